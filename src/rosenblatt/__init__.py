@@ -1,0 +1,29 @@
+"""The perceptron toolkit: train it, watch it learn, prove whether it can."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rosenblatt.errors import InputError as InputError
+    from rosenblatt.estimators.perceptron import Perceptron as Perceptron
+    from rosenblatt.neuron import Neuron as Neuron
+
+# Each name loads its module on first use, because scikit-learn alone takes a second to import.
+_HOMES = {
+    "InputError": "errors",
+    "Neuron": "neuron",
+    "Perceptron": "estimators.perceptron",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f"rosenblatt.{_HOMES[name]}"), name)
+    if name == "__version__":
+        return import_module("importlib.metadata").version("rosenblatt")
+    raise AttributeError(f"module 'rosenblatt' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

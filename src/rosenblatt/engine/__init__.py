@@ -1,0 +1,1 @@
+"""The mathematics, on arrays. It knows nothing of scikit-learn, files or pictures."""

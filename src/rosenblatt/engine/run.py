@@ -1,0 +1,111 @@
+"""One run of the loop over one data set: which row comes next, and on which thread."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Self
+
+import numpy as np
+
+from rosenblatt.engine.machine import in_threads, shares
+from rosenblatt.engine.order import Order, epoch_orders
+from rosenblatt.engine.state import State
+from rosenblatt.engine.sweep import Rows, sweep
+from rosenblatt.engine.values import Array, Clock, Matrix, Rule, not_finite
+
+# Python sees Ctrl-C only between compiled calls, so each gets about a tenth of a second of work.
+WORK_PER_CALL = 200_000_000
+# Visiting a row costs about as much as this many multiply-adds, however short it is.
+ROW_OVERHEAD = 20
+
+
+def rows_of(X: Matrix) -> Rows:
+    """X as the loop reads it. Views are read-only, so that one compiled version serves every caller."""
+    if not isinstance(X, np.ndarray):
+        return tuple(rows_of(np.ascontiguousarray(part)) for part in (X.data, X.indices, X.indptr))
+    view = X.view()
+    view.setflags(write=False)
+    return view
+
+
+@dataclass
+class Run:
+    """A state on its way through the data. The same run from the same state always ends the same."""
+
+    X: Matrix  # C-ordered or CSR, of the weights' dtype
+    labels: Array  # int32 class numbers
+    rule: Rule
+    state: State
+    order: Order = "cycle"
+    class_weights: Array | None = None  # neurons × (weight of a 0, weight of a 1)
+    row_weights: Array | None = None
+    rows: Array | None = None  # uint32; train on these rows only
+    threads: int = 1
+    steps: int = 0  # rows shown so far
+    scores: Array = field(default_factory=lambda: np.empty(0))  # those of the last row, after a single step
+    _queue: Array = field(default_factory=lambda: np.empty(0, np.uint32))  # rows drawn but not yet shown
+
+    @property
+    def epoch_length(self) -> int:
+        return len(self.labels if self.rows is None else self.rows)
+
+    @cached_property
+    def row_work(self) -> float:
+        """Roughly the multiply-adds that one neuron spends on one row."""
+        return float(self.X.size / self.X.shape[0] + ROW_OVERHEAD)
+
+    def take(self, array: Matrix) -> Matrix:
+        """The part of a per-row array that this run trains on."""
+        return array if self.rows is None else array[self.rows]
+
+    def fork(self) -> Self:
+        """An independent run that will take the same steps from here."""
+        return replace(self, state=self.state.copy())
+
+    def upcoming(self, steps: int) -> Array:
+        """The rows that the next steps will show."""
+        if (missing := steps - len(self._queue)) > 0:
+            epochs = -(-missing // self.epoch_length)
+            drawn = epoch_orders(self.order, self.epoch_length, self.state.seed, self.state.epochs, epochs)
+            self.state.epochs += epochs
+            drawn = drawn if self.rows is None else self.rows[drawn]
+            self._queue = np.concatenate([self._queue, drawn]) if len(self._queue) else drawn
+        return self._queue[:steps]
+
+    def advance(self, steps: int) -> Array:
+        """Take the next steps. Returns whether each changed the weights."""
+        updated = self._show(self.upcoming(steps))
+        self._queue = self._queue[steps:]
+        self.steps += steps
+        return updated
+
+    def _show(self, order: Array) -> Array:
+        neurons = len(self.state.biases)
+        step_work = self.row_work * neurons * self._slowdown()
+        updated = np.zeros(len(order), np.bool_)
+        per_call = max(1, int(WORK_PER_CALL / step_work))
+        for start in range(0, len(order), per_call):
+            part = slice(start, start + per_call)
+            # Neurons learn independently, so how they are shared out changes nothing.
+            groups = shares(neurons, step_work * (len(order[part]) - 1), self.threads)
+            results = in_threads(partial(self._sweep, order[part], updated[part]), groups)
+            reached, self.state.clock = min(results)
+            if reached < len(order[part]):
+                raise not_finite(self.X, int(order[start + reached]))
+        return updated
+
+    def _slowdown(self) -> float:
+        """Strong L2 folds its scale into every weight every few rows, and L1 is slow on each."""
+        rule = self.rule
+        return 1 + (1 - rule.shrink) * self.X.shape[1] / self.row_work + (4 if rule.l1_step else 0)
+
+    def _sweep(self, order: Array, updated: Array, group: tuple[int, int]) -> tuple[int, Clock]:
+        state = self.state
+        # Each thread writes its own scores; the padding keeps them off the others' cache lines.
+        room = len(state.biases) + 32
+        sums, scores = np.empty(room, state.weights.dtype), np.empty(room)
+        self.scores = scores
+        return sweep(
+            rows_of(self.X), self.labels, order, (*self.rule,), self.order != "cycle", state.clock,
+            state.weights, state.biases, state.weight_sums, state.bias_sums, state.l1_paid,
+            self.class_weights, self.row_weights, *group, sums, scores, updated,
+        )  # fmt: skip

@@ -1,0 +1,74 @@
+"""Everything that learning changes, so that it can be paused, copied and resumed."""
+
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from rosenblatt.engine.values import Array, Clock, Linear, Matrix
+
+
+@dataclass
+class State:
+    """The running weights.
+
+    Two tricks keep a step as cheap as its row. L2 shrinks one number, `scale`, and the true weights
+    are `scale · weights`. And the average is not added up row by row: each update is added once to
+    `weight_sums`, times the `age` that it missed, so the total is `age · weights − weight_sums`.
+    """
+
+    weights: Array
+    biases: Array
+    weight_sums: Array | None = None
+    bias_sums: Array | None = None
+    l1_paid: Array | None = None
+    clock: Clock = (0.0, 1.0, 0.0, 0.0)
+    unit: float = 1.0  # all is counted in this; as the learning rate, it keeps whole numbers whole
+    seed: int = 0
+    epochs: int = 0  # with the seed, this settles the next epoch's order
+
+    @classmethod
+    def zeros(cls, X: Matrix, neurons: int, seed: int = 0, unit: float = 1.0) -> Self:
+        # A sparse row touches few features, so it pays to keep each feature's weights together.
+        by_feature = not isinstance(X, np.ndarray)
+        weights = np.zeros((neurons, X.shape[1]), X.dtype, order="F" if by_feature else "C")
+        return cls(weights, np.zeros(neurons), unit=unit, seed=seed)
+
+    def prepare(self, average: bool, l1: bool) -> None:
+        """Keep the arrays that the coming run needs, and no others."""
+        if not average:
+            self.weight_sums = self.bias_sums = None
+        elif self.weight_sums is None:
+            self.weight_sums, self.bias_sums = self._blank(self.weights.dtype), np.zeros_like(self.biases)
+            self.clock = (0.0, self.clock[1], 0.0, self.clock[3])
+        if not l1:
+            self.l1_paid = None
+        elif self.l1_paid is None:
+            self.l1_paid = self._blank(np.float64)
+            self.clock = (*self.clock[:3], 0.0)
+
+    def _blank(self, dtype: Any) -> Array:
+        # Unlike zeros_like, zeros leaves untouched pages unallocated.
+        return np.zeros(self.weights.shape, dtype, order="C" if self.weights.flags.c_contiguous else "F")
+
+    def copy(self, dtype: Any = None) -> Self:
+        copy = deepcopy(self)
+        if dtype is not None:
+            copy.weights = copy.weights.astype(dtype, copy=False)
+            if copy.weight_sums is not None:
+                copy.weight_sums = copy.weight_sums.astype(dtype, copy=False)
+        return copy
+
+    def last(self) -> Linear:
+        return Linear(self.weights * (self.clock[1] * self.unit), self.biases * self.unit)
+
+    def averaged(self) -> Linear:
+        """The mean of the weights after every row seen."""
+        steps, _, age, _ = self.clock
+        if self.weight_sums is None or self.bias_sums is None or not steps:
+            return self.last()
+        weights = self.weights * age
+        weights -= self.weight_sums
+        weights *= self.unit / steps
+        return Linear(weights, (self.biases - self.bias_sums / steps) * self.unit)

@@ -1,0 +1,112 @@
+"""The textbook rule, with the numbers that a student gets on paper.
+
+In floats 0.1 + 0.2 − 0.3 is not 0, so ties go astray. Counted in tenths, 1 + 2 − 3 is. Short decimals
+are therefore scaled to whole numbers, which the usual loop handles exactly below 2^53.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rosenblatt.engine.decimals import LARGEST_EXACT, decimal_places
+from rosenblatt.engine.linear import separates, train
+from rosenblatt.engine.log import Log
+from rosenblatt.engine.order import Order
+from rosenblatt.engine.run import Run
+from rosenblatt.engine.state import State
+from rosenblatt.engine.stopping import Stopping
+from rosenblatt.engine.values import Array, Rule, neuron_count
+from rosenblatt.errors import InputError
+
+# Without a limit from the user: a few seconds of work, within these bounds on epochs.
+DEFAULT_WORK = 10_000_000_000
+FEWEST_EPOCHS, MOST_EPOCHS = 20, 1_000_000
+
+
+@dataclass(frozen=True)
+class Textbook:
+    rate: float = 1
+    fires_at_zero: bool = True
+    init: str | Sequence[float] = "zeros"
+    order: Order = "cycle"
+    max_steps: int | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.rate, int | float | np.number) and 0 < self.rate < np.inf):
+            raise InputError(f"The rate must be a number above 0, not {self.rate!r}.")
+        if self.order not in ("cycle", "shuffle", "sample"):
+            raise InputError(f"The order must be 'cycle', 'shuffle' or 'sample', not {self.order!r}.")
+        if self.max_steps is not None and not (
+            isinstance(self.max_steps, int | np.integer) and self.max_steps > 0
+        ):
+            raise InputError(f"The step limit must be a whole number above 0, not {self.max_steps!r}.")
+        if not (isinstance(self.seed, int | np.integer) and self.seed >= 0):
+            raise InputError(f"The seed must be a whole number from 0 up, not {self.seed!r}.")
+
+    def starting_weights(self, neurons: int, inputs: int) -> Array:
+        """One row a neuron: w1, ..., wn, b."""
+        shape = (neurons, inputs + 1)
+        if not isinstance(self.init, str):
+            given = np.asarray(self.init, dtype=np.float64)
+            if given.shape != shape[1:] or not np.isfinite(given).all():
+                raise InputError(
+                    f"The start needs {inputs + 1} finite numbers, a weight for each input and then "
+                    f"the bias, not {given.tolist()}."
+                )
+            return np.tile(given, (neurons, 1))
+        if self.init == "random":
+            return np.random.default_rng(self.seed).integers(0, 1000, shape) / 1000
+        if self.init != "zeros":
+            raise InputError(f"The start must be 'zeros', 'random' or a list of numbers, not {self.init!r}.")
+        return np.zeros(shape)
+
+    def learn(self, X: Array, labels: Array, classes: int = 2) -> tuple[Log, bool]:
+        """Returns the record of the run, and whether all its arithmetic was exact."""
+        start = self.starting_weights(neuron_count(classes), X.shape[1])
+        x_places, rate_places, start_places = map(decimal_places, (X, np.array(float(self.rate)), start))
+        if x_places is not None and rate_places is not None and start_places is not None:
+            try:
+                w_places = max(x_places + rate_places, start_places)
+                return self._run(X, labels, start, (10.0**x_places, 10.0**w_places)), True
+            except OverflowError:
+                pass
+        return self._run(X, labels, start, None), False
+
+    def _run(self, X: Array, labels: Array, start: Array, factors: tuple[float, float] | None) -> Log:
+        x_factor, w_factor = factors or (1.0, 1.0)
+        whole = np.rint if factors else np.array
+        X = np.ascontiguousarray(whole(X * x_factor))
+        rate, fires = float(whole(self.rate * w_factor / x_factor)), bool(self.fires_at_zero)
+        # The bias is the weight of an input that is always 1, which is scaled like the others.
+        rule = Rule(rate, bias_input=x_factor**2, tie_if_0=fires, tie_if_1=fires)
+        weights, biases = whole(start[:, :-1] * w_factor), whole(start[:, -1] * w_factor) * x_factor
+        state = State(np.ascontiguousarray(weights), biases, seed=int(self.seed))
+        first = Run(X, labels.astype(np.int32), rule, state, self.order)
+
+        epochs = np.clip(DEFAULT_WORK // (X.size + 60 * len(X)) // len(start), FEWEST_EPOCHS, MOST_EPOCHS)
+        stopping = Stopping(int(self.max_steps or epochs * len(X)), on_cycle=True)
+        outcome = train(first.fork, stopping, watch=_ExactnessGuard(first) if factors else None)
+        if outcome.reason == "max_iter" and separates(outcome.model, first):
+            outcome = replace(outcome, reason="separated")
+        return Log.of(first, outcome, x_factor, w_factor)
+
+
+class _ExactnessGuard:
+    """Raises OverflowError if a score may have passed 2^53 since it was last called."""
+
+    def __init__(self, run: Run) -> None:
+        self.largest_x = np.abs(run.X).max(axis=0)
+        self.growth = run.rule.rate * (self.largest_x @ self.largest_x + run.rule.bias_input)
+        self.bound = self._bound(run)
+
+    def _bound(self, run: Run) -> float:
+        return float(
+            (np.abs(run.state.weights) @ np.maximum(self.largest_x, 1) + np.abs(run.state.biases)).max()
+        )
+
+    def __call__(self, run: Run, updates: Array) -> None:
+        if self.bound + updates.sum() * self.growth >= LARGEST_EXACT:
+            raise OverflowError
+        self.bound = self._bound(run)

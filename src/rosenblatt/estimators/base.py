@@ -1,0 +1,89 @@
+"""What our estimators share: checking input, predicting from scores, and failing without harm."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from rosenblatt.engine.labels import number_labels
+from rosenblatt.engine.values import Array, Matrix, require_finite, winners
+from rosenblatt.errors import InputError
+
+FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+
+
+class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    classes_: Array
+    n_features_in_: int
+    random_state: Any
+
+    def decision_function(self, X: Any) -> Array:
+        """The score of each row: of shape (rows,) for two classes, and otherwise (rows, classes)."""
+        scores = self._checked_scores(X)
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    def predict(self, X: Any) -> Array:
+        """The class with the highest score; of two, the second only if the score is above 0."""
+        numbers = winners(self._checked_scores(X))
+        return self.classes_.take(numbers)
+
+    def _scores(self, X: Matrix) -> Array:
+        raise NotImplementedError
+
+    def _checked_scores(self, X: Any) -> Array:
+        if not self._is_plain(X):
+            check_is_fitted(self)
+            X = validate_data(
+                self, X, reset=False, accept_sparse="csr", dtype=FLOATS, ensure_all_finite=False
+            )
+        return require_finite(self._scores(X), X)
+
+    def _is_plain(self, X: Any) -> bool:
+        """Whether X can skip scikit-learn's checks, which take far longer than one row does."""
+        known = self.__dict__
+        return (
+            type(X) is np.ndarray
+            and X.ndim == 2
+            and X.shape[0] > 0
+            and X.shape[1] == known.get("n_features_in_")
+            and X.dtype in FLOATS
+            and "feature_names_in_" not in known
+        )
+
+    def _check_rows(self, X: Any, y: Any, reset: bool) -> tuple[Matrix, Array]:
+        """NaN is left for the caller to find, since a pass just for that costs as much as an epoch."""
+        X, y = validate_data(
+            self, X, y, reset=reset, accept_sparse="csr", dtype=FLOATS, order="C", ensure_all_finite=False
+        )
+        return X, y
+
+    def _learn_classes(self, y: Array) -> Array:
+        self.classes_, labels = number_labels(y)
+        if len(self.classes_) < 2:
+            raise InputError(f"At least two classes are needed, but got 1 class: {self.classes_.tolist()}.")
+        return labels
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, int | np.integer):
+            return int(self.random_state)
+        return int(check_random_state(self.random_state).randint(2**31))
+
+    @contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        """Undo every change of attribute if the block fails or is interrupted."""
+        before = self.__dict__.copy()
+        try:
+            yield
+        except BaseException:
+            self.__dict__.clear()
+            self.__dict__.update(before)
+            raise
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags

@@ -1,0 +1,36 @@
+"""Class and sample weights, as scikit-learn's perceptron understands them."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_array
+from sklearn.utils.class_weight import compute_class_weight
+
+from rosenblatt.engine.values import Array
+from rosenblatt.errors import InputError
+
+
+def class_weights(class_weight: Any, classes: Array, labels: Array) -> Array | None:
+    """For each neuron, the weight of a row that should give 0 and of one that should give 1."""
+    if class_weight is None:
+        return None
+    if class_weight == "balanced":
+        weights = len(labels) / (len(classes) * np.bincount(labels))
+    else:
+        weights = compute_class_weight(class_weight, classes=classes, y=classes)
+    return weights[None, :] if len(classes) == 2 else np.column_stack([np.ones(len(classes)), weights])
+
+
+def row_weights(sample_weight: Any, rows: int) -> Array | None:
+    if sample_weight is None:
+        return None
+    if np.isscalar(sample_weight):
+        sample_weight = np.full(rows, sample_weight)
+    weights: Array = check_array(
+        sample_weight, ensure_2d=False, dtype=np.float64, order="C", copy=True, input_name="sample_weight"
+    )
+    if weights.shape != (rows,):
+        raise InputError(f"sample_weight has shape {weights.shape}, but there are {rows} rows.")
+    if not weights.any():
+        raise InputError("Sample weights must contain at least one non-zero number.")
+    return weights

@@ -1,0 +1,1 @@
+"""Boolean functions: truth tables, expressions and whole-number weights."""

@@ -1,0 +1,76 @@
+"""Truth tables. Outputs are listed in binary counting order, first input highest: AND is 0001."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from rosenblatt.engine.values import Array
+from rosenblatt.errors import InputError
+
+MOST_INPUTS = 16
+
+# Each gate's output from (inputs that are 1, inputs in all), and how a row of it is written.
+GATES: dict[str, tuple[Callable[[Array, int], Array], str, str]] = {
+    "and": (lambda ones, n: ones == n, " ∧ ", "{}"),
+    "or": (lambda ones, n: ones > 0, " ∨ ", "{}"),
+    "not": (lambda ones, n: ones == 0, "", "¬{}"),
+    "nand": (lambda ones, n: ones < n, " ∧ ", "¬({})"),
+    "nor": (lambda ones, n: ones == 0, " ∨ ", "¬({})"),
+    "xor": (lambda ones, n: ones % 2 == 1, " ⊻ ", "{}"),
+    "xnor": (lambda ones, n: ones % 2 == 0, " ⊻ ", "¬({})"),
+    "majority": (lambda ones, n: 2 * ones > n, ", ", "majority({})"),
+}
+
+
+def input_rows(inputs: int) -> Array:
+    """Every combination of 0 and 1, in counting order."""
+    if not 1 <= inputs <= MOST_INPUTS:
+        raise InputError(f"A truth table has 1 to {MOST_INPUTS} inputs, not {inputs}.")
+    return (np.arange(2**inputs)[:, None] >> np.arange(inputs)[::-1]) & 1
+
+
+@dataclass(frozen=True)
+class TruthTable:
+    title: str
+    names: list[str]
+    outputs: Array
+    joint: str = ", "
+    frame: str = "f({})"
+
+    @classmethod
+    def of_gate(cls, name: str, inputs: int | None = None) -> Self:
+        if inputs is None:
+            inputs = {"not": 1, "majority": 3}.get(name, 2)
+        if name == "not" and inputs != 1:
+            raise InputError("NOT has one input. NAND and NOR take more.")
+        function, joint, frame = GATES[name]
+        outputs = function(input_rows(inputs).sum(axis=1), inputs).astype(int)
+        return cls(name.upper(), input_names(inputs), outputs, joint, frame)
+
+    @classmethod
+    def of_bits(cls, bits: str | Sequence[int] | Array) -> Self:
+        if any(bit not in (0, 1, "0", "1") for bit in bits):
+            raise InputError("A truth table holds only 0 and 1.")
+        inputs = len(bits).bit_length() - 1
+        if len(bits) < 2 or len(bits) != 2**inputs:
+            raise InputError(
+                f"A truth table has 2, 4, 8, 16, ... outputs, one for each row, not {len(bits)}."
+            )
+        input_rows(inputs)
+        outputs = np.array([int(bit) for bit in bits])
+        title = "".join(map(str, outputs[:32])) + ("…" if len(bits) > 32 else "")
+        return cls(title, input_names(inputs), outputs)
+
+    @property
+    def rows(self) -> Array:
+        return input_rows(len(self.names))
+
+    def written(self, row: Array) -> str:
+        """Like `1 ∧ 1`."""
+        return self.frame.format(self.joint.join(map(str, row)))
+
+
+def input_names(inputs: int) -> list[str]:
+    return [f"x{place}" for place in range(1, inputs + 1)]

@@ -1,0 +1,163 @@
+"""`Neuron`, the perceptron of the textbooks."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from rosenblatt.engine.decimals import exact_scores, widen
+from rosenblatt.engine.labels import number_labels
+from rosenblatt.engine.order import Order
+from rosenblatt.engine.textbook import Textbook
+from rosenblatt.engine.values import Array, StopReason, dense, require_finite, winners
+from rosenblatt.errors import InputError
+from rosenblatt.logic.truth import input_names
+from rosenblatt.show.history import History
+from rosenblatt.text import number, printable, weighted_sum
+
+
+class Neuron:
+    """One neuron, y = step(w·x + b), that learns by error correction: Δw = η(t − y)x, Δb = η(t − y).
+
+    Parameters
+    ----------
+    rate : float
+        The learning rate η.
+    fires_at_zero : bool
+        Whether a score of exactly 0 gives 1.
+    init : "zeros", "random" or [w1, ..., wn, b]
+        The starting weights. "random" is uniform in [0, 1), to 3 decimals.
+    order : "cycle", "shuffle" or "sample"
+        Rows in order, in a new order each epoch, or drawn at random with replacement.
+    max_steps : int or None
+        The most rows to show. None allows a few seconds of work.
+    seed : int
+        Settles the random start and order.
+
+    Examples
+    --------
+    >>> from rosenblatt import Neuron
+    >>> neuron = Neuron(rate=0.1).fit([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1])
+    >>> neuron.equation, neuron.updates, neuron.stop_reason
+    ('0.2·x1 + 0.1·x2 − 0.3 ≥ 0', 11, 'separated')
+    """
+
+    weights: Array
+    bias: float
+    updates: int
+    stop_reason: StopReason
+    history: History
+    exact: bool  # whether every number was exactly the one on paper
+
+    def __init__(
+        self,
+        rate: float = 1,
+        fires_at_zero: bool = True,
+        init: str | Sequence[float] = "zeros",
+        order: Order = "cycle",
+        max_steps: int | None = None,
+        seed: int = 0,
+    ) -> None:
+        self.rate, self.fires_at_zero, self.init = rate, fires_at_zero, init
+        self.order, self.max_steps, self.seed = order, max_steps, seed
+        self.classes: Array = np.array([0, 1])
+        self.names: list[str] = []
+        self.exact = True
+
+    @classmethod
+    def with_weights(
+        cls,
+        weights: Sequence[float],
+        *,
+        bias: float | None = None,
+        threshold: float | None = None,
+        fires_at_zero: bool = True,
+    ) -> Self:
+        """A neuron set by hand, with either a bias or a threshold."""
+        if (bias is None) == (threshold is None):
+            raise InputError("Give either a bias or a threshold.")
+        neuron = cls(fires_at_zero=fires_at_zero)
+        neuron.weights, neuron.bias = _matrix([weights])[0], float((bias or 0) - (threshold or 0))
+        neuron.names = input_names(len(weights))
+        return neuron
+
+    def fit(self, X: Any, t: Any, names: Sequence[str] | None = None) -> Self:
+        """Learn to give the targets `t`: 0 and 1, or any two labels, of which the greater is 1."""
+        textbook = Textbook(self.rate, self.fires_at_zero, self.init, self.order, self.max_steps, self.seed)
+        rows, t = _matrix(X), np.asarray(t)
+        if t.shape not in ((len(rows),), (len(rows), 1)):
+            raise InputError(f"There are {len(rows)} rows, but the targets have shape {t.shape}.")
+        classes, labels = number_labels(t.ravel())
+        if len(classes) == 1 and classes[0] in (0, 1):  # a constant truth table is still a truth table
+            classes, labels = np.array([0, 1], dtype=classes.dtype), labels + int(classes[0])
+        if len(classes) != 2:
+            raise InputError(f"A neuron tells two classes apart, not {len(classes)}. Perceptron takes more.")
+        log, self.exact = textbook.learn(rows, labels)
+        self.classes, self.history = classes, History.of(log, names or getattr(X, "columns", None), classes)
+        self.names = self.history.names.features
+        self.weights, self.bias = log.result.weights[0] + 0.0, float(log.result.biases[0]) + 0.0
+        self.updates, self.stop_reason = int(log.outcome.updates.sum()), log.outcome.reason
+        return self
+
+    @property
+    def threshold(self) -> float:
+        """θ = −b: the neuron fires when w·x reaches it."""
+        return 0.0 - self.bias
+
+    def decision_function(self, X: Any) -> Array:
+        """The score w·x + b of each row."""
+        if not hasattr(self, "weights"):
+            raise InputError("This neuron has no weights yet. Call fit first.")
+        rows, weights, biases = _matrix(X), self.weights[None, :], np.array([self.bias])
+        if rows.shape[1] != len(self.weights):
+            raise InputError(f"The neuron has {len(self.weights)} inputs, but the rows have {rows.shape[1]}.")
+        return (exact_scores(rows, weights, biases) if self.exact else rows @ weights.T + biases)[:, 0]
+
+    def predict(self, X: Any) -> Array:
+        """The output for each row."""
+        numbers = winners(self.decision_function(X)[:, None], self.fires_at_zero)
+        return self.classes.take(numbers)
+
+    def __call__(self, *inputs: float) -> Any:
+        """The output for one row, so that learnt gates compose: `OR(AND(a, b), c)`."""
+        return self.predict([inputs]).tolist()[0]
+
+    @property
+    def equation(self) -> str:
+        """The condition on which it fires, with the bias."""
+        return f"{self._sum(self.bias)} {self._comparison} 0"
+
+    @property
+    def threshold_equation(self) -> str:
+        """The same condition, with the threshold."""
+        return f"{self._sum(None)} {self._comparison} {number(self.threshold, self._digits)}"
+
+    def _sum(self, bias: float | None) -> str:
+        return weighted_sum(
+            self.weights.tolist(), [printable(name) for name in self.names], bias, self._digits
+        )
+
+    @property
+    def _digits(self) -> int:
+        return 16 if self.exact else 6
+
+    @property
+    def _comparison(self) -> str:
+        return "≥" if self.fires_at_zero else ">"
+
+    def __repr__(self) -> str:
+        return (
+            f"<Neuron that fires when {self.equation}>"
+            if hasattr(self, "weights")
+            else "<Neuron, not trained>"
+        )
+
+
+def _matrix(X: Any) -> Array:
+    try:
+        rows = widen(dense(X) if hasattr(X, "toarray") else np.asarray(X))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The inputs must be rows of numbers, all of one length: {error}") from error
+    if rows.ndim != 2 or 0 in rows.shape:
+        raise InputError(f"The inputs must be rows of numbers, such as [[0, 1]], not of shape {rows.shape}.")
+    return require_finite(rows, rows)

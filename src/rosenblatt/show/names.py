@@ -1,0 +1,44 @@
+"""What things are called, and the units in which a reader expects them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rosenblatt.engine.values import Array, Linear
+from rosenblatt.text import printable, weighted_sum
+
+MOST_TERMS = 4
+
+
+@dataclass(frozen=True)
+class Names:
+    features: list[str]
+    classes: list[str]
+    title: str = ""
+    # For a model trained on standardised numbers: the data's own value is center + scale · x.
+    center: Array | float = 0.0
+    scale: Array | float = 1.0
+
+    @property
+    def standardised(self) -> bool:
+        return bool(np.any(self.center != 0) or np.any(self.scale != 1))
+
+    def own_values(self, X: Array) -> Array:
+        return np.asarray(X * self.scale + self.center)
+
+    def own_weights(self, model: Linear) -> Linear:
+        return model.for_raw_values(self.center, self.scale)
+
+    def equation(self, model: Linear, fires_at_zero: bool, neuron: int = 0) -> str:
+        """When a lone neuron fires, or the score of one among several; only the largest terms of many."""
+        own, features = self.own_weights(model), np.arange(len(self.features))
+        if len(features) > MOST_TERMS:
+            features = np.sort(np.argpartition(-np.abs(model.weights[neuron]), 2)[:3])
+        longest = 22 if len(features) <= 2 else 14
+        names = [printable(self.features[j], longest) for j in features]
+        if len(features) < len(self.features):
+            names[-1] += " + …"
+        total = weighted_sum(own.weights[neuron, features].tolist(), names, own.biases[neuron])
+        if len(model.biases) > 1:
+            return f"{printable(self.classes[neuron], 16)}: {total}"
+        return f"{total} {'≥' if fires_at_zero else '>'} 0"

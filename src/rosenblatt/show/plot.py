@@ -1,0 +1,142 @@
+"""Drawing a scene with Matplotlib. It needs no display and leaves the user's settings alone."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path as Outline
+from matplotlib.ticker import MaxNLocator
+
+from rosenblatt.engine.values import Array
+from rosenblatt.show.scene import Frame, Panel, Scene
+from rosenblatt.show.style import FAINT, INK, colour, plain_text, shape, tint
+from rosenblatt.show.words import AXES
+from rosenblatt.text import printable
+
+NOTHING = np.empty((0, 2))
+MOST_CURVE_POINTS = 1000
+
+
+class Painter:
+    """The artists of one panel. They are made once, and moved for each frame."""
+
+    def __init__(self, ax: Axes, scene: Scene, panel: Panel) -> None:
+        self.ax, self.panel = ax, panel
+        classes = range(len(scene.names.classes))
+        self.members = [np.flatnonzero(scene.labels == k) for k in classes]
+        size = 13 if len(scene.rows) <= 16 else 6.5 if len(scene.rows) <= 300 else 4
+        self.areas = [ax.add_patch(PathPatch(Outline(NOTHING), fc=tint(k), lw=0, zorder=0)) for k in classes]
+        self.guides = self._line(color=FAINT, lw=1.2, ls=":")
+        self.old_line = self._line(color=FAINT, lw=1.4, ls="--")
+        self.line = self._line(color=INK, lw=2)
+        self.points = [
+            self._line(ls="", marker=shape(k), ms=size, color=colour(k), mec="white", mew=size / 14)
+            for k in classes
+        ]
+        self.ring = self._line(ls="", marker="o", ms=size + 11, mfc="none", mec=INK, mew=2)
+
+        x_name, y_name = (AXES[name] if panel.derived else printable(name, 40) for name in panel.axes)
+        ax.set(xlim=panel.box[:2], ylim=panel.box[2:])
+        ax.set_xlabel(x_name, **plain_text())
+        ax.set_ylabel(y_name, **plain_text())
+        if panel.title:
+            ax.set_title(panel.title, fontsize=10, **plain_text())
+        if np.isin(panel.views[-1].points, (0, 1)).all():
+            ax.set(xticks=[0, 1], yticks=[0, 1])
+
+    def _line(self, **style: object) -> Line2D:
+        return self.ax.add_line(Line2D([], [], **style))  # type: ignore[arg-type]
+
+    def pose(self, frame: Frame) -> list[Artist]:
+        """Move the artists to a frame, and return those that have something to draw, back to front."""
+        view = self.panel.views[frame.view]
+        for k, area in enumerate(self.areas):
+            rings = [Outline(ring, closed=True) for ring in view.regions.areas.get(k, [])]
+            area.set_path(Outline.make_compound_path(*rings))
+        old = [] if frame.previous is None else self.panel.views[frame.previous].regions.lines
+        places = {
+            self.guides: _joined(view.regions.guides),
+            self.old_line: _joined(old),
+            self.line: _joined(view.regions.lines),
+            **{marks: view.points[rows] for marks, rows in zip(self.points, self.members, strict=True)},
+            self.ring: NOTHING if frame.point is None else view.points[[frame.point]],
+        }
+        for line, points in places.items():
+            line.set_data(points.T)
+        return [*(self.areas[k] for k in view.regions.areas), *(line for line in places if len(places[line]))]
+
+    def add_legend(self, classes: list[str], holder: Axes | Figure, **place: object) -> None:
+        legend = holder.legend(
+            self.points, ["class"] * len(classes), frameon=False, handletextpad=0.2, **place
+        )
+        for text, handle, name in zip(legend.get_texts(), legend.legend_handles, classes, strict=True):
+            text.set(text=printable(name, 24), **plain_text())  # set late, or a leading _ would hide it
+            if isinstance(handle, Line2D):
+                handle.set_markersize(8)
+
+
+def _joined(lines: list[Array]) -> Array:
+    """Several lines as one, with gaps."""
+    gap = np.full((1, 2), np.nan)
+    return np.vstack([part for line in lines for part in (line, gap)]) if lines else NOTHING
+
+
+def footnote(scene: Scene, frame: Frame) -> str:
+    """What the picture leaves out or gets wrong."""
+    notes = []
+    if len(scene.rows) < scene.total_rows:
+        notes.append(f"{len(scene.rows):,} of {scene.total_rows:,} rows are drawn.")
+    if misplaced := max(panel.views[frame.view].misplaced for panel in scene.panels):
+        notes.append(f"This flat view misplaces {misplaced:,} of {len(scene.rows):,} points.")
+    return " ".join(notes)
+
+
+def lay_out(
+    scene: Scene, size: tuple[float, float], dpi: int, extra: int = 0
+) -> tuple[Figure, list[Painter]]:
+    """A figure with the panels, `extra` more axes, the legend, and room above and below for text."""
+    figure = Figure(size, dpi=dpi, facecolor="white")
+    FigureCanvasAgg(figure)
+    above, below = 0.62 / size[1], 0.22 / size[1]
+    figure.set_layout_engine("constrained", rect=(0, below, 1, 1 - above - below))
+    axes = figure.subplots(1, len(scene.panels) + extra, squeeze=False)[0]
+    painters = [Painter(ax, scene, panel) for ax, panel in zip(axes, scene.panels, strict=False)]
+    classes = scene.names.classes
+    painters[-1].add_legend(
+        classes, painters[-1].ax, loc="upper left", bbox_to_anchor=(1, 1), ncols=1 + (len(classes) - 1) // 20,
+        fontsize=10 if len(classes) <= 12 else 7, borderaxespad=0.1,
+    )  # fmt: skip
+    return figure, painters
+
+
+def write_plot(scene: Scene, path: Path) -> None:
+    """The final boundary beside the error curve."""
+    has_curve = len(scene.curve) > 0
+    width, height = 6.2 + 4.4 * (len(scene.panels) - 1 + has_curve), 5
+    figure, painters = lay_out(scene, (width, height), dpi=130, extra=has_curve)
+    final = scene.frames[-1]
+    for painter in painters:
+        painter.pose(final)
+    if has_curve:
+        _draw_curve(figure.axes[-1], scene.curve)
+    title = f"{printable(scene.names.title, 40)} – " if scene.names.title else ""
+    figure.text(0.015, 1 - 0.27 / height, title + final.caption, fontsize=12, color=INK, **plain_text())
+    figure.text(0.015, 1 - 0.52 / height, final.equation, fontsize=10, color=INK, **plain_text())
+    figure.text(0.015, 0.08 / height, footnote(scene, final), fontsize=9, color=FAINT, **plain_text())
+    figure.savefig(path)
+
+
+def _draw_curve(ax: Axes, curve: Array) -> None:
+    epochs = np.unique(np.linspace(0, len(curve) - 1, MOST_CURVE_POINTS).round().astype(int))
+    ax.plot(
+        epochs + 1, curve[epochs], color=INK, lw=1.4, marker="o" if len(curve) <= 40 else "", clip_on=False
+    )
+    ax.set(xlabel="epoch", ylabel="mistakes in the epoch", ylim=(0, max(1, curve.max()) * 1.08))
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+    ax.spines[["top", "right"]].set_visible(False)

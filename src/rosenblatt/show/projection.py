@@ -1,0 +1,79 @@
+"""Showing many features in two dimensions without misleading.
+
+A slice or a PCA plane puts many points on the wrong side of the line that it draws. A plane that holds
+the weights does not, because whatever it leaves out has no effect on the scores. Such a plane exists for
+up to three classes. As the weights change it turns with them, as little as it can.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.engine.values import Array, Linear, Matrix
+
+
+class FixedPlane:
+    """One or two features, shown as they are."""
+
+    def __init__(self, X: Array) -> None:
+        self.points = X if X.shape[1] == 2 else np.column_stack([X, np.arange(1, len(X) + 1)])
+
+    def view(self, model: Linear) -> tuple[Array, Linear]:
+        padding = np.zeros((len(model.biases), 2 - model.weights.shape[1]))
+        return self.points, Linear(np.hstack([model.weights, padding]), model.biases)
+
+
+class TurningPlane:
+    """For two classes, the first axis of the final view is the signed distance from the boundary."""
+
+    def __init__(self, X: Matrix, final: Linear) -> None:
+        self.X = X.astype(np.float64)
+        self.center = np.asarray(self.X.mean(axis=0)).ravel()
+        # Angles are measured in standard deviations, so that no feature counts for more by its units.
+        spread: Any = self.X.std(axis=0) if isinstance(X, np.ndarray) else np.ones(X.shape[1])
+        self.spread = np.where(spread > 1e-12 * np.abs(self.center), spread, 1.0)
+        self.home = self._directions(final)
+        while self.home.shape[1] < 2:
+            self.home = np.column_stack([self.home, self._widest_direction(self.home)])
+        self.stretch = np.ones(2)
+        if len(final.biases) == 1 and final.weights.any():
+            w = final.weights[0].astype(np.float64)
+            self.home[:, 0] *= np.sign(self.home[:, 0] @ (w * self.spread))
+            length = np.linalg.norm(w * self.spread)
+            self.center -= self.home[:, 0] * self.spread * (self.center @ w + final.biases[0]) / length
+            self.stretch[0] = length / np.linalg.norm(w)
+
+    def view(self, model: Linear) -> tuple[Array, Linear]:
+        """The points in the plane, and the model that scores them there."""
+        plane = self._directions(model)
+        if plane.shape[1] < 2:
+            rest = np.linalg.svd(self.home - plane @ (plane.T @ self.home), full_matrices=False)[0]
+            plane = np.column_stack([plane, rest])[:, :2]
+        u, _, vt = np.linalg.svd(plane.T @ self.home)  # the nearest rotation to the final view
+        plane = plane @ u @ vt
+        flat = Linear((model.weights * self.spread) @ plane / self.stretch, model.scores(self.center))
+        return self._project(plane) * self.stretch, flat
+
+    def _project(self, directions: Array) -> Array:
+        directions = directions / self.spread[:, None]
+        return np.asarray(self.X @ directions - self.center @ directions)
+
+    def _directions(self, model: Linear) -> Array:
+        """Up to two directions along which the scores differ most."""
+        weights = model.weights * self.spread
+        if len(weights) > 1:
+            weights = weights - weights.mean(axis=0)
+        directions, sizes, _ = np.linalg.svd(weights.T, full_matrices=False)
+        return np.asarray(directions[:, sizes > 1e-10 * sizes[0]][:, :2])
+
+    def _widest_direction(self, taken: Array) -> Array:
+        """The direction in which the points spread most, at right angles to those already taken."""
+        start = np.random.default_rng(0).normal(size=len(self.center))
+        direction = np.zeros_like(start)
+        for _ in range(30):
+            along = self._project(direction[:, None])[:, 0]
+            # A trace of the start keeps the direction defined where the points have no spread left.
+            direction = (self.X.T @ along - self.center * along.sum()) / self.spread + 1e-6 * start
+            direction -= taken @ (taken.T @ direction)
+            direction /= np.linalg.norm(direction)
+        return direction

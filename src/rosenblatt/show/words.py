@@ -1,0 +1,29 @@
+"""The words under and beside the pictures."""
+
+from rosenblatt.engine.linear import Outcome
+from rosenblatt.text import count
+
+AXES = {
+    "distance": "signed distance from the boundary",
+    "turning distance": "along the final weights (the view turns with them)",
+    "spread": "widest spread along the boundary",
+    "difference 1": "plane of the weight differences, axis 1",
+    "difference 2": "axis 2",
+}
+STOPPED = {
+    "separated": "every row is right",
+    "cycle": "the weights go round in a cycle",
+    "no_progress": "the mistakes stopped falling",
+    "max_iter": "the limit was reached",
+}
+KEPT = {"last": "", "average": "averaged weights, ", "pocket": "pocket weights, "}
+
+
+def why_stopped(outcome: Outcome) -> str:
+    """A sentence on how a linear run ended."""
+    effort = f"{count(int(outcome.updates.sum()), 'update')} in {count(len(outcome.updates), 'epoch')}"
+    if outcome.reason == "cycle" and outcome.cycle:
+        first, again = outcome.cycle
+        earlier = f"after epoch {first:,}" if first else "at the start"
+        return f"Stopped on a cycle after {effort}: the weights after epoch {again:,} are those {earlier}."
+    return f"Stopped after {effort}: {STOPPED[outcome.reason]}."
