@@ -10,13 +10,15 @@ LARGEST_EXACT = 2.0**53  # every whole number up to here is a float
 MOST_PLACES = 15
 
 
-def as_typed(value: float | int | np.number) -> Fraction:  # type: ignore[type-arg]
+def as_typed(value: float | int | np.number) -> Fraction:
     """The shortest decimal that prints this number."""
     return Fraction(str(value))
 
 
 def widen(values: Array) -> Array:
     """To float64, keeping the decimal: float32's 0.1 becomes 0.1, not 0.10000000149."""
+    if values.dtype.kind == "c":
+        raise TypeError("complex numbers have no order")
     short = values.dtype.kind == "f" and values.dtype.itemsize < 8
     return np.ascontiguousarray(values.astype(str) if short else values, dtype=np.float64)
 

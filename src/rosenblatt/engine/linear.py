@@ -9,11 +9,14 @@ import numpy as np
 from rosenblatt.engine.pocket import Pocket
 from rosenblatt.engine.run import Run
 from rosenblatt.engine.stopping import Referee, Stopping
-from rosenblatt.engine.values import Array, Linear, StopReason, require_finite, targets
+from rosenblatt.engine.values import Array, Linear, Matrix, StopReason, require_finite, targets
 from rosenblatt.errors import InputError
 
 # "auto" is the last weights if they separate the data, and otherwise the average.
 Keep = Literal["last", "average", "auto", "pocket"]
+
+# Only this many rows, those nearest the boundary, are checked for rounding.
+NEAREST_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -109,9 +112,20 @@ def _count_by_epoch(updated: Array, epoch_length: int) -> Array:
 def separates(model: Linear, run: Run) -> bool:
     """Whether every neuron is right on every training row, scored as a prediction would score it."""
     t = targets(run.labels, len(model.biases))
-    right = (run.rule._replace(margin=0.0).outputs(require_finite(model.scores(run.X), run.X), t) == t).all(1)
+    scores = require_finite(model.scores(run.X), run.X)
+    if run.rule.tie_if_0 != run.rule.tie_if_1:  # a tie is a mistake, so what may be one is too
+        _zero_the_doubtful(scores, model, run.X)
+    right = (run.rule._replace(margin=0.0).outputs(scores, t) == t).all(axis=1)
     if run.row_weights is not None:
         right |= run.row_weights == 0
     if run.class_weights is not None:
         right |= (run.class_weights[np.arange(t.shape[1]), t.astype(np.intp)] == 0).any(axis=1)
     return bool(run.take(right).all())
+
+
+def _zero_the_doubtful(scores: Array, model: Linear, X: Matrix) -> None:
+    """Set to 0 the scores whose sign could change if their terms were added in another order."""
+    distances = np.abs(scores).min(axis=1)
+    rows = distances.argpartition(min(NEAREST_ROWS, len(distances) - 1))[:NEAREST_ROWS]
+    sizes = Linear(np.abs(model.weights), np.abs(model.biases)).scores(abs(X[rows]))
+    scores[rows] *= np.abs(scores[rows]) > 2 * np.finfo(X.dtype).eps * sizes

@@ -33,6 +33,12 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.extending.register_jitable(forceinline=True, **OPTIONS)(function))
 
 
+def implements(stub: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Like `inlined`, for a helper whose body is chosen by the types of its arguments."""
+    decorator = numba.extending.overload(stub, jit_options={**OPTIONS, "forceinline": True}, strict=False)
+    return cast(Callable[[Function], Function], decorator)
+
+
 def thread_count(n_jobs: int | None = None) -> int:
     """None means every core; as in joblib, -1 does too, and -2 means all but one."""
     cores: int = numba.config.NUMBA_NUM_THREADS

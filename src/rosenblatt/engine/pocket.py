@@ -12,7 +12,7 @@ FEWEST_CANDIDATES, MOST_CANDIDATES = 4, 256
 
 class Pocket:
     def __init__(self, run: Run, best: Linear) -> None:
-        self.run = run
+        self.run, self.worth = run, _worth_of_rows(run)
         self.best, self.accuracy = best, self._accuracy(best)
 
     def search(self, replay: Run, updated: Array) -> None:
@@ -33,6 +33,13 @@ class Pocket:
     def _accuracy(self, model: Linear) -> float:
         run = self.run
         right = run.take(winners(model.scores(run.X)) == run.labels)
-        return float(
-            np.count_nonzero(right) if run.row_weights is None else right @ run.take(run.row_weights)
-        )
+        return float(np.count_nonzero(right) if self.worth is None else right @ self.worth)
+
+
+def _worth_of_rows(run: Run) -> Array | None:
+    """What getting each training row right counts for: its own weight times its class's."""
+    worth = run.row_weights
+    if run.class_weights is not None:
+        by_class = run.class_weights[0] if len(run.class_weights) == 1 else run.class_weights[:, 1]
+        worth = by_class[run.labels] * (1 if worth is None else worth)
+    return None if worth is None else run.take(worth)

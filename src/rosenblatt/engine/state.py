@@ -61,7 +61,7 @@ class State:
         return copy
 
     def last(self) -> Linear:
-        return Linear(self.weights * (self.clock[1] * self.unit), self.biases * self.unit)
+        return self._model(self.weights * (self.clock[1] * self.unit), self.biases)
 
     def averaged(self) -> Linear:
         """The mean of the weights after every row seen."""
@@ -71,4 +71,8 @@ class State:
         weights = self.weights * age
         weights -= self.weight_sums
         weights *= self.unit / steps
-        return Linear(weights, (self.biases - self.bias_sums / steps) * self.unit)
+        return self._model(weights, self.biases - self.bias_sums / steps)
+
+    def _model(self, weights: Array, biases: Array) -> Linear:
+        # As in scikit-learn, a lone bias stays float64, and several take the weights' dtype.
+        return Linear(weights, (biases * self.unit).astype(weights.dtype if len(biases) > 1 else np.float64))

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic
 
-from rosenblatt.engine.machine import OPTIONS, compiled, inlined
+from rosenblatt.engine.machine import compiled, implements, inlined
 from rosenblatt.engine.values import Array, Clock
 
 # A dense matrix, or the (values, columns, row starts) of a CSR one.
@@ -46,10 +46,9 @@ def sweep(
     """Show the rows in `order` to the neurons `first` to `last`, and correct each one's mistakes.
 
     Sets `updated[position]` where a row changed the weights, and leaves the last row's `scores`.
-    Returns how many rows it got through,
-    which is all of them unless a score was not finite, and the new clock. The code for an argument
-    that is None compiles away. `Rule` and `State` explain the arguments; `scattered` says that
-    the order is random, so that fetching rows early pays.
+    Returns how many rows it got through, which is all of them unless a score was not finite, and
+    the new clock. The code for an argument that is None compiles away. `Rule` and `State` explain
+    the arguments; `scattered` says that the order is random, so that fetching rows early pays.
     """
     rate, bias_input, margin, tie_if_0, tie_if_1, shrink, l1_step = rule
     steps, scale, age, l1_owed = clock
@@ -113,7 +112,7 @@ def weighted_sums(X: Rows, i: int, weights: Array, first: int, last: int, sums: 
     raise NotImplementedError("only compiled code calls this")
 
 
-@overload(weighted_sums, jit_options={**OPTIONS, "forceinline": True}, strict=False)
+@implements(weighted_sums)
 def _weighted_sums(X: Any, i: Any, weights: Any, first: Any, last: Any, sums: Any) -> Any:
     def neuron_by_neuron(X: Rows, i: int, weights: Array, first: int, last: int, sums: Array) -> None:
         start, stop = span(X, i)
@@ -183,7 +182,7 @@ def span(X: Rows, i: int) -> tuple[Any, Any]:
     raise NotImplementedError("only compiled code calls this")
 
 
-@overload(span, jit_options={**OPTIONS, "forceinline": True}, strict=False)
+@implements(span)
 def _span(X: Any, i: Any) -> Any:
     if isinstance(X, types.Array):
         return lambda X, i: (np.uint64(0), np.uint64(X.shape[1]))
@@ -195,7 +194,7 @@ def entry(X: Rows, i: int, place: Any) -> tuple[Any, Any]:
     raise NotImplementedError("only compiled code calls this")
 
 
-@overload(entry, jit_options={**OPTIONS, "forceinline": True}, strict=False)
+@implements(entry)
 def _entry(X: Any, i: Any, place: Any) -> Any:
     if isinstance(X, types.Array):
         return lambda X, i, place: (place, X[i, place])
@@ -207,7 +206,7 @@ def fetch_row(X: Rows, soon: int, later: int) -> None:
     raise NotImplementedError("only compiled code calls this")
 
 
-@overload(fetch_row, jit_options={**OPTIONS, "forceinline": True}, strict=False)
+@implements(fetch_row)
 def _fetch_row(X: Any, soon: Any, later: Any) -> Any:
     def dense(X: Rows, soon: int, later: int) -> None:
         fetch_range(X, soon * X.shape[1], (soon + 1) * X.shape[1])

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rosenblatt.engine.decimals import LARGEST_EXACT, decimal_places
+from rosenblatt.engine.decimals import LARGEST_EXACT, decimal_places, widen
 from rosenblatt.engine.linear import separates, train
 from rosenblatt.engine.log import Log
 from rosenblatt.engine.order import Order
@@ -49,7 +49,10 @@ class Textbook:
         """One row a neuron: w1, ..., wn, b."""
         shape = (neurons, inputs + 1)
         if not isinstance(self.init, str):
-            given = np.asarray(self.init, dtype=np.float64)
+            try:
+                given = widen(np.asarray(self.init))
+            except (TypeError, ValueError) as error:
+                raise InputError(f"The start must be a list of numbers, not {self.init!r}.") from error
             if given.shape != shape[1:] or not np.isfinite(given).all():
                 raise InputError(
                     f"The start needs {inputs + 1} finite numbers, a weight for each input and then "
@@ -86,6 +89,7 @@ class Textbook:
         first = Run(X, labels.astype(np.int32), rule, state, self.order)
 
         epochs = np.clip(DEFAULT_WORK // (X.size + 60 * len(X)) // len(start), FEWEST_EPOCHS, MOST_EPOCHS)
+        # Updates that add up to nothing prove that no line exists, so a cycle counts in any order.
         stopping = Stopping(int(self.max_steps or epochs * len(X)), on_cycle=True)
         outcome = train(first.fork, stopping, watch=_ExactnessGuard(first) if factors else None)
         if outcome.reason == "max_iter" and separates(outcome.model, first):

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from numbers import Integral, Real
 from operator import attrgetter
 from typing import Any, ClassVar, Literal, Self
@@ -10,20 +11,21 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 import scipy.sparse
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.model_selection import StratifiedShuffleSplit
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.engine.labels import class_numbers
-from rosenblatt.engine.linear import Keep, Outcome, train
+from rosenblatt.engine.linear import Keep, train
 from rosenblatt.engine.log import Log
 from rosenblatt.engine.machine import thread_count
 from rosenblatt.engine.run import Run
 from rosenblatt.engine.state import State
 from rosenblatt.engine.stopping import Stopping
-from rosenblatt.engine.values import Array, Linear, Matrix, Rule, dense, neuron_count, require_finite, winners
+from rosenblatt.engine.values import Array, Linear, Matrix, Rule, dense, neuron_count, require_finite
 from rosenblatt.errors import InputError
 from rosenblatt.estimators.base import Classifier
+from rosenblatt.estimators.checkpoint import Checkpoint, as_array, starting_state
+from rosenblatt.estimators.holdout import hold_out
 from rosenblatt.estimators.weighting import class_weights, row_weights
 from rosenblatt.show.history import History
 
@@ -143,19 +145,19 @@ class Perceptron(Classifier):
             old_classes = getattr(self, "classes_", None)
             X, y = self._check_rows(X, y, reset=True)
             labels = self._learn_classes(y)
+            in_pocket = None
             if resume and coef_init is None and intercept_init is None:
                 if old_classes is not None and not np.array_equal(old_classes, self.classes_):
                     raise InputError(f"warm_start needs the classes of the last fit, {old_classes.tolist()}.")
-                resumed = self._resumed_state(X)
-                state: Callable[[], State] = lambda: resumed.copy(X.dtype)  # noqa: E731
+                state: Callable[[], State] = partial(self._resumed_state(X).copy, X.dtype)
+                in_pocket = self._in_pocket()
             else:
                 if resume:
                     coef_init = self.coef_ if coef_init is None else coef_init
                     intercept_init = self.intercept_ if intercept_init is None else intercept_init
-                seed = self._seed()
-                state = lambda: self._new_state(X, seed, coef_init, intercept_init)  # noqa: E731
+                state = partial(self._new_state, X, self._seed(), coef_init, intercept_init)
             run = self._run(X, labels, sample_weight, state())
-            held_out_error = self._hold_out(run) if self.early_stopping else None
+            held_out_error = hold_out(run, self.validation_fraction) if self.early_stopping else None
 
             keep = self._keep(auto=self.tol is not None)
             settles = self.tol is not None and self.penalty is None and keep != "average"
@@ -166,7 +168,7 @@ class Perceptron(Classifier):
                 tol=self.tol,
                 patience=self.n_iter_no_change,
             )
-            self._train(lambda: replace(run, state=state()), stopping, keep, held_out_error)
+            self._train(lambda: replace(run, state=state()), stopping, keep, held_out_error, in_pocket)
             self.t_ = 1.0 + self.n_iter_ * len(labels)
             if self.tol is not None and self.stop_reason_ == "max_iter":
                 message = f"Training was still improving after max_iter={self.max_iter} epochs. Raise it."
@@ -203,8 +205,7 @@ class Perceptron(Classifier):
                 self._publish(state, keep, state.averaged())
                 self.n_iter_, self.stop_reason_ = 1, "max_iter"
             else:
-                in_pocket = Linear(dense(self.coef_), self.intercept_) if hasattr(self, "coef_") else None
-                stopping = Stopping(len(y), when_clean=False)
+                stopping, in_pocket = Stopping(len(y), when_clean=False), self._in_pocket()
                 self._train(lambda: replace(run, state=state.copy(X.dtype)), stopping, keep, None, in_pocket)
             self.t_ = getattr(self, "t_", 1.0) + len(y)
         return self
@@ -267,52 +268,35 @@ class Perceptron(Classifier):
             threads=thread_count(self.n_jobs),
         )
 
-    def _hold_out(self, run: Run) -> Callable[[Linear], float]:
-        """Take the validation rows out of the run. Returns the error of a model on them."""
-        split = StratifiedShuffleSplit(1, test_size=self.validation_fraction, random_state=run.state.seed)
-        kept, held = (np.sort(rows) for rows in next(split.split(run.labels, run.labels)))
-        run.rows = kept.astype(np.uint32)
-        X, labels = run.X[held], run.labels[held]
-        weights = None if run.row_weights is None else run.row_weights[held]
-        if weights is not None and not weights.any():
-            raise InputError("The sample weights of the validation rows are all zero.")
-        if not np.isfinite(X.sum()):
-            require_finite(np.asarray(run.X.sum(axis=1)).reshape(-1, 1), run.X)
-        return lambda model: float(np.average(winners(model.scores(X)) != labels, weights=weights))
-
     # The running state, which is kept apart from coef_.
 
     def _new_state(self, X: Matrix, seed: int, coef: Any = None, intercept: Any = None) -> State:
-        # Counting in units of the rate is exact from zero, but would round given weights.
-        unit = float(self.eta0) if coef is None and intercept is None else 1.0
-        state = State.zeros(X, neuron_count(len(self.classes_)), seed, unit)
-        for name, given, array in (("coef", coef, state.weights), ("intercept", intercept, state.biases)):
-            if given is not None:
-                given = dense(given) if scipy.sparse.issparse(given) else np.asarray(given, dtype=np.float64)
-                if np.squeeze(given).shape != np.squeeze(array).shape or not np.isfinite(given).all():
-                    raise InputError(f"The starting {name} must be finite, of shape {array.shape}.")
-                array[...] = given.reshape(array.shape)
-        return state
+        return starting_state(X, neuron_count(len(self.classes_)), seed, float(self.eta0), coef, intercept)
 
     def _resumed_state(self, X: Matrix) -> State:
         """The running state, unless the user has changed `coef_` or `intercept_` since it was saved."""
-        state: State | None = self.__dict__.get("_state")
-        if state is not None and state.weights.shape[1] == X.shape[1]:
-            published = self._pocketed or (state.averaged() if self._kept == "average" else state.last())
-            if _same(published.weights, self.coef_) and _same(self._intercepts(published), self.intercept_):
-                return state
+        saved: Checkpoint | None = self.__dict__.get("_checkpoint")
+        if saved and saved.state.weights.shape[1] == X.shape[1] and saved.gave(self.coef_, self.intercept_):
+            return saved.state
         return self._new_state(X, self._seed(), self.coef_, self.intercept_)
+
+    def _in_pocket(self) -> Linear | None:
+        """The weights that a resumed pocket has to beat."""
+        if not (self.pocket and hasattr(self, "coef_")):
+            return None
+        return Linear(np.atleast_2d(as_array(self.coef_)), np.atleast_1d(self.intercept_))
 
     def _can_learn_in_place(self, run: Run) -> bool:
         """Whether nothing can go wrong part of the way through, so that no copy is needed."""
         values = run.X if isinstance(run.X, np.ndarray) else run.X.data
         weights = run.state.weights
+        heaviest = 1.0 if run.class_weights is None else np.abs(run.class_weights).max()
         return (
             not (self.pocket or self.record or self.verbose)
             and weights.dtype == values.dtype
             and weights.flags.writeable
             and run.row_weights is None
-            and run.rule.rate * run.state.unit * np.vdot(values, values) < HARMLESS
+            and self.eta0 * heaviest * (float(np.vdot(values, values)) + 1) < HARMLESS
         )
 
     def _train(
@@ -323,9 +307,7 @@ class Perceptron(Classifier):
         held_out_error: Callable[[Linear], float] | None,
         in_pocket: Linear | None = None,
     ) -> None:
-        outcome: Outcome = train(
-            begin, stopping, keep, held_out_error, _report if self.verbose else None, in_pocket
-        )
+        outcome = train(begin, stopping, keep, held_out_error, _report if self.verbose else None, in_pocket)
         self._publish(outcome.run.state, outcome.kept, outcome.model)
         self.n_iter_, self.stop_reason_ = len(outcome.updates), outcome.reason
         self.__dict__.pop("history_", None)
@@ -334,21 +316,11 @@ class Perceptron(Classifier):
             self.history_ = History.of(Log.of(begin(), outcome), names, self.classes_)
 
     def _publish(self, state: State, kept: Keep, model: Linear) -> None:
-        self._state, self._kept = state, kept
-        self._pocketed = Linear(model.weights.copy(), model.biases.copy()) if kept == "pocket" else None
-        self.coef_, self.intercept_ = model.weights, self._intercepts(model)
-
-    @staticmethod
-    def _intercepts(model: Linear) -> Array:
-        """scikit-learn keeps a lone intercept in float64, and several in the weights' dtype."""
-        return model.biases if len(model.biases) == 1 else model.biases.astype(model.weights.dtype)
+        self._checkpoint = Checkpoint.of(state, kept, model)
+        self.coef_, self.intercept_ = model.weights, model.biases
 
 
 _PARAMETERS = attrgetter(*Perceptron._parameter_constraints)
-
-
-def _same(ours: Array, theirs: Any) -> bool:
-    return np.array_equal(ours, dense(theirs) if scipy.sparse.issparse(theirs) else theirs)
 
 
 def _report(run: Run, updates: Array) -> None:

@@ -18,6 +18,8 @@ def class_weights(class_weight: Any, classes: Array, labels: Array) -> Array | N
         weights = len(labels) / (len(classes) * np.bincount(labels))
     else:
         weights = compute_class_weight(class_weight, classes=classes, y=classes)
+    if not np.isfinite(weights).all():
+        raise InputError(f"class_weight must hold finite numbers, not {class_weight!r}.")
     return weights[None, :] if len(classes) == 2 else np.column_stack([np.ones(len(classes)), weights])
 
 
