@@ -96,7 +96,7 @@ class Run:
     def _slowdown(self) -> float:
         """Strong L2 folds its scale into every weight every few rows, and L1 is slow on each."""
         rule = self.rule
-        return 1 + (1 - rule.shrink) * int(self.X.shape[1]) / self.row_work + (4 if rule.l1_step else 0)
+        return 1 + 4 * (1 - rule.shrink) * int(self.X.shape[1]) / self.row_work + (4 if rule.l1_step else 0)
 
     def _sweep(self, order: Array, updated: Array, group: tuple[int, int]) -> tuple[int, Clock]:
         state = self.state
