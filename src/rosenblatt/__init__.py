@@ -6,13 +6,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from rosenblatt.errors import InputError as InputError
     from rosenblatt.estimators.perceptron import Perceptron as Perceptron
+    from rosenblatt.model.file import load as load
+    from rosenblatt.model.model import Model as Model
+    from rosenblatt.model.training import train as train
     from rosenblatt.neuron import Neuron as Neuron
 
 # Each name loads its module on first use, because scikit-learn alone takes a second to import.
 _HOMES = {
     "InputError": "errors",
+    "Model": "model.model",
     "Neuron": "neuron",
     "Perceptron": "estimators.perceptron",
+    "load": "model.file",
+    "train": "model.training",
 }
 __all__ = list(_HOMES)
 

@@ -78,8 +78,9 @@ class History(Drawable):
 
     def _scene(self, numbers: Sequence[int] | None, points: int) -> Scene:
         log, names, fires = self.log, self.names, self.log.rule.fires_at_zero
-        labels = log.start.labels
-        rows = choose_rows(labels, points, [step.row for step in log.steps(numbers or [])])
+        labels, trained = log.start.labels, log.start.take(np.arange(len(log.start.labels)))
+        shown = np.searchsorted(trained, [step.row for step in log.steps(numbers or [])])
+        rows = trained[choose_rows(labels[trained], points, shown.tolist())]
         panel = LinearPanel(log.X[rows], log.result, names, fires)
         frames = []
         if numbers is not None:
@@ -92,7 +93,7 @@ class History(Drawable):
             frames.append(Frame(panel.add(step.after), caption, equation, point, previous))
         caption = f"Final: {KEPT[log.outcome.kept]}{STOPPED[log.outcome.reason]}"
         frames.append(Frame(panel.add(log.result), caption, names.equation(log.result, fires)))
-        return Scene(names, rows, len(labels), labels[rows], [panel.finish()], frames, log.outcome.updates)
+        return Scene(names, rows, len(trained), labels[rows], [panel.finish()], frames, log.outcome.updates)
 
     def _table(self) -> Iterator[list[Any]]:
         """A line for each step and neuron, as on a worksheet."""

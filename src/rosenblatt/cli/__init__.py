@@ -1,0 +1,38 @@
+"""The `rosenblatt` command. Each command has a file, and imports the heavy libraries only when it runs."""
+
+import os
+import signal
+import sys
+
+import typer
+
+from rosenblatt.cli import evaluate, gate, inspect, predict, sample, train
+from rosenblatt.errors import InputError
+from rosenblatt.text import printable
+
+app = typer.Typer(
+    help="The perceptron toolkit: train it, watch it learn, prove whether it can.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (gate.gate, train.train, predict.predict, evaluate.evaluate, inspect.inspect, sample.sample):
+    app.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # a Shift-JIS or ASCII terminal has no ≥
+            stream.reconfigure(errors="backslashreplace")
+    if arguments is None:  # leave through the usual clean-up, so that no half-written file stays
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+    try:
+        app(arguments, prog_name="rosenblatt")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (InputError, OSError, MemoryError) as error:
+        cause = "there is not enough memory for this data." if isinstance(error, MemoryError) else error
+        print(f"Error: {printable(cause)}", file=sys.stderr)
+        sys.exit(2)

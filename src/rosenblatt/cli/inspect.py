@@ -1,0 +1,29 @@
+from typing import Annotated
+
+from typer import Option
+
+from rosenblatt.cli import options
+from rosenblatt.cli.console import print_json
+from rosenblatt.text import printable, quoted
+
+
+def inspect(
+    model: options.ModelFile,
+    top: Annotated[
+        int, Option(min=0, help="How many of the strongest weights to print; 0 prints all.")
+    ] = 200,
+    json: options.Json = False,
+) -> None:
+    """Show a saved model's columns, and its weights in the data's own units."""
+    from rosenblatt.cli.report import print_weights
+    from rosenblatt.model.file import load
+
+    loaded = load(model)
+    if json:
+        classes = [str(name) for name in loaded.classes]
+        about = {"model": loaded.kind, "label": loaded.label, "classes": classes, "training": loaded.training}
+        print_json(about | {"weights": loaded.weights()})
+    else:
+        print(f"A {loaded.kind} that predicts {quoted([loaded.label])}: {quoted(loaded.classes, 20)}.")
+        print(printable(loaded.encoder.describe()))
+        print_weights(loaded, top or None)

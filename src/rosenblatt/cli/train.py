@@ -1,0 +1,110 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from rosenblatt.cli import options
+from rosenblatt.cli.console import note, print_json, speaking
+
+WEIGHTS_PRINTED = 15
+
+
+def train(
+    data: options.Data,
+    label: options.Label = None,
+    features: options.Features = None,
+    drop: options.Drop = None,
+    test: Annotated[
+        str | None, Option(help="A file to measure accuracy on, in place of held-out rows.")
+    ] = None,
+    holdout: Annotated[
+        float | None, Option(help="The share of rows kept for testing. [default: 0.2]")
+    ] = None,
+    model: Annotated[
+        str, Option(help="perceptron, or neuron for the textbook rule on raw values.")
+    ] = "perceptron",
+    epochs: Annotated[int | None, Option(help="The most passes over the rows.")] = None,
+    seed: options.Seed = 0,
+    out: Annotated[Path | None, Option(help="Save the model as JSON.")] = None,
+    gif: options.Gif = None,
+    plot: options.Plot = None,
+    json: options.Json = False,
+    rate: options.Rate = None,
+    init: options.Init = None,
+    order: options.Order = None,
+    max_steps: options.MaxSteps = None,
+    fires_at_zero: options.FiresAtZero = None,
+    steps: options.Steps = False,
+    encoding: options.Encoding = None,
+    delimiter: options.Delimiter = None,
+    header: options.Header = None,
+    decimal: options.Decimal = None,
+    dates: options.Dates = None,
+    sheet: options.Sheet = None,
+) -> None:
+    """Learn a classifier from a table, and say how good it is."""
+    from rosenblatt.cli.steps import note_if_rounded, save_pictures, step_records
+    from rosenblatt.errors import InputError
+    from rosenblatt.model.training import Plan, fit, read_dataset
+    from rosenblatt.tables.table import ReadOptions
+
+    options.check_outputs([data, test], out=out, gif=gif, plot=plot)
+    if steps and model != "neuron":
+        raise InputError("--steps goes only with --model neuron.")
+    if test and holdout:
+        raise InputError("Give --test or --holdout, not both.")
+    reading = ReadOptions(encoding, delimiter, header, decimal, dates, sheet)
+    textbook = options.textbook_options(rate, init, order, max_steps, fires_at_zero)
+    record = bool(gif or plot)
+    plan = Plan(
+        label, features or (), drop or (), model, 0 if test else holdout, epochs, seed, textbook, record
+    )
+    with speaking() as voice:
+        dataset = read_dataset(data, plan, reading, voice)
+        result = fit(dataset, plan, voice)
+        if test:
+            with result.model.open(test, reading) as table:
+                result.test = result.model.score(table, voice)
+            result.model.training["test_accuracy"] = result.test.accuracy
+    if model == "neuron":
+        note_if_rounded(result.model.exact)
+
+    if json:
+        listed = {"steps": step_records(result.log)} if steps and result.log else {}
+        print_json(
+            {**result.model.training, "classes": [str(name) for name in result.model.classes], **listed}
+        )
+    else:
+        _print(result, steps)
+    if record:
+        save_pictures(_history(result, Path(data).name), gif, plot)
+    if out:
+        result.model.save(out)
+        note(f"Wrote {out}")
+
+
+def _print(result: Any, steps: bool) -> None:
+    from rosenblatt.cli.report import print_accuracy, print_confusion, print_weights
+    from rosenblatt.cli.steps import print_steps
+    from rosenblatt.show.words import why_stopped
+
+    if steps:
+        print_steps(result.log, result.model.exact)
+    print(why_stopped(result.outcome))
+    print_accuracy("Training accuracy", result.train)
+    if result.test:
+        print_accuracy("Test accuracy", result.test)
+    print_confusion(
+        f"Confusion on the {'test' if result.test else 'training'} rows",
+        result.model,
+        result.test or result.train,
+    )
+    print_weights(result.model, WEIGHTS_PRINTED)
+
+
+def _history(result: Any, title: str) -> Any:
+    from rosenblatt.show.history import History
+    from rosenblatt.show.names import Names
+
+    encoder, classes = result.model.encoder, [str(name) for name in result.model.classes]
+    return History(result.log, Names(encoder.features, classes, title, *encoder.units()))

@@ -1,0 +1,155 @@
+"""A table read for learning: its label, its other columns, and its labelled rows."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.engine.values import Array
+from rosenblatt.tables.cells import numbers
+from rosenblatt.tables.kinds import LEADING_ZERO, Sample
+from rosenblatt.tables.labels import Label, LabelReader, count_labels, find_classes
+from rosenblatt.tables.table import Batch, Table
+from rosenblatt.text import count, quoted
+
+# The encoder learns from at most this many rows, and fewer if they are wide.
+SAMPLE_ROWS, SAMPLE_CELLS = 100_000, 4_000_000
+# Parsing numbers as they are read saves time and memory only above this size.
+LARGE_FILE = 4 << 20
+
+Columns = Sequence[str | int]
+
+
+@dataclass
+class Voice:
+    """Where notes and progress go."""
+
+    note: Callable[[str], None] = lambda text: None
+    progress: Callable[[str, int], None] = lambda stage, rows: None
+
+    def reading(self, table: Table, numeric: set[str]) -> Iterator[Batch]:
+        """The table's batches, with progress shown."""
+        total = 0
+        for batch in table.batches(numeric):
+            if len(batch):
+                total += len(batch)
+                self.progress("Reading", len(batch))
+                yield batch
+        if not total:
+            raise table.origin.error("it has a header but no rows.")
+
+
+@dataclass(frozen=True)
+class Roles:
+    label: str
+    features: list[str]
+    chosen: bool  # whether the user named the features
+
+    @classmethod
+    def of(cls, table: Table, label: str | int | None, features: Columns, drop: Columns) -> Self:
+        if table.sparse and (features or drop):
+            raise table.origin.error("a libsvm file has no named columns for --features or --drop.")
+        dropped = set(table.find_all(drop))
+        name = table.columns[-1] if label is None else table.find(label)
+        if label is None and name in dropped:
+            raise table.origin.error(
+                f"{quoted([name])} is the label by default. To drop it, give another --label."
+            )
+        wanted = table.find_all(features)
+        if name in wanted:
+            raise table.origin.error(f"{quoted([name])} is the label, so it cannot be a feature too.")
+        others = [column for column in wanted or table.columns if column != name and column not in dropped]
+        if not others and not table.sparse:
+            found = f"there is only the label {quoted([name])}, and no column to learn from."
+            raise table.origin.error(f"{found} If the columns were split wrongly, give --delimiter.")
+        return cls(name, others, bool(wanted))
+
+    def numeric(self, table: Table) -> set[str]:
+        """The features that start with nothing but plain numbers."""
+        if table.head is None or table.origin.decimal != "." or table.size < LARGE_FILE:
+            return set()
+        head = table.head().cells
+        return {
+            name
+            for name in self.features
+            if (cells := head[name]).cast(pl.Float64, strict=False).count() == cells.count() > 0
+            and not cells.str.contains(LEADING_ZERO).any()
+        }
+
+
+@dataclass
+class Dataset:
+    table: Table
+    roles: Roles
+    classes: list[Label]
+    batches: list[Batch]
+    labels: Array  # of all the batches, one after another
+    rows_read: int
+
+    @classmethod
+    def read(cls, table: Table, roles: Roles, voice: Voice, as_typed: bool = False) -> Self:
+        batches, counts = [], count_labels([], roles.label)
+        for batch in voice.reading(table, set() if as_typed else roles.numeric(table)):
+            count_labels([batch], roles.label, counts)
+            batches.append(batch)
+        classes = find_classes(counts, roles.label, table.origin)
+        reader = LabelReader(classes)
+        labels = np.concatenate([reader.read(batch, roles.label) for batch in batches])
+        dataset = cls(table, roles, classes, batches, labels, len(labels))
+        voice.note(what_was_read([table], len(labels), roles.label, len(classes)))
+        for note in table.origin.notes + reader.notes(table.origin):
+            voice.note(note)
+        dataset.keep(np.flatnonzero(labels >= 0))
+        return dataset
+
+    @property
+    def lines(self) -> Array:
+        return np.concatenate([batch.lines for batch in self.batches])
+
+    def take(self, rows: Array) -> list[Batch]:
+        """The rows with these rising numbers."""
+        starts = np.cumsum([0, *map(len, self.batches)])
+        parts = np.split(rows, np.searchsorted(rows, starts[1:-1]))
+        return [
+            batch.take(part - start)
+            for batch, part, start in zip(self.batches, parts, starts, strict=False)
+            if len(part)
+        ]
+
+    def keep(self, rows: Array) -> None:
+        self.batches, self.labels = self.take(rows), self.labels[rows]
+
+    def sample(self, rows: Array, random: np.random.Generator) -> Sample:
+        """A bounded, even choice among these rows."""
+        if not self.table.sparse and len(rows) > (most := sample_size(self.table)):
+            rows = np.sort(random.choice(rows, most, replace=False))
+        return Sample(self.take(rows), self.labels[rows])
+
+    def raw_numbers(self, why: str) -> Array:
+        """The features as they are, which must all be numbers."""
+        parts = []
+        for batch in self.batches:
+            columns = [numbers(batch, name).to_numpy() for name in self.roles.features]
+            for name, values in zip(self.roles.features, columns, strict=True):
+                if not (finite := np.isfinite(values)).all():
+                    raise batch.error(f"{{}} is not a finite number. {why}", name, pl.Series(~finite))
+            parts.append(np.column_stack(columns))
+        return np.concatenate(parts)
+
+
+def sample_size(table: Table) -> int:
+    return int(np.clip(SAMPLE_CELLS // len(table.columns), 1000, SAMPLE_ROWS))
+
+
+def what_was_read(tables: Sequence[Table], rows: int, label: str | None = None, classes: int = 0) -> str:
+    first = tables[0]
+    source = first.origin.name if len(tables) == 1 else f"{len(tables)} files"
+    form = (
+        first.form
+        + ("" if first.named else ", no header")
+        + (", decimal commas" if first.origin.decimal == "," else "")
+    )
+    labelled = f" Label: {quoted([label])}, with {count(classes, 'class', 'classes')}." if label else ""
+    return f"Read {count(rows, 'row')} from {source} ({form}).{labelled}"

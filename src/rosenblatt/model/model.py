@@ -1,0 +1,165 @@
+"""`Model`: what was learnt from a table, ready for other tables."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.engine.decimals import exact_scores
+from rosenblatt.engine.values import Array, Linear, Matrix, winners
+from rosenblatt.files import PathLike
+from rosenblatt.model.dataset import Voice, what_was_read
+from rosenblatt.model.scores import Evaluation
+from rosenblatt.tables.encode import Encoder, Strays, stray_notes
+from rosenblatt.tables.labels import NO_LABEL, Label, LabelReader
+from rosenblatt.tables.read import open_table
+from rosenblatt.tables.table import Batch, ReadOptions, Table
+from rosenblatt.text import count, quoted
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    """Its methods take a path, a pandas or Polars frame, a dict of columns or a list of rows.
+
+    Their keywords say how to read a file: `encoding`, `delimiter`, `header`, `decimal`, `dates`, `sheet`.
+    """
+
+    kind: str  # "perceptron" or "neuron"
+    learnt: Linear
+    encoder: Encoder
+    classes: list[Label]
+    label: str
+    columns: list[str]  # all those of the training table, in order
+    named: bool  # whether that table had a header
+    fires_at_zero: bool = False
+    exact: bool = False  # whether ties are settled in exact decimals, as they were in training
+    training: dict[str, Any] = field(default_factory=dict)
+
+    def predict(self, data: Any, **reading: Any) -> Array:
+        """The class of each row, exactly as it was typed in the training data."""
+        with self.open(data, ReadOptions(**reading)) as table:
+            numbers = [predicted for _, predicted in self.classify(table, Voice())]
+        return np.array(self.classes).take(np.concatenate(numbers))
+
+    def evaluate(self, data: Any, **reading: Any) -> Evaluation:
+        """Compare the predictions with the data's labels."""
+        with self.open(data, ReadOptions(**reading)) as table:
+            return self.score(table, Voice())
+
+    def weights(self) -> dict[Label, dict[str, float]]:
+        """For each neuron's class, the weight of each feature in the data's own units, and the "(bias)"."""
+        own = self.learnt.for_raw_values(*self.encoder.units())
+        return {
+            label: {**dict(zip(self.encoder.features, weights.tolist(), strict=True)), "(bias)": float(bias)}
+            for label, weights, bias in zip(
+                self.classes[-len(own.biases) :], own.weights, own.biases, strict=True
+            )
+        }
+
+    def save(self, path: PathLike) -> None:
+        from rosenblatt.model.file import save
+
+        save(self, path)
+
+    def __repr__(self) -> str:
+        features = count(len(self.encoder.features), "feature")
+        return f"<Model: a {self.kind} that predicts {quoted([self.label])} from {features}>"
+
+    @property
+    def dtype(self) -> type:
+        """That of the encoded rows. Standardised numbers need no more than float32."""
+        return np.float64 if self.kind == "neuron" else np.float32
+
+    def class_numbers(self, X: Matrix) -> Array:
+        """The predictions for encoded rows."""
+        if self.exact:
+            return winners(exact_scores(X, self.learnt.weights, self.learnt.biases), self.fires_at_zero)
+        return winners(self.learnt.scores(X), self.fires_at_zero)
+
+    @contextmanager
+    def open(self, data: Any, options: ReadOptions) -> Iterator[Table]:
+        with open_table(data, replace(options, expected=self.columns if self.named else ())) as table:
+            yield table
+
+    def encoded(self, table: Table, voice: Voice) -> Iterator[tuple[Batch, Matrix]]:
+        sources = self._sources(table, voice)
+        strays: Strays = defaultdict(Counter)
+        rows = 0
+        for batch in voice.reading(table, self.encoder.numeric(sources, table)):
+            rows += len(batch)
+            yield batch, self.encoder.encode(batch, sources, strays, self.dtype)
+        for note in [what_was_read([table], rows), *table.origin.notes, *stray_notes(strays)]:
+            voice.note(note)
+
+    def classify(self, table: Table, voice: Voice) -> Iterator[tuple[Batch, Array]]:
+        """Each batch with its class numbers. Only one batch is in memory at a time."""
+        return ((batch, self.class_numbers(X)) for batch, X in self.encoded(table, voice))
+
+    def label_column(self, table: Table, label: str | None = None) -> str:
+        if label is not None:
+            return table.find(label)
+        column = self._by_place(table).get(self.label) or table.match(self.label)
+        if column is None:
+            raise table.origin.error(
+                f"the label column {quoted([self.label])} is missing. {table.suggestion(self.label)}"
+            )
+        return column
+
+    def score(self, table: Table, voice: Voice, label: str | None = None) -> Evaluation:
+        column, reader = self.label_column(table, label), LabelReader(self.classes)
+        total = Evaluation.of(np.empty(0, int), np.empty(0, int), len(self.classes))
+        for batch, predicted in self.classify(table, voice):
+            labels = reader.read(batch, column)
+            total += Evaluation.of(
+                labels[labels != NO_LABEL], predicted[labels != NO_LABEL], len(self.classes)
+            )
+        if not total.confusion.any():
+            found = (
+                f"the model never saw any of the labels {quoted(reader.unseen)}"
+                if reader.unseen
+                else "it is empty"
+            )
+            raise table.origin.error(f"{found}. The classes are {quoted(self.classes)}.", column=column)
+        for note in reader.notes(table.origin):
+            voice.note(note)
+        return total
+
+    def _sources(self, table: Table, voice: Voice) -> list[str]:
+        """The table's name for each column that the model reads."""
+        if table.sparse != self.encoder.reads_libsvm:
+            forms = (
+                ("a libsvm file", "a table") if self.encoder.reads_libsvm else ("a table", "a libsvm file")
+            )
+            raise table.origin.error("the model was trained on {}, but this is {}.".format(*forms))
+        names = [column.name for column in self.encoder.columns]
+        if table.sparse:
+            return names
+        if places := self._by_place(table):
+            if self.named or table.named:
+                voice.note(
+                    "Columns are matched by their place, because only one of the two tables has a header."
+                )
+            return [places[name] for name in names]
+        if not table.named:
+            found = f"it has no header and {count(len(table.columns), 'column')}"
+            raise table.origin.error(
+                f"{found}, but the model needs {len(self.columns)}, or one fewer without the label."
+            )
+        if missing := [name for name in names if table.match(name) is None]:
+            raise table.origin.error(
+                f"the model needs the missing column {quoted(missing)}. {table.suggestion(missing[0])}"
+            )
+        return [table.find(name) for name in names]
+
+    def _by_place(self, table: Table) -> dict[str, str]:
+        """Pairs of our name and the table's, where a header is lacking and the widths agree."""
+        used = [column.name for column in self.encoder.columns]
+        if table.named and (self.named or all(map(table.match, used))):
+            return {}
+        for ours in (self.columns, [name for name in self.columns if name != self.label]):
+            if len(ours) == len(table.columns):
+                return dict(zip(ours, table.columns, strict=True))
+        return {}

@@ -1,0 +1,185 @@
+"""From a table to a model: prepare, build, train and evaluate."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.engine.linear import Outcome
+from rosenblatt.engine.log import Log
+from rosenblatt.engine.textbook import Textbook
+from rosenblatt.engine.values import Array, Linear, Matrix
+from rosenblatt.errors import InputError
+from rosenblatt.model.dataset import Columns, Dataset, Roles, Voice
+from rosenblatt.model.model import Model
+from rosenblatt.model.recipe import train_perceptron
+from rosenblatt.model.scores import Evaluation
+from rosenblatt.tables.columns import Number
+from rosenblatt.tables.encode import Encoder, Strays, stack, stray_notes
+from rosenblatt.tables.limits import MOST_WEIGHTS
+from rosenblatt.tables.read import open_table
+from rosenblatt.tables.table import ReadOptions
+
+KINDS = ("perceptron", "neuron")
+HOLDOUT, FEWEST_ROWS_FOR_HOLDOUT = 0.2, 100
+SCORED_AT_ONCE = 50_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to train, and on which columns and rows."""
+
+    label: str | int | None = None
+    features: Columns = ()
+    drop: Columns = ()
+    model: str = "perceptron"
+    holdout: float | None = None
+    epochs: int | None = None
+    seed: int = 0
+    textbook: dict[str, Any] = field(default_factory=dict)  # the learning options of a neuron
+    record: bool = False
+
+    def __post_init__(self) -> None:
+        if self.model not in KINDS:
+            raise InputError(f"The model must be one of {', '.join(KINDS)}, not {self.model!r}.")
+        if self.holdout is not None and not 0 <= self.holdout < 1:
+            raise InputError(f"The holdout is a share from 0 to below 1, such as 0.2, not {self.holdout}.")
+        if self.epochs is not None and self.epochs < 1:
+            raise InputError(f"There must be at least 1 epoch, not {self.epochs}.")
+        if self.seed < 0:
+            raise InputError(f"The seed must be a whole number from 0 up, not {self.seed}.")
+        if self.textbook and self.model != "neuron":
+            raise InputError(
+                f"--{next(iter(self.textbook)).replace('_', '-')} goes only with --model neuron."
+            )
+
+    def reading(self, options: ReadOptions) -> ReadOptions:
+        named = [name for name in (self.label, *self.features, *self.drop) if isinstance(name, str)]
+        return replace(options, expected=named)
+
+    def held_share(self, rows: int) -> float:
+        if self.holdout is not None:
+            return self.holdout
+        return HOLDOUT if rows >= FEWEST_ROWS_FOR_HOLDOUT and self.model != "neuron" else 0
+
+
+@dataclass
+class Training:
+    model: Model
+    rows_read: int
+    train: Evaluation
+    test: Evaluation | None
+    outcome: Outcome
+    log: Log | None = None
+
+    def __post_init__(self) -> None:
+        self.model.training.update(
+            rows=self.rows_read,
+            train_accuracy=self.train.accuracy,
+            test_accuracy=self.test and self.test.accuracy,
+            stop_reason=self.outcome.reason,
+            epochs=len(self.outcome.updates),
+        )
+
+
+def train(
+    data: Any,
+    label: str | int | None = None,
+    *,
+    features: Columns = (),
+    drop: Columns = (),
+    model: str = "perceptron",
+    holdout: float | None = None,
+    epochs: int | None = None,
+    seed: int = 0,
+    **reading: Any,
+) -> Model:
+    """What `rosenblatt train` does, on a path or a frame. `Model.training` holds the accuracies.
+
+    Further keywords say how to read a file: `encoding`, `delimiter`, `header`, `decimal`, `dates`, `sheet`.
+    """
+    features, drop = ([names] if isinstance(names, str) else list(names) for names in (features, drop))
+    plan = Plan(label, features, drop, model, holdout, epochs, seed)
+    return fit(read_dataset(data, plan, ReadOptions(**reading), Voice()), plan, Voice()).model
+
+
+def read_dataset(data: Any, plan: Plan, options: ReadOptions, voice: Voice) -> Dataset:
+    with open_table(data, plan.reading(options), plan.seed) as table:
+        return Dataset.read(table, Roles.of(table, plan.label, plan.features, plan.drop), voice)
+
+
+def fit(dataset: Dataset, plan: Plan, voice: Voice) -> Training:
+    random, labels, classes = np.random.default_rng(plan.seed), dataset.labels, len(dataset.classes)
+    held = choose_held_out(labels, plan.held_share(len(labels)), random)
+    kept = np.flatnonzero(~held)
+    log, exact = None, False
+    if plan.model == "neuron":
+        if dataset.table.sparse:
+            raise dataset.table.origin.error("--model neuron needs a table of numbers, not a libsvm file.")
+        X = dataset.raw_numbers(
+            "--model neuron takes the values as they are. Use --drop, or the default model."
+        )
+        encoder = Encoder([Number(name, 0.0, 1.0, []) for name in dataset.roles.features], {})
+        limit = {"max_steps": plan.epochs * len(kept)} if plan.epochs else {}
+        log, exact = Textbook(**{"seed": plan.seed, **limit, **plan.textbook}).learn(
+            X[kept], labels[kept], classes
+        )
+        outcome, learnt = log.outcome, log.result
+    else:
+        encoder = Encoder.learn(dataset.sample(kept, random), dataset.roles.features, dataset.roles.chosen)
+        voice.note(encoder.describe())
+        check_size(encoder, classes)
+        X = _encode(dataset, encoder, voice)
+        rows = kept.astype(np.uint32) if held.any() else None
+        start, outcome = train_perceptron(X, labels, rows, classes, plan.epochs, plan.seed, voice.progress)
+        log = Log.of(start, outcome) if plan.record else None
+        learnt = Linear(np.ascontiguousarray(outcome.model.weights, np.float64), outcome.model.biases)
+
+    table, fires = dataset.table, outcome.run.rule.fires_at_zero
+    model = Model(
+        plan.model,
+        learnt,
+        encoder,
+        dataset.classes,
+        dataset.roles.label,
+        table.columns,
+        table.named,
+        fires,
+        exact,
+    )
+    starts = range(0, len(labels), SCORED_AT_ONCE)
+    predicted = np.concatenate([model.class_numbers(X[start : start + SCORED_AT_ONCE]) for start in starts])
+    on_kept, on_held = (Evaluation.of(labels[part], predicted[part], classes) for part in (~held, held))
+    return Training(model, dataset.rows_read, on_kept, on_held if held.any() else None, outcome, log)
+
+
+def choose_held_out(labels: Array, share: float, random: np.random.Generator) -> Array:
+    """The same share of every class, but never a class's last row."""
+    held = np.zeros(len(labels), bool)
+    if share:
+        by_class = np.argsort(labels.astype(np.int16), kind="stable")
+        for rows in np.split(by_class, np.cumsum(np.bincount(labels))[:-1]):
+            held[random.choice(rows, min(round(share * len(rows)), max(0, len(rows) - 1)), replace=False)] = (
+                True
+            )
+    return held
+
+
+def check_size(encoder: Encoder, classes: int) -> None:
+    if len(encoder.features) * classes > MOST_WEIGHTS:
+        size = f"{len(encoder.features):,} features for {classes:,} classes"
+        raise InputError(
+            f"{size} pass the limit of {MOST_WEIGHTS:,} weights. Use --drop on the widest columns."
+        )
+
+
+def _encode(dataset: Dataset, encoder: Encoder, voice: Voice) -> Matrix:
+    strays: Strays = defaultdict(Counter)
+    parts = []
+    for batch in dataset.batches:
+        parts.append(encoder.encode(batch, strays=strays))
+        voice.progress("Encoding", len(batch))
+    for note in stray_notes(strays):
+        voice.note(note)
+    return stack(parts)

@@ -1,0 +1,182 @@
+"""CSV, TSV and aligned columns.
+
+Polars parses each run of lines that is plainly regular. Any other run goes row by row through the `csv`
+module, which can say on which line the trouble is.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator
+from itertools import islice
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.tables.layout import Row, find_layout
+from rosenblatt.tables.limits import LONGEST_LINE
+from rosenblatt.tables.source import Text, with_plain_line_ends
+from rosenblatt.tables.table import BATCH_BYTES, Batch, ReadOptions, Table, check_width, from_rows, tidy
+
+DELIMITERS = {
+    ",": "CSV",
+    ";": "CSV with semicolons",
+    "\t": "TSV",
+    "|": "CSV with bars",
+    " ": "aligned columns",
+}
+SNIFFED_CHARACTERS = 12_000
+HEAD_ROWS, HEAD_CHARACTERS, FEWEST_HEAD_LINES = 200, 200_000, 8
+BATCH_ROWS_AT_LEAST = 256
+
+
+def read_delimited(text: Text, options: ReadOptions) -> Table:
+    reader = _Reader(text, options)
+    form = f"{DELIMITERS.get(reader.delimiter, 'CSV')}, {text.encoding}"
+    return Table(text.origin, form, reader.layout.names, reader.batches, reader.head, reader.layout.named)
+
+
+def _find_delimiter(sample: str) -> str:
+    import clevercsv
+
+    lines = with_plain_line_ends(sample[:SNIFFED_CHARACTERS]).split("\n")
+    lines = [line.strip(" ") for line in (lines[:-1] if len(lines) > 2 else lines) if line.strip()]
+    # Spaces part the columns only where nothing else does.
+    candidates = [
+        mark for mark in DELIMITERS if mark != " " and 2 * sum(mark in line for line in lines) > len(lines)
+    ]
+    if len(candidates) < 2:
+        return candidates[0] if candidates else " "
+    dialect = clevercsv.Sniffer().sniff("\n".join(lines), delimiters=candidates)
+    return str(dialect and dialect.delimiter) if dialect and dialect.delimiter else candidates[0]
+
+
+class _Reader:
+    def __init__(self, text: Text, options: ReadOptions) -> None:
+        csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+        self.text, self.origin, self.width = text, text.origin, 0
+        text.rewind()
+        sample = text.read(HEAD_CHARACTERS)
+        while text.line < FEWEST_HEAD_LINES and len(sample) < LONGEST_LINE and (more := text.read()):
+            sample += more
+        self.delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(
+            options.delimiter or "", options.delimiter or ""
+        )
+        self.delimiter = self.delimiter or _find_delimiter(sample)
+        if len(self.delimiter) != 1 or self.delimiter in '"\r\n' or not self.delimiter.isascii():
+            raise self.origin.error(
+                f"--delimiter must be one character, 'tab' or 'space', not {self.delimiter!r}."
+            )
+        lines = io.StringIO(sample, newline="").readlines()[:HEAD_ROWS]
+        self.width = int(np.median([len(self._split(line)) for line in lines] or [0]))
+        check_width(self.width, self.origin)
+        if not self.origin.decimal_given and self.delimiter != ";":
+            self.origin.decimal = "." if self.delimiter == "," else None
+        self.head_rows = list(islice(self._rows(sample, 1), HEAD_ROWS))
+        self.layout = find_layout(self.head_rows, options, self.origin)
+        if self.origin.decimal is None and self.delimiter != ";" and not re.search(r"\d,\d{3}", sample):
+            self.origin.decimal = "."
+        self.width = self.layout.margin + len(self.layout.names) + self.layout.spare
+        self.run_length = max(BATCH_BYTES, min(8 * BATCH_BYTES, BATCH_ROWS_AT_LEAST * max(map(len, lines))))
+
+    def head(self) -> Batch:
+        return self._from_rows([row for row in self.head_rows if row[0] >= self.layout.first_line])
+
+    def batches(self, numeric: Collection[str]) -> Iterator[Batch]:
+        self.text.rewind()
+        while self.text.line + 1 < self.layout.first_line:
+            line = self.text.line
+            if not self.text.read() or self.text.line == line:
+                return
+        while True:
+            first = self.text.line + 1
+            if not (run := self.text.read(self.run_length)):
+                return
+            regular = self._parse_regular(run, first, numeric)
+            yield self._from_rows(list(self._rows(run, first))) if regular is None else regular
+
+    def _parse_regular(self, run: str, first: int, numeric: Collection[str]) -> Batch | None:
+        """The batch, if every line is one whole row."""
+        if self.delimiter == " " or self.width < 2 or self.width != len(self.layout.names):
+            return None
+        data = with_plain_line_ends(run).encode().rstrip(b"\n")
+        if b'"' in data:
+            mark = f"\\x{ord(self.delimiter):02x}"
+            bare = pl.Series(data.decode().split("\n")).str.replace_all(f'(^|{mark})"([^"]|"")*"', "${1}")
+            if bare.str.contains('"').any() or (bare.str.count_matches(mark) != self.width - 1).any():
+                return None
+            rows = len(bare)
+        else:
+            rows = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))) + 1
+            # Polars refuses a long row, so with the right total no row is short either.
+            if np.count_nonzero(np.frombuffer(data, np.uint8) == ord(self.delimiter)) != rows * (
+                self.width - 1
+            ):
+                return None
+        for parsed in (numeric, ()) if numeric else ((),):
+            schema = {name: pl.Float64 if name in parsed else pl.String for name in self.layout.names}
+            try:
+                cells = pl.read_csv(data, has_header=False, separator=self.delimiter, schema=schema)
+            except pl.exceptions.PolarsError:
+                continue
+            if len(cells) == rows:
+                return tidy(cells, np.arange(first, first + rows), self.origin)
+        return None
+
+    def _from_rows(self, rows: list[Row]) -> Batch:
+        fitted = {row[0]: cells for row in rows if (cells := self.layout.fit(row, self.origin)) is not None}
+        return from_rows(list(fitted.values()), list(fitted), self.layout.names, self.origin)
+
+    def _split(self, line: str) -> list[str]:
+        """A line's cells, with quotes taken as ordinary characters."""
+        if self.delimiter != " ":
+            return line.rstrip("\r\n").split(self.delimiter)
+        by_wide_gaps = re.split(r"\s{2,}", line.strip())
+        return (
+            by_wide_gaps
+            if len(by_wide_gaps) == self.width or (not self.width and by_wide_gaps[1:])
+            else line.split()
+        )
+
+    def _rows(self, run: str, first: int) -> Iterator[Row]:
+        lines, place = io.StringIO(run, newline="").readlines(), 0
+        while place < len(lines):
+            cells, length = (
+                self._quoted(lines, place, first) if '"' in lines[place] else (self._split(lines[place]), 1)
+            )
+            yield first + place, cells
+            place += length
+
+    def _quoted(self, lines: list[str], start: int, first: int) -> tuple[list[str], int]:
+        """The row that starts on this line, and how many lines it takes."""
+
+        def following() -> Iterator[str]:
+            for place in range(start, start + 1_000_000):
+                if place == len(lines):  # a quoted cell may run on past the end of the batch
+                    if not (more := self.text.read()):
+                        return
+                    lines.append(more)
+                line = lines[place].strip() if self.delimiter == " " else lines[place]
+                yield (
+                    re.sub(f'" +(?={re.escape(self.delimiter)}|\r?$)', '"', line)
+                    if self.delimiter != " "
+                    else line
+                )
+
+        as_typed = self._split(lines[start])
+        reader = csv.reader(following(), delimiter=self.delimiter, skipinitialspace=True, strict=True)
+        try:
+            cells = next(reader)
+        except csv.Error:
+            if len(as_typed) > self.width > 1 or (len(as_typed) < self.width and first + start > 1):
+                raise self.origin.error("a quoted cell is not closed properly.", first + start) from None
+            return as_typed, 1
+        # In tab-separated text, two stray quotes must not swallow the whole rows between them.
+        taken = lines[start : start + reader.line_num]
+        if (
+            self.delimiter == "\t"
+            and taken[1:]
+            and all(len(self._split(line)) == self.width for line in taken)
+        ):
+            return as_typed, 1
+        return cells, reader.line_num

@@ -1,0 +1,143 @@
+"""From a table's cells to a matrix of features."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from rosenblatt.engine.values import Array, Matrix
+from rosenblatt.tables.columns import Category, Column, FreeText, Indexed, Number
+from rosenblatt.tables.kinds import Sample, learn_column, learn_indexed
+from rosenblatt.tables.table import Batch, Table
+from rosenblatt.text import count, listing, quoted
+
+ALWAYS_DENSE = 32
+DESCRIPTIONS = {
+    "number": "Numbers, standardised",
+    "date": "Dates, as days",
+    "category": "Categories, one-hot",
+    "text": "Text, as terms",
+    "libsvm": "Scaled",
+}
+Strays = defaultdict[str, Counter[str]]  # for each column, the cells that could not be read
+
+
+@dataclass(frozen=True)
+class Encoder:
+    columns: list[Column]
+    left_out: dict[str, str]  # the reason for each
+
+    @classmethod
+    def learn(cls, sample: Sample, names: Sequence[str], wanted: bool = False) -> Self:
+        if sample.batches[0].matrix is not None:
+            learnt = {"features": learn_indexed(sample)}
+        else:
+            learnt = {name: learn_column(sample, name, wanted) for name in names}
+        columns = [column for column in learnt.values() if isinstance(column, Column)]
+        encoder = cls(columns, {name: why for name, why in learnt.items() if isinstance(why, str)})
+        if not columns:
+            raise sample.batches[0].origin.error(f"no column is left to learn from. {encoder.describe()}")
+        return encoder
+
+    @cached_property
+    def features(self) -> list[str]:
+        return [feature for column in self.columns for feature in column.features()]
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *np.cumsum([len(column.features()) for column in self.columns]).tolist()]
+
+    @cached_property
+    def sparse(self) -> bool:
+        """Whether most of a wide row would be zeros."""
+        if self.reads_libsvm:
+            return not self.units()[0].any()
+        numbers = sum(not isinstance(column, FreeText) for column in self.columns)
+        return self._starts[-1] > max(ALWAYS_DENSE, 4 * numbers)
+
+    @property
+    def reads_libsvm(self) -> bool:
+        return isinstance(self.columns[0], Indexed)
+
+    def units(self) -> tuple[Array, Array]:
+        """Each feature's center and scale: its own value is center + scale · x."""
+        centers, scales = zip(*(column.units() for column in self.columns), strict=True)
+        return np.concatenate(centers), np.concatenate(scales)
+
+    def describe(self) -> str:
+        groups: dict[str, list[str]] = defaultdict(list)
+        for column in self.columns:
+            size = (
+                f" ({len(column.features()):,})" if isinstance(column, Category | FreeText | Indexed) else ""
+            )
+            groups[DESCRIPTIONS[column.kind]].append(column.name + size)
+        for name, why in self.left_out.items():
+            groups[f"Left out as {why}"].append(name)
+        return " ".join(
+            f"{kind}: {listing(names, 8 if 'Left' in kind else 4)}." for kind, names in groups.items()
+        )
+
+    def numeric(self, sources: Sequence[str], table: Table) -> set[str]:
+        """The columns that a reader may parse as plain numbers."""
+        plain = table.origin.decimal == "."
+        return {
+            source
+            for source, column in zip(sources, self.columns, strict=True)
+            if plain and type(column) is Number
+        }
+
+    def encode(
+        self,
+        batch: Batch,
+        sources: Sequence[str] | None = None,
+        strays: Strays | None = None,
+        dtype: Any = np.float32,
+    ) -> Matrix:
+        """`sources` are the batch's names for our columns, if they differ."""
+        height, width = len(batch), self._starts[-1]
+        # Columns are written whole, which is faster into the transpose.
+        full = None if self.sparse else np.zeros((width, height), dtype)
+        entries = []
+        for place, (column, start) in enumerate(zip(self.columns, self._starts, strict=False)):
+            encoded = column.encode(batch, sources[place] if sources else column.name)
+            if strays is not None and encoded.strays:
+                strays[column.name].update(dict(encoded.strays.most_common(1000)))
+            if encoded.values is not None:
+                if full is None:
+                    entries.append((np.arange(height), np.full(height, start), encoded.values))
+                else:
+                    full[start] = encoded.values
+                start += 1
+            if encoded.rows is not None and encoded.places is not None:
+                amounts = np.broadcast_to(encoded.amounts, len(encoded.rows))
+                entries.append((encoded.rows, encoded.places + start, amounts))
+        if full is not None:
+            for rows, places, amounts in entries:
+                full[places, rows] = amounts
+            return np.ascontiguousarray(full.T)
+        import scipy.sparse
+
+        rows, places, amounts = map(np.concatenate, zip(*entries, strict=True))
+        where = (rows.astype(np.int32), places.astype(np.int32))
+        return scipy.sparse.csr_array((amounts.astype(dtype), where), shape=(height, width))
+
+
+def stack(parts: Sequence[Matrix]) -> Matrix:
+    if len(parts) == 1:
+        return parts[0]
+    if isinstance(parts[0], np.ndarray):
+        return np.concatenate(parts)
+    import scipy.sparse
+
+    return scipy.sparse.vstack(parts, format="csr")
+
+
+def stray_notes(strays: Strays) -> list[str]:
+    return [
+        f"Column {quoted([name])}: {count(words.total(), 'cell')} could not be read and counted as missing "
+        f"({quoted([word for word, _ in words.most_common(4)])})."
+        for name, words in list(strays.items())[:10]
+    ]

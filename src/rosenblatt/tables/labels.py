@@ -1,0 +1,128 @@
+"""The label column: which classes there are, and which one each row names."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.engine.values import Array
+from rosenblatt.tables.cells import MISSING
+from rosenblatt.tables.limits import MOST_CLASSES
+from rosenblatt.tables.table import Batch, Origin, name_key
+from rosenblatt.text import count, listing, quoted
+
+Label = str | int | float | bool
+NO_LABEL, UNSEEN = -1, -2
+
+
+def _value(label: Label) -> float | None:
+    try:
+        value = float(str(label).replace(",", "."))
+    except ValueError:
+        return None
+    return value if np.isfinite(value) else None
+
+
+def count_labels(
+    batches: Iterable[Batch], column: str, counts: Counter[Label] | None = None
+) -> Counter[Label]:
+    """Refuses as soon as there are too many."""
+    counts = Counter() if counts is None else counts
+    for batch in batches:
+        counts.update(dict(batch.cells[column].drop_nulls().rename("label").value_counts().iter_rows()))
+        if len(counts) > MOST_CLASSES + len(MISSING):
+            find_classes(counts, column, batch.origin)
+    return counts
+
+
+def find_classes(counts: Counter[Label], column: str, origin: Origin) -> list[Label]:
+    """The classes as typed, in order of value if they are numbers."""
+    values = {label: _value(label) for label in counts}
+    numeric = {label: value for label, value in values.items() if value is not None}
+    words = [label for label in counts if label not in numeric]
+    # Among numbers, NA means that the label is missing. Among words it may be North America.
+    if len(numeric) > 1 and all(str(word).lower() in MISSING for word in words):
+        classes = sorted(numeric, key=lambda label: (numeric[label], str(label)))
+    else:
+        classes = sorted(counts, key=str)
+    rows, advice = counts.total(), "Name the column of classes with --label."
+    fractional = any(not value.is_integer() for value in numeric.values())
+    scattered = len(classes) > max(4 if fractional else 20, rows / (2 if fractional else 4))
+    if 2 * len(numeric) > len(counts) and (scattered or len(classes) > (20 if fractional else MOST_CLASSES)):
+        cause = f"the label looks continuous: {len(classes):,} different numbers in {count(rows, 'row')}."
+        limit = f" The limit is {MOST_CLASSES:,} classes." if len(classes) > MOST_CLASSES else ""
+        raise origin.error(f"{cause}{limit} {advice}", column=column)
+    if len(classes) > MOST_CLASSES:
+        raise origin.error(f"it has more than the limit of {MOST_CLASSES:,} classes. {advice}", column=column)
+    if len(classes) > max(20, rows / 2):
+        raise origin.error(
+            f"most rows have a label of their own, so these are not classes. {advice}", column=column
+        )
+    if len(classes) < 2:
+        found = f"only one class, {quoted(classes)}" if classes else "no labels"
+        raise origin.error(f"it has {found}, and at least two classes are needed. {advice}", column=column)
+    return classes
+
+
+def _loosely(label: Label) -> Any:
+    value = _value(label)
+    return name_key(str(label)).rstrip(".") if value is None else value
+
+
+@dataclass
+class LabelReader:
+    """Turns labels into class numbers, and remembers what it must tell the user."""
+
+    classes: Sequence[Label]
+    respelt: dict[Label, Label] = field(default_factory=dict)
+    unseen: Counter[Label] = field(default_factory=Counter)
+    unlabelled: int = 0
+    unlabelled_lines: list[int] = field(default_factory=list)
+
+    def read(self, batch: Batch, column: str) -> Array:
+        cells = batch.cells[column]
+        found = cells.drop_nulls().rename("label").value_counts()
+        known = [self._number(label, times) for label, times in found.iter_rows()]
+        numbers = cells.replace_strict(
+            found["label"], known, default=NO_LABEL, return_dtype=pl.Int32
+        ).to_numpy()
+        lines = batch.lines[numbers == NO_LABEL]
+        self.unlabelled += len(lines)
+        self.unlabelled_lines = [*self.unlabelled_lines, *lines[:6].tolist()][:6]
+        return numbers
+
+    def __post_init__(self) -> None:
+        self._places = {str(label): place for place, label in enumerate(self.classes)}
+        self._alike: dict[Any, list[int]] = {}
+        for place, label in enumerate(self.classes):
+            self._alike.setdefault(_loosely(label), []).append(place)
+
+    def _number(self, label: Label, times: int) -> int:
+        if str(label) in self._places:
+            return self._places[str(label)]
+        if len(alike := self._alike.get(_loosely(label), [])) == 1:
+            self.respelt[label] = self.classes[alike[0]]
+            return alike[0]
+        if str(label).lower() in MISSING:
+            return NO_LABEL
+        self.unseen[label] += times
+        return UNSEEN
+
+    def notes(self, origin: Origin) -> list[str]:
+        notes = []
+        if self.unlabelled:
+            lines = listing(self.unlabelled_lines) + (", …" if self.unlabelled > 6 else "")
+            notes.append(f"Left out {count(self.unlabelled, 'row')} with no label ({origin.unit} {lines}).")
+        if self.respelt:
+            typed = sorted(self.respelt, key=str)
+            taken = quoted(self.respelt[label] for label in typed)
+            notes.append(f"The model never saw the labels {quoted(typed)}; they were read as {taken}.")
+        if self.unseen:
+            rows = count(self.unseen.total(), "row")
+            notes.append(
+                f"The model never saw the labels {quoted(sorted(self.unseen, key=str))}: {rows} scored as wrong."
+            )
+        return notes

@@ -1,0 +1,168 @@
+"""What every reader gives: named columns, and rows in batches that remember where they came from."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from typing import Any, Self
+from unicodedata import normalize
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.engine.values import Array
+from rosenblatt.errors import InputError
+from rosenblatt.tables.limits import MOST_COLUMNS
+from rosenblatt.text import printable, quoted
+
+BATCH_BYTES = 8 << 20
+BATCH_CELLS = 2_000_000
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What the user has said about a file. None means that the file must show it."""
+
+    encoding: str | None = None
+    delimiter: str | None = None
+    header: bool | None = None
+    decimal: str | None = None
+    dates: str | None = None
+    sheet: str | None = None
+    expected: Sequence[str] = ()  # names whose presence marks a row as the header
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"--decimal must be '.' or ',', not {self.decimal!r}.")
+        if self.dates not in (None, "dmy", "mdy"):
+            raise InputError(f"--dates must be 'dmy' or 'mdy', not {self.dates!r}.")
+
+
+@dataclass
+class Origin:
+    """Where rows come from, how that file writes numbers and dates, and what to tell the user of it."""
+
+    name: str
+    unit: str = "line"
+    decimal: str | None = None  # the mark of a column that does not show its own
+    decimal_given: bool = False
+    day_first: bool | None = None
+    marks: dict[str, str] = field(default_factory=dict)  # the decimal mark that each column has shown
+    notes: list[str] = field(default_factory=list)
+
+    def error(self, cause: str, line: int | None = None, column: str | None = None) -> InputError:
+        place = self.name if line is None else f"{self.name}, {self.unit} {line}"
+        return InputError(f"{place}{'' if column is None else f', column {quoted([column])}'}: {cause}")
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Text cells are stripped, and null if empty. Cells that the file stores as numbers stay numbers."""
+
+    cells: pl.DataFrame
+    lines: Array
+    origin: Origin
+    matrix: Any = None  # the features of a libsvm file, as CSR; the label is in `cells`
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def take(self, rows: Array) -> Self:
+        """The rows with these rising numbers."""
+        if len(rows) == len(self):
+            return self
+        matrix = None if self.matrix is None else self.matrix[rows]
+        return replace(self, cells=self.cells[rows], lines=self.lines[rows], matrix=matrix)
+
+    def error(self, cause: str, column: str, at: pl.Series) -> InputError:
+        """Blame the first cell at which `at` is true; `{}` in the cause stands for that cell."""
+        row = int(at.fill_null(False).arg_true()[0])
+        cause = cause.replace("{}", quoted([self.cells[column][row]]))
+        return self.origin.error(cause, int(self.lines[row]), column)
+
+
+@dataclass
+class Table:
+    origin: Origin
+    form: str  # such as "CSV, utf-8"
+    columns: list[str]
+    # Given the columns that are wanted as numbers, which a reader may then parse at once.
+    batches: Callable[[Collection[str]], Iterator[Batch]]
+    head: Callable[[], Batch] | None = None  # the first rows as text, where parsing at once pays
+    named: bool = True  # False if the columns are known only by their place
+    sparse: bool = False
+    size: int = 0  # in bytes, where it is known
+
+    def __post_init__(self) -> None:
+        check_width(len(self.columns), self.origin)
+        self._by_key: dict[str, list[str]] = {}
+        for name in self.columns:
+            self._by_key.setdefault(name_key(name), []).append(name)
+
+    def match(self, name: str) -> str | None:
+        """The column of this name, in any letter case."""
+        alike = self._by_key.get(name_key(name), [])
+        return name if name in alike else alike[0] if len(alike) == 1 else None
+
+    def find(self, wanted: str | int) -> str:
+        """The column that the user means by a name, or by a number from 1."""
+        if isinstance(wanted, str) and (name := self.match(wanted)) is not None:
+            return name
+        if str(wanted).isdecimal() and 1 <= int(wanted) <= len(self.columns):
+            return self.columns[int(wanted) - 1]
+        raise self.origin.error(f"there is no column {quoted([wanted])}. {self.suggestion(str(wanted))}")
+
+    def find_all(self, wanted: Sequence[str | int]) -> list[str]:
+        """As `find`; one entry may also list several columns with commas."""
+        split = [[one] if isinstance(one, int) or self.match(one) else one.split(",") for one in wanted]
+        return list(dict.fromkeys(self.find(part) for parts in split for part in parts))
+
+    def suggestion(self, name: str) -> str:
+        if not self.named:
+            return f"No header was found, so give a number from 1 to {len(self.columns)}, or --header."
+        near = get_close_matches(name_key(name), list(self._by_key), n=1)
+        if near:
+            return f"Did you mean {quoted(self._by_key[near[0]])}?"
+        return f"The columns are {quoted(self.columns, 12)}."
+
+
+def check_width(columns: int, origin: Origin) -> None:
+    if columns > MOST_COLUMNS:
+        raise origin.error(f"it has {columns:,} columns, and the limit is {MOST_COLUMNS:,}.")
+
+
+def name_key(name: str) -> str:
+    return " ".join(normalize("NFKC", name).casefold().split())
+
+
+def unnamed(place: int) -> str:
+    return f"column {place + 1}"
+
+
+def column_names(header: Sequence[str], origin: Origin) -> list[str]:
+    names = [name.strip() or unnamed(place) for place, name in enumerate(header)]
+    places: dict[str, int] = {}
+    for place, name in enumerate(names):
+        if places.setdefault(name, place) != place:
+            both = f"columns {places[name] + 1} and {place + 1}"
+            raise origin.error(f"{both} are both named '{printable(name)}'. Rename one, or give --no-header.")
+    return names
+
+
+def tidy(cells: pl.DataFrame, lines: Array, origin: Origin) -> Batch:
+    """Strip the text, and leave out blank rows."""
+    if pl.String in cells.dtypes:
+        cells = cells.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
+    batch = Batch(cells, lines, origin)
+    if not all(column.has_nulls() for column in cells.iter_columns()):
+        return batch
+    return batch.take(np.flatnonzero(cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()))
+
+
+def from_rows(
+    rows: Sequence[Sequence[str | None]], lines: Sequence[int], names: list[str], origin: Origin
+) -> Batch:
+    columns = zip(*rows, strict=True) if rows else [() for _ in names]
+    cells = pl.DataFrame(
+        [pl.Series(name, column, pl.String) for name, column in zip(names, columns, strict=True)]
+    )
+    return tidy(cells, np.array(lines, dtype=np.int64), origin)

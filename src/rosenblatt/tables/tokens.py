@@ -1,0 +1,28 @@
+"""Cutting free text into terms."""
+
+import polars as pl
+
+# These scripts leave no spaces between words, so single characters and pairs stand in for words.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー"
+
+
+def terms(texts: pl.Series, by_characters: bool) -> pl.DataFrame:
+    """A line (row, term) for every occurrence. Short codes and names are cut into character triples."""
+    text = texts.cast(pl.String).str.normalize("NFKC").str.to_lowercase()
+    frame = text.rename("term").to_frame().with_row_index("row")
+    words = _found(frame, rf"[\w&&[^{UNSPACED}]]{{1,40}}|[!?$£€¥%]")
+    runs = _found(frame, f"[{UNSPACED}]{{1,64}}")
+    parts = [words, _grams(runs, 1), _grams(runs, 2)]
+    if by_characters:
+        parts.append(_grams(words.with_columns(term=" " + pl.col("term") + " "), 3))
+    return pl.concat(parts)
+
+
+def _found(frame: pl.DataFrame, pattern: str) -> pl.DataFrame:
+    return frame.with_columns(pl.col("term").str.extract_all(pattern)).explode("term").drop_nulls()
+
+
+def _grams(runs: pl.DataFrame, size: int) -> pl.DataFrame:
+    starts = pl.int_ranges(0, pl.col("term").str.len_chars().cast(pl.Int64) - size + 1)
+    spread = runs.with_columns(start=starts).explode("start").drop_nulls()
+    return spread.select("row", pl.col("term").str.slice(pl.col("start"), size))
