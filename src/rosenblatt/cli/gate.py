@@ -54,8 +54,8 @@ def gate(
         print(why_stopped(history.log.outcome))
         if neuron.stop_reason == "cycle":
             print(
-                "No line can do it: the updates cancel out, so a blend of rows that must fire equals a blend of "
-                "rows that must not, and one point cannot be on both sides of a line."
+                "No line can do it: the updates cancel out, so a blend of rows that must fire equals a blend "
+                "of rows that must not, and one point cannot be on both sides of a line."
             )
     save_pictures(history, gif, plot)
 

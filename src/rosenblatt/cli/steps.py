@@ -17,8 +17,8 @@ def step_records(log: Log) -> list[dict[str, Any]]:
         note(f"Only the first {shown:,} of {log.outcome.steps:,} steps are listed.")
     return [
         {
-            "step": step.number, "epoch": step.epoch, "neuron": k + 1, "x": step.x.tolist(), "t": int(step.t[k]),
-            "score": float(step.scores[k]), "y": int(step.y[k]),
+            "step": step.number, "epoch": step.epoch, "neuron": k + 1, "x": step.x.tolist(),
+            "t": int(step.t[k]), "score": float(step.scores[k]), "y": int(step.y[k]),
             "weight_change": step.change.weights[k].tolist(), "bias_change": float(step.change.biases[k]),
             "weights": step.after.weights[k].tolist(), "bias": float(step.after.biases[k]),
         }
@@ -64,9 +64,7 @@ def print_steps(log: Log, exact: bool) -> None:
 
 def note_if_rounded(exact: bool) -> None:
     if not exact:
-        note(
-            "These numbers are too long for exact arithmetic, so floats were used: a tie may differ from paper."
-        )
+        note("The numbers are too long to work exactly, so floats were used: a tie may differ from paper.")
 
 
 def save_pictures(history: Any, *paths: Path | None) -> None:

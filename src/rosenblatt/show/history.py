@@ -110,6 +110,8 @@ class History(Drawable):
             for k in range(neurons):
                 whose = [spreadsheet_safe(self.names.classes[k])] if neurons > 1 else []
                 yield [
-                    step.number, step.epoch, step.row + 1, *whose, *step.x, step.t[k], step.scores[k], step.y[k],
-                    *step.change.weights[k], step.change.biases[k], *step.after.weights[k], step.after.biases[k],
+                    step.number, step.epoch, step.row + 1, *whose,
+                    *step.x, step.t[k], step.scores[k], step.y[k],
+                    *step.change.weights[k], step.change.biases[k],
+                    *step.after.weights[k], step.after.biases[k],
                 ]  # fmt: skip

@@ -34,7 +34,7 @@ class Names:
         own, features = self.own_weights(model), np.arange(len(self.features))
         if len(features) > MOST_TERMS:
             features = np.sort(np.argpartition(-np.abs(model.weights[neuron]), 2)[:3])
-        longest = 22 if len(features) <= 2 else 14
+        longest = 22 if len(features) <= 2 else 17
         names = [printable(self.features[j], longest) for j in features]
         if len(features) < len(self.features):
             names[-1] += " + …"

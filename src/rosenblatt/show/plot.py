@@ -1,6 +1,7 @@
 """Drawing a scene with Matplotlib. It needs no display and leaves the user's settings alone."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -41,6 +42,7 @@ class Painter:
         self.ring = self._line(ls="", marker="o", ms=size + 11, mfc="none", mec=INK, mew=2)
 
         x_name, y_name = (AXES[name] if panel.derived else printable(name, 40) for name in panel.axes)
+        ax.spines[:].set_visible(False)  # the regions fill the box
         ax.set(xlim=panel.box[:2], ylim=panel.box[2:])
         ax.set_xlabel(x_name, **plain_text())
         ax.set_ylabel(y_name, **plain_text())
@@ -49,8 +51,8 @@ class Painter:
         if np.isin(panel.views[-1].points, (0, 1)).all():
             ax.set(xticks=[0, 1], yticks=[0, 1])
 
-    def _line(self, **style: object) -> Line2D:
-        return self.ax.add_line(Line2D([], [], **style))  # type: ignore[arg-type]
+    def _line(self, **style: Any) -> Line2D:
+        return self.ax.add_line(Line2D([], [], **style))
 
     def pose(self, frame: Frame) -> list[Artist]:
         """Move the artists to a frame, and return those that have something to draw, back to front."""
@@ -70,7 +72,7 @@ class Painter:
             line.set_data(points.T)
         return [*(self.areas[k] for k in view.regions.areas), *(line for line in places if len(places[line]))]
 
-    def add_legend(self, classes: list[str], holder: Axes | Figure, **place: object) -> None:
+    def add_legend(self, classes: list[str], holder: Axes | Figure, **place: Any) -> None:
         legend = holder.legend(
             self.points, ["class"] * len(classes), frameon=False, handletextpad=0.2, **place
         )

@@ -9,8 +9,8 @@ import polars as pl
 
 from rosenblatt.engine.values import Array
 
-MEASURES = ["radius", "texture", "perimeter", "area", "smoothness", "compactness", "concavity", "concave points",
-            "symmetry", "fractal dimension"]  # fmt: skip
+MEASURES = ["radius", "texture", "perimeter", "area", "smoothness", "compactness", "concavity",
+            "concave points", "symmetry", "fractal dimension"]  # fmt: skip
 
 
 def _points(xy: Array, labels: Array) -> pl.DataFrame:

@@ -1,0 +1,41 @@
+"""The examples in the docs run."""
+
+import doctest
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+import rosenblatt
+
+ROOT = Path(__file__).parent.parent
+PAGES = [*sorted(ROOT.glob("README*.md")), ROOT / "docs" / "api.md"]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run(page, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks, names = re.findall(r"```(sh|python)\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL), {}
+    assert blocks
+    for language, code in blocks:
+        if language == "python":
+            exec(code, names)
+        for line in re.findall(r"^rosenblatt (.*)", code, re.MULTILINE):
+            result = cli(*shlex.split(line, comments=True))
+            assert result.code == 0, (line, result.err)
+
+
+@pytest.mark.parametrize("page", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_docstring_examples_run():
+    runner = doctest.DocTestRunner()
+    for name in rosenblatt.__all__:
+        for example in doctest.DocTestFinder().find(getattr(rosenblatt, name), name):
+            runner.run(example)
+    assert runner.tries > 0
+    assert runner.failures == 0

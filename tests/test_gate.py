@@ -1,0 +1,103 @@
+import itertools
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from rosenblatt.tables.samples import sample
+
+MEANINGS = {
+    "and": all,
+    "or": any,
+    "nand": lambda row: not all(row),
+    "nor": lambda row: not any(row),
+    "majority": lambda row: sum(row) > len(row) / 2,
+}
+
+
+@pytest.mark.parametrize("inputs", [1, 2, 3, 7])
+@pytest.mark.parametrize("name", MEANINGS)
+def test_gates_are_learnt(cli, name, inputs):
+    result = cli("gate", name, "--inputs", inputs, "--json").json
+    rows = list(itertools.product((0, 1), repeat=inputs))
+    expected = [int(MEANINGS[name](row)) for row in rows]
+    assert result["learned"]
+    assert result["outputs"] == expected
+    assert (np.array(rows) @ result["weights"] + result["bias"] >= 0).tolist() == expected
+
+
+def test_and_is_printed_as_on_paper(cli):
+    out = cli("gate", "AND", "--rate", 0.1, "--steps").out
+    assert "1 ∧ 1 = 1" in out
+    assert "0.2·x1 + 0.1·x2 − 0.3 ≥ 0" in out
+    assert "11 updates" in out
+    # The fourth step by hand: the score is −0.1, so y = 0 where t = 1, and each weight gains 0.1.
+    assert "4 1 (1, 1) 1 −0.1 0 (0.1, 0.1) 0.1 (0.1, 0.1) 0" in " ".join(out.split())
+
+
+@pytest.mark.parametrize("name", ["xor", "xnor", "0110"])
+def test_xor_ends_on_a_cycle_and_says_why(cli, name):
+    assert cli("gate", name, "--json").json["stop_reason"] == "cycle"
+    result = cli("gate", name)
+    assert result.code == 0
+    assert "cycle" in result.out
+    assert "No line" in result.out
+
+
+def test_not_bits_and_a_given_start(cli):
+    assert cli("gate", "not", "--json").json["outputs"] == [1, 0]
+    assert cli("gate", "0000", "--json").json["outputs"] == [0, 0, 0, 0]
+    assert cli("gate", "0001", "--init", "1,1,-1.5", "--json").json["updates"] == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["nandd"], "nand"),
+        (["010"], "not 3"),
+        (["0120"], "only 0 and 1"),
+        (["and", "--inputs", 40], "1 to 16"),
+        (["not", "--inputs", 2], "one input"),
+        (["and", "--rate", 0], "rate"),
+        (["and", "--init", "1,2"], "3 finite numbers"),
+        (["and", "--order", "sideways"], "order"),
+        (["and", "--gif", "nowhere/and.gif"], "no folder"),
+    ],
+)
+def test_bad_gates_are_refused(cli, arguments, cause):
+    result = cli("gate", *arguments)
+    assert (result.code, result.out) == (2, "")
+    assert cause in result.err
+
+
+def test_gaussians_are_as_described_and_the_textbook_rule_learns_them(cli):
+    frame = sample("gaussians")
+    for label, mean in ((0, 0), (1, 10)):
+        points = frame.filter(label=label).drop("label").to_numpy()
+        assert points.shape == (30, 2)
+        assert (points.mean(), points.std()) == pytest.approx((mean, 1), abs=0.4)
+    result = cli("train", "gaussians", "--model", "neuron", "--json").json
+    assert (result["rows"], result["train_accuracy"], result["stop_reason"]) == (60, 1, "separated")
+
+
+@pytest.mark.parametrize(("name", "loader"), [("iris", "load_iris"), ("breast-cancer", "load_breast_cancer")])
+def test_samples_are_scikit_learns(cli, name, loader):
+    from sklearn import datasets
+
+    theirs = getattr(datasets, loader)()
+    rows = [line.split(",") for line in cli("sample", name).out.splitlines()[1:]]
+    assert np.array([row[:-1] for row in rows], float).tolist() == theirs.data.tolist()
+    assert [row[-1] for row in rows] == theirs.target_names[theirs.target].tolist()
+
+
+@pytest.mark.parametrize(
+    ("command", "unloaded"), [("--help", "numpy"), ("gate and", "sklearn matplotlib polars")]
+)
+def test_a_command_loads_only_what_it_uses(command, unloaded):
+    run = [sys.executable, "-X", "importtime", "-m", "rosenblatt", *command.split()]
+    loaded = {
+        line.split()[-1] for line in subprocess.run(run, capture_output=True, text=True).stderr.splitlines()
+    }
+    assert "rosenblatt.cli" in loaded
+    assert not loaded & set(unloaded.split())
