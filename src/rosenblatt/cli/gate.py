@@ -41,6 +41,7 @@ def gate(
     history.names = replace(history.names, title=table.title)
     learned = bool((outputs == table.outputs).all())
     note_if_rounded(neuron.exact)
+    save_pictures(history, gif, plot)  # before printing, which a closed pipe cuts short
     if json:
         result = {"learned": learned, "outputs": outputs.tolist(), "weights": neuron.weights.tolist()}
         result |= {"bias": neuron.bias, "updates": neuron.updates, "stop_reason": neuron.stop_reason}
@@ -57,7 +58,6 @@ def gate(
                 "No line can do it: the updates cancel out, so a blend of rows that must fire equals a blend "
                 "of rows that must not, and one point cannot be on both sides of a line."
             )
-    save_pictures(history, gif, plot)
 
 
 def _truth_table(function: str, inputs: int | None) -> Any:

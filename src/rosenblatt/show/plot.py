@@ -31,7 +31,9 @@ class Painter:
         classes = range(len(scene.names.classes))
         self.members = [np.flatnonzero(scene.labels == k) for k in classes]
         size = 13 if len(scene.rows) <= 16 else 6.5 if len(scene.rows) <= 300 else 4
-        self.areas = [ax.add_patch(PathPatch(Outline(NOTHING), fc=tint(k), lw=0, zorder=0)) for k in classes]
+        self.areas = [PathPatch(Outline(NOTHING), fc=tint(k), lw=0, zorder=0) for k in classes]
+        for area in self.areas:
+            ax.add_patch(area)
         self.guides = self._line(color=FAINT, lw=1.2, ls=":")
         self.old_line = self._line(color=FAINT, lw=1.4, ls="--")
         self.line = self._line(color=INK, lw=2)
