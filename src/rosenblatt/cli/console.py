@@ -91,6 +91,6 @@ def speaking() -> Iterator[Any]:
     from rosenblatt.model.dataset import Voice
 
     try:
-        yield Voice(note, Progress())
+        yield Voice(note, Progress(), note)
     finally:
         Progress.clear()

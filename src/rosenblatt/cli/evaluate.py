@@ -41,4 +41,4 @@ def evaluate(
         )
     else:
         print_accuracy("Accuracy", scores)
-        print_confusion("Confusion", loaded, scores)
+        print_confusion("Confusion", loaded, scores, most_across=50)

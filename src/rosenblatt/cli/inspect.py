@@ -26,4 +26,4 @@ def inspect(
     else:
         print(f"A {loaded.kind} that predicts {quoted([loaded.label])}: {quoted(loaded.classes, 20)}.")
         print(printable(loaded.encoder.describe()))
-        print_weights(loaded, top or None)
+        print_weights(loaded, top or None, digits=8)  # enough for a year's weight to cancel against the bias

@@ -5,9 +5,8 @@ import numpy as np
 from rosenblatt.cli.console import print_table
 from rosenblatt.model.model import Model
 from rosenblatt.model.scores import Evaluation
+from rosenblatt.tables.encode import BIAS
 from rosenblatt.text import count, number, printable, quoted
-
-MOST_CLASSES_ACROSS = 12
 
 
 def print_accuracy(title: str, scores: Evaluation) -> None:
@@ -22,9 +21,9 @@ def _percent(share: float | None) -> str:
     return "–" if share is None else "100%" if share == 1 else f"{min(share, 0.999):.1%}"
 
 
-def print_confusion(title: str, model: Model, scores: Evaluation) -> None:
+def print_confusion(title: str, model: Model, scores: Evaluation, most_across: int = 12) -> None:
     names = [printable(label, 24) for label in model.classes]
-    across = len(names) <= MOST_CLASSES_ACROSS
+    across = len(names) <= most_across
     print(f"\n{title} (down: the true class; across: the prediction)" if across else "\nBy class")
     rows = [["", *(names if across else ["rows"]), "precision", "recall"]]
     for name, counts, precision, recall in zip(
@@ -36,7 +35,7 @@ def print_confusion(title: str, model: Model, scores: Evaluation) -> None:
     print_table(rows)
 
 
-def print_weights(model: Model, most: int | None) -> None:
+def print_weights(model: Model, most: int | None, digits: int = 4) -> None:
     """The largest weights are those that move the score most, whatever their units."""
     own, features = model.learnt.for_raw_values(*model.encoder.units()), model.encoder.features
     shown = np.arange(len(features))
@@ -49,5 +48,5 @@ def print_weights(model: Model, most: int | None) -> None:
     )
     print(f"\nWeights in the data's own units{part} ({meaning if lone else 'the highest score wins'})")
     header = ["", *(["weight"] if lone else [printable(label, 24) for label in model.classes])]
-    rows = [[printable(features[j], 48), *map(number, own.weights[:, j])] for j in shown]
-    print_table([header, *rows, ["(bias)", *map(number, own.biases)]])
+    rows = [[printable(features[j], 48), *(number(w, digits) for w in own.weights[:, j])] for j in shown]
+    print_table([header, *rows, [BIAS, *(number(b, digits) for b in own.biases)]])

@@ -69,18 +69,20 @@ def train(
     if model == "neuron":
         note_if_rounded(result.model.exact)
 
-    if json:
-        listed = {"steps": step_records(result.log)} if steps and result.log else {}
-        print_json(
-            {**result.model.training, "classes": [str(name) for name in result.model.classes], **listed}
-        )
-    else:
-        _print(result, steps)
-    if record:
-        save_pictures(_history(result, Path(data).name), gif, plot)
-    if out:
-        result.model.save(out)
-        note(f"Wrote {out}")
+    try:
+        if json:
+            listed = {"steps": step_records(result.log)} if steps and result.log else {}
+            print_json(
+                {**result.model.training, "classes": [str(name) for name in result.model.classes], **listed}
+            )
+        else:
+            _print(result, steps)
+    finally:  # a closed pipe, as after `| head`, must not cost the model
+        if record:
+            save_pictures(_history(result, Path(data).name), gif, plot)
+        if out:
+            result.model.save(out)
+            note(f"Wrote {out}")
 
 
 def _print(result: Any, steps: bool) -> None:

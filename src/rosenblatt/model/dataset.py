@@ -1,5 +1,6 @@
 """A table read for learning: its label, its other columns, and its labelled rows."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -24,10 +25,11 @@ Columns = Sequence[str | int]
 
 @dataclass
 class Voice:
-    """Where notes and progress go."""
+    """Where notes and progress go. Warnings are the notes that even a Python caller must not miss."""
 
     note: Callable[[str], None] = lambda text: None
     progress: Callable[[str, int], None] = lambda stage, rows: None
+    warn: Callable[[str], None] = warnings.warn
 
     def reading(self, table: Table, numeric: set[str]) -> Iterator[Batch]:
         """The table's batches, with progress shown."""
@@ -99,8 +101,10 @@ class Dataset:
         labels = np.concatenate([reader.read(batch, roles.label) for batch in batches])
         dataset = cls(table, roles, classes, batches, labels, len(labels))
         voice.note(what_was_read([table], len(labels), roles.label, len(classes)))
-        for note in table.origin.notes + reader.notes(table.origin):
+        for note in table.origin.notes:
             voice.note(note)
+        for note in reader.notes(table.origin):
+            voice.warn(note)
         dataset.keep(np.flatnonzero(labels >= 0))
         return dataset
 
@@ -124,8 +128,21 @@ class Dataset:
     def sample(self, rows: Array, random: np.random.Generator) -> Sample:
         """A bounded, even choice among these rows."""
         if not self.table.sparse and len(rows) > (most := sample_size(self.table)):
-            rows = np.sort(random.choice(rows, most, replace=False))
+            chosen = np.sort(random.choice(rows, most, replace=False))
+            rows = np.union1d(chosen, self._rare_rows(rows, chosen))
         return Sample(self.take(rows), self.labels[rows])
+
+    def _rare_rows(self, rows: Array, chosen: Array) -> Array:
+        """For each column that only looks constant in the chosen rows, some rows in which it differs."""
+        found = [rows[:0]]
+        for name in self.roles.features:
+            cells = pl.concat(
+                [batch.cells[name].to_frame() for batch in self.batches], how="vertical_relaxed"
+            )[name]
+            first = cells[int(chosen[0])]
+            if cells[chosen[:20]].eq_missing(first).all() and cells[chosen].eq_missing(first).all():
+                found.append(rows[cells.ne_missing(first).to_numpy()[rows]][:3])
+        return np.concatenate(found)
 
     def raw_numbers(self, why: str) -> Array:
         """The features as they are, which must all be numbers."""

@@ -12,8 +12,9 @@ from rosenblatt.engine.values import Array, Linear, neuron_count
 from rosenblatt.errors import InputError
 from rosenblatt.files import PathLike, replacing
 from rosenblatt.model.model import Model
-from rosenblatt.tables.columns import KINDS, Category, Column, FreeText, Indexed
+from rosenblatt.tables.columns import KINDS, Column, FreeText, Indexed
 from rosenblatt.tables.encode import Encoder
+from rosenblatt.tables.limits import HIGHEST_FEATURE_INDEX
 
 FORMAT, VERSION = "rosenblatt-model", 1
 
@@ -75,6 +76,9 @@ def _model(contents: dict[str, Any]) -> Model:
     table, classes = contents["table"], contents["classes"]
     encoder = Encoder([_column(entry) for entry in contents["columns"]], _typed(table, "left_out", dict))
     _require(bool(encoder.columns) and contents["features"] == encoder.features, "features")
+    _require(
+        len(encoder.columns) == 1 or not any(isinstance(one, Indexed) for one in encoder.columns), "columns"
+    )
     centers, scales = encoder.units()
     _require(centers.shape == scales.shape == (len(encoder.features),) and bool((scales > 0).all()), "scale")
     _require(
@@ -97,9 +101,13 @@ def _model(contents: dict[str, Any]) -> Model:
 def _column(entry: dict[str, Any]) -> Column:
     kind = KINDS[entry["kind"]]
     column = kind(*(_typed(entry, part.name, part.type) for part in fields(kind)))
-    _require(not isinstance(column, FreeText) or len(column.terms) == len(column.rarities), "rarities")
-    if isinstance(column, Category | FreeText | Indexed) or entry.get("flags"):
-        _require(len(set(column.features())) == len(column.features()) > 0, column.name)
+    for key in entry.keys() & {"flags", "values", "terms", "indices"}:
+        _require(len(set(entry[key])) == len(entry[key]), key)
+    _require(bool(column.features()), column.name)
+    if isinstance(column, FreeText):
+        _require(len(column.terms) == len(column.rarities) and min(column.rarities) > 0, "rarities")
+    if isinstance(column, Indexed):
+        _require(all(0 <= index <= HIGHEST_FEATURE_INDEX for index in column.indices), "indices")
     return column
 
 

@@ -13,7 +13,7 @@ from rosenblatt.engine.values import Array, Linear, Matrix, winners
 from rosenblatt.files import PathLike
 from rosenblatt.model.dataset import Voice, what_was_read
 from rosenblatt.model.scores import Evaluation
-from rosenblatt.tables.encode import Encoder, Strays, stray_notes
+from rosenblatt.tables.encode import BIAS, Encoder, Strays, stray_notes
 from rosenblatt.tables.labels import NO_LABEL, Label, LabelReader
 from rosenblatt.tables.read import open_table
 from rosenblatt.tables.table import Batch, ReadOptions, Table
@@ -53,7 +53,7 @@ class Model:
         """For each neuron's class, the weight of each feature in the data's own units, and the "(bias)"."""
         own = self.learnt.for_raw_values(*self.encoder.units())
         return {
-            label: {**dict(zip(self.encoder.features, weights.tolist(), strict=True)), "(bias)": float(bias)}
+            label: {**dict(zip(self.encoder.features, weights.tolist(), strict=True)), BIAS: float(bias)}
             for label, weights, bias in zip(
                 self.classes[-len(own.biases) :], own.weights, own.biases, strict=True
             )
@@ -91,8 +91,10 @@ class Model:
         for batch in voice.reading(table, self.encoder.numeric(sources, table)):
             rows += len(batch)
             yield batch, self.encoder.encode(batch, sources, strays, self.dtype)
-        for note in [what_was_read([table], rows), *table.origin.notes, *stray_notes(strays)]:
+        for note in [what_was_read([table], rows), *table.origin.notes]:
             voice.note(note)
+        for note in stray_notes(strays):
+            voice.warn(note)
 
     def classify(self, table: Table, voice: Voice) -> Iterator[tuple[Batch, Array]]:
         """Each batch with its class numbers. Only one batch is in memory at a time."""
@@ -101,7 +103,9 @@ class Model:
     def label_column(self, table: Table, label: str | None = None) -> str:
         if label is not None:
             return table.find(label)
-        column = self._by_place(table).get(self.label) or table.match(self.label)
+        places = self._by_place(table)
+        # A headerless table that lacks the label may still have a "column 2".
+        column = places.get(self.label) if places else table.match(self.label)
         if column is None:
             raise table.origin.error(
                 f"the label column {quoted([self.label])} is missing. {table.suggestion(self.label)}"
@@ -124,7 +128,7 @@ class Model:
             )
             raise table.origin.error(f"{found}. The classes are {quoted(self.classes)}.", column=column)
         for note in reader.notes(table.origin):
-            voice.note(note)
+            voice.warn(note)
         return total
 
     def _sources(self, table: Table, voice: Voice) -> list[str]:

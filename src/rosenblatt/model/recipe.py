@@ -18,9 +18,11 @@ MARGIN_IN_UPDATES = 4
 STEPS, FEWEST_EPOCHS, MOST_EPOCHS = 1_000_000, 5, 50
 
 
-def margin_for(X: Matrix) -> float:
-    values = X if isinstance(X, np.ndarray) else X.data
-    return float(f"{MARGIN_IN_UPDATES * (1 + np.vdot(values, values) / X.shape[0]):.2g}")
+def margin_for(X: Matrix, rows: Array | None = None) -> float:
+    """Only `rows` count, if given, so that held-out rows have no say."""
+    squares = np.einsum("ij,ij->i", X, X) if isinstance(X, np.ndarray) else X.power(2).sum(axis=1)
+    mean = np.mean(squares if rows is None else squares[rows], dtype=np.float64)
+    return float(f"{MARGIN_IN_UPDATES * (1 + mean):.2g}")
 
 
 def epochs_for(rows: int) -> int:
@@ -33,7 +35,9 @@ def train_perceptron(
 ) -> tuple[Run, Outcome]:  # fmt: skip
     """Returns the run as it started, and how it ended. `rows` are those to train on, if not all."""
     state = State.zeros(X, neuron_count(classes), seed)
-    start = Run(X, labels, Rule(margin=margin_for(X)), state, "shuffle", rows=rows, threads=thread_count())
+    start = Run(
+        X, labels, Rule(margin=margin_for(X, rows)), state, "shuffle", rows=rows, threads=thread_count()
+    )
     stopping = Stopping((epochs or epochs_for(start.epoch_length)) * start.epoch_length)
     outcome = train(
         start.fork,

@@ -181,5 +181,5 @@ def _encode(dataset: Dataset, encoder: Encoder, voice: Voice) -> Matrix:
         parts.append(encoder.encode(batch, strays=strays))
         voice.progress("Encoding", len(batch))
     for note in stray_notes(strays):
-        voice.note(note)
+        voice.warn(note)
     return stack(parts)

@@ -15,6 +15,7 @@ from rosenblatt.tables.table import Batch, Table
 from rosenblatt.text import count, listing, quoted
 
 ALWAYS_DENSE = 32
+BIAS = "(bias)"
 DESCRIPTIONS = {
     "number": "Numbers, standardised",
     "date": "Dates, as days",
@@ -44,7 +45,14 @@ class Encoder:
 
     @cached_property
     def features(self) -> list[str]:
-        return [feature for column in self.columns for feature in column.features()]
+        """Their names, which all differ, even if a column is called "(bias)"."""
+        names = {BIAS: None}
+        for column in self.columns:
+            for name in column.features():
+                while name in names:
+                    name += "*"
+                names[name] = None
+        return list(names)[1:]
 
     @cached_property
     def _starts(self) -> list[int]:

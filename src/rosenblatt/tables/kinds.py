@@ -27,9 +27,12 @@ CONSTANT, IDENTIFIER = "constant", "identifier"
 MOST_CATEGORIES, MOST_TERMS = 20_000, 200_000
 LEADING_ZERO = r"^0[0-9]+$"
 _ID_NAME = re.compile(
-    r"(?i:(.*[\s_.-])?(id|uuid|guid)|id[\s_.-].*|index|no\.?|#|row([\s_]?(number|num|no|names?))?|unnamed: 0"
+    r"(?i:(.*[\s_.-])?(id|uuid|guid)|id[\s_.-].*|row[\s_]?(number|num|no|names?)|unnamed: 0"
     r"|__index_level_0__|番号|通し番号|連番|(学籍|出席|顧客|会員|受付|社員)番号)|.*[a-z]I[dD]|.*[^\x00-\x7f]ID"
 )
+
+# These may be measurements too (NO is a gas, and "paid" ends in id), so their values must count the rows.
+_COUNTER_NAME = re.compile(r"index|no\.?|#|row|.*id", re.IGNORECASE)
 
 
 class Sample:
@@ -92,16 +95,20 @@ def _learn_number(kind: type[Number], name: str, values: Array, flags: list[str]
 
 def _is_identifier(sample: Sample, name: str, values: Array, named_id: bool) -> bool:
     """Distinct whole numbers prove nothing, since prices are too. It takes a name, or the lack of one."""
-    if not (named_id or name == unnamed(0)) or not np.array_equal(values, np.rint(values)):
-        return False
-    distinct = len(np.unique(values))
     if named_id:
-        return 2 * distinct > len(values)
-    if distinct < len(values) or len(values) < 20 or sample.batches[0].cells.width < 3:
+        known = values[~np.isnan(values)]
+        return _are_whole(known) and 2 * len(np.unique(known)) > len(known)
+    if name != unnamed(0) and not _COUNTER_NAME.fullmatch(name):
         return False
-    lines = np.concatenate([batch.lines for batch in sample.batches])
-    if np.ptp(lines - values) == 0 and abs(lines[0] - values[0]) <= 3:  # the row's own number
-        return True
+    if not _are_whole(values) or len(np.unique(values)) < len(values) or len(values) < 10:
+        return False
+    last_line = max(batch.lines.max() for batch in sample.batches)
+    counts_rows = bool(values.min() >= 0 and values.max() <= 1.25 * last_line)
+    has_header = unnamed(1) not in sample.batches[0].cells.columns
+    if has_header:  # R and pandas leave the name of their row numbers blank
+        return counts_rows
+    if counts_rows:
+        return _others_have_decimals(sample, name)
     # Serial numbers are long, and say nothing of the class; in a class, their ranks would look random.
     if len(values) < 100 or np.median(values) < 100_000:
         return False
@@ -109,6 +116,10 @@ def _is_identifier(sample: Sample, name: str, values: Array, named_id: bool) -> 
     drift = np.abs(np.bincount(sample.labels, ranks) / sizes)
     spread = np.abs(np.bincount(sample.labels, np.abs(ranks) - 0.25) / sizes)
     return bool(max(drift.max(), spread.max()) < 0.1) and _others_have_decimals(sample, name)
+
+
+def _are_whole(values: Array) -> bool:
+    return np.array_equal(values, np.rint(values))
 
 
 def _others_have_decimals(sample: Sample, name: str) -> bool:
@@ -122,7 +133,7 @@ def _others_have_decimals(sample: Sample, name: str) -> bool:
 def _is_code(sample: Sample, name: str, values: Array, named_id: bool) -> bool:
     """Whether the numbers only name things, as postcodes do. 01 to 31 are taken as quantities."""
     if named_id:
-        return np.array_equal(values, np.rint(values))
+        return _are_whole(values[~np.isnan(values)])
     if any(batch.cells[name].dtype != pl.String for batch in sample.batches):
         return False
     text = sample.text(name)
@@ -141,12 +152,15 @@ def _learn_words(sample: Sample, name: str, wanted: bool, named_id: bool) -> Col
     if (named_id and 2 * distinct > len(keys)) or (unique and codes and len(keys) >= 20 and not wanted):
         return IDENTIFIER
     words = filled.str.count_matches(r"\s+") + 1 + filled.str.count_matches(f"[{UNSPACED}]") / 3
-    long = len(filled) > 0 and float(words.sum()) / len(filled) >= 4
-    is_text = distinct > min(30, len(filled) / 5) if long else distinct > max(30, len(filled) / 2)
+    length = float(words.sum()) / max(1, len(filled))
+    if length >= 4:
+        is_text = distinct > min(30, len(filled) / 5)
+    else:  # phrases that seldom repeat would tell nothing as categories, however few they are
+        is_text = distinct > max(5 if length >= 1.5 else 30, len(filled) / 2)
     if not is_text:
         common = keys.rename("key").value_counts().sort(["count", "key"], descending=[True, False])
         return Category(name, sorted(common["key"].head(MOST_CATEGORIES)))
-    return _learn_text(sample, name, by_characters=float(words.sum()) / len(filled) < 2)
+    return _learn_text(sample, name, by_characters=length < 2)
 
 
 def _learn_text(sample: Sample, name: str, by_characters: bool) -> Column | str:

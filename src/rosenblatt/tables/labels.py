@@ -1,5 +1,6 @@
 """The label column: which classes there are, and which one each row names."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ import polars as pl
 
 from rosenblatt.engine.values import Array
 from rosenblatt.tables.cells import MISSING
+from rosenblatt.tables.kinds import LEADING_ZERO
 from rosenblatt.tables.limits import MOST_CLASSES
 from rosenblatt.tables.table import Batch, Origin, name_key
 from rosenblatt.text import count, listing, quoted
@@ -43,8 +45,9 @@ def find_classes(counts: Counter[Label], column: str, origin: Origin) -> list[La
     values = {label: _value(label) for label in counts}
     numeric = {label: value for label, value in values.items() if value is not None}
     words = [label for label in counts if label not in numeric]
-    # Among numbers, NA means that the label is missing. Among words it may be North America.
-    if len(numeric) > 1 and all(str(word).lower() in MISSING for word in words):
+    # Among numbers, NA means that the label is missing. Among words or codes it may be North America.
+    codes = any(re.fullmatch(LEADING_ZERO, str(label)) for label in numeric)
+    if len(numeric) > 1 and not codes and all(str(word).lower() in MISSING for word in words):
         classes = sorted(numeric, key=lambda label: (numeric[label], str(label)))
     else:
         classes = sorted(counts, key=str)
