@@ -8,15 +8,25 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from itertools import islice
 
 import numpy as np
 import polars as pl
 
 from rosenblatt.tables.layout import Row, find_layout
-from rosenblatt.tables.limits import LONGEST_LINE
+from rosenblatt.tables.limits import LONGEST_LINE, MOST_COLUMNS
 from rosenblatt.tables.source import Text, with_plain_line_ends
-from rosenblatt.tables.table import BATCH_BYTES, Batch, ReadOptions, Table, check_width, from_rows, tidy
+from rosenblatt.tables.table import (
+    BATCH_BYTES,
+    Batch,
+    Origin,
+    ReadOptions,
+    Table,
+    check_width,
+    from_rows,
+    tidy,
+)
 
 DELIMITERS = {
     ",": "CSV",
@@ -25,7 +35,17 @@ DELIMITERS = {
     "|": "CSV with bars",
     " ": "aligned columns",
 }
-SNIFFED_CHARACTERS = 12_000
+SNIFFED_CHARACTERS = 6_000
+# The library is shown only the shape of the text. Prose makes it slow, and its spaces pass for delimiters.
+OUTLINE = [
+    (r'(?<![^,;\t| \n])"(?:[^"]|"")*+"(?![^,;\t| \n])', "x"),  # a quoted cell
+    (r"(?<! ) ++(?=[,;\t|\n])|(?<=[,;\t|\n]) +|(?<! ) (?! )", ""),  # spaces, except for wide gaps
+    (r" +", " "),
+    (r"[^0-9,;\t| \n]+", "x"),
+    (r"(?<![0-9])[0-9]*+x[0-9x]*", "x"),
+    (r"[0-9]+", "1"),
+    (r"\n+", "\n"),
+]
 HEAD_ROWS, HEAD_CHARACTERS, FEWEST_HEAD_LINES = 200, 200_000, 8
 BATCH_ROWS_AT_LEAST = 256
 
@@ -36,19 +56,17 @@ def read_delimited(text: Text, options: ReadOptions) -> Table:
     return Table(text.origin, form, reader.layout.names, reader.batches, reader.head, reader.layout.named)
 
 
-def _find_delimiter(sample: str) -> str:
+def _find_delimiter(sample: str, origin: Origin) -> str:
     import clevercsv
 
-    lines = with_plain_line_ends(sample[:SNIFFED_CHARACTERS]).split("\n")
-    lines = [line.strip(" ") for line in (lines[:-1] if len(lines) > 2 else lines) if line.strip()]
-    # Spaces part the columns only where nothing else does.
-    candidates = [
-        mark for mark in DELIMITERS if mark != " " and 2 * sum(mark in line for line in lines) > len(lines)
-    ]
-    if len(candidates) < 2:
-        return candidates[0] if candidates else " "
-    dialect = clevercsv.Sniffer().sniff("\n".join(lines), delimiters=candidates)
-    return str(dialect and dialect.delimiter) if dialect and dialect.delimiter else candidates[0]
+    outline = with_plain_line_ends(sample[:HEAD_CHARACTERS])
+    for pattern, replacement in OUTLINE:
+        outline = re.sub(pattern, replacement, outline)
+    outline = outline.strip("\n")[:SNIFFED_CHARACTERS].rsplit("\n", len(outline) > SNIFFED_CHARACTERS)[0]
+    dialect = clevercsv.Detector().detect(outline or "x", delimiters=list(DELIMITERS), method="consistency")
+    if dialect is None:
+        raise origin.error("more than one character could part the columns. Name it with --delimiter.")
+    return str(dialect.delimiter or " ")
 
 
 class _Reader:
@@ -62,7 +80,7 @@ class _Reader:
         self.delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(
             options.delimiter or "", options.delimiter or ""
         )
-        self.delimiter = self.delimiter or _find_delimiter(sample)
+        self.delimiter = self.delimiter or _find_delimiter(sample, self.origin)
         if len(self.delimiter) != 1 or self.delimiter in '"\r\n' or not self.delimiter.isascii():
             raise self.origin.error(
                 f"--delimiter must be one character, 'tab' or 'space', not {self.delimiter!r}."
@@ -102,22 +120,23 @@ class _Reader:
         data = with_plain_line_ends(run).encode().rstrip(b"\n")
         if b'"' in data:
             mark = f"\\x{ord(self.delimiter):02x}"
-            bare = pl.Series(data.decode().split("\n")).str.replace_all(f'(^|{mark})"([^"]|"")*"', "${1}")
-            if bare.str.contains('"').any() or (bare.str.count_matches(mark) != self.width - 1).any():
+            bare = pl.Series(data.decode().split("\n")).str.replace_all(f'(^|{mark})"([^"]|"")*"', "${1}\0")
+            bare = bare.str.replace_all(f"\0({mark}|$)", "${1}")
+            if bare.str.contains('["\0]').any() or (bare.str.count_matches(mark) != self.width - 1).any():
                 return None
             rows = len(bare)
         else:
-            rows = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))) + 1
-            # Polars refuses a long row, so with the right total no row is short either.
-            if np.count_nonzero(np.frombuffer(data, np.uint8) == ord(self.delimiter)) != rows * (
-                self.width - 1
-            ):
+            codes = np.frombuffer(data, np.uint8)
+            ends = np.append(np.flatnonzero(codes == ord("\n")), len(codes))
+            marks_so_far = np.searchsorted(np.flatnonzero(codes == ord(self.delimiter)), ends)
+            if (np.diff(marks_so_far, prepend=0) != self.width - 1).any():  # Polars pads a short row
                 return None
+            rows = len(ends)
         for parsed in (numeric, ()) if numeric else ((),):
             schema = {name: pl.Float64 if name in parsed else pl.String for name in self.layout.names}
             try:
                 cells = pl.read_csv(data, has_header=False, separator=self.delimiter, schema=schema)
-            except pl.exceptions.PolarsError:
+            except (pl.exceptions.PolarsError, OSError):  # text that starts with x^ passes for zlib
                 continue
             if len(cells) == rows:
                 return tidy(cells, np.arange(first, first + rows), self.origin)
@@ -130,12 +149,12 @@ class _Reader:
     def _split(self, line: str) -> list[str]:
         """A line's cells, with quotes taken as ordinary characters."""
         if self.delimiter != " ":
-            return line.rstrip("\r\n").split(self.delimiter)
-        by_wide_gaps = re.split(r"\s{2,}", line.strip())
+            return line.rstrip("\r\n").split(self.delimiter, MOST_COLUMNS)
+        by_wide_gaps = re.split(r"\s{2,}", line.strip(), maxsplit=MOST_COLUMNS)
         return (
             by_wide_gaps
             if len(by_wide_gaps) == self.width or (not self.width and by_wide_gaps[1:])
-            else line.split()
+            else line.split(maxsplit=MOST_COLUMNS)
         )
 
     def _rows(self, run: str, first: int) -> Iterator[Row]:
@@ -150,26 +169,26 @@ class _Reader:
     def _quoted(self, lines: list[str], start: int, first: int) -> tuple[list[str], int]:
         """The row that starts on this line, and how many lines it takes."""
 
-        def following() -> Iterator[str]:
+        def following(padded: bool) -> Iterator[str]:
             for place in range(start, start + 1_000_000):
                 if place == len(lines):  # a quoted cell may run on past the end of the batch
                     if not (more := self.text.read()):
                         return
                     lines.append(more)
                 line = lines[place].strip() if self.delimiter == " " else lines[place]
-                yield (
-                    re.sub(f'" +(?={re.escape(self.delimiter)}|\r?$)', '"', line)
-                    if self.delimiter != " "
-                    else line
-                )
+                yield re.sub(f'" +(?={re.escape(self.delimiter)}|\r?$)', '"', line) if padded else line
 
         as_typed = self._split(lines[start])
-        reader = csv.reader(following(), delimiter=self.delimiter, skipinitialspace=True, strict=True)
-        try:
-            cells = next(reader)
-        except csv.Error:
+        for padded in (False, True):  # spaces after a closing quote are not strictly CSV
+            reader = csv.reader(
+                following(padded), delimiter=self.delimiter, skipinitialspace=True, strict=True
+            )
+            with suppress(csv.Error):
+                cells = next(reader)
+                break
+        else:
             if len(as_typed) > self.width > 1 or (len(as_typed) < self.width and first + start > 1):
-                raise self.origin.error("a quoted cell is not closed properly.", first + start) from None
+                raise self.origin.error("a quoted cell is not closed properly.", first + start)
             return as_typed, 1
         # In tab-separated text, two stray quotes must not swallow the whole rows between them.
         taken = lines[start : start + reader.line_num]

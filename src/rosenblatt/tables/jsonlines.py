@@ -1,12 +1,20 @@
 """JSON Lines: one object a line, whose keys are the columns."""
 
 import json
+import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
 from rosenblatt.tables.source import Text, with_plain_line_ends
-from rosenblatt.tables.table import BATCH_BYTES, Batch, Table, check_width, from_rows
+from rosenblatt.tables.table import BATCH_BYTES, BATCH_CELLS, Batch, Table, check_width, from_rows
 from rosenblatt.text import quoted
+
+
+def is_json_lines(sample: str) -> bool:
+    """Also true if objects follow a comment or a title, which is then refused rather than read as CSV."""
+    lines = [line for line in with_plain_line_ends(sample).split("\n") if line.strip()]
+    objects = sum(bool(re.match(r'[\s\[]*\{\s*"', line)) for line in lines)
+    return 2 * objects >= len(lines) > 0 or bool(re.match(r'[\s\[]*\{\s*"', sample))
 
 
 def read_json_lines(text: Text) -> Table:
@@ -23,7 +31,7 @@ def read_json_lines(text: Text) -> Table:
 
     def parse(number: int, line: str) -> dict[str, Any]:
         try:
-            record = json.loads(line, parse_int=str, parse_float=str, parse_constant=str)  # numbers as typed
+            record = _DECODER.decode(line)
         except (ValueError, RecursionError) as error:
             raise origin.error(f"this is not JSON Lines, one object a line ({error}).", number) from None
         if not isinstance(record, dict):
@@ -36,13 +44,26 @@ def read_json_lines(text: Text) -> Table:
             if late := sorted({key for record in records.values() for key in record} - known):
                 origin.notes.append(f"Ignored keys that first appear far into the file: {quoted(late)}.")
                 known.update(late)
-            rows = [[_cell(record.get(name)) for name in names] for record in records.values()]
-            yield from_rows(rows, list(records), names, origin)
+            lines, length = list(records), max(1, 5 * BATCH_CELLS // max(1, len(names)))
+            for start in range(0, len(lines), length):  # short lines with many keys make a huge grid
+                part = lines[start : start + length]
+                rows = [[_cell(records[line].get(name)) for name in names] for line in part]
+                yield from_rows(rows, part, names, origin)
 
     names = list(dict.fromkeys(key for record in next(runs()).values() for key in record))
     check_width(len(names), origin)
     origin.decimal = origin.decimal or "."
     return Table(origin, f"JSON Lines, {text.encoding}", names, batches)
+
+
+def _record(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(record := dict(pairs)) < len(pairs):
+        raise ValueError("a key is given twice")
+    return record
+
+
+# Numbers stay as they were typed.
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=_record)
 
 
 def _cell(value: Any) -> str | None:

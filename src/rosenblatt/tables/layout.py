@@ -79,7 +79,7 @@ def _count_titles(rows: list[Row], width: int, blank_lines: set[int]) -> int:
     for place, (line, cells) in enumerate(rows[: min(MOST_TITLE_ROWS, len(rows) - 1)]):
         words = [cell for cell in cells if cell]
         set_apart = any(line < blank < rows[min(place + 3, len(rows) - 1)][0] for blank in blank_lines)
-        lone = len(words) == 1 < usual and (bool(cells[0]) or usual > 2)
+        lone = len(words) == 1 and (usual > 1 or len(cells) < width) and (bool(cells[0]) or usual > 2)
         short = (
             len(words) < usual
             and (2 * len(words) <= usual or set_apart)

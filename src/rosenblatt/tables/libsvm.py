@@ -18,8 +18,10 @@ _PAIR = r"[0-9]+:[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 def is_libsvm(sample: str) -> bool:
     lines = [words for line in sample.splitlines()[:50] if (words := line.partition("#")[0].split())]
     features = [word for words in lines for word in words[1:20] if not word.startswith("qid:")]
-    pairs = sum(bool(re.fullmatch(r"-?\d+:[^:,;]+", word)) for word in features)
-    return 2 * pairs > len(features) and not any("," in words[0] for words in lines[:1])
+    pairs = sum(bool(re.fullmatch(r'-?\d+:[^:,;|"]+', word)) for word in features)
+    # A time of day looks like a pair too, but then a delimiter or a date comes before it.
+    tabular = sum(bool(re.search(r'[,;|"]|\d[-/]\d', words[0])) for words in lines)
+    return 2 * pairs > len(features) and 2 * tabular < len(lines)
 
 
 def read_libsvm(text: Text) -> Table:

@@ -1,7 +1,6 @@
 """Opening any table. The format is told from the contents, never from the name."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from difflib import get_close_matches
@@ -9,14 +8,12 @@ from typing import IO, Any
 
 from rosenblatt.tables.delimited import read_delimited
 from rosenblatt.tables.frames import read_frame, read_parquet
-from rosenblatt.tables.jsonlines import read_json_lines
+from rosenblatt.tables.jsonlines import is_json_lines, read_json_lines
 from rosenblatt.tables.libsvm import is_libsvm, read_libsvm
 from rosenblatt.tables.samples import SAMPLES, sample
 from rosenblatt.tables.source import Text, open_bytes, peek, size_of
 from rosenblatt.tables.table import Origin, ReadOptions, Table
 from rosenblatt.text import printable, quoted
-
-JSON_START = re.compile(r'^\s*\[?\s*\{\s*"', re.MULTILINE)
 
 
 @contextmanager
@@ -55,7 +52,7 @@ def _read_file(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table:
         raise origin.error("this is an old or password-protected workbook. Save it as a plain .xlsx.")
     text = Text(file, options.encoding, origin)
     start = text.read(4096)
-    if options.delimiter is None and JSON_START.search(start[:500]):
+    if options.delimiter is None and is_json_lines(start):
         return read_json_lines(text)
     if options.delimiter is None and is_libsvm(start):
         return read_libsvm(text)

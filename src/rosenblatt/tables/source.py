@@ -3,7 +3,9 @@
 import bz2
 import gzip
 import lzma
+import math
 import os
+import re
 import shutil
 import sys
 import zlib
@@ -21,6 +23,8 @@ BLOCK = 1 << 20
 UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\x00": lzma.open, b"BZh91AY": bz2.open}
 # With every encoding to choose from, short files are often misjudged.
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp932", "euc_jp", "cp1252"]
+# "Köln" and "Müller" are also valid Shift-JIS. But accents stand among plain letters, and Japanese in runs.
+ACCENT = re.compile(rb"(?<![\x80-\xff])[\xa0-\xff](?![\x80-\xff])|[a-z](?:\x92|[\xc0-\xff]{2})[a-z]")
 
 
 def open_bytes(path: str, origin: Origin, cleanup: ExitStack) -> IO[bytes]:
@@ -99,7 +103,8 @@ class Text:
         except UnicodeEncodeError as error:
             raise self._undecodable(self.line + line_ends(text[: error.start]) + 1) from None
         if "\0" in text:
-            raise self._undecodable(self.line + line_ends(text[: text.index("\0")]) + 1)
+            cause = f"there is a NUL character, so this is damaged or not {self.encoding} text (--encoding)."
+            raise self.origin.error(cause, self.line + line_ends(text[: text.index("\0")]) + 1)
         self.line += line_ends(text)
         return text
 
@@ -123,9 +128,20 @@ def _detect(file: IO[bytes], origin: Origin) -> str:
     blocks = iter(lambda: file.read(BLOCK), b"")
     sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
     if b"\0" not in sample:
-        sample += file.readline(BLOCK)  # so that it does not end in half a character
+        sample += b"".join(file.read(BLOCK).splitlines()[:1])  # so that it does not end in half a character
     file.seek(0)
-    match = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=1.0).best()
-    if match is None:
+    matches = charset_normalizer.from_bytes(
+        sample, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    if not matches:
         raise origin.error("this is not text in an encoding that we recognise. Name it with --encoding.")
-    return match.encoding.replace("_", "-")
+    western = 2 * len(ACCENT.findall(sample)) > len(re.findall(rb"[\x80-\xff]+", sample))
+
+    def doubts(encoding: str) -> tuple[bool, ...]:
+        """What counts against a reading, gravest first. The library judges prose, and a table is not."""
+        text = sample.decode(encoding, "replace")
+        # Other text is almost never valid UTF-8 by chance.
+        return not line_ends(text), "\0" in text, encoding != "utf_8", (encoding == "cp1252") != western
+
+    encodings = [encoding for match in matches for encoding in match.could_be_from_charset]
+    return min(encodings, key=doubts).replace("_", "-")  # among equals, the library's favourite

@@ -127,7 +127,7 @@ class Table:
 
 def check_width(columns: int, origin: Origin) -> None:
     if columns > MOST_COLUMNS:
-        raise origin.error(f"it has {columns:,} columns, and the limit is {MOST_COLUMNS:,}.")
+        raise origin.error(f"it has more columns than the limit, {MOST_COLUMNS:,}.")
 
 
 def name_key(name: str) -> str:

@@ -9,11 +9,12 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from rosenblatt.tables.layout import find_layout
 from rosenblatt.tables.limits import MOST_SHEET_CELLS
-from rosenblatt.tables.source import too_large, unpacked_limit
+from rosenblatt.tables.source import BLOCK, too_large, unpacked_limit
 from rosenblatt.tables.table import Batch, Origin, ReadOptions, Table, from_rows
 from rosenblatt.text import quoted
 
 HEAD_ROWS = 200
+_FILLED_CELL = re.compile(rb"""[<:]c\s(?:[^<>]*\s)?r=["']([A-Z]{1,9})([0-9]{1,12})["'][^<>]*(?<!/)>""")
 
 
 def read_workbook(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table:
@@ -58,14 +59,25 @@ def _check_size(file: IO[bytes], origin: Origin) -> None:
             raise too_large(limit, origin)
         for name in archive.namelist():
             with archive.open(name) as part:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
-            if corner:
-                columns = sum((letter - ord("@")) * 26**place for place, letter in enumerate(corner[1][::-1]))
-                if columns * int(corner[2]) > MOST_SHEET_CELLS:
-                    cell = (corner[1] + corner[2]).decode()
-                    raise origin.error(
-                        f"a sheet reaches {cell}, past the limit of {MOST_SHEET_CELLS:,} cells."
-                    )
+                columns, rows = _extent(part)
+            if columns * rows > MOST_SHEET_CELLS:
+                size = f"{rows:,} rows and {columns:,} columns"
+                raise origin.error(f"a sheet spans {size}, past the limit of {MOST_SHEET_CELLS:,} cells.")
+
+
+def _extent(sheet: IO[bytes]) -> tuple[int, int]:
+    """The last column and row in use. The size that a sheet declares is often wrong."""
+    columns, rows, tail = 0, 0, b""
+    while columns * rows <= MOST_SHEET_CELLS and (block := sheet.read(BLOCK)):
+        if cells := _FILLED_CELL.findall(tail + block):
+            letters, digits = map(set, zip(*cells, strict=True))
+            columns, rows = max(columns, *map(_column_number, letters)), max(rows, *map(int, digits))
+        tail = block[-256:]
+    return columns, rows
+
+
+def _column_number(letters: bytes) -> int:
+    return int(sum((letter - ord("@")) * 26**place for place, letter in enumerate(letters[::-1])))
 
 
 def _cell(value: Any) -> str:
