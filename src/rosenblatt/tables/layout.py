@@ -63,7 +63,7 @@ def find_layout(head: list[Row], options: ReadOptions, origin: Origin) -> Layout
     first, columns = first[margin:end], [[cells[j] for cells in whole] for j in range(margin, end)]
     if not origin.decimal_given:
         cells = pl.Series(
-            [cell for column in columns[:500] for cell in column if looks_like_number(cell)], dtype=str
+            [cell for column in columns[:500] for cell in column if looks_like_number(cell)], dtype=pl.String
         )
         origin.decimal = "." if origin.decimal == "." else shown_mark(cells) or origin.decimal
 

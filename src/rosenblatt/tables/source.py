@@ -78,7 +78,7 @@ class Text:
         self.encoding = encoding or _detect(file, origin)
         try:
             # Bytes that do not decode come through as lone surrogates, so that their line can be named.
-            self.stream = TextIOWrapper(file, self.encoding, "surrogateescape", newline="")  # type: ignore[type-var]
+            self.stream = TextIOWrapper(file, self.encoding, "surrogateescape", newline="")
         except LookupError:
             raise origin.error(f"there is no encoding called {encoding!r}.") from None
 
