@@ -117,7 +117,12 @@ def test_a_damaged_model_is_refused_or_still_works(tmp_path, data):
 def test_an_interrupted_write_leaves_the_old_file(tmp_path):
     path = tmp_path / "m.json"
     path.write_text("old")
-    with pytest.raises(KeyboardInterrupt), replacing(path) as scratch:
-        scratch.write_text("half")
-        raise KeyboardInterrupt
+
+    def write():
+        with replacing(path) as scratch:
+            scratch.write_text("half")
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        write()
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

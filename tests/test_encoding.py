@@ -37,6 +37,9 @@ def encoded(model, data):
         ("price", 100_000 + 1_337 * SHUFFLED, "number"),
         ("year", 1900 + COUNT, "number"),
         ("x", COUNT, "number"),
+        ("month", [f"{2000 + n // 12}-{n % 12 + 1:02}" for n in COUNT], "date"),
+        ("月", [f"{2000 + n // 12}年{n % 12 + 1}月" for n in COUNT], "date"),
+        ("mood", ["😀" * n for n in range(1, ROWS + 1)], "text"),
         ("paid", 500 + 7 * COUNT, "number"),
         ("NO", SHUFFLED % 70, "number"),
         ("index", 900 + 3 * SHUFFLED, "number"),
@@ -63,6 +66,14 @@ def test_a_count_is_a_feature_without_a_header_but_not_under_a_blank_name(tmp_pa
     assert kinds(rosenblatt.train(path))["column 1"] == "number"
     path.write_text(",noise,y\n" + body)
     assert "Left out as identifier: column 1" in cli("train", path).err
+
+
+def test_a_large_file_gives_the_same_model_as_a_small_one(tmp_path, monkeypatch):
+    codes, gaps = [f"0{1000 + n % 5}" for n in COUNT], [None, *NOISE[1:]]
+    pl.DataFrame({"n": NOISE, "code": codes, "gaps": gaps, "y": COUNT % 2}).write_csv(tmp_path / "t.csv")
+    small = rosenblatt.train(tmp_path / "t.csv")
+    monkeypatch.setattr(dataset, "LARGE_FILE", 0)
+    assert rosenblatt.train(tmp_path / "t.csv").weights() == small.weights()
 
 
 def test_a_column_that_was_asked_for_is_kept():

@@ -11,9 +11,8 @@ from rosenblatt.text import count, number, printable, quoted
 
 def print_accuracy(title: str, scores: Evaluation) -> None:
     right = f"{scores.right:,} of {count(scores.rows, 'row')}"
-    print(
-        f"{title}: {_percent(scores.accuracy)} ({right}); the commonest class alone gives {_percent(scores.baseline)}"
-    )
+    baseline = f"the commonest class alone gives {_percent(scores.baseline)}"
+    print(f"{title}: {_percent(scores.accuracy)} ({right}); {baseline}")
 
 
 def _percent(share: float | None) -> str:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -73,12 +74,12 @@ class Roles:
         if table.head is None or table.origin.decimal != "." or table.size < LARGE_FILE:
             return set()
         head = table.head().cells
-        return {
-            name
-            for name in self.features
-            if (cells := head[name]).cast(pl.Float64, strict=False).count() == cells.count() > 0
-            and not cells.str.contains(LEADING_ZERO).any()
-        }
+        cells = pl.concat([head[name] for name in self.features])  # one pass, however many columns
+        shape = len(self.features), len(head)
+        plain = cells.cast(pl.Float64, strict=False).is_not_null() & ~cells.str.contains(LEADING_ZERO)
+        found = plain.to_numpy().reshape(shape).sum(axis=1)
+        filled = cells.is_not_null().to_numpy().reshape(shape).sum(axis=1)
+        return set(compress(self.features, (found == filled) & (filled > 0)))
 
 
 @dataclass

@@ -91,11 +91,10 @@ def _model(contents: dict[str, Any]) -> Model:
     learnt = _LOADERS[contents["model"]](
         contents["learnt"], neuron_count(len(classes)), len(encoder.features)
     )
-    return Model(
-        contents["model"], learnt, encoder, classes, _typed(contents, "label", str), columns,
-        _typed(table, "named", bool), _typed(contents, "fires_at_zero", bool), _typed(contents, "exact", bool),
-        _typed(contents, "training", dict),
-    )  # fmt: skip
+    label, training = _typed(contents, "label", str), _typed(contents, "training", dict)
+    ties = _typed(contents, "fires_at_zero", bool), _typed(contents, "exact", bool)
+    named = _typed(table, "named", bool)
+    return Model(contents["model"], learnt, encoder, classes, label, columns, named, *ties, training)
 
 
 def _column(entry: dict[str, Any]) -> Column:

@@ -1,7 +1,7 @@
 """What each kind of column becomes. Each is learnt from a sample, and then applies to any batch."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -16,6 +16,7 @@ from rosenblatt.tables.tokens import terms
 
 # So that a wild value, in standard deviations, cannot overflow float32 when it is multiplied.
 FARTHEST = 1e12
+_MONTH = r"^([12][0-9]{3})[-/年](0?[1-9]|1[0-2])月?$"
 WEEKDAYS = ["Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday"]  # from 1970-01-01
 
 
@@ -116,7 +117,9 @@ class Date(Number):
 
     @staticmethod
     def read(batch: Batch, source: str) -> pl.Series:
-        return dates(batch, source)
+        """A month, such as 2024-03, stands for its first day."""
+        cells = batch.cells[source].cast(pl.String).str.replace(_MONTH, "${1}-${2}-01")
+        return dates(replace(batch, cells=cells.to_frame()), source)
 
     def features(self) -> list[str]:
         weekdays = [f"{self.name} = {day}" for day in WEEKDAYS if self.weekly]

@@ -19,7 +19,6 @@ from rosenblatt.tables.columns import (
     gap_words,
     refuse_infinite,
 )
-from rosenblatt.tables.dates import dates
 from rosenblatt.tables.table import Batch, unnamed
 from rosenblatt.tables.tokens import UNSPACED, terms
 
@@ -62,7 +61,7 @@ def learn_column(sample: Sample, name: str, wanted: bool) -> Column | str:
         if not _is_code(sample, name, values, named_id):
             return _learn_number(Number, name, values, flags)
     elif sample.text(name).str.contains(r"\d.*[-/. 年].*\d").mean():
-        days = sample.column(dates, name).to_numpy()
+        days = sample.column(Date.read, name).to_numpy()
         if (flags := _flags_if_readable(sample, name, days)) is not None:
             weekly = len(days) >= 100 and len(np.unique(np.floor(days[~np.isnan(days)]) % 7)) > 1
             return _learn_number(Date, name, days, flags, weekly)
@@ -173,7 +172,7 @@ def _learn_text(sample: Sample, name: str, by_characters: bool) -> Column | str:
     counts = counts.sort(["count", "term"], descending=[True, False]).head(MOST_TERMS).sort("term")
     rarities = 1 + np.log((1 + len(sample.labels)) / (1 + counts["count"].to_numpy()))
     if not len(counts):
-        return IDENTIFIER
+        return "having no repeated words"
     return FreeText(name, by_characters, counts["term"].to_list(), rarities.round(4).tolist())
 
 

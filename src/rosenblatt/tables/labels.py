@@ -125,7 +125,6 @@ class LabelReader:
             notes.append(f"The model never saw the labels {quoted(typed)}; they were read as {taken}.")
         if self.unseen:
             rows = count(self.unseen.total(), "row")
-            notes.append(
-                f"The model never saw the labels {quoted(sorted(self.unseen, key=str))}: {rows} scored as wrong."
-            )
+            labels = quoted(sorted(self.unseen, key=str))
+            notes.append(f"The model never saw the labels {labels}: {rows} scored as wrong.")
         return notes

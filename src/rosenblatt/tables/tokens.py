@@ -10,7 +10,7 @@ def terms(texts: pl.Series, by_characters: bool) -> pl.DataFrame:
     """A line (row, term) for every occurrence. Short codes and names are cut into character triples."""
     text = texts.cast(pl.String).str.normalize("NFKC").str.to_lowercase()
     frame = text.rename("term").to_frame().with_row_index("row")
-    words = _found(frame, rf"[\w&&[^{UNSPACED}]]{{1,40}}|[!?$£€¥%]")
+    words = _found(frame, rf"[\w&&[^{UNSPACED}]]{{1,40}}|[!?$£€¥%\p{{Extended_Pictographic}}]")
     runs = _found(frame, f"[{UNSPACED}]{{1,64}}")
     parts = [words, _grams(runs, 1), _grams(runs, 2)]
     if by_characters:
