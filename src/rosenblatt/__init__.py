@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from rosenblatt.errors import InputError as InputError
     from rosenblatt.estimators.perceptron import Perceptron as Perceptron
+    from rosenblatt.logic.integers import integer_weights as integer_weights
     from rosenblatt.model.file import load as load
     from rosenblatt.model.model import Model as Model
     from rosenblatt.model.training import train as train
     from rosenblatt.neuron import Neuron as Neuron
+    from rosenblatt.proof.verdict import separability as separability
 
 # Each name loads its module on first use, because scikit-learn alone takes a second to import.
 _HOMES = {
@@ -17,6 +19,8 @@ _HOMES = {
     "Model": "model.model",
     "Neuron": "neuron",
     "Perceptron": "estimators.perceptron",
+    "integer_weights": "logic.integers",
+    "separability": "proof.verdict",
     "load": "model.file",
     "train": "model.training",
 }

@@ -1,0 +1,65 @@
+"""The smallest whole-number weights that compute a truth table."""
+
+from collections.abc import Sequence
+
+import highspy
+import numpy as np
+
+from rosenblatt.engine.values import Array
+from rosenblatt.logic.truth import TruthTable
+from rosenblatt.proof.certificate import Plane
+from rosenblatt.proof.problem import Deadline, Problem, UndecidedError
+from rosenblatt.proof.programs import add_constraints, new_program, solved
+from rosenblatt.proof.solve import decide
+
+
+def integer_weights(
+    outputs: str | Sequence[int] | Array, time_limit: float | None = 60
+) -> tuple[tuple[int, ...], int] | None:
+    """(weights, threshold) with the least sum of magnitudes, for a neuron that fires when w·x ≥ threshold.
+
+    None if no neuron computes the table. Outputs are in counting order, first input highest.
+
+    Examples
+    --------
+    >>> from rosenblatt import integer_weights
+    >>> integer_weights([0, 0, 0, 1]), integer_weights("0110")
+    (((1, 1), 2), None)
+    """
+    table, deadline = TruthTable.of_bits(outputs), Deadline(time_limit)
+    inputs, fires = len(table.names), table.outputs
+    signs, pivotal = np.zeros(inputs, int), np.ones(len(fires), bool)
+    numbers = np.arange(len(fires))
+    for j in range(inputs):
+        bit = 1 << (inputs - 1 - j)
+        effect = fires[numbers | bit] - fires[numbers & ~bit]
+        if effect.min() < 0 < effect.max():  # its weight would have to be both positive and negative
+            return None
+        signs[j] = effect.min() + effect.max()
+        # A row follows from its neighbour if that has the same output and is nearer the threshold.
+        pivotal &= (
+            (effect != 0) | (((numbers & bit) > 0) != ((signs[j] > 0) == (fires == 1))) | (signs[j] == 0)
+        )
+
+    rows = table.rows
+    if not isinstance(decide(Problem.of(rows, fires), deadline), Plane):
+        return None
+    # The unknowns are the weights' sizes and the threshold's. Its sign follows from the row of zeros.
+    signs = np.append(signs, -1 if fires[0] else 1)
+    scores = np.column_stack([rows, -np.ones(len(rows))]) * signs
+    program = new_program(np.zeros(inputs + 1), np.full(inputs + 1, np.inf), np.ones(inputs + 1))
+    add_constraints(
+        program, scores[pivotal], np.where(fires, 0, -np.inf)[pivotal], np.where(fires, np.inf, -1)[pivotal]
+    )
+    solution = solved(program, deadline)
+    if solution and not np.allclose(solution.col_value, np.rint(solution.col_value), rtol=0):
+        program.setOptionValue("mip_rel_gap", 0.0)
+        for j in range(inputs + 1):
+            program.changeColIntegrality(j, highspy.HighsVarType.kInteger)
+        solution = solved(program, deadline)
+    if solution is None or not np.array_equal(scores @ np.rint(solution.col_value) >= 0, fires):
+        raise UndecidedError(
+            "A neuron computes this table, but the solver did not find its smallest weights."
+        )
+    *weights, threshold = (np.rint(solution.col_value).astype(int) * signs).tolist()
+    return tuple(weights), threshold

@@ -1,0 +1,1 @@
+"""Whether a plane separates two classes. Solvers only propose; `certificate` checks exactly."""

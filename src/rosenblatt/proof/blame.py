@@ -1,0 +1,62 @@
+"""A small set of rows whose removal makes the rest separable."""
+
+import numpy as np
+
+from rosenblatt.proof.certificate import Plane, Witness
+from rosenblatt.proof.problem import Deadline, Problem
+from rosenblatt.proof.programs import Standardised, add_constraints, new_program, solved
+from rosenblatt.proof.solve import solve
+
+MOST_ROWS_TO_TRY_ALONE = 30
+
+
+def blame(problem: Problem, witness: Witness, deadline: Deadline) -> list[int]:
+    """The smallest set is NP-hard to find. This one is checked, and none of its rows could be put back."""
+    suspects = _suspects(problem, deadline)
+    hint: list[int] = []
+    while True:
+        proof, hint = solve(problem.without(suspects), deadline, hint)
+        if isinstance(proof, Plane):
+            break
+        suspects.append(max(proof, key=proof.__getitem__))
+
+    # A row that cannot go back now never can, since the rest only grows. The least suspect go first.
+    blamed = set(suspects)
+    for row in reversed(suspects):
+        if problem.signs[row] * proof.score(problem.row(row)) <= 0:
+            trial, binding = solve(problem.without(list(blamed - {row})), deadline, [*hint, row])
+            if not isinstance(trial, Plane):
+                continue
+            proof, hint = trial, binding
+        blamed.remove(row)
+
+    if 1 < len(blamed) <= MOST_ROWS_TO_TRY_ALONE:
+        # A row that is enough by itself must be in every witness.
+        candidates = set(witness)
+        while candidates:
+            trial, _ = solve(problem.without([row := candidates.pop()]), deadline, list(witness))
+            if isinstance(trial, Plane):
+                return [row]
+            candidates &= set(trial)
+    return sorted(blamed)
+
+
+def _suspects(problem: Problem, deadline: Deadline) -> list[int]:
+    """Fit the plane with the least total shortfall, drop the rows that fall shortest, and repeat."""
+    standard, rows = Standardised(problem), problem.rows
+    # The dual program has a constraint for each column, not each row, which is far quicker to solve.
+    program = new_program(np.zeros(len(rows)), np.ones(len(rows)), -np.ones(len(rows)))
+    signed = standard.signed_rows(rows)
+    add_constraints(program, signed.T if isinstance(signed, np.ndarray) else signed.T.tocsr(), 0, 0)
+    dropped: list[int] = []
+    while (solution := solved(program, deadline)) is not None:
+        margins = signed @ -np.array(solution.row_dual)
+        margins[dropped] = np.inf
+        wrong = np.count_nonzero(margins < 1e-6)
+        if not wrong:
+            break
+        # Where no plane beats a constant answer the margins tell nothing; then the rarer class goes.
+        worst = np.argsort(margins, kind="stable")[: 1 + wrong // (8 if wrong < 200 else 3)].astype(np.int32)
+        program.changeColsBounds(len(worst), worst, np.zeros(len(worst)), np.zeros(len(worst)))
+        dropped += worst.tolist()
+    return [int(rows[place]) for place in dropped]

@@ -1,0 +1,126 @@
+"""The widest margin, and Novikoff's bound."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from rosenblatt.engine.values import Array, dense
+from rosenblatt.proof.certificate import Plane, rows_short_of
+from rosenblatt.proof.exact import NearestPoints
+from rosenblatt.proof.problem import Deadline, Problem, UndecidedError
+
+# A plane found in floats is accepted if it is provably this close to the widest.
+TOLERANCE = 1e-9
+MOST_CELLS = 50_000_000
+
+
+@dataclass(frozen=True)
+class Margin:
+    distance: float  # from the plane to its nearest row, in the data's units
+    weights: tuple[Fraction, ...]
+    bias: Fraction
+    rows: list[int]  # those at that distance which hold the plane in place
+    # Novikoff: from zero weights, a perceptron makes at most this many updates, in any order of rows.
+    # It is (R / γ)², with the longest row R and the margin γ both counting the constant input.
+    mistake_bound: int
+
+
+def widest_margin(problem: Problem, deadline: Deadline) -> Margin:
+    """For a separable problem with two classes."""
+    plane, squared, rows = _widest(problem, deadline, through_origin=False)
+    lifted = problem.with_constant()
+    scaled = lifted.X / lifted.sizes.max()
+    lengths = np.asarray((scaled * scaled).sum(axis=1)) * (lifted.signs != 0)
+    nearly_longest = np.flatnonzero(lengths >= lengths.max() * (1 - 8 * lifted.error[0] * lifted.width))
+    longest = max(sum(value * value for value in lifted.row(i).values()) for i in nearly_longest[:100])
+    if len(nearly_longest) > 100:
+        longest *= 1 + Fraction(16 * lifted.error[0] * lifted.width)
+    bound = longest / _widest(lifted, deadline, through_origin=True)[1]
+    return Margin(_root(squared), plane.weights, plane.bias, rows, math.floor(bound))
+
+
+def _root(value: Fraction) -> float:
+    """The square of a distance can be out of a float's range when the distance is not."""
+    half = (value.numerator.bit_length() - value.denominator.bit_length()) // 2
+    return math.ldexp(math.sqrt(value / Fraction(4) ** half), half)
+
+
+def _widest(problem: Problem, deadline: Deadline, through_origin: bool) -> tuple[Plane, Fraction, list[int]]:
+    """The plane, the square of its margin, and its supporting rows."""
+    rows, shares = _propose(problem, deadline, through_origin)
+    if len(rows) > 100 and (found := _accept(problem, rows, shares, deadline, through_origin)):
+        return *found, sorted(rows.tolist())
+    nearest = NearestPoints(problem, rows, deadline, through_origin)
+    plane = nearest.run(widest=True)
+    assert isinstance(plane, Plane)
+    return plane, nearest.squared_gap / nearest.hull_count**2, sorted(nearest.shares)
+
+
+def _hulls(problem: Problem, rows: Array, through_origin: bool) -> Array:
+    """Which hull each row is in, as hulls × rows."""
+    signs = problem.signs[rows]
+    return np.array([signs != 0] if through_origin else [signs < 0, signs > 0], dtype=np.float64)
+
+
+def _propose(problem: Problem, deadline: Deadline, through_origin: bool) -> tuple[Array, Array]:
+    """The nearest points in floats, by non-negative least squares on a growing set of rows."""
+    from scipy.optimize import nnls
+
+    X, signs = problem.X / problem.sizes.max(), problem.signs
+    if isinstance(X, np.ndarray) and not through_origin:
+        X = X - X[problem.rows[0]]
+    rows, closest = np.array([np.argmax(signs > 0), np.argmax(signs < 0)]), np.inf
+    while True:
+        deadline.left()
+        block = X[rows]
+        used = np.flatnonzero(abs(block).sum(axis=0))
+        if len(rows) * len(used) > MOST_CELLS:
+            raise UndecidedError("The widest margin rests on too many rows and columns to work out.")
+        signed, hulls = dense(block[:, used]).T * signs[rows], _hulls(problem, rows, through_origin)
+        heavy = 1e3 * (np.abs(signed).max(initial=0) or 1)  # holds each hull's shares to a sum of 1
+        system, wanted = (
+            np.vstack([heavy * hulls, signed]),
+            np.append([heavy] * len(hulls), np.zeros(len(used))),
+        )
+        try:
+            shares = nnls(system, wanted, maxiter=30 * len(rows))[0]
+        except RuntimeError:
+            return rows[:2], np.ones(2)
+        shares /= hulls.T @ (hulls @ shares)
+        weights = np.zeros(problem.width)
+        weights[used] = signed @ shares
+        scores = signs * (X @ weights)
+        levels = hulls @ (shares * scores[rows])
+        rows, shares, gap = rows[shares > 0], shares[shares > 0], weights @ weights
+        shortfall = (levels[(signs > 0) * (len(levels) - 1)] - scores) * (signs != 0)
+        shortfall[rows] = 0
+        fresh = np.flatnonzero(shortfall > TOLERANCE * gap / 10)
+        if not len(fresh) or gap >= closest:
+            return rows, shares
+        rows, closest = np.append(rows, fresh[np.argsort(-shortfall[fresh])[: 20 + len(rows)]]), gap
+
+
+def _accept(
+    problem: Problem, rows: Array, shares: Array, deadline: Deadline, through_origin: bool
+) -> tuple[Plane, Fraction] | None:
+    """No margin exceeds the gap between two points of the hulls, so a plane that nearly reaches it will do."""
+    gap, signed = [Fraction(0)] * problem.width, {i: int(problem.signs[i]) for i in rows.tolist()}
+    hulls = _hulls(problem, rows, through_origin).astype(bool)
+    for hull in hulls:
+        parts = np.rint(shares[hull] * 2**60).astype(np.int64)
+        parts[parts.argmax()] += 2**60 - parts.sum()
+        for i, part in zip(rows[hull].tolist(), parts.tolist(), strict=True):
+            deadline.left()
+            for j, value in problem.row(i).items():
+                gap[j] += Fraction(signed[i] * part, 2**60) * value
+    plane, squared = Plane(tuple(gap), Fraction(0)), sum(value * value for value in gap if value)
+    if not through_origin:
+        plane = Plane(
+            plane.weights, -sum(plane.score(problem.row(rows[hull][0])) for hull in hulls) / Fraction(2)
+        )
+    edge = squared / len(hulls) * (1 - Fraction(1000 * TOLERANCE))
+    if not squared or next(rows_short_of(problem, plane, edge, deadline), None):
+        return None
+    return plane, Fraction(edge * edge / squared)

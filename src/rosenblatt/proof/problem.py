@@ -1,0 +1,175 @@
+"""Two classes of rows, held twice: as floats for speed, and exactly for proof."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any, Self
+
+import numpy as np
+
+from rosenblatt.engine.labels import number_labels
+from rosenblatt.engine.values import Array, Matrix, not_finite
+from rosenblatt.errors import InputError
+
+Exact = Fraction | int
+Row = dict[int, Exact]  # the columns that are not 0
+FLOAT64_ERROR = 2.0**-53
+
+
+class UndecidedError(TimeoutError):
+    """The time ran out before there was a proof."""
+
+
+class Deadline:
+    def __init__(self, seconds: float | None) -> None:
+        if seconds is not None and not seconds >= 0:
+            raise InputError(f"The time limit is a number of seconds, not {seconds!r}.")
+        self.end = np.inf if seconds is None else time.monotonic() + seconds
+
+    def left(self) -> float:
+        """The seconds that remain; raises UndecidedError if there are none."""
+        if (left := self.end - time.monotonic()) <= 0:
+            raise UndecidedError("The time limit was reached before there was a proof.")
+        return left
+
+
+def exactly(value: Any) -> Exact:
+    """A float stands for the shortest decimal that prints it, and text for what it spells."""
+    if isinstance(value, int | Fraction):
+        return value
+    if type(value) is float and value.is_integer() and abs(value) < 1e15:
+        return int(value)
+    return Fraction(str(value))
+
+
+@dataclass(frozen=True)
+class Problem:
+    X: Matrix  # float64, dense or CSR
+    signs: Array  # +1 or −1 for each row; 0 leaves the row out
+    row: Callable[[int], Row]
+    sizes: Array  # no value in a column is larger than this
+    # How far a float in X may be from its exact value: this share of it, plus the second amount.
+    error: tuple[float, float] = (FLOAT64_ERROR, 5e-324)
+
+    @classmethod
+    def of(cls, X: Any, y: Any) -> Self:
+        """From whatever a user has: lists, arrays, frames or sparse matrices, and any two labels."""
+        given = _as_matrix(X)
+        try:
+            floats = given.astype(np.float64, copy=False)
+        except (TypeError, ValueError, OverflowError) as error:
+            raise InputError(f"X must hold only numbers within the range of floats: {error}") from error
+        problem = cls.of_floats(floats, _signs(y, given.shape[0]), lambda i: _exact_row(given, i))
+        if given.dtype.kind == "f" and given.dtype.itemsize < 8:
+            short = np.finfo(given.dtype)
+            return replace(problem, error=(float(short.eps), float(short.smallest_subnormal)))
+        if given.dtype == object and any(isinstance(value, np.float32 | np.float16) for value in given.flat):
+            return replace(problem, error=(2.0**-10, 1e-7))
+        return problem
+
+    @classmethod
+    def of_floats(cls, X: Matrix, signs: Array, row: Callable[[int], Row]) -> Self:
+        """X must hold the nearest floats to the exact rows."""
+        if isinstance(X, np.ndarray):
+            sizes = np.maximum(X.max(axis=0), -X.min(axis=0))
+        else:
+            sizes = np.zeros(X.shape[1])
+            with np.errstate(invalid="ignore"):
+                np.maximum.at(sizes, X.indices, np.abs(X.data))
+        if not np.isfinite(sizes).all():
+            with np.errstate(invalid="ignore"):
+                raise not_finite(X, int(np.argmax(np.isnan(X @ np.zeros(X.shape[1])))))
+        return cls(X, signs, row, sizes)
+
+    @property
+    def width(self) -> int:
+        return int(self.X.shape[1])
+
+    @property
+    def rows(self) -> Array:
+        """Those that take part."""
+        return np.flatnonzero(self.signs)
+
+    def without(self, rows: Sequence[int] | Array) -> Self:
+        signs = self.signs.copy()
+        signs[np.asarray(rows, dtype=np.intp)] = 0
+        return replace(self, signs=signs)
+
+    def on_columns(self, columns: Sequence[int]) -> Self:
+        places = {column: place for place, column in enumerate(columns)}
+        return replace(
+            self,
+            X=self.X[:, list(columns)],
+            row=lambda i: {places[j]: value for j, value in self.row(i).items() if j in places},
+            sizes=self.sizes[list(columns)],
+        )
+
+    def with_constant(self) -> Self:
+        """With a last column of ones, whose weight is the bias."""
+        ones = np.ones((len(self.signs), 1))
+        if isinstance(self.X, np.ndarray):
+            X = np.hstack([self.X, ones])
+        else:
+            import scipy.sparse
+
+            X = scipy.sparse.csr_array(scipy.sparse.hstack([self.X, ones]))
+        return replace(
+            self, X=X, row=lambda i: {**self.row(i), self.width: 1}, sizes=np.append(self.sizes, 1)
+        )
+
+
+def _as_matrix(X: Any) -> Matrix:
+    if hasattr(X, "tocsr"):
+        import scipy.sparse
+
+        X = scipy.sparse.csr_array(X, copy=True)
+        X.sum_duplicates()
+    elif hasattr(X, "columns") and len(set(X.dtypes)) > 1:
+        # One dtype for all would round large integers and lengthen float32's decimals.
+        columns = [np.asarray(X[name]) for name in X.columns]
+        kept = [list(column) if column.dtype == np.float32 else column.tolist() for column in columns]
+        harmless = all(
+            c.dtype == np.float64 or (c.dtype.kind in "biu" and np.abs(c * 1.0).max(initial=0) < 1e15)
+            for c in columns
+        )
+        X = np.column_stack(columns) if harmless else np.array(kept, dtype=object).T
+    elif not isinstance(X, np.ndarray):
+        try:
+            array = np.asarray(X)
+        except ValueError as error:
+            raise InputError("The rows of X must all have the same length.") from error
+        rounded = (
+            isinstance(X, list | tuple) and array.dtype.kind == "f" and np.abs(array).max(initial=0) > 1e15
+        )
+        X = np.array(X, dtype=object) if rounded else array
+    if X.ndim != 2 or 0 in X.shape or X.dtype.kind not in "biufOU":
+        raise InputError(f"X must be rows of real numbers, not {X.dtype} of shape {X.shape}.")
+    return np.asarray(X) if isinstance(X, np.ndarray) else X
+
+
+def _exact_row(X: Matrix, i: int) -> Row:
+    if isinstance(X, np.ndarray):
+        columns: Any = range(X.shape[1])
+        values = X[i]
+    else:
+        part = slice(X.indptr[i], X.indptr[i + 1])
+        columns, values = X.indices[part].tolist(), X.data[part]
+    short = values.dtype.kind == "f" and values.dtype.itemsize != 8  # tolist would lengthen their decimals
+    return {
+        j: exactly(value)
+        for j, value in zip(columns, values if short else values.tolist(), strict=True)
+        if value
+    }
+
+
+def _signs(y: Any, rows: int) -> Array:
+    y = np.asarray(y)
+    if y.shape not in ((rows,), (rows, 1)):
+        raise InputError(f"X has {rows} rows, but y has shape {y.shape}.")
+    classes, labels = number_labels(y.ravel())
+    if len(classes) > 2:
+        raise InputError(f"A plane separates two classes, and there are {len(classes)}. Try y == one_class.")
+    if len(classes) == 1 and classes[0] not in (0, -1):  # a constant truth table
+        labels = labels + 1
+    return (2 * labels - 1).astype(np.int8)

@@ -1,0 +1,116 @@
+"""Linear programs in floats, solved by HiGHS. What they return is only ever a proposal."""
+
+from fractions import Fraction
+from typing import Any
+
+import highspy
+import numpy as np
+
+from rosenblatt.engine.values import Array, Matrix
+from rosenblatt.proof.certificate import Plane
+from rosenblatt.proof.problem import Deadline, Problem
+
+SAMPLE_ROWS = 2000
+NEGLIGIBLE = 1e-9
+
+
+def new_program(lower: Array, upper: Array, costs: Array) -> Any:
+    """A program that minimises costs · v, with no constraints yet."""
+    program: Any = highspy.Highs()
+    for option, value in {"output_flag": False, "presolve": "off", "threads": 1}.items():
+        program.setOptionValue(option, value)
+    program.addVars(len(costs), lower, upper)
+    program.changeColsCost(len(costs), np.arange(len(costs), dtype=np.int32), costs)
+    return program
+
+
+def add_constraints(program: Any, matrix: Matrix, lower: Any, upper: Any = np.inf) -> None:
+    height = matrix.shape[0]
+    if isinstance(matrix, np.ndarray):
+        rows, columns = np.nonzero(matrix)
+        starts, values = np.searchsorted(rows, np.arange(height)), matrix[rows, columns]
+    else:
+        starts, columns, values = matrix.indptr[:-1], matrix.indices, matrix.data
+    bounds = (np.zeros(height) + bound for bound in (lower, upper))
+    program.addRows(height, *bounds, len(values), starts.astype(np.int32), columns.astype(np.int32), values)
+
+
+def solved(program: Any, deadline: Deadline) -> Any:
+    """The solution, or None if HiGHS found none, which proves nothing."""
+    program.setOptionValue("time_limit", program.getRunTime() + deadline.left())
+    program.run()
+    deadline.left()
+    return program.getSolution() if program.getModelStatus() == highspy.HighsModelStatus.kOptimal else None
+
+
+class Standardised:
+    """The problem with columns of about unit size, which is what a solver's tolerances assume."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, rows = problem, problem.rows
+        self.center, self.scale = np.zeros(problem.width), problem.sizes
+        if isinstance(problem.X, np.ndarray):
+            sample = problem.X[rows[:: max(1, len(rows) // SAMPLE_ROWS)]]
+            self.center = np.sort(sample, axis=0)[len(sample) // 2]
+            spread = np.abs(sample / 2 - self.center / 2).max(axis=0)
+            self.scale = np.where(spread > 0, spread, problem.sizes)
+        self.scale = np.where(self.scale > 1e-300, self.scale, 1.0)
+
+    def signed_rows(self, rows: Array, constants: list[float] | None = None) -> Matrix:
+        """sign · (x, 1) for each row, followed by these constants."""
+        X, signs = self.problem.X[rows], self.problem.signs[rows, None].astype(np.float64)
+        last = np.hstack([signs, np.tile(constants or [], (len(rows), 1))])
+        if isinstance(X, np.ndarray):
+            with np.errstate(over="ignore"):
+                return np.hstack(
+                    [signs * (X / self.scale - self.center / self.scale).clip(-1e12, 1e12), last]
+                )
+        import scipy.sparse
+
+        return scipy.sparse.csr_array(scipy.sparse.hstack([X.multiply(signs).multiply(1 / self.scale), last]))
+
+    def margins(self, solution: Array) -> Array:
+        """Every row's signed score under standardised weights and bias; infinite if it is left out."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            weights = solution[:-1] / self.scale
+            margins = self.problem.signs * (self.problem.X @ weights + (solution[-1] - self.center @ weights))
+        margins[self.problem.signs == 0] = np.inf
+        return np.asarray(margins)
+
+    def plane(self, solution: Array, digits: int) -> Plane:
+        """The same plane in the data's own units, in decimals of about this many digits."""
+        solution = np.where(np.abs(solution) > 1e-14, solution, 0) / max(1.0, np.abs(solution).max())
+        weights = tuple(
+            Fraction(f"{weight:.{digits}g}") if weight else Fraction(0)
+            for weight in solution[:-1] / self.scale
+        )
+        shift = sum(weights[j] * Fraction(self.center[j]) for j in np.flatnonzero(self.center))
+        return Plane(weights, round(Fraction(solution[-1]) - shift, digits))
+
+
+def widest_in_a_box(standard: Standardised, start: Array, deadline: Deadline) -> tuple[Array | None, Array]:
+    """Maximise the least signed score, with weights in [−1, 1], adding rows only as they are violated.
+
+    Returns the weights and bias if they seem to separate, and the rows that hold them in place. If nothing
+    separates, those rows are the proposed witness.
+    """
+    width = standard.problem.width
+    bounds = np.append(np.ones(width), [np.inf, np.inf])
+    program = new_program(-bounds, bounds, np.append(np.zeros(width + 1), -1))
+    added, fresh, binding = np.empty(0, np.intp), start, start[:0]
+    while True:
+        add_constraints(program, standard.signed_rows(fresh, [-1.0]), lower=0)
+        added = np.append(added, fresh)
+        if (solution := solved(program, deadline)) is None:
+            return None, binding
+        values, duals = np.array(solution.col_value), np.abs(solution.row_dual)
+        binding = added[np.argsort(-duals)[: np.count_nonzero(duals > 1e-13)]]
+        if values[-1] < 1e-13:
+            return None, binding
+        margins = standard.margins(values[:-1])
+        margins[added] = np.inf
+        fresh = np.flatnonzero(margins < values[-1] * NEGLIGIBLE + min(values[-1] / 2, NEGLIGIBLE))
+        if not len(fresh):
+            return values[:-1], binding
+        if len(fresh) > (most := 2 * min(width, 500) + 20):
+            fresh = fresh[np.argpartition(margins[fresh], most)[:most]]

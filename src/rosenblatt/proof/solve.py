@@ -1,0 +1,113 @@
+"""Deciding: cheap proposals first, then HiGHS, then exact pivoting. Each answer has passed its check."""
+
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+
+from rosenblatt.engine.values import Array, Matrix
+from rosenblatt.proof.certificate import Plane, Witness, means_coincide, separates
+from rosenblatt.proof.exact import NearestPoints
+from rosenblatt.proof.problem import Deadline, Problem, UndecidedError
+from rosenblatt.proof.programs import Standardised, widest_in_a_box
+
+MOST_ROWS_FOR_CROSSINGS = 64
+WIDE, PERCEPTRON_WORK = 300, 2_000_000_000
+
+
+def decide(problem: Problem, deadline: Deadline) -> Plane | Witness:
+    """The simplest proof that is quick to find. Raises UndecidedError at the deadline."""
+    deadline.left()
+    if (witness := _coincidence(problem)) and means_coincide(problem, witness):
+        return witness
+    if problem.width > WIDE and (plane := _by_perceptron(problem, deadline)):
+        return plane
+    return solve(problem, deadline)[0]
+
+
+def solve(
+    problem: Problem, deadline: Deadline, hint: Sequence[int] = ()
+) -> tuple[Plane | Witness, list[int]]:
+    """A proof, and the rows that settled it, which are a good `hint` for a problem much like this one."""
+    classes = [np.flatnonzero(problem.signs == sign) for sign in (-1, 1)]
+    if not all(map(len, classes)):
+        return Plane((Fraction(0),) * problem.width, Fraction(1 if len(classes[1]) else -1)), []
+    spread = [rows[:: max(1, len(rows) // (2 * min(problem.width, 200) + 10))] for rows in classes]
+    start = np.unique(np.concatenate([*spread, np.array(hint, dtype=np.intp)]))
+    standard = Standardised(problem)
+    solution, binding = widest_in_a_box(standard, start[problem.signs[start] != 0], deadline)
+    if solution is not None and (plane := _shortest_plane(standard, solution, deadline)):
+        return plane, binding.tolist()
+    proof = NearestPoints(problem, binding, deadline).run(widest=False)
+    if not (
+        separates(problem, proof, deadline) if isinstance(proof, Plane) else means_coincide(problem, proof)
+    ):
+        raise UndecidedError("The exact solver's answer failed its check. Please report this data.")
+    return proof, binding.tolist()
+
+
+def _shortest_plane(standard: Standardised, solution: Array, deadline: Deadline) -> Plane | None:
+    planes = (standard.plane(solution, digits) for digits in (2, 4, 8, 15))
+    return next((plane for plane in planes if separates(standard.problem, plane, deadline)), None)
+
+
+@cache
+def _mixer(width: int) -> Array:
+    return np.random.default_rng(0).integers(1, 2**30, width) / 2**30 / 2 ** width.bit_length()
+
+
+def _fingerprints(X: Matrix) -> Array:
+    # BLAS may round equal rows differently by their place, and einsum does not.
+    return np.asarray(
+        np.einsum("ij,j->i", X, _mixer(X.shape[1])) if isinstance(X, np.ndarray) else X @ _mixer(X.shape[1])
+    )
+
+
+def _coincidence(problem: Problem) -> Witness | None:
+    """One row with both labels; or, in a small table, two segments with the same middle, as in XOR."""
+    prints, (low, high) = (
+        _fingerprints(problem.X),
+        (np.flatnonzero(problem.signs == sign) for sign in (-1, 1)),
+    )
+    if len(low) + len(high) > MOST_ROWS_FOR_CROSSINGS:
+        shared = np.intersect1d(prints[low], prints[high])[:1]
+        return {
+            int(rows[np.argmax(prints[rows] == value)]): Fraction(1)
+            for value in shared
+            for rows in (low, high)
+        }
+    values = prints.tolist()
+    middles = {values[a] + values[b]: (a, b) for a, b in _pairs(low.tolist())[::-1]}
+    for a, b in _pairs(high.tolist()):
+        if pair := middles.get(values[a] + values[b]):
+            return {i: Fraction(halves, 2) for i, halves in sorted(Counter((a, b, *pair)).items())}
+    return None
+
+
+def _pairs(rows: list[int]) -> list[tuple[int, int]]:
+    """Each row with itself first, since that makes a simpler witness."""
+    return [(a, a) for a in rows] + [(a, b) for place, a in enumerate(rows) for b in rows[:place]]
+
+
+def _by_perceptron(problem: Problem, deadline: Deadline) -> Plane | None:
+    """Wide data is slow for a linear program, but usually so easy to separate that a perceptron does it."""
+    from rosenblatt.engine.run import Run
+    from rosenblatt.engine.state import State
+    from rosenblatt.engine.values import Rule
+
+    standard = Standardised(problem)
+    signed = standard.signed_rows(problem.rows)
+    run = Run(
+        signed,
+        np.ones(signed.shape[0], np.int32),
+        Rule(bias_input=0.0, margin=1.0),
+        State.zeros(signed, 1),
+        "shuffle",
+    )
+    for _ in range(min(2000, 1 + PERCEPTRON_WORK // (signed.size + 20 * signed.shape[0]))):
+        deadline.left()
+        if not run.advance(run.epoch_length).any():
+            return _shortest_plane(standard, run.state.weights[0], deadline)
+    return None

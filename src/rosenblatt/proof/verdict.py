@@ -1,0 +1,99 @@
+"""`separability`, and the answer that it gives."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, Self
+
+from rosenblatt.errors import InputError
+from rosenblatt.proof.certificate import Plane, Witness, means_coincide, separates
+from rosenblatt.proof.problem import Deadline, Problem, UndecidedError, exactly
+from rosenblatt.proof.solve import decide
+
+if TYPE_CHECKING:
+    from rosenblatt.proof.kind import Kind
+    from rosenblatt.proof.margin import Margin
+
+TIME_LIMIT = 60.0
+
+
+def separability(X: Any, y: Any, time_limit: float | None = TIME_LIMIT) -> "Verdict":
+    """Prove whether a plane separates the two classes in `y`.
+
+    A float stands for the shortest decimal that prints it; integers, Fractions and Decimals for themselves.
+
+    Examples
+    --------
+    >>> from rosenblatt import separability
+    >>> xor = separability([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
+    >>> xor.separable, [str(share) for share in xor.witness.values()]
+    (False, ['1/2', '1/2', '1/2', '1/2'])
+    """
+    return Verdict.of(Problem.of(X, y), time_limit)
+
+
+@dataclass
+class Verdict:
+    """`margin`, `blame` and `kind` each get the time limit afresh, and raise TimeoutError past it."""
+
+    separable: bool | None  # None if the time ran out
+    weights: tuple[Fraction, ...] | None  # the score is > 0 on the greater label, and < 0 on the other
+    bias: Fraction | None
+    witness: Witness | None  # {row from 0: share}; the shares sum to 1 in each class, and the means coincide
+    problem: Problem = field(repr=False)
+    time_limit: float | None = field(repr=False)
+
+    @classmethod
+    def of(cls, problem: Problem, time_limit: float | None = TIME_LIMIT) -> Self:
+        try:
+            proof = decide(problem, Deadline(time_limit))
+        except UndecidedError:
+            return cls(None, None, None, None, problem, time_limit)
+        if isinstance(proof, Plane):
+            return cls(True, proof.weights, proof.bias, None, problem, time_limit)
+        return cls(False, None, None, proof, problem, time_limit)
+
+    @property
+    def expected(self) -> bool:
+        """Whether there are so few rows that any labels are separable, in general position (Cover, 1965)."""
+        return len(self.problem.rows) <= self.problem.width + 1
+
+    def __bool__(self) -> bool:
+        return isinstance(self._proof(), Plane)
+
+    def verify(self, X: Any, y: Any) -> bool:
+        """Check the proof against the data, exactly and without any solver."""
+        problem = Problem.of(X, y)
+        if self.separable and self.weights is not None and self.bias is not None:
+            plane = Plane(tuple(Fraction(exactly(w)) for w in self.weights), Fraction(exactly(self.bias)))
+            return separates(problem, plane, Deadline(None))
+        if self.separable is False and self.witness is not None:
+            return means_coincide(problem, {i: Fraction(exactly(share)) for i, share in self.witness.items()})
+        return False
+
+    def margin(self) -> "Margin":
+        """The widest margin, its plane and supporting rows, and Novikoff's bound on a perceptron's updates."""
+        from rosenblatt.proof.margin import widest_margin
+
+        if not self or not self.problem.signs.min() < 0 < self.problem.signs.max():
+            raise InputError("Only two separable classes have a margin.")
+        return widest_margin(self.problem, Deadline(self.time_limit))
+
+    def blame(self) -> list[int]:
+        """A few rows, from 0, whose removal makes the rest separable. None of them could be put back."""
+        from rosenblatt.proof.blame import blame
+
+        proof = self._proof()
+        return [] if isinstance(proof, Plane) else blame(self.problem, proof, Deadline(self.time_limit))
+
+    def kind(self) -> "Kind":
+        """One of "complete", "quasi-complete" and "overlapping", with the `columns` that separate."""
+        from rosenblatt.proof.kind import kind_of
+
+        return kind_of(self.problem, self._proof(), Deadline(self.time_limit))
+
+    def _proof(self) -> Plane | Witness:
+        if self.weights is not None and self.bias is not None:
+            return Plane(self.weights, self.bias)
+        if self.witness is None:
+            raise UndecidedError("Separability is undecided. Give a longer time_limit.")
+        return self.witness
