@@ -35,7 +35,7 @@ def integer_weights(
         effect = fires[numbers | bit] - fires[numbers & ~bit]
         if effect.min() < 0 < effect.max():  # its weight would have to be both positive and negative
             return None
-        signs[j] = effect.min() + effect.max()
+        signs[j] = np.sign(effect.sum())
         # A row follows from its neighbour if that has the same output and is nearer the threshold.
         pivotal &= (
             (effect != 0) | (((numbers & bit) > 0) != ((signs[j] > 0) == (fires == 1))) | (signs[j] == 0)

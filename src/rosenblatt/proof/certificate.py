@@ -58,10 +58,13 @@ def rows_short_of(
     Only the other rows are worked out exactly.
     """
     (weights, bias), (relative, absolute) = plane.floats, problem.error
-    float_bar = float(bar / plane.unit)
+    # A bar too high for a float clears no row.
+    float_bar = float(bar / plane.unit) if bar / plane.unit < 1e308 else np.inf
     # Each product errs by its two inputs' errors and its own rounding, and the sum by one more a term.
     share = 2 * (relative + (problem.width + 4) * FLOAT64_ERROR)
     with np.errstate(over="ignore", invalid="ignore", under="ignore"):
+        # Near 0 a float errs by an amount, not a share: in a value, a product or a weight. An overflow
+        # makes the allowance infinite or the lead NaN, and so clears nothing.
         underflow = 4 * (
             absolute * (np.abs(weights).sum() + problem.width + 2) + (5e-324 * problem.sizes).sum()
         )

@@ -38,6 +38,8 @@ def exactly(value: Any) -> Exact:
     """A float stands for the shortest decimal that prints it, and text for what it spells."""
     if isinstance(value, int | Fraction):
         return value
+    if isinstance(value, np.bool_):
+        return int(value)
     if type(value) is float and value.is_integer() and abs(value) < 1e15:
         return int(value)
     return Fraction(str(value))
@@ -128,7 +130,10 @@ def _as_matrix(X: Any) -> Matrix:
     elif hasattr(X, "columns") and len(set(X.dtypes)) > 1:
         # One dtype for all would round large integers and lengthen float32's decimals.
         columns = [np.asarray(X[name]) for name in X.columns]
-        kept = [list(column) if column.dtype == np.float32 else column.tolist() for column in columns]
+        kept = [
+            list(column) if column.dtype in (np.float16, np.float32) else column.tolist()
+            for column in columns
+        ]
         harmless = all(
             c.dtype == np.float64 or (c.dtype.kind in "biu" and np.abs(c * 1.0).max(initial=0) < 1e15)
             for c in columns
@@ -140,7 +145,7 @@ def _as_matrix(X: Any) -> Matrix:
         except ValueError as error:
             raise InputError("The rows of X must all have the same length.") from error
         rounded = (
-            isinstance(X, list | tuple) and array.dtype.kind == "f" and np.abs(array).max(initial=0) > 1e15
+            isinstance(X, list | tuple) and array.dtype == np.float64 and np.abs(array).max(initial=0) > 1e15
         )
         X = np.array(X, dtype=object) if rounded else array
     if X.ndim != 2 or 0 in X.shape or X.dtype.kind not in "biufOU":

@@ -105,7 +105,7 @@ def widest_in_a_box(standard: Standardised, start: Array, deadline: Deadline) ->
             return None, binding
         values, duals = np.array(solution.col_value), np.abs(solution.row_dual)
         binding = added[np.argsort(-duals)[: np.count_nonzero(duals > 1e-13)]]
-        if values[-1] < 1e-13:
+        if values[-1] < 1e-13 or not np.isfinite(values).all():
             return None, binding
         margins = standard.margins(values[:-1])
         margins[added] = np.inf

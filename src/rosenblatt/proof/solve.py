@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from decimal import Context
 from fractions import Fraction
 from functools import cache
 
@@ -10,7 +11,7 @@ import numpy as np
 from rosenblatt.engine.values import Array, Matrix
 from rosenblatt.proof.certificate import Plane, Witness, means_coincide, separates
 from rosenblatt.proof.exact import NearestPoints
-from rosenblatt.proof.problem import Deadline, Problem, UndecidedError
+from rosenblatt.proof.problem import Deadline, Problem, Row, UndecidedError
 from rosenblatt.proof.programs import Standardised, widest_in_a_box
 
 MOST_ROWS_FOR_CROSSINGS = 64
@@ -40,7 +41,10 @@ def solve(
     solution, binding = widest_in_a_box(standard, start[problem.signs[start] != 0], deadline)
     if solution is not None and (plane := _shortest_plane(standard, solution, deadline)):
         return plane, binding.tolist()
-    proof = NearestPoints(problem, binding, deadline).run(widest=False)
+    nearest = NearestPoints(problem, binding, deadline)
+    proof = nearest.run(widest=False)
+    if isinstance(proof, Plane):
+        proof = _tidied(problem, proof, problem.row(next(iter(nearest.shares))), deadline)
     if not (
         separates(problem, proof, deadline) if isinstance(proof, Plane) else means_coincide(problem, proof)
     ):
@@ -51,6 +55,22 @@ def solve(
 def _shortest_plane(standard: Standardised, solution: Array, deadline: Deadline) -> Plane | None:
     planes = (standard.plane(solution, digits) for digits in (2, 4, 8, 15))
     return next((plane for plane in planes if separates(standard.problem, plane, deadline)), None)
+
+
+def _tidied(problem: Problem, plane: Plane, near: Row, deadline: Deadline) -> Plane:
+    """Pivoting gives long fractions of any size. Make the largest weight 1, and round as far as is safe."""
+    plane = plane.scaled(1 / max(map(abs, plane.weights)))
+    for digits in (2, 4, 8, 16, 32, 64):
+        weights = tuple(_rounded(weight, digits) for weight in plane.weights)
+        # Turning the plane about a row near it, not about the origin, moves it least among the data.
+        bias = plane.score(near) - Plane(weights, Fraction(0)).score(near)
+        if separates(problem, tidy := Plane(weights, _rounded(bias, digits)), deadline):
+            return tidy
+    return plane
+
+
+def _rounded(value: Fraction, digits: int) -> Fraction:
+    return Fraction(Context(prec=digits).divide(value.numerator, value.denominator))
 
 
 @cache
