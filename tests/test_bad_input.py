@@ -126,3 +126,11 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         write()
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_neuron_does_not_take_a_blank_cell_for_zero(cli, tmp_path):
+    (tmp_path / "gap.csv").write_text("x1,x2\n1,2\n3,\n")
+    cli("train", "gaussians", "--model", "neuron", "--out", tmp_path / "m.json")
+    result = cli("predict", tmp_path / "m.json", tmp_path / "gap.csv")
+    assert result.code == 2
+    assert "line 3, column 'x2'" in result.err

@@ -109,11 +109,17 @@ def test_standard_input(monkeypatch, form):
 
 WESTERN = ["café", "Nië Gôbî", "Müller", "Köln", "São Paulo", "it’s", "Größe", "señor", "£5", "Éric"]
 JAPANESE = ["東京", "男", "りんご", "A型", "カタカナ", "北海道札幌市", "ﾃｽﾄ", "はい"]
+ALSO_SHIFT_JIS = ["São Paulo", "it’s", "£5"]  # in cp1252, and with nothing else to go on
+
+
+@pytest.mark.parametrize("word", ALSO_SHIFT_JIS)
+def test_the_encoding_option_settles_bytes_that_fit_two(save, word):
+    assert cells_of(save(f"name,n\n{word},1\n".encode("cp1252")), encoding="cp1252")[1] == [[word, "1"]]
 
 
 @pytest.mark.parametrize(
     ("encoding", "words"),
-    [("cp1252", WESTERN), ("cp932", JAPANESE)]
+    [("cp1252", [word for word in WESTERN if word not in ALSO_SHIFT_JIS]), ("cp932", JAPANESE)]
     + [(name, WESTERN + JAPANESE) for name in ["utf-8", "utf-16", "utf-16-le", "utf-16-be"]],
 )
 def test_short_files_keep_their_letters(save, encoding, words):
@@ -288,6 +294,7 @@ def test_random_tables_in_random_forms(save, monkeypatch, seed):
     encoding = pick(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp932", "cp1252"])
     words = ["red", "a, b", "c;d", 'say "hi" , ok', "two\nlines", "it's so", "e|f", "x  y", "back\\"]
     words += {"cp932": JAPANESE, "cp1252": WESTERN}.get(encoding, WESTERN + JAPANESE)
+    words = [word for word in words if encoding != "cp1252" or word not in ALSO_SHIFT_JIS]
     pools = [["1", "-2.5", "1e3", "007"]] + [
         pick([words, ["1,5", "22,25"], ["3", None], ["2024-01-02 10:30"]]) for _ in range(pick([1, 2, 6]))
     ]

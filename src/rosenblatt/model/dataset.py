@@ -145,16 +145,17 @@ class Dataset:
                 found.append(rows[cells.ne_missing(first).to_numpy()[rows]][:3])
         return np.concatenate(found)
 
-    def raw_numbers(self, why: str) -> Array:
-        """The features as they are, which must all be numbers."""
-        parts = []
-        for batch in self.batches:
-            columns = [numbers(batch, name).to_numpy() for name in self.roles.features]
-            for name, values in zip(self.roles.features, columns, strict=True):
-                if not (finite := np.isfinite(values)).all():
-                    raise batch.error(f"{{}} is not a finite number. {why}", name, pl.Series(~finite))
-            parts.append(np.column_stack(columns))
-        return np.concatenate(parts)
+
+def raw_numbers(batch: Batch, names: Sequence[str]) -> Array:
+    """The columns as they are, for the textbook neuron, which has no way to fill a gap."""
+    columns = [numbers(batch, name).to_numpy() for name in names]
+    for name, values in zip(names, columns, strict=True):
+        if not (finite := np.isfinite(values)).all():
+            cause = (
+                "{} is not a finite number. --model neuron takes values as they are; the default does not."
+            )
+            raise batch.error(cause, name, pl.Series(~finite))
+    return np.column_stack(columns)
 
 
 def sample_size(table: Table) -> int:

@@ -11,7 +11,7 @@ import numpy as np
 from rosenblatt.engine.decimals import exact_scores
 from rosenblatt.engine.values import Array, Linear, Matrix, winners
 from rosenblatt.files import PathLike
-from rosenblatt.model.dataset import Voice, what_was_read
+from rosenblatt.model.dataset import Voice, raw_numbers, what_was_read
 from rosenblatt.model.scores import Evaluation
 from rosenblatt.tables.encode import BIAS, Encoder, Strays, stray_notes
 from rosenblatt.tables.labels import NO_LABEL, Label, LabelReader
@@ -68,11 +68,6 @@ class Model:
         features = count(len(self.encoder.features), "feature")
         return f"<Model: a {self.kind} that predicts {quoted([self.label])} from {features}>"
 
-    @property
-    def dtype(self) -> type:
-        """That of the encoded rows. Standardised numbers need no more than float32."""
-        return np.float64 if self.kind == "neuron" else np.float32
-
     def class_numbers(self, X: Matrix) -> Array:
         """The predictions for encoded rows."""
         if self.exact:
@@ -90,7 +85,8 @@ class Model:
         rows = 0
         for batch in voice.reading(table, self.encoder.numeric(sources, table)):
             rows += len(batch)
-            yield batch, self.encoder.encode(batch, sources, strays, self.dtype)
+            raw = self.kind == "neuron"
+            yield batch, raw_numbers(batch, sources) if raw else self.encoder.encode(batch, sources, strays)
         for note in [what_was_read([table], rows), *table.origin.notes]:
             voice.note(note)
         for note in stray_notes(strays):

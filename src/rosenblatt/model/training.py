@@ -11,7 +11,7 @@ from rosenblatt.engine.log import Log
 from rosenblatt.engine.textbook import Textbook
 from rosenblatt.engine.values import Array, Linear, Matrix
 from rosenblatt.errors import InputError
-from rosenblatt.model.dataset import Columns, Dataset, Roles, Voice
+from rosenblatt.model.dataset import Columns, Dataset, Roles, Voice, raw_numbers
 from rosenblatt.model.model import Model
 from rosenblatt.model.recipe import train_perceptron
 from rosenblatt.model.scores import Evaluation
@@ -117,9 +117,7 @@ def fit(dataset: Dataset, plan: Plan, voice: Voice) -> Training:
     if plan.model == "neuron":
         if dataset.table.sparse:
             raise dataset.table.origin.error("--model neuron needs a table of numbers, not a libsvm file.")
-        X = dataset.raw_numbers(
-            "--model neuron takes the values as they are. Use --drop, or the default model."
-        )
+        X = stack([raw_numbers(batch, dataset.roles.features) for batch in dataset.batches])
         encoder = Encoder([Number(name, 0.0, 1.0, []) for name in dataset.roles.features], {})
         limit = {"max_steps": plan.epochs * len(kept)} if plan.epochs else {}
         log, exact = Textbook(**{"seed": plan.seed, **limit, **plan.textbook}).learn(

@@ -140,7 +140,7 @@ def _draw_curve(ax: Axes, curve: Array) -> None:
     ax.plot(
         epochs + 1, curve[epochs], color=INK, lw=1.4, marker="o" if len(curve) <= 40 else "", clip_on=False
     )
-    ax.set(xlabel="epoch", ylabel="mistakes in the epoch", ylim=(0, max(1, curve.max()) * 1.08))
+    ax.set(xlabel="epoch", ylabel="rows corrected in the epoch", ylim=(0, max(1, curve.max()) * 1.08))
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     ax.spines[["top", "right"]].set_visible(False)

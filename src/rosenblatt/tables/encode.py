@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -102,12 +102,11 @@ class Encoder:
         batch: Batch,
         sources: Sequence[str] | None = None,
         strays: Strays | None = None,
-        dtype: Any = np.float32,
     ) -> Matrix:
         """`sources` are the batch's names for our columns, if they differ."""
         height, width = len(batch), self._starts[-1]
         # Columns are written whole, which is faster into the transpose.
-        full = None if self.sparse else np.zeros((width, height), dtype)
+        full = None if self.sparse else np.zeros((width, height), np.float32)
         entries = []
         for place, (column, start) in enumerate(zip(self.columns, self._starts, strict=False)):
             encoded = column.encode(batch, sources[place] if sources else column.name)
@@ -130,7 +129,7 @@ class Encoder:
 
         rows, places, amounts = map(np.concatenate, zip(*entries, strict=True))
         where = (rows.astype(np.int32), places.astype(np.int32))
-        return scipy.sparse.csr_array((amounts.astype(dtype), where), shape=(height, width))
+        return scipy.sparse.csr_array((amounts.astype(np.float32), where), shape=(height, width))
 
 
 def stack(parts: Sequence[Matrix]) -> Matrix:

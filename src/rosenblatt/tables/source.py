@@ -5,7 +5,6 @@ import gzip
 import lzma
 import math
 import os
-import re
 import shutil
 import sys
 import zlib
@@ -22,9 +21,7 @@ from rosenblatt.tables.table import Origin
 BLOCK = 1 << 20
 UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\x00": lzma.open, b"BZh91AY": bz2.open}
 # With every encoding to choose from, short files are often misjudged.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp932", "euc_jp", "cp1252"]
-# "Köln" and "Müller" are also valid Shift-JIS. But accents stand among plain letters, and Japanese in runs.
-ACCENT = re.compile(rb"(?<![\x80-\xff])[\xa0-\xff](?![\x80-\xff])|[a-z](?:\x92|[\xc0-\xff]{2})[a-z]")
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp932", "cp1252"]
 
 
 def open_bytes(path: str, origin: Origin, cleanup: ExitStack) -> IO[bytes]:
@@ -135,13 +132,9 @@ def _detect(file: IO[bytes], origin: Origin) -> str:
     )
     if not matches:
         raise origin.error("this is not text in an encoding that we recognise. Name it with --encoding.")
-    western = 2 * len(ACCENT.findall(sample)) > len(re.findall(rb"[\x80-\xff]+", sample))
+    return str(min(matches, key=_doubts).encoding).replace("_", "-")  # among equals, the library's favourite
 
-    def doubts(encoding: str) -> tuple[bool, ...]:
-        """What counts against a reading, gravest first. The library judges prose, and a table is not."""
-        text = sample.decode(encoding, "replace")
-        # Other text is almost never valid UTF-8 by chance.
-        return not line_ends(text), "\0" in text, encoding != "utf_8", (encoding == "cp1252") != western
 
-    encodings = [encoding for match in matches for encoding in match.could_be_from_charset]
-    return min(encodings, key=doubts).replace("_", "-")  # among equals, the library's favourite
+def _doubts(match: Any) -> tuple[bool, ...]:
+    """A table has lines and no NULs, and other text is almost never valid UTF-8 by chance."""
+    return not line_ends(str(match)), "\0" in str(match), "utf_8" not in match.could_be_from_charset

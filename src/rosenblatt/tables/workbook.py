@@ -28,7 +28,8 @@ def read_workbook(file: IO[bytes], options: ReadOptions, origin: Origin) -> Tabl
                 f"there is no sheet {quoted([options.sheet])}, only {quoted(book.sheet_names)}."
             )
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = map(book.get_sheet_by_name, visible if options.sheet is None else [options.sheet])
+        names = visible if options.sheet is None else [options.sheet]
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
         sheet = next((sheet for sheet in sheets if sheet.height), None)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise origin.error(f"this is not a workbook that we can read ({error}).") from error
