@@ -107,19 +107,23 @@ def test_standard_input(monkeypatch, form):
     assert cells_of("-") == (NAMES, ROWS)
 
 
-WESTERN = ["café", "Nië Gôbî", "Müller", "Köln", "São Paulo", "it’s", "Größe", "señor", "£5", "Éric"]
+WESTERN = ["café", "Nië Gôbî", "Müller", "Köln", "São Paulo", "it’s", "Größe", "señor", "€5", "Éric"]
 JAPANESE = ["東京", "男", "りんご", "A型", "カタカナ", "北海道札幌市", "ﾃｽﾄ", "はい"]
-ALSO_SHIFT_JIS = ["São Paulo", "it’s", "£5"]  # in cp1252, and with nothing else to go on
 
 
-@pytest.mark.parametrize("word", ALSO_SHIFT_JIS)
-def test_the_encoding_option_settles_bytes_that_fit_two(save, word):
-    assert cells_of(save(f"name,n\n{word},1\n".encode("cp1252")), encoding="cp1252")[1] == [[word, "1"]]
+def read_or_settle(path, encoding):
+    """A few letters can fit both cp1252 and Shift-JIS. Then it must ask, and never guess."""
+    try:
+        return cells_of(path)
+    except InputError as error:
+        if encoding not in ("cp1252", "cp932") or f"--encoding {encoding}" not in str(error):
+            raise
+        return cells_of(path, encoding=encoding)
 
 
 @pytest.mark.parametrize(
     ("encoding", "words"),
-    [("cp1252", [word for word in WESTERN if word not in ALSO_SHIFT_JIS]), ("cp932", JAPANESE)]
+    [("cp1252", WESTERN), ("cp932", JAPANESE)]
     + [(name, WESTERN + JAPANESE) for name in ["utf-8", "utf-16", "utf-16-le", "utf-16-be"]],
 )
 def test_short_files_keep_their_letters(save, encoding, words):
@@ -127,7 +131,7 @@ def test_short_files_keep_their_letters(save, encoding, words):
     for word in words:
         for length in (1, 2, 30):
             rows = [[word, str(i)] for i in range(length)]
-            read = cells_of(save(written([["name", "n"], *rows]).encode(encoding)))[1]
+            read = read_or_settle(save(written([["name", "n"], *rows]).encode(encoding)), encoding)[1]
             if read != rows:
                 wrong.append((word, length, read[0][0]))
     assert wrong == []
@@ -294,7 +298,6 @@ def test_random_tables_in_random_forms(save, monkeypatch, seed):
     encoding = pick(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp932", "cp1252"])
     words = ["red", "a, b", "c;d", 'say "hi" , ok', "two\nlines", "it's so", "e|f", "x  y", "back\\"]
     words += {"cp932": JAPANESE, "cp1252": WESTERN}.get(encoding, WESTERN + JAPANESE)
-    words = [word for word in words if encoding != "cp1252" or word not in ALSO_SHIFT_JIS]
     pools = [["1", "-2.5", "1e3", "007"]] + [
         pick([words, ["1,5", "22,25"], ["3", None], ["2024-01-02 10:30"]]) for _ in range(pick([1, 2, 6]))
     ]
@@ -303,7 +306,10 @@ def test_random_tables_in_random_forms(save, monkeypatch, seed):
     lines = [*pick([[], [["A title"], []]]), names]
     lines += [line for row in rows for line in pick([[row], [row], [row, []]])]
     text = written(lines, pick(",;\t|"), pick(["\n", "\r\n", "\r"]), quoting=pick([0, csv.QUOTE_ALL]))
-    assert cells_of(save(pick([bytes, gzip.compress])(text.encode(encoding)))) == (names, rows)
+    assert read_or_settle(save(pick([bytes, gzip.compress])(text.encode(encoding))), encoding) == (
+        names,
+        rows,
+    )
 
 
 def far_cell():

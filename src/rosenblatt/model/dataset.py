@@ -151,9 +151,7 @@ def raw_numbers(batch: Batch, names: Sequence[str]) -> Array:
     columns = [numbers(batch, name).to_numpy() for name in names]
     for name, values in zip(names, columns, strict=True):
         if not (finite := np.isfinite(values)).all():
-            cause = (
-                "{} is not a finite number. --model neuron takes values as they are; the default does not."
-            )
+            cause = "{} is not a finite number. --model neuron fills in nothing; the default does."
             raise batch.error(cause, name, pl.Series(~finite))
     return np.column_stack(columns)
 

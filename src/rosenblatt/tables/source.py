@@ -132,9 +132,14 @@ def _detect(file: IO[bytes], origin: Origin) -> str:
     )
     if not matches:
         raise origin.error("this is not text in an encoding that we recognise. Name it with --encoding.")
-    return str(min(matches, key=_doubts).encoding).replace("_", "-")  # among equals, the library's favourite
+    best, *others = sorted(matches, key=_doubts)
+    if others and _doubts(others[0]) == _doubts(best):
+        either = f"--encoding {best.encoding} or --encoding {others[0].encoding}"
+        raise origin.error(f"its letters can be read in two ways. Give {either} (cp932 is Shift-JIS).")
+    return best.encoding.replace("_", "-")
 
 
-def _doubts(match: Any) -> tuple[bool, ...]:
+def _doubts(match: Any) -> tuple[float, ...]:
     """A table has lines and no NULs, and other text is almost never valid UTF-8 by chance."""
-    return not line_ends(str(match)), "\0" in str(match), "utf_8" not in match.could_be_from_charset
+    text = str(match)
+    return not line_ends(text), "\0" in text, "utf_8" not in match.could_be_from_charset, match.chaos
