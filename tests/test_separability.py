@@ -262,3 +262,17 @@ def test_the_kind_matches_a_linear_program():
             assert min(scores) >= 0 < max(scores)
             assert kind_by_linprog(X[:, kind.columns], y) == kind
     assert seen == {"complete", "quasi-complete", "overlapping"}
+
+
+def test_one_hot_columns_that_play_no_part_are_not_named():
+    random = np.random.default_rng(0)
+    groups = random.integers(0, 6, (3, 400))
+    y = (random.random(400) < 0.5) | (groups[1] == 2)
+    kind = separability(np.hstack(np.eye(6)[groups]), y).kind()
+    assert (kind, kind.columns) == ("quasi-complete", [8])
+
+
+def test_a_margin_that_rests_on_many_rows():
+    margin = separability(scipy.sparse.eye_array(400), np.arange(400) % 2).margin()
+    assert (margin.distance, len(margin.rows)) == (pytest.approx(400**-0.5, rel=2e-6), 400)
+    assert margin.mistake_bound == 800

@@ -15,9 +15,7 @@ from flint import fmpq, fmpq_mat
 from rosenblatt.proof.certificate import Plane, Witness, rows_short_of
 from rosenblatt.proof.problem import Deadline, Problem, Row, UndecidedError
 
-# One exact solve cannot be interrupted. It costs about size³ times the length of the numbers.
 MOST_CELLS = 20_000_000
-SOLVE_WORK_A_SECOND = 1e9
 
 
 def exact_matrix(rows: Sequence[Row], columns: Sequence[int]) -> Any:
@@ -96,8 +94,7 @@ class NearestPoints:
         matrix, size = self._matrix(rows)[0], len(rows)
         products = matrix * matrix.transpose()
         digits = max(products[i, i].p.bit_length() for i in range(size))
-        if size**3 * (digits + 30) / SOLVE_WORK_A_SECOND > 1 + 2 * self.deadline.left():
-            raise UndecidedError("An exact proof would not finish within the time limit.")
+        self.deadline.allow(size**3 * (digits + 30))
         members = [[int(self.hulls[i] == hull) for i in rows] for hull in range(self.hull_count)]
         system = [line + [member[i] for member in members] for i, line in enumerate(products.tolist())]
         system += [member + [0] * self.hull_count for member in members]

@@ -17,6 +17,7 @@ from rosenblatt.proof.problem import Deadline, Problem, UndecidedError
 from rosenblatt.proof.solve import solve
 
 MOST_COLUMNS_TO_PRUNE = 200
+OPERATIONS_A_FRACTION = 5000
 
 
 class Kind(str):
@@ -45,6 +46,7 @@ def kind_of(problem: Problem, proof: Plane | Witness, deadline: Deadline) -> Kin
     # nearly as well as all do, at far less cost.
     planes, taken = _null_space(signed(list(proof))), 4 * width + 20
     while planes.ncols():
+        deadline.allow(min(taken, len(rows)) * planes.ncols() * (width + OPERATIONS_A_FRACTION))
         reduced = [
             row
             for start in range(0, min(taken, len(rows)), 1000)
@@ -64,14 +66,25 @@ def _narrow(rows: list[list[Any]], planes: Any, deadline: Deadline) -> tuple[Any
     """The planes that these rows leave, and a blend of them that is positive on every row not on them all."""
     while rows := list({tuple(row): row for row in rows if any(row)}.values()):
         # All rows are on the positive side of a plane through the origin if a plane parts them from it.
-        problem = _against_the_origin(rows)
+        deadline.allow(OPERATIONS_A_FRACTION * len(rows) * planes.ncols())
+        columns = _simplest_independent(rows, planes)
+        problem = _against_the_origin([[row[j] for j in columns] for row in rows])
         proof, _ = solve(problem, deadline)
         if isinstance(proof, Plane):
             weights = _on_few_columns(problem, proof, deadline).weights
-            return planes, exact_matrix([dict(enumerate(weights))], range(len(weights))).transpose()
+            return planes, exact_matrix(
+                [dict(zip(columns, weights, strict=True))], range(planes.ncols())
+            ).transpose()
         narrowing = _null_space(fmpq_mat([rows[i] for i in proof if i < len(rows)]))
         planes, rows = planes * narrowing, (fmpq_mat(rows) * narrowing).tolist()
     return planes, None
+
+
+def _simplest_independent(rows: list[list[Any]], planes: Any) -> list[int]:
+    """One-hot columns give many ways to write one plane. Keep those that name the fewest columns."""
+    counts = [sum(map(bool, plane[1:])) for plane in planes.transpose().tolist()]
+    order = sorted(range(len(counts)), key=counts.__getitem__)
+    return [order[place] for place in pivots(*fmpq_mat([[row[j] for j in order] for row in rows]).rref())]
 
 
 def _against_the_origin(rows: list[list[Any]]) -> Problem:

@@ -6,14 +6,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from rosenblatt.engine.values import Array, dense
+from rosenblatt.engine.values import Array, Matrix, dense
 from rosenblatt.proof.certificate import Plane, rows_short_of
 from rosenblatt.proof.exact import NearestPoints
 from rosenblatt.proof.problem import Deadline, Problem, UndecidedError
 
-# A plane found in floats is accepted if it is provably this close to the widest.
-TOLERANCE = 1e-9
-MOST_CELLS = 50_000_000
+# With many supporting rows, a plane found in floats is accepted if it is provably this close to the widest.
+TOLERANCE = 1e-6
+MOST_CELLS, MANY_ROWS = 50_000_000, 100
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def _root(value: Fraction) -> float:
 def _widest(problem: Problem, deadline: Deadline, through_origin: bool) -> tuple[Plane, Fraction, list[int]]:
     """The plane, the square of its margin, and its supporting rows."""
     rows, shares = _propose(problem, deadline, through_origin)
-    if len(rows) > 100 and (found := _accept(problem, rows, shares, deadline, through_origin)):
+    if len(rows) > MANY_ROWS and (found := _accept(problem, rows, shares, deadline, through_origin)):
         return *found, sorted(rows.tolist())
     nearest = NearestPoints(problem, rows, deadline, through_origin)
     plane = nearest.run(widest=True)
@@ -65,47 +65,77 @@ def _hulls(problem: Problem, rows: Array, through_origin: bool) -> Array:
 
 
 def _propose(problem: Problem, deadline: Deadline, through_origin: bool) -> tuple[Array, Array]:
-    """The nearest points in floats, by non-negative least squares on a growing set of rows."""
-    from scipy.optimize import nnls
-
+    """The nearest points in floats, from a growing set of rows."""
     X, signs = problem.X / problem.sizes.max(), problem.signs
     if isinstance(X, np.ndarray) and not through_origin:
         X = X - X[problem.rows[0]]
     rows, closest = np.array([np.argmax(signs > 0), np.argmax(signs < 0)]), np.inf
     while True:
         deadline.left()
-        block = X[rows]
-        used = np.flatnonzero(abs(block).sum(axis=0))
-        if len(rows) * len(used) > MOST_CELLS:
-            raise UndecidedError("The widest margin rests on too many rows and columns to work out.")
-        signed, hulls = dense(block[:, used]).T * signs[rows], _hulls(problem, rows, through_origin)
-        heavy = 1e3 * (np.abs(signed).max(initial=0) or 1)  # holds each hull's shares to a sum of 1
-        system, wanted = (
-            np.vstack([heavy * hulls, signed]),
-            np.append([heavy] * len(hulls), np.zeros(len(used))),
-        )
-        try:
-            shares = nnls(system, wanted, maxiter=30 * len(rows))[0]
-        except RuntimeError:
+        block, hulls = X[rows], _hulls(problem, rows, through_origin)
+        shares = _by_dropping(block, signs[rows], hulls, closest, deadline)
+        if shares is None:
+            shares = _by_least_squares(block, signs[rows], hulls, deadline)
+        if shares is None:
             return rows[:2], np.ones(2)
-        shares /= hulls.T @ (hulls @ shares)
-        weights = np.zeros(problem.width)
-        weights[used] = signed @ shares
+        weights = block.T @ (signs[rows] * shares)
         scores = signs * (X @ weights)
         levels = hulls @ (shares * scores[rows])
         rows, shares, gap = rows[shares > 0], shares[shares > 0], weights @ weights
         shortfall = (levels[(signs > 0) * (len(levels) - 1)] - scores) * (signs != 0)
         shortfall[rows] = 0
-        fresh = np.flatnonzero(shortfall > TOLERANCE * gap / 10)
+        fresh = np.flatnonzero(shortfall > TOLERANCE * gap / 10_000)
         if not len(fresh) or gap >= closest:
             return rows, shares
         rows, closest = np.append(rows, fresh[np.argsort(-shortfall[fresh])[: 20 + len(rows)]]), gap
 
 
+def _by_dropping(
+    block: Matrix, signs: Array, hulls: Array, closest: float, deadline: Deadline
+) -> Array | None:
+    """Shares that beat the `closest` so far, by dropping all negative ones at once: quick on wide data."""
+    if not MANY_ROWS < len(signs) <= min(block.shape[1], MOST_CELLS**0.5):
+        return None
+    products = dense(block @ block.T) * np.outer(signs, signs)
+    products[np.diag_indices(len(signs))] += 1e-13 * products.max() + 1e-300  # rows may repeat
+    kept = np.arange(len(signs))
+    while (members := hulls[:, kept]).any(axis=1).all():
+        deadline.left()
+        system = np.block([[products[np.ix_(kept, kept)], members.T], [members, np.zeros((len(hulls),) * 2)]])
+        try:
+            best = np.linalg.solve(system, np.arange(len(system)) >= len(kept))[: len(kept)]
+        except np.linalg.LinAlgError:
+            break
+        if best.min() > 0:
+            shares = np.bincount(kept, best, len(signs))
+            return shares if shares @ products @ shares < closest else None
+        kept = kept[best > 0]
+    return None
+
+
+def _by_least_squares(block: Matrix, signs: Array, hulls: Array, deadline: Deadline) -> Array | None:
+    """The shares that make the gap shortest, or None if floats cannot find them."""
+    from scipy.optimize import nnls
+
+    used = np.flatnonzero(abs(block).sum(axis=0))
+    if (cells := len(signs) * len(used)) > MOST_CELLS:
+        raise UndecidedError("The widest margin rests on too many rows and columns to work out.")
+    deadline.allow(3 * cells * min(len(signs), len(used)))
+    signed = dense(block[:, used]).T * signs
+    heavy = 1e3 * (np.abs(signed).max(initial=0) or 1)  # holds each hull's shares to a sum of 1
+    system = np.vstack([hulls, signed / heavy])
+    try:
+        shares = nnls(system, np.arange(len(system)) < len(hulls), maxiter=30 * len(signs))[0]
+    except RuntimeError:
+        return None
+    totals = hulls @ shares
+    return shares / (hulls.T @ totals) if totals.min() > 0 else None
+
+
 def _accept(
     problem: Problem, rows: Array, shares: Array, deadline: Deadline, through_origin: bool
 ) -> tuple[Plane, Fraction] | None:
-    """No margin exceeds the gap between two points of the hulls, so a plane that nearly reaches it will do."""
+    """No margin exceeds the gap between two points of the hulls, so a plane that nears it will do."""
     gap, signed = [Fraction(0)] * problem.width, {i: int(problem.signs[i]) for i in rows.tolist()}
     hulls = _hulls(problem, rows, through_origin).astype(bool)
     for hull in hulls:
@@ -120,7 +150,7 @@ def _accept(
         plane = Plane(
             plane.weights, -sum(plane.score(problem.row(rows[hull][0])) for hull in hulls) / Fraction(2)
         )
-    edge = squared / len(hulls) * (1 - Fraction(1000 * TOLERANCE))
+    edge = squared / len(hulls) * (1 - Fraction(TOLERANCE))
     if not squared or next(rows_short_of(problem, plane, edge, deadline), None):
         return None
     return plane, Fraction(edge * edge / squared)

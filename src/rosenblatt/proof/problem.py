@@ -15,6 +15,7 @@ from rosenblatt.errors import InputError
 Exact = Fraction | int
 Row = dict[int, Exact]  # the columns that are not 0
 FLOAT64_ERROR = 2.0**-53
+OPERATIONS_A_SECOND = 2e9
 
 
 class UndecidedError(TimeoutError):
@@ -32,6 +33,11 @@ class Deadline:
         if (left := self.end - time.monotonic()) <= 0:
             raise UndecidedError("The time limit was reached before there was a proof.")
         return left
+
+    def allow(self, operations: float) -> None:
+        """Give up before a step that cannot be interrupted, if it would end well past the limit."""
+        if operations / OPERATIONS_A_SECOND > 1 + self.left():
+            raise UndecidedError("An exact proof would not finish within the time limit.")
 
 
 def exactly(value: Any) -> Exact:

@@ -71,7 +71,7 @@ class Verdict:
         return False
 
     def margin(self) -> "Margin":
-        """The widest margin, its plane and supporting rows, and Novikoff's bound on a perceptron's updates."""
+        """The widest margin, its plane and supporting rows, and Novikoff's bound on the updates."""
         from rosenblatt.proof.margin import widest_margin
 
         if not self or not self.problem.signs.min() < 0 < self.problem.signs.max():
