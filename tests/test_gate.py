@@ -45,6 +45,23 @@ def test_xor_ends_on_a_cycle_and_says_why(cli, name):
     assert "No line" in result.out
 
 
+def test_xor_names_the_rows_of_its_witness(cli):
+    assert "rows (0, 1) and (1, 0), which must fire" in cli("gate", "xor").out
+    assert "No line" in cli("gate", "xor", "--json").err
+
+
+def test_a_run_cut_short_is_told_that_a_line_exists(cli):
+    out = cli("gate", "and", "--max-steps", 3).out
+    assert "needs longer" in out
+    assert "No line" not in out
+
+
+def test_the_smallest_integer_weights_are_given(cli):
+    assert "1·x1 + 1·x2 ≥ 2" in cli("gate", "and").out
+    assert cli("gate", "nand", "--json").json["integer_weights"] == {"weights": [-1, -1], "threshold": -1}
+    assert cli("gate", "xor", "--json").json["integer_weights"] is None
+
+
 def test_not_bits_and_a_given_start(cli):
     assert cli("gate", "not", "--json").json["outputs"] == [1, 0]
     assert cli("gate", "0000", "--json").json["outputs"] == [0, 0, 0, 0]
@@ -92,7 +109,8 @@ def test_samples_are_scikit_learns(cli, name, loader):
 
 
 @pytest.mark.parametrize(
-    ("command", "unloaded"), [("--help", "numpy"), ("gate and", "sklearn matplotlib polars")]
+    ("command", "unloaded"),
+    [("--help", "numpy"), *((f"gate {name}", "sklearn matplotlib polars") for name in ("and", "xor"))],
 )
 def test_a_command_loads_only_what_it_uses(command, unloaded):
     run = [sys.executable, "-X", "importtime", "-m", "rosenblatt", *command.split()]

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from rosenblatt.cli import evaluate, gate, inspect, predict, sample, train
+from rosenblatt.cli import evaluate, gate, inspect, predict, sample, separable, train
 from rosenblatt.errors import InputError
 from rosenblatt.text import printable
 
@@ -17,7 +17,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (gate.gate, train.train, predict.predict, evaluate.evaluate, inspect.inspect, sample.sample):
+for command in (
+    gate.gate,
+    train.train,
+    separable.separable,
+    predict.predict,
+    evaluate.evaluate,
+    inspect.inspect,
+    sample.sample,
+):
     app.command()(command)
 
 

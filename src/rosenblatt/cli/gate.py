@@ -4,10 +4,12 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from rosenblatt.cli import options
-from rosenblatt.cli.console import print_json, print_table
+from rosenblatt.cli.console import note, print_json, print_table
 from rosenblatt.errors import InputError
+from rosenblatt.text import number, weighted_sum
 
 MOST_ROWS_PRINTED = 64
+SECONDS_FOR_INTEGERS = 1.0
 
 
 def gate(
@@ -30,6 +32,7 @@ def gate(
     from dataclasses import replace
 
     from rosenblatt.cli.steps import note_if_rounded, print_steps, save_pictures, step_records
+    from rosenblatt.model.diagnosis import diagnose_truth_table
     from rosenblatt.neuron import Neuron
     from rosenblatt.show.words import why_stopped
 
@@ -42,10 +45,11 @@ def gate(
     learned = bool((outputs == table.outputs).all())
     note_if_rounded(neuron.exact)
     save_pictures(history, gif, plot)  # before printing, which a closed pipe cuts short
+    smallest = _integer_weights(table)
     if json:
         result = {"learned": learned, "outputs": outputs.tolist(), "weights": neuron.weights.tolist()}
         result |= {"bias": neuron.bias, "updates": neuron.updates, "stop_reason": neuron.stop_reason}
-        print_json(result | ({"steps": step_records(history.log)} if steps else {}))
+        print_json(result | smallest | ({"steps": step_records(history.log)} if steps else {}))
     else:
         if steps:
             print_steps(history.log, neuron.exact)
@@ -53,11 +57,24 @@ def gate(
         print(f"\n{'Learnt' if learned else 'Not learnt'}. The neuron fires when {neuron.equation}")
         print(f"With a threshold: {neuron.threshold_equation}")
         print(why_stopped(history.log.outcome))
-        if neuron.stop_reason == "cycle":
-            print(
-                "No line can do it: the updates cancel out, so a blend of rows that must fire equals a blend "
-                "of rows that must not, and one point cannot be on both sides of a line."
-            )
+        if smallest.get("integer_weights"):
+            weights, threshold = smallest["integer_weights"].values()
+            total = weighted_sum(weights, table.names)
+            print(f"The smallest integer weights: {total} ≥ {number(threshold)}")
+    if not learned and (diagnosis := diagnose_truth_table(table)):
+        (note if json else print)(diagnosis.sentence)
+
+
+def _integer_weights(table: Any) -> dict[str, Any]:
+    """The JSON entry. It is absent if the time runs out, because null says that there are none."""
+    from rosenblatt.logic.integers import integer_weights
+
+    try:
+        found = integer_weights(table.outputs, SECONDS_FOR_INTEGERS)
+    except TimeoutError:
+        note("The smallest integer weights were not found in time. In Python, integer_weights tries longer.")
+        return {}
+    return {"integer_weights": found and {"weights": list(found[0]), "threshold": found[1]}}
 
 
 def _truth_table(function: str, inputs: int | None) -> Any:

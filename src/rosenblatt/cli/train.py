@@ -77,6 +77,11 @@ def train(
             )
         else:
             _print(result, steps)
+        if result.train.accuracy < 1:
+            from rosenblatt.model.diagnosis import diagnose_training
+
+            if diagnosis := diagnose_training(dataset, plan, result, data):
+                (note if json else print)(diagnosis.sentence)
     finally:  # a closed pipe, as after `| head`, must not cost the model
         if record:
             save_pictures(_history(result, Path(data).name), gif, plot)
