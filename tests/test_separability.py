@@ -222,9 +222,9 @@ def test_the_margin_matches_a_quadratic_program_and_bounds_the_updates(seed):
     assert margin.distance == pytest.approx(least_squared_length(3) ** -0.5, rel=1e-5)
     novikoff = (signed**2).sum(axis=1).max() * least_squared_length(4)
     assert margin.mistake_bound == pytest.approx(novikoff, rel=1e-4, abs=1.01)
-    # Every epoch but the last makes at least one update.
-    model = Perceptron(max_iter=margin.mistake_bound + 1, tol=None, random_state=seed).fit(X, y)
+    model = Perceptron(max_iter=margin.mistake_bound + 1, tol=None, random_state=seed, record=True).fit(X, y)
     assert model.score(X, y) == 1
+    assert 0 < model.history_.log.outcome.updates.sum() <= margin.mistake_bound
 
 
 def check_blame(X, y):

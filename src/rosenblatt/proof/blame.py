@@ -1,5 +1,8 @@
 """A small set of rows whose removal makes the rest separable."""
 
+from dataclasses import replace
+from functools import lru_cache
+
 import numpy as np
 
 from rosenblatt.proof.certificate import Plane, Witness
@@ -12,6 +15,7 @@ MOST_ROWS_TO_TRY_ALONE = 30
 
 def blame(problem: Problem, witness: Witness, deadline: Deadline) -> list[int]:
     """The smallest set is NP-hard to find. This one is checked, and none of its rows could be put back."""
+    problem = replace(problem, row=lru_cache(4096)(problem.row))  # the same rows recur in proof after proof
     suspects = _suspects(problem, deadline)
     hint: list[int] = []
     while True:

@@ -88,11 +88,14 @@ def separates(problem: Problem, plane: Plane, deadline: Deadline) -> bool:
 def means_coincide(problem: Problem, witness: Mapping[int, Fraction]) -> bool:
     if not all(0 <= i < len(problem.signs) and share >= 0 for i, share in witness.items()):
         return False
-    whole = lcm(*(share.denominator for share in witness.values()))  # whole numbers add faster
-    totals, gap = {1: 0, -1: 0, 0: 0}, defaultdict[int, Exact](int)
+    # Over common denominators all the sums are of whole numbers, which add far faster than fractions.
+    rows = {i: problem.row(i) for i in witness}
+    whole = lcm(*(share.denominator for share in witness.values()))
+    common = lcm(*{value.denominator for row in rows.values() for value in row.values()})
+    totals, gap = {1: 0, -1: 0, 0: 0}, defaultdict[int, int](int)
     for i, share in witness.items():
         sign, amount = int(problem.signs[i]), share.numerator * (whole // share.denominator)
         totals[sign] += amount
-        for j, value in problem.row(i).items():
-            gap[j] += sign * amount * value
+        for j, value in rows[i].items():
+            gap[j] += amount * (sign * value.numerator * (common // value.denominator))
     return totals == {1: whole, -1: whole, 0: 0} and not any(gap.values())

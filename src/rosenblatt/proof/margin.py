@@ -145,7 +145,10 @@ def _accept(
             deadline.left()
             for j, value in problem.row(i).items():
                 gap[j] += Fraction(signed[i] * part, 2**60) * value
-    plane, squared = Plane(tuple(gap), Fraction(0)), sum(value * value for value in gap if value)
+    plane, squared = (
+        Plane(tuple(gap), Fraction(0)),
+        sum((value * value for value in gap if value), Fraction(0)),
+    )
     if not through_origin:
         plane = Plane(
             plane.weights, -sum(plane.score(problem.row(rows[hull][0])) for hull in hulls) / Fraction(2)
@@ -153,4 +156,4 @@ def _accept(
     edge = squared / len(hulls) * (1 - Fraction(TOLERANCE))
     if not squared or next(rows_short_of(problem, plane, edge, deadline), None):
         return None
-    return plane, Fraction(edge * edge / squared)
+    return plane, edge * edge / squared

@@ -183,4 +183,4 @@ def _signs(y: Any, rows: int) -> Array:
         raise InputError(f"A plane separates two classes, and there are {len(classes)}. Try y == one_class.")
     if len(classes) == 1 and classes[0] not in (0, -1):  # a constant truth table
         labels = labels + 1
-    return (2 * labels - 1).astype(np.int8)
+    return np.asarray(2 * labels - 1, dtype=np.int8)

@@ -16,7 +16,7 @@ NEGLIGIBLE = 1e-9
 
 def new_program(lower: Array, upper: Array, costs: Array) -> Any:
     """A program that minimises costs · v, with no constraints yet."""
-    program: Any = highspy.Highs()
+    program: Any = highspy.Highs()  # type: ignore[no-untyped-call]
     for option, value in {"output_flag": False, "presolve": "off", "threads": 1}.items():
         program.setOptionValue(option, value)
     program.addVars(len(costs), lower, upper)

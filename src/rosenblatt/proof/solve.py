@@ -75,7 +75,7 @@ def _rounded(value: Fraction, digits: int) -> Fraction:
 
 @cache
 def _mixer(width: int) -> Array:
-    return np.random.default_rng(0).integers(1, 2**30, width) / 2**30 / 2 ** width.bit_length()
+    return np.random.default_rng(0).integers(1, 2**30, width) * 0.5 ** (30 + width.bit_length())
 
 
 def _fingerprints(X: Matrix) -> Array:
