@@ -71,7 +71,7 @@ def proof_scene(verdict: Verdict, margin: Margin | None, names: Names, marked: l
     else:
         frame = Frame(0, "not separable", "The star is a blend of the ringed rows of either class.")
         # Every flat view keeps blends as blends, so the two meet in the picture as they do in the data.
-        axes = ("from one class's mean towards the other's", "widest spread across that")
+        axes = ("from one class's mean to the other's", "widest spread across that")
         blank = replace(panel.views[0], regions=Regions({}, []))
         panels = [Panel(axes if panel.derived else panel.axes, panel.box, [blank])]
     return Scene(names, rows, len(labels), labels[rows], panels, [frame])
@@ -130,6 +130,9 @@ def _draw_blends(ax: Axes, points: Array, labels: Array, shares: Array, one_feat
 
 
 def _name_rows(ax: Axes, points: Array, lines: Array) -> None:
+    backing = {"fc": "white", "lw": 0, "alpha": 0.7, "pad": 1}
     for point in np.unique(points, axis=0):
         name = ", ".join(map(str, lines[(points == point).all(axis=1)]))
-        ax.annotate(name, tuple(point), (9, 9), textcoords="offset points", fontsize=9, color=INK)
+        ax.annotate(
+            name, tuple(point), (9, 9), textcoords="offset points", fontsize=9, color=INK, bbox=backing
+        )
