@@ -64,7 +64,7 @@ def separable(
         )
 
     allow_long_numbers()
-    table, findings, left = _prove(dataset, chosen, data, time_limit)
+    table, findings, left = _prove(dataset, chosen, time_limit)
     for text in table.notes():
         note(text)
     if margin and len(findings) == 1 and findings[0].verdict.separable is False:
@@ -98,7 +98,7 @@ def _class_key(name: str) -> str:
 
 
 def _prove(
-    dataset: "Dataset", chosen: list[int], source: str, seconds: float
+    dataset: "Dataset", chosen: list[int], seconds: float
 ) -> tuple["ExactTable", list["Finding"], Clock]:
     import numpy as np
 
@@ -110,7 +110,7 @@ def _prove(
         kinds, doubtful = kinds | doubtful, {}
     if len(chosen) == 2:
         dataset.keep(np.flatnonzero(np.isin(dataset.labels, chosen)))
-    table = ExactTable.of(dataset, kinds, source)
+    table = ExactTable.of(dataset, kinds)
     end = time.monotonic() + seconds
 
     def left() -> float:
@@ -121,7 +121,7 @@ def _prove(
         note(
             f"Kept {quoted(doubtful)}, so that no answer rests on a guess. If it is an identifier, --drop it."
         )
-        table = ExactTable.of(dataset, kinds | doubtful, source)
+        table = ExactTable.of(dataset, kinds | doubtful)
         findings = _decide(table, chosen, left)
     return table, findings, left
 

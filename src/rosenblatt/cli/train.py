@@ -80,7 +80,7 @@ def train(
         if result.train.accuracy < 1:
             from rosenblatt.model.diagnosis import diagnose_training
 
-            if diagnosis := diagnose_training(dataset, plan, result, data):
+            if diagnosis := diagnose_training(dataset, result):
                 (note if json else print)(diagnosis.sentence)
     finally:  # a closed pipe, as after `| head`, must not cost the model
         if record:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Self
 
@@ -96,6 +96,8 @@ class Dataset:
         batches, counts = [], count_labels([], roles.label)
         for batch in voice.reading(table, set() if as_typed else roles.numeric(table)):
             count_labels([batch], roles.label, counts)
+            if table.sparse and table.size >= LARGE_FILE and not as_typed:  # the text is no longer needed
+                batch = replace(batch, cells=batch.cells.select(roles.label))
             batches.append(batch)
         classes = find_classes(counts, roles.label, table.origin)
         reader = LabelReader(classes)

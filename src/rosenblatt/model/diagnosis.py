@@ -6,9 +6,7 @@ Both functions give None, and soon, when the problem is large or the answer is n
 import time
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from rosenblatt.errors import InputError
 from rosenblatt.logic.truth import TruthTable
@@ -19,7 +17,7 @@ from rosenblatt.text import listing, quoted, vector
 if TYPE_CHECKING:  # these load Polars, which a truth table does not need
     from rosenblatt.model.dataset import Dataset
     from rosenblatt.model.proving import ExactTable, Question
-    from rosenblatt.model.training import Plan, Training
+    from rosenblatt.model.training import Training
 
 SECONDS = 1.0
 MOST_CELLS, MOST_FEATURES, MOST_CLASSES = 300_000, 200, 10
@@ -46,9 +44,9 @@ def diagnose_truth_table(table: TruthTable) -> Diagnosis | None:
     return Diagnosis(False, f"No line can do it: {same}, and {BOTH_SIDES}.")
 
 
-def diagnose_training(dataset: "Dataset", plan: "Plan", result: "Training", source: Any) -> Diagnosis | None:
-    """For the rows and columns that the model learnt from. `source` is the file's path."""
-    if (table := _training_table(dataset, plan, result, source)) is None:
+def diagnose_training(dataset: "Dataset", result: "Training") -> Diagnosis | None:
+    """For the rows and columns that the model learnt from."""
+    if (table := _training_table(dataset, result)) is None:
         return None
     classes, end = table.classes, time.monotonic() + SECONDS
 
@@ -89,12 +87,11 @@ def _blend(rows: list[str], unit: str = "row") -> str:
     return f"a blend of {unit}s {' and '.join(rows) if len(rows) == 2 else listing(rows)}"
 
 
-def _training_table(dataset: "Dataset", plan: "Plan", result: "Training", source: Any) -> "ExactTable | None":
+def _training_table(dataset: "Dataset", result: "Training") -> "ExactTable | None":
     from dataclasses import replace
 
     from rosenblatt.model.dataset import LARGE_FILE
     from rosenblatt.model.proving import ExactTable
-    from rosenblatt.model.training import choose_held_out
     from rosenblatt.tables.columns import FreeText
 
     encoder, rows = result.model.encoder, len(dataset.labels)
@@ -104,10 +101,9 @@ def _training_table(dataset: "Dataset", plan: "Plan", result: "Training", source
     derived = any(isinstance(c, FreeText) or getattr(c, "weekly", False) for c in encoder.columns)
     if large or derived or len(dataset.classes) > MOST_CLASSES:
         return None
-    held = choose_held_out(dataset.labels, plan.held_share(rows), np.random.default_rng(plan.seed))
     trained = replace(dataset)
-    trained.keep(np.flatnonzero(~held))
+    trained.keep(result.kept)
     try:
-        return ExactTable.of(trained, {column.name: column for column in encoder.columns}, source)
+        return ExactTable.of(trained, {column.name: column for column in encoder.columns})
     except InputError:  # a number too long to work with exactly must not spoil a finished run
         return None

@@ -1,13 +1,10 @@
 """From a table to exact problems. Numbers stay as they were typed: nothing is standardised or filled in."""
 
-import os
-import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -18,9 +15,9 @@ from rosenblatt.proof.problem import Problem, Row
 from rosenblatt.tables.cells import category_keys, numbers, plain_numbers
 from rosenblatt.tables.columns import Column, Date, FreeText, Number, refuse_infinite
 from rosenblatt.tables.encode import ALWAYS_DENSE
-from rosenblatt.tables.kinds import _ID_NAME, CONSTANT, IDENTIFIER, Sample, learn_column
-from rosenblatt.tables.source import Text, open_bytes, with_plain_line_ends
-from rosenblatt.tables.table import BATCH_BYTES, Batch
+from rosenblatt.tables.kinds import CONSTANT, ID_NAME, IDENTIFIER, Sample, learn_column
+from rosenblatt.tables.libsvm import PAIRS
+from rosenblatt.tables.table import Batch
 from rosenblatt.tables.tokens import terms
 from rosenblatt.text import count, listing
 
@@ -62,10 +59,10 @@ class ExactTable:
     complete: Array  # whether each row has all of its numbers
 
     @classmethod
-    def of(cls, dataset: Dataset, kinds: Mapping[str, Column | str], source: Any = None) -> Self:
-        """`kinds` gives each column's kind, or why it is left out. `source` is the file's path."""
+    def of(cls, dataset: Dataset, kinds: Mapping[str, Column | str]) -> Self:
+        """`kinds` gives each column's kind, or why it is left out."""
         if dataset.table.sparse:
-            blocks, left_out = {"features": _indexed(dataset, source)}, {}
+            blocks, left_out = {"features": _indexed(dataset)}, {}
         else:
             every = Sample(dataset.batches, dataset.labels)
             left_out = {name: IDENTIFIER for name, kind in kinds.items() if kind == IDENTIFIER}
@@ -134,7 +131,7 @@ def doubtful_identifiers(dataset: Dataset, kinds: Mapping[str, Column | str]) ->
     """Numbers that only look like identifiers: the name does not say so, and they do not count the rows."""
     every, doubtful = Sample(dataset.batches, dataset.labels), dict[str, Column]()
     for name, kind in kinds.items():
-        if kind == IDENTIFIER and not _ID_NAME.fullmatch(name):
+        if kind == IDENTIFIER and not ID_NAME.fullmatch(name):
             values = every.column(numbers, name).to_numpy()
             counts_rows = values[0] in (0, 1) and (np.diff(values) == 1).all()
             if not np.isnan(values).any() and not counts_rows:
@@ -214,7 +211,7 @@ def _is_constant(block: Block) -> bool:
     return np.ptp(block.floats[known]) == 0 and all(block.row(i) == first for i in known.tolist())
 
 
-def _indexed(dataset: Dataset, source: Any) -> Block:
+def _indexed(dataset: Dataset) -> Block:
     """The features of a libsvm file. Only the indices that occur take up room."""
     import scipy.sparse
 
@@ -223,31 +220,22 @@ def _indexed(dataset: Dataset, source: Any) -> Block:
     if not len(indices):
         raise dataset.table.origin.error("no row has a feature.")
     X = scipy.sparse.csr_array((whole.data, places, whole.indptr), shape=(whole.shape[0], len(indices)))
-    names, lines = [f"feature {index}" for index in indices], dataset.lines
-    if source == "-" or not os.path.isfile(source):  # a pipe cannot be read a second time
-        return Block("Numbers, as typed up to 15 digits", names, X, Problem.of(X, lines * 0).row)
-    typed = _libsvm_lines(dataset, source)
+    typed = pl.concat([_typed_pairs(batch) for batch in dataset.batches])
 
     def row(i: int) -> Row:
-        pairs = re.findall(r"\s\+?([0-9]+):(\S+)", typed[int(lines[i]) - 1])
+        pairs = (pair.split(":") for pair in typed[i].split())
         return {int(np.searchsorted(indices, int(index))): Fraction(value) for index, value in pairs}
 
-    return Block(NUMBERS, names, X, row)
+    return Block(NUMBERS, [f"feature {index}" for index in indices], X, row)
 
 
-def _libsvm_lines(dataset: Dataset, source: Any) -> pl.Series:
-    """The reader keeps only floats, so the digits come from the file again."""
-    origin = dataset.table.origin
-    with ExitStack() as cleanup:
-        encoding = dataset.table.form.removeprefix("libsvm, ")
-        text = Text(open_bytes(os.fspath(source), origin, cleanup), encoding, origin)
-        whole = "".join(iter(lambda: text.read(BATCH_BYTES), ""))
-    lines = pl.Series(with_plain_line_ends(whole).split("\n")).str.replace("#.*", "")
-    longest = lines.str.extract_all(r"\S{100,}").list.eval(pl.element().str.len_bytes()).list.max()
-    absurd = lines.str.contains(f":[-+0-9.]*{HUGE_EXPONENT}") | (longest.fill_null(0) > LONGEST_NUMBER)
+def _typed_pairs(batch: Batch) -> pl.Series:
+    pairs = batch.cells[PAIRS]
+    longest = pairs.str.extract_all(r"\S{100,}").list.eval(pl.element().str.len_bytes()).list.max()
+    absurd = pairs.str.contains(f":[-+0-9.]*{HUGE_EXPONENT}") | (longest.fill_null(0) > LONGEST_NUMBER)
     if absurd.any():
-        raise origin.error(f"a number {TOO_LONG}", int(absurd.arg_true()[0]) + 1)
-    return lines
+        raise batch.origin.error(f"a number {TOO_LONG}", int(batch.lines[absurd.arg_true()[0]]))
+    return pairs
 
 
 def _side_by_side(blocks: Sequence[Block]) -> Matrix:

@@ -71,6 +71,7 @@ class Training:
     train: Evaluation
     test: Evaluation | None
     outcome: Outcome
+    kept: Array  # the rows that it learnt from
     log: Log | None = None
 
     def __post_init__(self) -> None:
@@ -149,7 +150,7 @@ def fit(dataset: Dataset, plan: Plan, voice: Voice) -> Training:
     starts = range(0, len(labels), SCORED_AT_ONCE)
     predicted = np.concatenate([model.class_numbers(X[start : start + SCORED_AT_ONCE]) for start in starts])
     on_kept, on_held = (Evaluation.of(labels[part], predicted[part], classes) for part in (~held, held))
-    return Training(model, dataset.rows_read, on_kept, on_held if held.any() else None, outcome, log)
+    return Training(model, dataset.rows_read, on_kept, on_held if held.any() else None, outcome, kept, log)
 
 
 def choose_held_out(labels: Array, share: float, random: np.random.Generator) -> Array:

@@ -9,18 +9,24 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.engine.values import Array, Linear, Matrix
+from rosenblatt.engine.values import Array, Linear, Matrix, dense
+from rosenblatt.show.names import Names
 
 
 class FixedPlane:
     """One or two features, shown as they are."""
 
-    def __init__(self, X: Array) -> None:
-        self.points = X if X.shape[1] == 2 else np.column_stack([X, np.arange(1, len(X) + 1)])
+    def __init__(self, names: Names) -> None:
+        self.names = names
 
-    def view(self, model: Linear) -> tuple[Array, Linear]:
+    def points(self, X: Matrix) -> Array:
+        X = self.names.own_values(dense(X))
+        return X if X.shape[1] == 2 else np.column_stack([X, np.arange(1, len(X) + 1)])
+
+    def view(self, X: Matrix, model: Linear) -> tuple[Array, Linear]:
+        model = self.names.own_weights(model)
         padding = np.zeros((len(model.biases), 2 - model.weights.shape[1]))
-        return self.points, Linear(np.hstack([model.weights, padding]), model.biases)
+        return self.points(X), Linear(np.hstack([model.weights, padding]), model.biases)
 
 
 class TurningPlane:
@@ -43,7 +49,7 @@ class TurningPlane:
             self.center -= self.home[:, 0] * self.spread * (self.center @ w + final.biases[0]) / length
             self.stretch[0] = length / np.linalg.norm(w)
 
-    def view(self, model: Linear) -> tuple[Array, Linear]:
+    def view(self, X: Matrix, model: Linear) -> tuple[Array, Linear]:
         """The points in the plane, and the model that scores them there."""
         plane = self._directions(model)
         if plane.shape[1] < 2:
@@ -52,11 +58,11 @@ class TurningPlane:
         u, _, vt = np.linalg.svd(plane.T @ self.home)  # the nearest rotation to the final view
         plane = plane @ u @ vt
         flat = Linear((model.weights * self.spread) @ plane / self.stretch, model.scores(self.center))
-        return self._project(plane) * self.stretch, flat
+        return self._project(X, plane) * self.stretch, flat
 
-    def _project(self, directions: Array) -> Array:
+    def _project(self, X: Matrix, directions: Array) -> Array:
         directions = directions / self.spread[:, None]
-        return np.asarray(self.X @ directions - self.center @ directions)
+        return np.asarray(X @ directions - self.center @ directions)
 
     def _directions(self, model: Linear) -> Array:
         """Up to two directions along which the scores differ most."""
@@ -71,7 +77,7 @@ class TurningPlane:
         start = np.random.default_rng(0).normal(size=len(self.center))
         direction = np.zeros_like(start)
         for _ in range(30):
-            along = self._project(direction[:, None])[:, 0]
+            along = self._project(self.X, direction[:, None])[:, 0]
             # A trace of the start keeps the direction defined where the points have no spread left.
             direction = (self.X.T @ along - self.center * along.sum()) / self.spread + 1e-6 * start
             direction -= taken @ (taken.T @ direction)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rosenblatt.engine.values import Array, Linear, Matrix, dense, winners
+from rosenblatt.engine.values import Array, Linear, Matrix, winners
 from rosenblatt.errors import InputError
 from rosenblatt.show.names import Names
 from rosenblatt.show.projection import FixedPlane, TurningPlane
@@ -71,13 +71,14 @@ class LinearPanel:
     def __init__(self, X: Matrix, final: Linear, names: Names, fires_at_zero: bool = False) -> None:
         self.X, self.names, self.fires_at_zero = X, names, fires_at_zero
         self.fixed = X.shape[1] <= 2
-        self.plane = FixedPlane(names.own_values(dense(X))) if self.fixed else TurningPlane(X, final)
+        self.plane = FixedPlane(names) if self.fixed else TurningPlane(X, final)
         self.moments: list[tuple[Array, Linear, Array, int]] = []
 
-    def add(self, model: Linear) -> int:
-        """Returns the number of the new view."""
-        points, flat = self.plane.view(self.names.own_weights(model) if self.fixed else model)
-        scores = model.scores(self.X)
+    def add(self, model: Linear, X: Matrix | None = None) -> int:
+        """Returns the number of the new view. Give X if the points have moved, as hidden ones do."""
+        X = self.X if X is None else X
+        points, flat = self.plane.view(X, model)
+        scores = model.scores(X)
         # What is 0 on paper may not be in floats, and the picture must follow the paper.
         scores[np.abs(scores) < 1e-13 * np.abs(scores).max()] = 0
         predicted = winners(scores, self.fires_at_zero)
@@ -87,7 +88,7 @@ class LinearPanel:
         return len(self.moments) - 1
 
     def finish(self, title: str = "") -> Panel:
-        everywhere = self.moments[0][0] if self.fixed else np.vstack([moment[0] for moment in self.moments])
+        everywhere = np.vstack([moment[0] for moment in self.moments])
         box = box_round(everywhere, padding=0.3 if self.X.shape[0] <= 8 else 0.08)
         views = [
             View(points, straight_regions(flat, box, self.fires_at_zero), predicted, misplaced, flat)

@@ -8,6 +8,9 @@ AXES = {
     "turning distance": "along the final weights (the view turns with them)",
     "spread": "widest spread along the boundary",
     "difference 1": "plane of the weight differences, axis 1",
+    "score": "score",
+    "input spread": "widest spread of the inputs",
+    "score difference 1": "plane of the score differences, axis 1",
     "difference 2": "axis 2",
 }
 STOPPED = {

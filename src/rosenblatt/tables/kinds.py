@@ -25,7 +25,7 @@ from rosenblatt.tables.tokens import UNSPACED, terms
 CONSTANT, IDENTIFIER = "constant", "identifier"
 MOST_CATEGORIES, MOST_TERMS = 20_000, 200_000
 LEADING_ZERO = r"^0[0-9]+$"
-_ID_NAME = re.compile(
+ID_NAME = re.compile(
     r"(?i:(.*[\s_.-])?(id|uuid|guid)|id[\s_.-].*|row[\s_]?(number|num|no|names?)|unnamed: 0"
     r"|__index_level_0__|番号|通し番号|連番|(学籍|出席|顧客|会員|受付|社員)番号)|.*[a-z]I[dD]|.*[^\x00-\x7f]ID"
 )
@@ -49,7 +49,7 @@ class Sample:
 
 def learn_column(sample: Sample, name: str, wanted: bool) -> Column | str:
     """The column's encoding, or why it is left out. One that the user asked for is never an identifier."""
-    named_id = not wanted and bool(_ID_NAME.fullmatch(name))
+    named_id = not wanted and bool(ID_NAME.fullmatch(name))
     if all(batch.cells[name].dtype == pl.Boolean for batch in sample.batches):
         return _learn_words(sample, name, wanted, named_id)
     values = sample.column(numbers, name).to_numpy()

@@ -11,7 +11,7 @@ from rosenblatt.tables.source import Text, with_plain_line_ends
 from rosenblatt.tables.table import BATCH_BYTES, Batch, Origin, Table
 from rosenblatt.text import quoted
 
-LABEL = "label"
+LABEL, PAIRS = "label", "pairs"  # the pairs stay beside the matrix as text, for exact proofs
 _PAIR = r"[0-9]+:[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 
 
@@ -80,7 +80,7 @@ def _parse(run: str, first: int, origin: Origin) -> Batch:
     if matrix.nnz != len(values):
         row = np.argmax(np.diff(matrix.indptr) != counts)
         raise origin.error("the same feature index is given twice.", int(numbers[row]))
-    return Batch(labels.rename(LABEL).to_frame(), numbers, origin, matrix)
+    return Batch(pl.DataFrame({LABEL: labels, PAIRS: rests}), numbers, origin, matrix)
 
 
 def _blame(labels: pl.Series, rests: pl.Series, numbers: Collection[int], origin: Origin) -> Exception:

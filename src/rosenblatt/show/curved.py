@@ -1,0 +1,124 @@
+"""Scenes of models whose boundary is not straight: circuits, networks and kernels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.engine.course import Course, Layered, Scorer
+from rosenblatt.engine.values import Array, Linear, Matrix, winners
+from rosenblatt.show.history import MOST_POINTS, Drawable
+from rosenblatt.show.names import Names
+from rosenblatt.show.projection import FixedPlane, TurningPlane
+from rosenblatt.show.regions import Box, Regions, box_round, straight_regions
+from rosenblatt.show.scene import Frame, LinearPanel, Panel, Scene, View, choose_rows
+from rosenblatt.show.words import STOPPED
+from rosenblatt.text import count
+
+# Points along each side of the grid on which a boundary is traced.
+GRID, FINE_GRID = 70, 260
+
+
+@dataclass(repr=False)
+class CurvedHistory(Drawable):
+    X: Matrix
+    labels: Array
+    course: Course[Scorer]
+    names: Names
+    fires_at_zero: bool = False
+
+    def __repr__(self) -> str:
+        return f"<History of {count(len(self.course.mistakes), 'epoch')}>"
+
+    def scene(self, frames: int, points: int = MOST_POINTS) -> Scene:
+        course, rows = self.course, choose_rows(self.labels, points)
+        chosen = np.linspace(0, len(course.moments) - 1, min(frames - 1, len(course.moments))).round()
+        moments = [course.moments[int(place)] for place in chosen]
+        moments.append((f"Final: {STOPPED[course.reason]}", course.model))
+        X, models = self.X[rows], [model for _, model in moments]
+        panels = [curved_panel(X, models, self.names, self.fires_at_zero)]
+        layered = [model for model in models if isinstance(model, Layered)]
+        if layered:
+            panels = [replace(panels[0], title="inputs"), _hidden_panel(X, layered, self.fires_at_zero)]
+        shown = []
+        for place, (caption, _) in enumerate(moments):
+            wrong = int(np.count_nonzero(panels[0].views[place].predicted != self.labels[rows]))
+            shown.append(Frame(place, caption, f"{wrong:,} of {count(len(rows), 'point')} wrong"))
+        return Scene(self.names, rows, len(self.labels), self.labels[rows], panels, shown, course.mistakes)
+
+
+def curved_panel(X: Matrix, models: Sequence[Scorer], names: Names, fires_at_zero: bool = False) -> Panel:
+    if X.shape[1] > 2:
+        return _score_panel(X, models, fires_at_zero)
+    points = FixedPlane(names).points(X)
+    box = box_round(points, padding=0.3 if len(points) <= 8 else 0.08)
+    views = []
+    for model in models:
+        size = FINE_GRID if model is models[-1] else GRID
+        across, up = np.linspace(*box[:2], size), np.linspace(*box[2:], size)
+        grid = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)[:, : X.shape[1]]
+        scores = model.scores(((grid - names.center) / names.scale).astype(X.dtype))
+        regions = _traced(across, up, scores.reshape(size, size, -1), fires_at_zero)
+        if isinstance(model, Layered):
+            regions = replace(regions, guides=_lines(names.own_weights(model.first), box))
+        views.append(View(points, regions, winners(model.scores(X), fires_at_zero)))
+    x_name, y_name = [*names.features, "row"][:2]
+    return Panel((x_name, y_name), box, views)
+
+
+def _traced(across: Array, up: Array, scores: Array, fires_at_zero: bool) -> Regions:
+    """Each class's region is where its lead over the best of the others is above 0."""
+    from contourpy import contour_generator
+
+    if scores.shape[2] == 1:
+        scores = np.dstack([np.zeros(scores.shape[:2]), scores])
+    won = winners(scores[..., 1:], fires_at_zero) if scores.shape[2] == 2 else winners(scores)
+    ranked = np.sort(scores.astype(np.float64), axis=2)
+    gap = np.maximum(ranked[..., -1] - ranked[..., -2], 1e-12)
+    areas: dict[int, list[Array]] = {}
+    lines: list[Array] = []
+    for k in np.unique(won).tolist():
+        tracer: Any = contour_generator(across, up, np.where(won == k, gap, -gap))
+        outlines, starts = tracer.filled(0, np.inf)
+        areas[k] = [
+            ring
+            for outline, cuts in zip(outlines, starts, strict=True)
+            for ring in np.split(outline, cuts[1:-1])
+        ]
+        if k != won.max():  # the others have drawn all of its borders
+            lines += tracer.lines(0)
+    return Regions(areas, lines)
+
+
+def _lines(neurons: Linear, box: Box) -> list[Array]:
+    weights = np.hstack([neurons.weights, np.zeros((len(neurons.biases), 2 - neurons.weights.shape[1]))])
+    alone = (Linear(w[None], np.array([b])) for w, b in zip(weights[:8], neurons.biases, strict=False))
+    return [line for neuron in alone for line in straight_regions(neuron, box).lines]
+
+
+def _score_panel(X: Matrix, models: Sequence[Scorer], fires_at_zero: bool) -> Panel:
+    """No plane of the inputs shows a curved boundary faithfully, so the points are placed by their scores."""
+    nothing = Linear(np.zeros((1, X.shape[1])), np.zeros(1))
+    along = TurningPlane(X, nothing).view(X, nothing)[0][:, :1]
+    neurons = models[-1].scores(X[:1]).shape[1]
+
+    def placed(model: Scorer) -> Array:
+        scores = model.scores(X)
+        return np.hstack([scores, along]) if neurons == 1 else scores
+
+    reading = Linear(np.eye(neurons, max(neurons, 2)), np.zeros(neurons))
+    panel = LinearPanel(placed(models[-1]), reading, Names(["score", "widest spread"], []), fires_at_zero)
+    for model in models:
+        panel.add(reading, placed(model))
+    axes = ("score", "input spread") if neurons == 1 else ("score difference 1", "difference 2")
+    return replace(panel.finish(), axes=axes, derived=True)
+
+
+def _hidden_panel(X: Matrix, models: Sequence[Layered], fires_at_zero: bool) -> Panel:
+    final = models[-1]
+    names = Names([f"h{place + 1}" for place in range(len(final.first.biases))], [])
+    panel = LinearPanel(final.hidden(X), final.output, names, fires_at_zero)
+    for model in models:
+        panel.add(model.output, model.hidden(X))
+    return panel.finish("hidden space")
