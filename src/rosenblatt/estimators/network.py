@@ -1,0 +1,96 @@
+"""`SigmoidNetwork`, one hidden layer trained by backpropagation."""
+
+import warnings
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils._param_validation import Interval
+
+from rosenblatt.engine.network import Network, train_network
+from rosenblatt.engine.values import Array, Linear, Matrix
+from rosenblatt.estimators.base import Classifier
+from rosenblatt.logic.truth import input_names
+from rosenblatt.show.curved import CurvedHistory
+from rosenblatt.show.names import Names
+
+
+class SigmoidNetwork(Classifier):
+    """A layer of sigmoid neurons that feeds one threshold neuron for two classes, or else one a class.
+
+    Inputs need no scaling. Training that stalls on a pattern, as opposed to noise, starts afresh.
+
+    Parameters
+    ----------
+    hidden : int, default=2
+        The number of sigmoid neurons. Two learn XOR; real tables want 8 to 100.
+    max_iter : int or None, default=None
+        The most epochs, restarts included. None picks a limit from the number of rows.
+    random_state : int, RandomState or None, default=0
+    record : bool, default=False
+        Keep `history_`, which draws the run. It holds a copy of the data.
+
+    Attributes
+    ----------
+    coefs_, intercepts_, classes_, n_features_in_, feature_names_in_, n_iter_
+        As in scikit-learn's `MLPClassifier`.
+    restarts_ : int
+    stop_reason_ : {"separated", "no_progress", "max_iter"}
+    history_ : CurvedHistory
+
+    Examples
+    --------
+    >>> from rosenblatt.estimators.network import SigmoidNetwork
+    >>> xor = SigmoidNetwork().fit([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
+    >>> xor.stop_reason_, xor.predict([[0, 1], [1, 1]]).tolist()
+    ('separated', [1, 0])
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "hidden": [Interval(Integral, 1, None, closed="left")],
+        "max_iter": [Interval(Integral, 1, None, closed="left"), None],
+        "random_state": ["random_state"],
+        "record": ["boolean"],
+    }
+
+    def __init__(
+        self, hidden: int = 2, *, max_iter: int | None = None, random_state: Any = 0, record: bool = False
+    ) -> None:
+        self.hidden = hidden
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.record = record
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from random weights."""
+        with self._all_or_nothing():
+            self._validate_params()
+            X, y = self._check_rows(X, y, reset=True)
+            labels = self._learn_classes(y)
+            course = train_network(
+                X,
+                labels,
+                len(self.classes_),
+                hidden=self.hidden,
+                epochs=self.max_iter,
+                seed=self._seed(),
+                record=self.record,
+            )
+            layers = course.model.first, course.model.output
+            self.coefs_ = [layer.weights.T for layer in layers]
+            self.intercepts_ = [layer.biases for layer in layers]
+            self.n_iter_, self.stop_reason_ = len(course.mistakes), course.reason
+            self.restarts_ = course.restarts
+            self.__dict__.pop("history_", None)
+            if self.record:
+                features = getattr(self, "feature_names_in_", input_names(X.shape[1]))
+                names = Names([str(name) for name in features], [str(label) for label in self.classes_])
+                self.history_ = CurvedHistory(X.copy(), labels, course, names)
+            if course.reason == "max_iter":
+                message = f"Training had not settled after {self.n_iter_} epochs. Raise max_iter."
+                warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        return self
+
+    def _scores(self, X: Matrix) -> Array:
+        first, output = (Linear(w.T, b) for w, b in zip(self.coefs_, self.intercepts_, strict=True))
+        return Network(first, output).scores(X)
