@@ -116,19 +116,20 @@ def find_mistakes(
     scores = np.zeros(wanted.shape)
     # By position in the order: the correction made at the latest visit, which is all that a block has
     # not yet added when it comes round.
-    latest = np.zeros_like(wanted)
+    latest, was_wrong = np.zeros_like(wanted), np.zeros(len(order), bool)
     steps, signs = [], []
     with strip_workers() as in_strips:
         for epoch in range(epochs):
             for first in range(0, len(order), size):
                 block = slice(first, first + size)
-                rows, news = X[order[block]], np.flatnonzero(latest.any(axis=1))
+                rows, news = X[order[block]], np.flatnonzero(was_wrong)
                 unseen = KernelModel(kernel, X, order[news], latest[news].astype(np.float64))
                 scores[block] += unseen.block_scores(rows, in_strips)
-                latest[block] = _corrections(kernel, rows, wanted[block], scores[block].copy())
+                latest[block] = _corrections(kernel, rows, wanted[block], scores[block])
+                was_wrong[block] = latest[block].any(axis=1)
                 if progress:
                     progress(rows.shape[0])
-            wrong = np.flatnonzero(latest.any(axis=1))
+            wrong = np.flatnonzero(was_wrong)
             steps.append(epoch * len(order) + wrong)
             signs.append(latest[wrong])
             if not len(wrong):

@@ -59,8 +59,10 @@ class Kernel:
         """A function from rows to Σ weight · K(row, other), as rows × neurons."""
         if self.name == "linear" or (self.name == "poly" and self.degree == 1):
             # The sum is a plane, so the others can be added up first.
-            plane = others.T @ weights * (self.gamma if self.name == "poly" else 1)
-            return lambda rows: np.asarray(rows @ plane + self.coef0 * weights.sum(axis=0))
+            plane = (weights.T @ others.astype(np.float64, copy=False)).T
+            plane = plane * (self.gamma if self.name == "poly" else 1)
+            bias = self.coef0 * weights.sum(axis=0)
+            return lambda rows: np.asarray(rows.astype(np.float64, copy=False) @ plane + bias)
         values = self.against(others)
         return lambda rows: values(rows) @ weights
 
