@@ -7,6 +7,7 @@ import pytest
 
 from rosenblatt.tables.samples import sample
 
+LIGHT_GATES = ["and", "xor", "xor --circuit", "xor --hidden 2"]
 MEANINGS = {
     "and": all,
     "or": any,
@@ -68,6 +69,48 @@ def test_not_bits_and_a_given_start(cli):
     assert cli("gate", "0001", "--init", "1,1,-1.5", "--json").json["updates"] == 0
 
 
+def test_an_expression_keeps_its_names(cli):
+    out = cli("gate", "雨 and not 傘").out
+    assert "f(雨, 傘) = 雨 and not 傘" in out
+    assert "1·雨 − 1·傘 ≥ 1" in out
+
+
+@pytest.mark.parametrize(
+    ("mode", "activation"),
+    [(["--circuit"], lambda score: score >= 0), (["--hidden", 2], lambda score: 1 / (1 + np.exp(-score)))],
+)
+def test_the_reported_weights_compute_xor(cli, tmp_path, mode, activation):
+    result = cli("gate", "a ^ b", *mode, "--json", "--plot", tmp_path / "xor.svg").json
+    rows = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
+    hidden = np.array([activation(rows @ neuron["weights"] + neuron["bias"]) for neuron in result["hidden"]])
+    assert (result["weights"] @ hidden + result["bias"] >= 0).tolist() == result["outputs"] == [0, 1, 1, 0]
+    assert (result["learned"], result["stop_reason"], len(hidden)) == (True, "separated", 2)
+    assert ("restarts" in result) == ("--hidden" in mode)
+    assert "<svg" in (tmp_path / "xor.svg").read_text(encoding="utf-8")
+
+
+def test_a_circuit_prints_each_neuron(cli):
+    out = cli("gate", "xor", "--circuit", "--rate", 0.1).out
+    assert "h2 (at least 2 of x1, x2) fires when 0.2·x1 + 0.1·x2 − 0.3 ≥ 0" in out  # AND, as on paper
+    assert "all 4 rows are right" in out
+    assert cli("gate", "and", "--circuit", "--json").json["hidden"] == []
+    assert {
+        step["neuron"] for step in cli("gate", "xor", "--circuit", "--steps", "--json").json["steps"]
+    } == {1, 2, 3}
+
+
+@pytest.mark.parametrize("mode", [["--circuit", "--max-steps", 2], ["--hidden", 1]])
+def test_a_failure_is_reported_as_one(cli, mode):
+    result = cli("gate", "xor", *mode)
+    assert result.code == 0
+    assert "Not learnt" in result.out
+
+
+@pytest.mark.parametrize("bits", ["00", "1111", "10"])
+def test_a_network_learns_the_simplest_tables(cli, bits):
+    assert cli("gate", bits, "--hidden", 2, "--json").json["outputs"] == list(map(int, bits))
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -76,6 +119,16 @@ def test_not_bits_and_a_given_start(cli):
         (["0120"], "only 0 and 1"),
         (["and", "--inputs", 40], "1 to 16"),
         (["not", "--inputs", 2], "one input"),
+        (["a and (b"], "character 7"),
+        (["a and b", "--inputs", 3], "2 inputs"),
+        (["xor", "--circuit", "--inputs", 11], "at most 10"),
+        (["xor", "--circuit", "--hidden", 2], "do not go together"),
+        (["xor", "--hidden", 0], "--hidden"),
+        (["xor", "--hidden", 257], "at most 256"),
+        (["xor", "--hidden", 2, "--inputs", 11], "at most 10"),
+        (["xor", "--hidden", 2, "--rate", 1], "--rate"),
+        (["xor", "--hidden", 2, "--steps"], "--steps"),
+        (["xor", "--hidden", 2, "--no-fires-at-zero"], "--no-fires-at-zero"),
         (["and", "--rate", 0], "rate"),
         (["and", "--init", "1,2"], "3 finite numbers"),
         (["and", "--order", "sideways"], "order"),
@@ -110,7 +163,7 @@ def test_samples_are_scikit_learns(cli, name, loader):
 
 @pytest.mark.parametrize(
     ("command", "unloaded"),
-    [("--help", "numpy"), *((f"gate {name}", "sklearn matplotlib polars") for name in ("and", "xor"))],
+    [("--help", "numpy"), *((f"gate {name}", "sklearn matplotlib polars") for name in LIGHT_GATES)],
 )
 def test_a_command_loads_only_what_it_uses(command, unloaded):
     run = [sys.executable, "-X", "importtime", "-m", "rosenblatt", *command.split()]

@@ -74,3 +74,9 @@ class TruthTable:
 
 def input_names(inputs: int) -> list[str]:
     return [f"x{place}" for place in range(1, inputs + 1)]
+
+
+def hidden_names(neurons: int, inputs: Sequence[str]) -> list[str]:
+    """h1, h2, ..., with primes if an input has such a name."""
+    names = [f"h{place}" for place in range(1, neurons + 1)]
+    return [f"{name}′" for name in names] if set(names) & set(inputs) else names

@@ -1,0 +1,156 @@
+"""`Circuit`: learnt step neurons, wired together to compute any truth table."""
+
+from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from rosenblatt.engine.course import Course
+from rosenblatt.engine.textbook import FEWEST_EPOCHS
+from rosenblatt.engine.values import Array, Linear, StopReason, winners
+from rosenblatt.errors import InputError
+from rosenblatt.logic.function import Function, truth_table
+from rosenblatt.logic.plan import hidden_parts
+from rosenblatt.logic.truth import hidden_names
+from rosenblatt.neuron import Neuron
+from rosenblatt.show.curved import CurvedHistory
+from rosenblatt.show.history import MOST_FRAMES, Drawable
+from rosenblatt.show.names import Names
+from rosenblatt.text import count
+
+MOST_INPUTS = 10
+
+
+class Circuit:
+    """A hidden layer of `Neuron`s and an output `Neuron`, each taught its own part of a truth table.
+
+    Parameters
+    ----------
+    function : str or sequence of 0 and 1
+        A gate's name, an expression, or the outputs in counting order. It has at most 10 inputs.
+    inputs : int or None
+        How many inputs a named gate has.
+    **learning
+        `Neuron`'s parameters, for every neuron. A list of starting weights is for the neurons that read
+        the inputs; an output neuron behind them starts from zeros.
+
+    Examples
+    --------
+    >>> from rosenblatt import Circuit
+    >>> xor = Circuit("(a or b) and not (a and b)")
+    >>> xor(0, 1), xor(1, 1), xor.learned, xor.meanings
+    (1, 0, True, ['at least 1 of a, b', 'at least 2 of a, b'])
+    """
+
+    def __init__(self, function: Function, inputs: int | None = None, **learning: Any) -> None:
+        self.table = table = truth_table(function, inputs)
+        if len(table.names) > MOST_INPUTS:
+            raise InputError(f"A circuit has at most {MOST_INPUTS} inputs, not {len(table.names)}.")
+        parts, rows, names = hidden_parts(table), table.rows, table.names
+        self.meanings = [part.meaning for part in parts]
+        self.hidden_neurons: list[Neuron] = []
+        for part in parts:
+            neuron = Neuron(**learning).fit(rows, part.outputs.astype(int), names)
+            self.hidden_neurons.append(neuron)
+            if neuron.stop_reason != "separated" and neuron.max_steps is None:
+                # The circuit has failed, so the others need not each take their seconds to fail too.
+                learning["max_steps"] = FEWEST_EPOCHS * len(rows)
+        if parts:
+            rows, names = self.hidden(rows), hidden_names(len(parts), names)
+            if not isinstance(learning.get("init", ""), str):
+                learning["init"] = "zeros"
+        self.output_neuron = Neuron(**learning).fit(rows, table.outputs, names)
+
+    @property
+    def neurons(self) -> list[Neuron]:
+        """The hidden neurons, and then the output neuron."""
+        return [*self.hidden_neurons, self.output_neuron]
+
+    @property
+    def learned(self) -> bool:
+        """Whether every row of the truth table comes out right."""
+        return np.array_equal(self.predict(self.table.rows), self.table.outputs)
+
+    @property
+    def updates(self) -> int:
+        """Of all the neurons together."""
+        return sum(neuron.updates for neuron in self.neurons)
+
+    @property
+    def stop_reason(self) -> StopReason:
+        """Why the first neuron to fail stopped, or "separated" if every row is right."""
+        if self.learned:
+            return "separated"
+        return next((n.stop_reason for n in self.neurons if n.stop_reason != "separated"), "max_iter")
+
+    @property
+    def first(self) -> Linear:
+        """The hidden neurons' weights. Without any, the inputs pass straight through."""
+        inputs = len(self.table.names)
+        return (
+            _layer(self.hidden_neurons) if self.hidden_neurons else Linear(np.eye(inputs), np.zeros(inputs))
+        )
+
+    @property
+    def output(self) -> Linear:
+        """The output neuron's weights."""
+        return _layer([self.output_neuron])
+
+    def hidden(self, X: Any) -> Array:
+        """What the output neuron is given, as rows × hidden neurons."""
+        if not self.hidden_neurons:
+            return np.asarray(X)
+        return np.column_stack([neuron.predict(X) for neuron in self.hidden_neurons]).astype(float)
+
+    def scores(self, X: Any) -> Array:
+        """The output neuron's score, as rows × 1."""
+        return self.output_neuron.decision_function(self.hidden(X) if self.hidden_neurons else X)[:, None]
+
+    def predict(self, X: Any) -> Array:
+        """The output for each row."""
+        return winners(self.scores(X), self.output_neuron.fires_at_zero)
+
+    def __call__(self, *inputs: float) -> int:
+        """The output for one row, so that circuits compose with each other and with neurons."""
+        return int(self.predict([inputs])[0])
+
+    @cached_property
+    def history(self) -> Drawable:
+        """The neurons learning one after another: `history.save("xor.gif")`."""
+        table, names = self.table, Names(self.table.names, ["0", "1"], self.table.title)
+        if not self.hidden_neurons:
+            return replace(self.output_neuron.history, names=names)
+        mistakes = np.concatenate([neuron.history.log.outcome.updates for neuron in self.neurons])
+        course = Course(self, self.stop_reason, mistakes, moments=list(self._moments()))
+        fires_at_zero = self.output_neuron.fires_at_zero
+        return CurvedHistory(table.rows.astype(float), table.outputs, course, names, fires_at_zero)
+
+    def _moments(self) -> Iterator[tuple[str, Self]]:
+        logs = [neuron.history.log for neuron in self.neurons]
+        so_far = [self._neuron_with(log.first) for log in logs]
+        yield "Start", self._rewired(so_far)
+        for place, name in enumerate([*self.output_neuron.names, "The output neuron"]):
+            log = logs[place]
+            for step in log.steps(log.update_numbers(max(2, MOST_FRAMES // len(logs)))):
+                so_far[place] = self._neuron_with(step.after)
+                yield f"{name} learns: epoch {step.epoch:,}, step {step.number:,}", self._rewired(so_far)
+            so_far[place] = self.neurons[place]
+
+    def _neuron_with(self, model: Linear) -> Neuron:
+        fires = self.output_neuron.fires_at_zero
+        return Neuron.with_weights(model.weights[0].tolist(), bias=model.biases[0], fires_at_zero=fires)
+
+    def _rewired(self, neurons: Sequence[Neuron]) -> Self:
+        circuit = copy(self)
+        *circuit.hidden_neurons, circuit.output_neuron = neurons
+        return circuit
+
+    def __repr__(self) -> str:
+        return f"<Circuit of {count(len(self.neurons), 'neuron')} for {self.table.title}>"
+
+
+def _layer(neurons: Sequence[Neuron]) -> Linear:
+    return Linear(np.array([n.weights for n in neurons]), np.array([n.bias for n in neurons]))

@@ -1,0 +1,34 @@
+"""Tells apart the ways to give a Boolean function: a gate's name, bits or an expression."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from rosenblatt.engine.values import Array
+from rosenblatt.errors import InputError
+from rosenblatt.logic.expression import expression_table
+from rosenblatt.logic.truth import GATES, TruthTable
+from rosenblatt.text import quoted
+
+Function = str | Sequence[int] | Array | TruthTable
+
+
+def truth_table(function: Function, inputs: int | None = None) -> TruthTable:
+    """`inputs` sizes a named gate. Any other function must agree with it."""
+    if isinstance(function, TruthTable):
+        table = function
+    elif not isinstance(function, str):
+        table = TruthTable.of_bits(function)
+    elif (word := function.strip().lower()) in GATES:
+        table = TruthTable.of_gate(word, inputs)
+    elif word.isdecimal():
+        table = TruthTable.of_bits(word)
+    elif word.isidentifier() or not word:  # a lone word is likelier a slip than a function of one input
+        near = get_close_matches(word, list(GATES), n=1)
+        ways = f"Give one of {', '.join(GATES)}, bits such as 0001, or an expression such as 'a and not b'."
+        hint = f"Did you mean '{near[0]}'?" if near else ways
+        raise InputError(f"There is no gate {quoted([function])}. {hint}")
+    else:
+        table = expression_table(function)
+    if inputs not in (None, len(table.names)):
+        raise InputError(f"This truth table has {len(table.names)} inputs, not the {inputs} asked for.")
+    return table
