@@ -38,22 +38,22 @@ def gate(
     from rosenblatt.logic.function import truth_table
 
     options.check_outputs([], gif=gif, plot=plot)
-    table = truth_table(function, inputs)
+    table, pictures = truth_table(function, inputs), [gif, plot]
     learning = options.textbook_options(rate, init, order, max_steps, fires_at_zero)
     if hidden is not None:
         from rosenblatt.cli.gate_network import teach_network
 
         _refuse_with_hidden(circuit, [*learning, *(["steps"] if steps else [])], fires_at_zero)
-        lesson = teach_network(table, hidden, seed, record=gif is not None)
+        lesson = teach_network(table, hidden, seed, record=any(pictures))
     elif circuit:
         from rosenblatt.cli.gate_circuit import teach_circuit
 
-        lesson = teach_circuit(table, learning | {"seed": seed}, steps)
+        lesson = teach_circuit(table, learning | {"seed": seed}, steps, record=any(pictures))
     else:
         from rosenblatt.cli.gate_neuron import teach_neuron
 
         lesson = teach_neuron(table, learning | {"seed": seed}, steps)
-    save_pictures(lesson.history, gif, plot)  # before printing, which a closed pipe cuts short
+    save_pictures(lesson.history, *pictures)  # before printing, which a closed pipe cuts short
     print_lesson(lesson, json)
 
 

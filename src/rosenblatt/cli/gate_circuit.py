@@ -12,7 +12,7 @@ from rosenblatt.text import count
 MOST_NEURONS_WORKED = 12
 
 
-def teach_circuit(table: TruthTable, learning: dict[str, Any], steps: bool) -> Lesson:
+def teach_circuit(table: TruthTable, learning: dict[str, Any], steps: bool, record: bool) -> Lesson:
     circuit = Circuit(table, **learning)
     neurons, last, outputs = circuit.neurons, circuit.output_neuron, circuit.predict(table.rows)
     if steps and len(neurons) > MOST_NEURONS_WORKED:
@@ -28,11 +28,12 @@ def teach_circuit(table: TruthTable, learning: dict[str, Any], steps: bool) -> L
         failure = "" if neuron.stop_reason == "separated" else ", not learnt"
         lines.append(f"  {name} fires when {neuron.equation}  [{count(neuron.updates, 'update')}{failure}]")
     records = [
-        record | {"meaning": meaning}
-        for record, meaning in zip(layer_records(circuit.first), circuit.meanings, strict=False)
+        weights | {"meaning": meaning}
+        for weights, meaning in zip(layer_records(circuit.first), circuit.meanings, strict=False)
     ]
+    history = circuit.history if record else None
     return Lesson(
-        "circuit", table, outputs, circuit.output, circuit.updates, circuit.stop_reason, circuit.history,
+        "circuit", table, outputs, circuit.output, circuit.updates, circuit.stop_reason, history,
         lines, {"hidden": records}, worked=named if steps else [],
         advice="" if circuit.learned else "Each neuron can learn its part: raise --max-steps or --rate.",
     )  # fmt: skip

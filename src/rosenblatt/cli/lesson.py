@@ -23,7 +23,7 @@ class Lesson:
     output: Linear
     updates: int
     stop_reason: StopReason
-    history: Drawable
+    history: Drawable | None  # may be left out when no picture is wanted
     lines: list[str]  # printed under the truth table
     details: dict[str, Any]  # more JSON keys
     worked: Sequence[tuple[str, Neuron]] = ()  # whose steps to print, each under a heading
