@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from numbers import Integral
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from rosenblatt.engine.backprop import Adam, Network, backpropagate
 from rosenblatt.engine.course import Course
@@ -48,7 +50,9 @@ def train_network(
     training = Training(data, labels, int(hidden), neuron_count(max(classes, 2)), random, record, progress)
     attempts: list[tuple[Array, Network]] = []
     while True:
-        numbers, reason = training.attempt(epochs)
+        # A batch is so small that threads spend longer waiting for each other than multiplying.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            numbers, reason = training.attempt(epochs)
         model = training.for_raw_values(numbers)
         attempts.append((_wrong_rows(model, X, labels), model))
         wrong, best = min(attempts, key=lambda attempt: len(attempt[0]))
@@ -153,6 +157,11 @@ class Training:
             path = np.cumsum([0, *np.minimum(moves, np.quantile(moves, 0.9))])
             chosen = np.unique(np.searchsorted(path, np.linspace(0, path[-1], MOST_MOMENTS)))
         return [(self.snapshots[k][0], self.for_raw_values(self.snapshots[k][1])) for k in chosen]
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def _batch_count(rows: int) -> int:
