@@ -3,9 +3,10 @@
 import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from rosenblatt import Perceptron
+from rosenblatt import KernelPerceptron, Perceptron, SigmoidNetwork
 
 ESTIMATORS = [Perceptron(), Perceptron(average=True, margin=0.5), Perceptron(pocket=True)]
+ESTIMATORS += [KernelPerceptron(), KernelPerceptron(combine="vote"), SigmoidNetwork()]
 
 # scikit-learn excuses its own perceptron from the same two.
 EXCUSED = dict.fromkeys(

@@ -10,7 +10,7 @@ import pytest
 import rosenblatt
 
 ROOT = Path(__file__).parent.parent
-PAGES = [*sorted(ROOT.glob("README*.md")), ROOT / "docs" / "api.md"]
+PAGES = [*sorted(ROOT.glob("README*.md")), *(ROOT / "docs" / name for name in ["api.md", "beyond.md"])]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

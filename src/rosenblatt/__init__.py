@@ -4,7 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rosenblatt.circuit import Circuit as Circuit
     from rosenblatt.errors import InputError as InputError
+    from rosenblatt.estimators.kernel import KernelPerceptron as KernelPerceptron
+    from rosenblatt.estimators.network import SigmoidNetwork as SigmoidNetwork
     from rosenblatt.estimators.perceptron import Perceptron as Perceptron
     from rosenblatt.logic.integers import integer_weights as integer_weights
     from rosenblatt.model.file import load as load
@@ -15,7 +18,10 @@ if TYPE_CHECKING:
 
 # Each name loads its module on first use, because scikit-learn alone takes a second to import.
 _HOMES = {
+    "Circuit": "circuit",
     "InputError": "errors",
+    "KernelPerceptron": "estimators.kernel",
+    "SigmoidNetwork": "estimators.network",
     "Model": "model.model",
     "Neuron": "neuron",
     "Perceptron": "estimators.perceptron",

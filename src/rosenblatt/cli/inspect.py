@@ -22,8 +22,8 @@ def inspect(
     if json:
         classes = [str(name) for name in loaded.classes]
         about = {"model": loaded.kind, "label": loaded.label, "classes": classes, "training": loaded.training}
-        print_json(about | {"weights": loaded.weights()})
+        print_json(about | loaded.summary())
     else:
-        print(f"A {loaded.kind} that predicts {quoted([loaded.label])}: {quoted(loaded.classes, 20)}.")
+        print(f"A {loaded.kind} model that predicts {quoted([loaded.label])}: {quoted(loaded.classes, 20)}.")
         print(printable(loaded.encoder.describe()))
         print_weights(loaded, top or None, digits=8)  # enough for a year's weight to cancel against the bias

@@ -1,8 +1,13 @@
 """Printing what a model has learnt and how well it does."""
 
+from typing import Any
+
 import numpy as np
 
 from rosenblatt.cli.console import print_table
+from rosenblatt.engine.course import Layered
+from rosenblatt.engine.values import Linear
+from rosenblatt.logic.truth import hidden_names
 from rosenblatt.model.model import Model
 from rosenblatt.model.scores import Evaluation
 from rosenblatt.tables.encode import BIAS
@@ -35,17 +40,46 @@ def print_confusion(title: str, model: Model, scores: Evaluation, most_across: i
 
 
 def print_weights(model: Model, most: int | None, digits: int = 4) -> None:
-    """The largest weights are those that move the score most, whatever their units."""
-    own, features = model.learnt.for_raw_values(*model.encoder.units()), model.encoder.features
-    shown = np.arange(len(features))
-    if most is not None and len(features) > most:
-        shown = np.argsort(-np.abs(model.learnt.weights).max(axis=0), kind="stable")[:most]
-    part = f", the {len(shown)} strongest of {len(features):,}" if len(shown) < len(features) else ""
-    lone = len(own.biases) == 1
-    meaning = (
-        f"a score {'of 0 or more' if model.fires_at_zero else 'above 0'} means {quoted(model.classes[1:])}"
-    )
-    print(f"\nWeights in the data's own units{part} ({meaning if lone else 'the highest score wins'})")
-    header = ["", *(["weight"] if lone else [printable(label, 24) for label in model.classes])]
-    rows = [[printable(features[j], 48), *(number(w, digits) for w in own.weights[:, j])] for j in shown]
-    print_table([header, *rows, [BIAS, *(number(b, digits) for b in own.biases)]])
+    learnt, features, units = model.learnt, model.encoder.features, model.encoder.units()
+    lone, side = len(model.classes) == 2, "of 0 or more" if model.fires_at_zero else "above 0"
+    meaning = f"a score {side} means {quoted(model.classes[1:])}" if lone else "the highest score wins"
+    neurons = ["weight"] if lone else [printable(label, 24) for label in model.classes]
+    if isinstance(learnt, Linear):
+        _print_layer(
+            f"Weights in the data's own units ({meaning})", learnt, units, features, neurons, most, digits
+        )
+    elif isinstance(learnt, Layered):
+        hidden = hidden_names(len(learnt.first.biases), features)
+        _print_layer(
+            "Hidden sigmoid neurons, in the data's own units",
+            learnt.first,
+            units,
+            features,
+            hidden,
+            most,
+            digits,
+        )
+        _print_layer(f"Output ({meaning})", learnt.output, (0.0, 1.0), hidden, neurons, most, digits)
+    else:
+        print(
+            "\nKernel model: " + ", ".join(f"{name} {value}" for name, value in model.summary().items()) + "."
+        )
+
+
+def _print_layer(
+    title: str,
+    layer: Linear,
+    units: tuple[Any, Any],
+    inputs: list[str],
+    neurons: list[str],
+    most: int | None,
+    digits: int,
+) -> None:
+    """The strongest weights are those that move the score most, whatever their units."""
+    own, shown = layer.for_raw_values(*units), np.arange(len(inputs))
+    if most is not None and len(inputs) > most:
+        shown = np.argsort(-np.abs(layer.weights).max(axis=0), kind="stable")[:most]
+        title += f", the {most} strongest of {len(inputs):,}"
+    print(f"\n{title}")
+    rows = [[printable(inputs[j], 48), *(number(w, digits) for w in own.weights[:, j])] for j in shown]
+    print_table([["", *neurons], *rows, [BIAS, *(number(b, digits) for b in own.biases)]])

@@ -10,7 +10,9 @@ from rosenblatt.errors import InputError
 
 
 def sample(
-    name: Annotated[str, Argument(help="gaussians, iris or breast-cancer.", show_default=False)],
+    name: Annotated[
+        str, Argument(help="gaussians, moons, circles, xor, iris or breast-cancer.", show_default=False)
+    ],
     seed: options.Seed = 0,
     out: Annotated[Path | None, Option(help="Write to this file, not to standard output.")] = None,
     json: options.Json = False,

@@ -46,7 +46,7 @@ def separable(
     """Prove whether a line can separate the classes, and if not, say why."""
     from rosenblatt.cli.findings import allow_long_numbers
     from rosenblatt.model.dataset import Dataset, Roles
-    from rosenblatt.model.training import Plan
+    from rosenblatt.model.plan import Plan
     from rosenblatt.tables.read import open_table
     from rosenblatt.tables.table import ReadOptions
 

@@ -21,7 +21,7 @@ def train(
         float | None, Option(help="The share of rows kept for testing. [default: 0.2]")
     ] = None,
     model: Annotated[
-        str, Option(help="perceptron, or neuron for the textbook rule on raw values.")
+        str, Option(help="perceptron, kernel, network, or neuron (the textbook rule on raw values).")
     ] = "perceptron",
     epochs: Annotated[int | None, Option(help="The most passes over the rows.")] = None,
     seed: options.Seed = 0,
@@ -35,6 +35,12 @@ def train(
     max_steps: options.MaxSteps = None,
     fires_at_zero: options.FiresAtZero = None,
     steps: options.Steps = False,
+    hidden: Annotated[int | None, Option(help="The network's hidden neurons. [default: 16]")] = None,
+    kernel: Annotated[str | None, Option(help="linear, poly or rbf. [default: rbf]")] = None,
+    degree: Annotated[int | None, Option(help="The polynomial kernel's degree. [default: 3]")] = None,
+    gamma: Annotated[float | None, Option(help="The kernel's scale. [default: by the data]")] = None,
+    coef0: Annotated[float | None, Option(help="The polynomial kernel's constant. [default: 1]")] = None,
+    combine: Annotated[str | None, Option(help="average, vote or last. [default: average]")] = None,
     encoding: options.Encoding = None,
     delimiter: options.Delimiter = None,
     header: options.Header = None,
@@ -45,7 +51,8 @@ def train(
     """Learn a classifier from a table, and say how good it is."""
     from rosenblatt.cli.steps import note_if_rounded, save_pictures, step_records
     from rosenblatt.errors import InputError
-    from rosenblatt.model.training import Plan, fit, read_dataset
+    from rosenblatt.model.plan import Plan
+    from rosenblatt.model.training import fit, read_dataset
     from rosenblatt.tables.table import ReadOptions
 
     options.check_outputs([data, test], out=out, gif=gif, plot=plot)
@@ -54,10 +61,19 @@ def train(
     if test and holdout:
         raise InputError("Give --test or --holdout, not both.")
     reading = ReadOptions(encoding, delimiter, header, decimal, dates, sheet)
-    textbook = options.textbook_options(rate, init, order, max_steps, fires_at_zero)
+    given = {
+        "hidden": hidden,
+        "kernel": kernel,
+        "degree": degree,
+        "gamma": gamma,
+        "coef0": coef0,
+        "combine": combine,
+    }
+    settings = options.textbook_options(rate, init, order, max_steps, fires_at_zero)
+    settings |= {name: value for name, value in given.items() if value is not None}
     record = bool(gif or plot)
     plan = Plan(
-        label, features or (), drop or (), model, 0 if test else holdout, epochs, seed, textbook, record
+        label, features or (), drop or (), model, 0 if test else holdout, epochs, seed, settings, record
     )
     with speaking() as voice:
         dataset = read_dataset(data, plan, reading, voice)
@@ -77,14 +93,14 @@ def train(
             )
         else:
             _print(result, steps)
-        if result.train.accuracy < 1:
+        if result.train.accuracy < 1 and model in ("perceptron", "neuron"):
             from rosenblatt.model.diagnosis import diagnose_training
 
             if diagnosis := diagnose_training(dataset, result):
                 (note if json else print)(diagnosis.sentence)
     finally:  # a closed pipe, as after `| head`, must not cost the model
         if record:
-            save_pictures(_history(result, Path(data).name), gif, plot)
+            save_pictures(_history(result, dataset.labels, Path(data).name), gif, plot)
         if out:
             result.model.save(out)
             note(f"Wrote {out}")
@@ -106,12 +122,17 @@ def _print(result: Any, steps: bool) -> None:
         result.model,
         result.test or result.train,
     )
-    print_weights(result.model, WEIGHTS_PRINTED)
+    if result.model.kind != "network":  # its many weights are for `inspect`
+        print_weights(result.model, WEIGHTS_PRINTED)
 
 
-def _history(result: Any, title: str) -> Any:
+def _history(result: Any, labels: Any, title: str) -> Any:
+    from rosenblatt.show.curved import CurvedHistory
     from rosenblatt.show.history import History
     from rosenblatt.show.names import Names
 
     encoder, classes = result.model.encoder, [str(name) for name in result.model.classes]
-    return History(result.log, Names(encoder.features, classes, title, *encoder.units()))
+    names = Names(encoder.features, classes, title, *encoder.units())
+    if result.log:
+        return History(result.log, names)
+    return CurvedHistory(result.X, labels[result.kept], result.outcome, names)

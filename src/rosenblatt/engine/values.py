@@ -51,6 +51,10 @@ class Linear:
         with np.errstate(invalid="ignore", over="ignore"):
             return np.asarray(X @ self.weights.T + self.biases)
 
+    def widened(self) -> "Linear":
+        """In float64 and C order, as a model file gives it back."""
+        return Linear(np.ascontiguousarray(self.weights, np.float64), self.biases.astype(np.float64))
+
     def for_raw_values(self, center: Array | float, scale: Array | float) -> "Linear":
         """The same model for x itself, where this one was trained on (x − center) / scale."""
         weights = self.weights.astype(np.float64) / scale

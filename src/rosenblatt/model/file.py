@@ -8,6 +8,7 @@ from typing import Any, get_args, get_origin
 
 import numpy as np
 
+from rosenblatt.engine.course import Layered, Scorer
 from rosenblatt.engine.values import Array, Linear, neuron_count
 from rosenblatt.errors import InputError
 from rosenblatt.files import PathLike, replacing
@@ -36,9 +37,7 @@ def save(model: Model, path: PathLike) -> None:
         "features": model.encoder.features,
         "fires_at_zero": model.fires_at_zero,
         "exact": model.exact,
-        "learnt": {
-            part.name: np.asarray(getattr(model.learnt, part.name)).tolist() for part in fields(model.learnt)
-        },
+        "learnt": _plain(model.learnt),
     }
     # One key a line keeps the file readable without giving every weight a line of its own.
     lines = (
@@ -47,6 +46,14 @@ def save(model: Model, path: PathLike) -> None:
     )
     with replacing(path) as scratch:
         scratch.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+
+
+def _plain(learnt: Any) -> dict[str, Any]:
+    if isinstance(learnt, Linear):
+        return {"weights": learnt.weights.tolist(), "biases": learnt.biases.tolist()}
+    if isinstance(learnt, Layered):
+        return {"first": _plain(learnt.first), "output": _plain(learnt.output)}
+    return dict(learnt.to_plain())
 
 
 def load(path: PathLike) -> Model:
@@ -114,7 +121,25 @@ def _linear(learnt: dict[str, Any], neurons: int, features: int) -> Linear:
     return Linear(_array(learnt, "weights", (neurons, features)), _array(learnt, "biases", (neurons,)))
 
 
-_LOADERS: dict[str, Callable[[dict[str, Any], int, int], Any]] = {"perceptron": _linear, "neuron": _linear}
+def _network(learnt: dict[str, Any], neurons: int, features: int) -> Scorer:
+    from rosenblatt.engine.network import Network
+
+    hidden = len(learnt["first"]["biases"])
+    return Network(_linear(learnt["first"], hidden, features), _linear(learnt["output"], neurons, hidden))
+
+
+def _kernel(learnt: dict[str, Any], neurons: int, features: int) -> Scorer:
+    from rosenblatt.engine.kernel import KernelModel
+
+    return KernelModel.from_plain(learnt, neurons, features)
+
+
+_LOADERS: dict[str, Callable[[dict[str, Any], int, int], Scorer]] = {
+    "perceptron": _linear,
+    "neuron": _linear,
+    "network": _network,
+    "kernel": _kernel,
+}
 
 
 def _array(holder: dict[str, Any], key: str, shape: tuple[int, ...]) -> Array:

@@ -1,16 +1,19 @@
 """`Model`: what was learnt from a table, ready for other tables."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from rosenblatt.engine.course import Layered, Scorer
 from rosenblatt.engine.decimals import exact_scores
 from rosenblatt.engine.values import Array, Linear, Matrix, winners
+from rosenblatt.errors import InputError
 from rosenblatt.files import PathLike
+from rosenblatt.logic.truth import hidden_names
 from rosenblatt.model.dataset import Voice, raw_numbers, what_was_read
 from rosenblatt.model.scores import Evaluation
 from rosenblatt.tables.encode import BIAS, Encoder, Strays, stray_notes
@@ -27,8 +30,8 @@ class Model:
     Their keywords say how to read a file: `encoding`, `delimiter`, `header`, `decimal`, `dates`, `sheet`.
     """
 
-    kind: str  # "perceptron" or "neuron"
-    learnt: Linear
+    kind: str  # one of `plan.KINDS`
+    learnt: Scorer
     encoder: Encoder
     classes: list[Label]
     label: str
@@ -51,13 +54,32 @@ class Model:
 
     def weights(self) -> dict[Label, dict[str, float]]:
         """For each neuron's class, the weight of each feature in the data's own units, and the "(bias)"."""
-        own = self.learnt.for_raw_values(*self.encoder.units())
-        return {
-            label: {**dict(zip(self.encoder.features, weights.tolist(), strict=True)), BIAS: float(bias)}
-            for label, weights, bias in zip(
-                self.classes[-len(own.biases) :], own.weights, own.biases, strict=True
+        if not isinstance(self.learnt, Linear):
+            raise InputError(f"A {self.kind} model has no single weight for each feature. See `summary()`.")
+        return _named(self.learnt.for_raw_values(*self.encoder.units()), self.classes, self.encoder.features)
+
+    def summary(self) -> dict[str, Any]:
+        """What was learnt, as plain values: named weights, or a kernel's settings and size."""
+        learnt: Any = self.learnt
+        if isinstance(learnt, Linear):
+            return {"weights": self.weights()}
+        if isinstance(learnt, Layered):
+            hidden, first = (
+                hidden_names(len(learnt.first.biases), self.encoder.features),
+                learnt.first.for_raw_values(*self.encoder.units()),
             )
+            return {
+                "hidden": _named(first, hidden, self.encoder.features),
+                "output": _named(learnt.output, self.classes, hidden),
+            }
+        kernel = learnt.kernel
+        settings = {
+            "kernel": kernel.name,
+            "degree": kernel.degree,
+            "gamma": kernel.gamma,
+            "coef0": kernel.coef0,
         }
+        return settings | {"voted": learnt.votes is not None, "support_rows": learnt.support.shape[0]}
 
     def save(self, path: PathLike) -> None:
         from rosenblatt.model.file import save
@@ -66,11 +88,11 @@ class Model:
 
     def __repr__(self) -> str:
         features = count(len(self.encoder.features), "feature")
-        return f"<Model: a {self.kind} that predicts {quoted([self.label])} from {features}>"
+        return f"<Model: a {self.kind} model that predicts {quoted([self.label])} from {features}>"
 
     def class_numbers(self, X: Matrix) -> Array:
         """The predictions for encoded rows."""
-        if self.exact:
+        if self.exact and isinstance(self.learnt, Linear):
             return winners(exact_scores(X, self.learnt.weights, self.learnt.biases), self.fires_at_zero)
         return winners(self.learnt.scores(X), self.fires_at_zero)
 
@@ -163,3 +185,13 @@ class Model:
             if len(ours) == len(table.columns):
                 return dict(zip(ours, table.columns, strict=True))
         return {}
+
+
+def _named(layer: Linear, neurons: Sequence[Label], inputs: list[str]) -> dict[Label, dict[str, float]]:
+    """A lone neuron goes by the second of its two classes."""
+    return {
+        name: {**dict(zip(inputs, weights.tolist(), strict=True)), BIAS: float(bias)}
+        for name, weights, bias in zip(
+            neurons[-len(layer.biases) :], layer.weights, layer.biases, strict=True
+        )
+    }

@@ -1,18 +1,21 @@
 """From a table to a model: prepare, build, train and evaluate."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from rosenblatt.engine.course import Course, Scorer
 from rosenblatt.engine.linear import Outcome
 from rosenblatt.engine.log import Log
 from rosenblatt.engine.textbook import Textbook
-from rosenblatt.engine.values import Array, Linear, Matrix
+from rosenblatt.engine.values import Array, Matrix
 from rosenblatt.errors import InputError
 from rosenblatt.model.dataset import Columns, Dataset, Roles, Voice, raw_numbers
 from rosenblatt.model.model import Model
+from rosenblatt.model.plan import KINDS, Plan
 from rosenblatt.model.recipe import train_perceptron
 from rosenblatt.model.scores import Evaluation
 from rosenblatt.tables.columns import Number
@@ -21,47 +24,8 @@ from rosenblatt.tables.limits import MOST_WEIGHTS
 from rosenblatt.tables.read import open_table
 from rosenblatt.tables.table import ReadOptions
 
-KINDS = ("perceptron", "neuron")
-HOLDOUT, FEWEST_ROWS_FOR_HOLDOUT = 0.2, 100
 SCORED_AT_ONCE = 50_000
-
-
-@dataclass(frozen=True)
-class Plan:
-    """What to train, and on which columns and rows."""
-
-    label: str | int | None = None
-    features: Columns = ()
-    drop: Columns = ()
-    model: str = "perceptron"
-    holdout: float | None = None
-    epochs: int | None = None
-    seed: int = 0
-    textbook: dict[str, Any] = field(default_factory=dict)  # the learning options of a neuron
-    record: bool = False
-
-    def __post_init__(self) -> None:
-        if self.model not in KINDS:
-            raise InputError(f"The model must be one of {', '.join(KINDS)}, not {self.model!r}.")
-        if self.holdout is not None and not 0 <= self.holdout < 1:
-            raise InputError(f"The holdout is a share from 0 to below 1, such as 0.2, not {self.holdout}.")
-        if self.epochs is not None and self.epochs < 1:
-            raise InputError(f"There must be at least 1 epoch, not {self.epochs}.")
-        if self.seed < 0:
-            raise InputError(f"The seed must be a whole number from 0 up, not {self.seed}.")
-        if self.textbook and self.model != "neuron":
-            raise InputError(
-                f"--{next(iter(self.textbook)).replace('_', '-')} goes only with --model neuron."
-            )
-
-    def reading(self, options: ReadOptions) -> ReadOptions:
-        named = [name for name in (self.label, *self.features, *self.drop) if isinstance(name, str)]
-        return replace(options, expected=named)
-
-    def held_share(self, rows: int) -> float:
-        if self.holdout is not None:
-            return self.holdout
-        return HOLDOUT if rows >= FEWEST_ROWS_FOR_HOLDOUT and self.model != "neuron" else 0
+HIDDEN = 16
 
 
 @dataclass
@@ -70,9 +34,10 @@ class Training:
     rows_read: int
     train: Evaluation
     test: Evaluation | None
-    outcome: Outcome
+    outcome: Outcome | Course[Scorer]
     kept: Array  # the rows that it learnt from
-    log: Log | None = None
+    log: Log | None = None  # of a recorded linear run
+    X: Matrix = None  # the encoded rows that a recorded curved model learnt from
 
     def __post_init__(self) -> None:
         self.model.training.update(
@@ -80,8 +45,10 @@ class Training:
             train_accuracy=self.train.accuracy,
             test_accuracy=self.test and self.test.accuracy,
             stop_reason=self.outcome.reason,
-            epochs=len(self.outcome.updates),
+            epochs=len(self.outcome.updates if isinstance(self.outcome, Outcome) else self.outcome.mistakes),
         )
+        if self.model.kind == "network" and isinstance(self.outcome, Course):
+            self.model.training["restarts"] = self.outcome.restarts
 
 
 def train(
@@ -94,15 +61,17 @@ def train(
     holdout: float | None = None,
     epochs: int | None = None,
     seed: int = 0,
-    **reading: Any,
+    **options: Any,
 ) -> Model:
     """What `rosenblatt train` does, on a path or a frame. `Model.training` holds the accuracies.
 
-    Further keywords say how to read a file: `encoding`, `delimiter`, `header`, `decimal`, `dates`, `sheet`.
+    Further keywords are the model's settings, such as `hidden` or `kernel`, or say how to read a file:
+    `encoding`, `delimiter`, `header`, `decimal`, `dates`, `sheet`.
     """
     features, drop = ([names] if isinstance(names, str) else list(names) for names in (features, drop))
-    plan = Plan(label, features, drop, model, holdout, epochs, seed)
-    return fit(read_dataset(data, plan, ReadOptions(**reading), Voice()), plan, Voice()).model
+    settings = {name: options.pop(name) for names in KINDS.values() for name in names if name in options}
+    plan = Plan(label, features, drop, model, holdout, epochs, seed, settings)
+    return fit(read_dataset(data, plan, ReadOptions(**options), Voice()), plan, Voice()).model
 
 
 def read_dataset(data: Any, plan: Plan, options: ReadOptions, voice: Voice) -> Dataset:
@@ -114,14 +83,16 @@ def fit(dataset: Dataset, plan: Plan, voice: Voice) -> Training:
     random, labels, classes = np.random.default_rng(plan.seed), dataset.labels, len(dataset.classes)
     held = choose_held_out(labels, plan.held_share(len(labels)), random)
     kept = np.flatnonzero(~held)
-    log, exact = None, False
+    log, exact, X_kept = None, False, None
+    outcome: Outcome | Course[Scorer]
+    learnt: Scorer
     if plan.model == "neuron":
         if dataset.table.sparse:
             raise dataset.table.origin.error("--model neuron needs a table of numbers, not a libsvm file.")
         X = stack([raw_numbers(batch, dataset.roles.features) for batch in dataset.batches])
         encoder = Encoder([Number(name, 0.0, 1.0, []) for name in dataset.roles.features], {})
         limit = {"max_steps": plan.epochs * len(kept)} if plan.epochs else {}
-        log, exact = Textbook(**{"seed": plan.seed, **limit, **plan.textbook}).learn(
+        log, exact = Textbook(**{"seed": plan.seed, **limit, **plan.settings}).learn(
             X[kept], labels[kept], classes
         )
         outcome, learnt = log.outcome, log.result
@@ -130,27 +101,43 @@ def fit(dataset: Dataset, plan: Plan, voice: Voice) -> Training:
         voice.note(encoder.describe())
         check_size(encoder, classes)
         X = _encode(dataset, encoder, voice)
-        rows = kept.astype(np.uint32) if held.any() else None
-        start, outcome = train_perceptron(X, labels, rows, classes, plan.epochs, plan.seed, voice.progress)
-        log = Log.of(start, outcome) if plan.record else None
-        learnt = Linear(np.ascontiguousarray(outcome.model.weights, np.float64), outcome.model.biases)
+        if plan.model == "perceptron":
+            rows = kept.astype(np.uint32) if held.any() else None
+            start, outcome = train_perceptron(
+                X, labels, rows, classes, plan.epochs, plan.seed, voice.progress
+            )
+            log, learnt = Log.of(start, outcome) if plan.record else None, outcome.model.widened()
+        else:
+            X_kept = X[kept] if held.any() else X
+            outcome = _train_curved(X_kept, labels[kept], classes, plan, voice)
+            learnt = outcome.model
 
-    table, fires = dataset.table, outcome.run.rule.fires_at_zero
-    model = Model(
-        plan.model,
-        learnt,
-        encoder,
-        dataset.classes,
-        dataset.roles.label,
-        table.columns,
-        table.named,
-        fires,
-        exact,
-    )
+    table, fires = dataset.table, log is not None and log.rule.fires_at_zero
+    layout = dataset.roles.label, table.columns, table.named
+    model = Model(plan.model, learnt, encoder, dataset.classes, *layout, fires, exact)
     starts = range(0, len(labels), SCORED_AT_ONCE)
     predicted = np.concatenate([model.class_numbers(X[start : start + SCORED_AT_ONCE]) for start in starts])
     on_kept, on_held = (Evaluation.of(labels[part], predicted[part], classes) for part in (~held, held))
-    return Training(model, dataset.rows_read, on_kept, on_held if held.any() else None, outcome, kept, log)
+    return Training(
+        model, dataset.rows_read, on_kept, on_held if held.any() else None, outcome, kept, log, X_kept
+    )
+
+
+def _train_curved(X: Matrix, labels: Array, classes: int, plan: Plan, voice: Voice) -> Course[Scorer]:
+    settings: dict[str, Any] = {
+        "seed": plan.seed,
+        "record": plan.record,
+        "progress": partial(voice.progress, "Training"),
+    }
+    settings |= {**plan.settings, **({"epochs": plan.epochs} if plan.epochs else {})}
+    if plan.model == "kernel":
+        from rosenblatt.engine.kernel import train_kernel
+
+        return train_kernel(X, labels, classes, **settings)
+    from rosenblatt.engine.network import Network, train_network
+
+    course = train_network(X, labels, classes, **{"hidden": HIDDEN, **settings})
+    return replace(course, model=Network(course.model.first.widened(), course.model.output.widened()))
 
 
 def choose_held_out(labels: Array, share: float, random: np.random.Generator) -> Array:

@@ -8,16 +8,18 @@ import numpy as np
 
 from rosenblatt.engine.course import Course, Layered, Scorer
 from rosenblatt.engine.values import Array, Linear, Matrix, winners
+from rosenblatt.logic.truth import hidden_names
 from rosenblatt.show.history import MOST_POINTS, Drawable
 from rosenblatt.show.names import Names
 from rosenblatt.show.projection import FixedPlane, TurningPlane
-from rosenblatt.show.regions import Box, Regions, box_round, straight_regions
+from rosenblatt.show.regions import Box, Regions, box_round, pieced_regions, straight_regions
 from rosenblatt.show.scene import Frame, LinearPanel, Panel, Scene, View, choose_rows
 from rosenblatt.show.words import STOPPED
 from rosenblatt.text import count
 
 # Points along each side of the grid on which a boundary is traced.
 GRID, FINE_GRID = 70, 260
+MOST_GUIDES = 8
 
 
 @dataclass(repr=False)
@@ -40,7 +42,10 @@ class CurvedHistory(Drawable):
         panels = [curved_panel(X, models, self.names, self.fires_at_zero)]
         layered = [model for model in models if isinstance(model, Layered)]
         if layered:
-            panels = [replace(panels[0], title="inputs"), _hidden_panel(X, layered, self.fires_at_zero)]
+            panels = [
+                replace(panels[0], title="inputs"),
+                _hidden_panel(X, layered, self.names, self.fires_at_zero),
+            ]
         shown = []
         for place, (caption, _) in enumerate(moments):
             wrong = int(np.count_nonzero(panels[0].views[place].predicted != self.labels[rows]))
@@ -55,13 +60,7 @@ def curved_panel(X: Matrix, models: Sequence[Scorer], names: Names, fires_at_zer
     box = box_round(points, padding=0.3 if len(points) <= 8 else 0.08)
     views = []
     for model in models:
-        size = FINE_GRID if model is models[-1] else GRID
-        across, up = np.linspace(*box[:2], size), np.linspace(*box[2:], size)
-        grid = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)[:, : X.shape[1]]
-        scores = model.scores(((grid - names.center) / names.scale).astype(X.dtype))
-        regions = _traced(across, up, scores.reshape(size, size, -1), fires_at_zero)
-        if isinstance(model, Layered):
-            regions = replace(regions, guides=_lines(names.own_weights(model.first), box))
+        regions = _regions(model, X, box, names, fires_at_zero, FINE_GRID if model is models[-1] else GRID)
         views.append(View(points, regions, winners(model.scores(X), fires_at_zero)))
     x_name, y_name = [*names.features, "row"][:2]
     return Panel((x_name, y_name), box, views)
@@ -91,10 +90,27 @@ def _traced(across: Array, up: Array, scores: Array, fires_at_zero: bool) -> Reg
     return Regions(areas, lines)
 
 
-def _lines(neurons: Linear, box: Box) -> list[Array]:
-    weights = np.hstack([neurons.weights, np.zeros((len(neurons.biases), 2 - neurons.weights.shape[1]))])
-    alone = (Linear(w[None], np.array([b])) for w, b in zip(weights[:8], neurons.biases, strict=False))
-    return [line for neuron in alone for line in straight_regions(neuron, box).lines]
+def _regions(model: Scorer, X: Matrix, box: Box, names: Names, fires_at_zero: bool, size: int) -> Regions:
+    def scores(points: Array) -> Array:
+        return model.scores(((points[:, : X.shape[1]] - names.center) / names.scale).astype(X.dtype))
+
+    guides = []
+    if isinstance(model, Layered):
+        first = FixedPlane(names).view(X, model.first)[1]
+        alone = (Linear(first.weights[[k]], first.biases[[k]]) for k in range(len(first.biases)))
+        if len(first.biases) <= MOST_GUIDES:
+            guides = [line for neuron in alone for line in straight_regions(neuron, box).lines]
+        if _is_circuit(model, X):
+            pieced = pieced_regions(first, box, lambda points: winners(scores(points), fires_at_zero))
+            return replace(pieced, guides=guides)
+    across, up = np.linspace(*box[:2], size), np.linspace(*box[2:], size)
+    grid = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
+    return replace(_traced(across, up, scores(grid).reshape(size, size, -1), fires_at_zero), guides=guides)
+
+
+def _is_circuit(model: Scorer, X: Matrix) -> bool:
+    """Whether its hidden neurons are steps, which give exactly 0 or 1."""
+    return isinstance(model, Layered) and bool(np.isin(model.hidden(X[:50]), (0, 1)).all())
 
 
 def _score_panel(X: Matrix, models: Sequence[Scorer], fires_at_zero: bool) -> Panel:
@@ -115,9 +131,9 @@ def _score_panel(X: Matrix, models: Sequence[Scorer], fires_at_zero: bool) -> Pa
     return replace(panel.finish(), axes=axes, derived=True)
 
 
-def _hidden_panel(X: Matrix, models: Sequence[Layered], fires_at_zero: bool) -> Panel:
+def _hidden_panel(X: Matrix, models: Sequence[Layered], names: Names, fires_at_zero: bool) -> Panel:
     final = models[-1]
-    names = Names([f"h{place + 1}" for place in range(len(final.first.biases))], [])
+    names = Names(hidden_names(len(final.first.biases), names.features), [])
     panel = LinearPanel(final.hidden(X), final.output, names, fires_at_zero)
     for model in models:
         panel.add(model.output, model.hidden(X))

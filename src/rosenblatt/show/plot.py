@@ -107,7 +107,7 @@ def lay_out(
     figure = Figure(size, dpi=dpi, facecolor="white")
     FigureCanvasAgg(figure)
     above, below = 0.62 / size[1], 0.22 / size[1]
-    figure.set_layout_engine("constrained", rect=(0, below, 1, 1 - above - below))
+    figure.set_layout_engine("constrained", rect=(0.01, below, 0.98, 1 - above - below))
     axes = figure.subplots(1, len(scene.panels) + extra, squeeze=False)[0]
     painters = [Painter(ax, scene, panel) for ax, panel in zip(axes, scene.panels, strict=False)]
     classes = scene.names.classes
@@ -140,7 +140,7 @@ def _draw_curve(ax: Axes, curve: Array) -> None:
     ax.plot(
         epochs + 1, curve[epochs], color=INK, lw=1.4, marker="o" if len(curve) <= 40 else "", clip_on=False
     )
-    ax.set(xlabel="epoch", ylabel="rows corrected in the epoch", ylim=(0, max(1, curve.max()) * 1.08))
+    ax.set(xlabel="epoch", ylabel="rows that needed correcting", ylim=(0, max(1, curve.max()) * 1.08))
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     ax.spines[["top", "right"]].set_visible(False)

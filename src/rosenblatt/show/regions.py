@@ -1,5 +1,6 @@
 """The part of a picture in which each class wins."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,6 +9,7 @@ from rosenblatt.engine.values import Array, Linear
 
 Box = tuple[float, float, float, float]  # left, right, bottom, top
 Point = tuple[float, float]
+SQUARE = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)]
 
 
 @dataclass(frozen=True)
@@ -25,24 +27,54 @@ def box_round(points: Array, padding: float = 0.08) -> Box:
 
 def straight_regions(model: Linear, box: Box, fires_at_zero: bool = False) -> Regions:
     """Cut the box along each line. Nothing is divided by a weight, so any line draws, and so does none."""
-    corner, size = np.array(box[::2]), np.array(box[1::2]) - box[::2]
-    # Work in the unit square, where rounding is the same whatever the data's units.
-    planes = np.column_stack([model.weights * size, model.biases + model.weights @ corner])
+    planes = _in_unit_square(model, box)
     if len(planes) == 1:
         planes = np.vstack([np.zeros(3), planes])
-    areas, borders = {}, {}
+    pieces = []
     for k, plane in enumerate(planes):
-        ring = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0)]
+        ring = SQUARE
         for rival, lead in enumerate((plane - planes).tolist()):
             wins_tie = k >= rival if fires_at_zero else k <= rival
             ring = _cut(ring, lead) if any(lead) or wins_tie else []
         if len(ring) > 2:
-            areas[k] = [corner + size * np.array([*ring, ring[0]])]
-            for a, b in zip(ring, [*ring[1:], ring[0]], strict=True):
-                if a != b and not any(a[axis] == b[axis] and a[axis] in (0, 1) for axis in (0, 1)):
-                    shared_by_two = (round(a[0] + b[0], 6), round(a[1] + b[1], 6))
-                    borders[shared_by_two] = corner + size * np.array([a, b])
-    return Regions(areas, list(borders.values()))
+            pieces.append((k, ring))
+    return _joined(pieces, box)
+
+
+def pieced_regions(neurons: Linear, box: Box, classify: Callable[[Array], Array]) -> Regions:
+    """For a model whose answer changes only at these neurons' lines."""
+    rings = [SQUARE]
+    for plane in _in_unit_square(neurons, box):
+        if plane.any():
+            rings = [
+                part for ring in rings for side in (plane, -plane) if len(part := _cut(ring, list(side))) > 2
+            ]
+    middles = _in_box(np.array([np.mean(ring, axis=0) for ring in rings]), box)
+    return _joined(list(zip(classify(middles).tolist(), rings, strict=True)), box)
+
+
+def _in_unit_square(model: Linear, box: Box) -> Array:
+    """There, rounding is the same whatever the data's units."""
+    size = np.array(box[1::2]) - box[::2]
+    return np.column_stack([model.weights * size, model.biases + model.weights @ np.array(box[::2])])
+
+
+def _in_box(points: Array, box: Box) -> Array:
+    return np.asarray(points * (box[1] - box[0], box[3] - box[2]) + box[::2])
+
+
+def _joined(pieces: list[tuple[int, list[Point]]], box: Box) -> Regions:
+    """An edge is a border if the pieces on its two sides are of different classes."""
+    areas: dict[int, list[Array]] = {}
+    sides: dict[Point, int] = {}
+    borders = []
+    for k, ring in pieces:
+        closed = _in_box(np.array([*ring, ring[0]]), box)
+        areas.setdefault(k, []).append(closed)
+        for place, (a, b) in enumerate(zip(ring, [*ring[1:], ring[0]], strict=True)):
+            if a != b and sides.setdefault((round(a[0] + b[0], 6), round(a[1] + b[1], 6)), k) != k:
+                borders.append(closed[place : place + 2])
+    return Regions(areas, borders)
 
 
 def _cut(ring: list[Point], plane: list[float]) -> list[Point]:

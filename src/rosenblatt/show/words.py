@@ -1,5 +1,6 @@
 """The words under and beside the pictures."""
 
+from rosenblatt.engine.course import Course, Scorer
 from rosenblatt.engine.linear import Outcome
 from rosenblatt.text import count
 
@@ -22,8 +23,11 @@ STOPPED = {
 KEPT = {"last": "", "average": "averaged weights, ", "pocket": "pocket weights, "}
 
 
-def why_stopped(outcome: Outcome) -> str:
-    """A sentence on how a linear run ended."""
+def why_stopped(outcome: Outcome | Course[Scorer]) -> str:
+    """A sentence on how a run ended."""
+    if isinstance(outcome, Course):
+        restarts = f" and {count(outcome.restarts, 'restart')}" if outcome.restarts else ""
+        return f"Stopped after {count(len(outcome.mistakes), 'epoch')}{restarts}: {STOPPED[outcome.reason]}."
     effort = f"{count(int(outcome.updates.sum()), 'update')} in {count(len(outcome.updates), 'epoch')}"
     if outcome.reason == "cycle" and outcome.cycle:
         first, again = outcome.cycle
