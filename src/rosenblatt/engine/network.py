@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
 from numbers import Integral
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from rosenblatt.engine.backprop import Adam, Network, backpropagate
 from rosenblatt.engine.course import Course
 from rosenblatt.engine.restarts import restarts_worth_trying
 from rosenblatt.engine.scaling import Scaled, blocks
+from rosenblatt.engine.strips import one_blas_thread
 from rosenblatt.engine.values import Array, Linear, Matrix, StopReason, neuron_count, winners
 from rosenblatt.errors import InputError
 
@@ -51,7 +50,7 @@ def train_network(
     attempts: list[tuple[Array, Network]] = []
     while True:
         # A batch is so small that threads spend longer waiting for each other than multiplying.
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with one_blas_thread:
             numbers, reason = training.attempt(epochs)
         model = training.for_raw_values(numbers)
         attempts.append((_wrong_rows(model, X, labels), model))
@@ -157,11 +156,6 @@ class Training:
             path = np.cumsum([0, *np.minimum(moves, np.quantile(moves, 0.9))])
             chosen = np.unique(np.searchsorted(path, np.linspace(0, path[-1], MOST_MOMENTS)))
         return [(self.snapshots[k][0], self.for_raw_values(self.snapshots[k][1])) for k in chosen]
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def _batch_count(rows: int) -> int:
