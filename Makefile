@@ -5,7 +5,7 @@ BIN := .venv/bin
 
 demo: .venv/installed
 	mkdir -p demo
-	$(BIN)/rosenblatt gate and --rate 0.1 --gif demo/and.gif
+	$(BIN)/rosenblatt gate and --rate 0.1 --gif demo/and.gif --html demo/and.html
 	$(BIN)/rosenblatt train iris --gif demo/iris.gif --plot demo/iris.png
 
 test: .venv/installed-test

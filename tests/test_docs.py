@@ -10,7 +10,10 @@ import pytest
 import rosenblatt
 
 ROOT = Path(__file__).parent.parent
-PAGES = [*sorted(ROOT.glob("README*.md")), *(ROOT / "docs" / name for name in ["api.md", "beyond.md"])]
+PAGES = [
+    *sorted(ROOT.glob("README*.md")),
+    *(ROOT / "docs" / name for name in ["api.md", "beyond.md", "tour.md"]),
+]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

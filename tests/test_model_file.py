@@ -39,7 +39,9 @@ def predictions(cli, path="shop.csv"):
     return cli("predict", "m.json", path, "--json").json["predictions"]
 
 
-@pytest.mark.parametrize("data", ["v1-table.csv", "v1-sparse.svm", "v1-neuron.csv"])
+@pytest.mark.parametrize(
+    "data", ["v1-table.csv", "v1-sparse.svm", "v1-neuron.csv", "v1-network.csv", "v1-kernel.csv"]
+)
 def test_files_of_earlier_versions_predict_as_they_did(data):
     path = MODELS / data
     expected = path.with_suffix(".expected").read_text(encoding="utf-8").split()

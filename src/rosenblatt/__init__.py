@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rosenblatt.boundary import plot_boundary as plot_boundary
     from rosenblatt.circuit import Circuit as Circuit
     from rosenblatt.errors import InputError as InputError
     from rosenblatt.estimators.kernel import KernelPerceptron as KernelPerceptron
@@ -28,6 +29,7 @@ _HOMES = {
     "integer_weights": "logic.integers",
     "separability": "proof.verdict",
     "load": "model.file",
+    "plot_boundary": "boundary",
     "train": "model.training",
 }
 __all__ = list(_HOMES)

@@ -17,7 +17,7 @@ from rosenblatt.logic.plan import hidden_parts
 from rosenblatt.logic.truth import hidden_names
 from rosenblatt.neuron import Neuron
 from rosenblatt.show.curved import CurvedHistory
-from rosenblatt.show.history import MOST_FRAMES, Drawable
+from rosenblatt.show.drawable import MOST_FRAMES, Drawable
 from rosenblatt.show.names import Names
 from rosenblatt.text import count
 

@@ -1,6 +1,7 @@
 """`Neuron`, the perceptron of the textbooks."""
 
 from collections.abc import Sequence
+from html import escape
 from typing import Any, Self
 
 import numpy as np
@@ -144,6 +145,11 @@ class Neuron:
     @property
     def _comparison(self) -> str:
         return "≥" if self.fires_at_zero else ">"
+
+    def _repr_html_(self) -> str:
+        if not hasattr(self, "weights"):
+            return escape(repr(self))
+        return f"<p><var>y</var> = 1 when <strong>{escape(self.equation)}</strong>, and otherwise 0</p>"
 
     def __repr__(self) -> str:
         return (

@@ -29,6 +29,7 @@ def gate(
     fires_at_zero: options.FiresAtZero = None,
     steps: options.Steps = False,
     gif: options.Gif = None,
+    html: options.Html = None,
     plot: options.Plot = None,
     json: options.Json = False,
 ) -> None:
@@ -37,8 +38,8 @@ def gate(
     from rosenblatt.cli.steps import save_pictures
     from rosenblatt.logic.function import truth_table
 
-    options.check_outputs([], gif=gif, plot=plot)
-    table, pictures = truth_table(function, inputs), [gif, plot]
+    options.check_outputs([], gif=gif, html=html, plot=plot)
+    table, pictures = truth_table(function, inputs), [gif, html, plot]
     learning = options.textbook_options(rate, init, order, max_steps, fires_at_zero)
     if hidden is not None:
         from rosenblatt.cli.gate_network import teach_network

@@ -9,7 +9,7 @@ from rosenblatt.cli.steps import print_steps, step_records
 from rosenblatt.engine.values import Array, Linear, StopReason
 from rosenblatt.logic.truth import TruthTable
 from rosenblatt.neuron import Neuron
-from rosenblatt.show.history import Drawable
+from rosenblatt.show.drawable import Drawable
 from rosenblatt.text import count
 
 MOST_ROWS_PRINTED = 64

@@ -42,6 +42,7 @@ FiresAtZero = Annotated[
 Steps = Annotated[bool, Option("--steps", help="Print every step as it is worked on paper.")]
 
 Gif = Annotated[Path | None, Option(help="Write an animation of the learning.")]
+Html = Annotated[Path | None, Option(help="Write a page on which to step through the learning.")]
 Plot = Annotated[Path | None, Option(help="Write a picture of the result (.png, .svg or .pdf).")]
 
 SUFFIXES = {"gif": (".gif",), "plot": (".png", ".svg", ".pdf"), "html": (".html", ".htm")}

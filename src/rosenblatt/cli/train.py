@@ -27,6 +27,7 @@ def train(
     seed: options.Seed = 0,
     out: Annotated[Path | None, Option(help="Save the model as JSON.")] = None,
     gif: options.Gif = None,
+    html: options.Html = None,
     plot: options.Plot = None,
     json: options.Json = False,
     rate: options.Rate = None,
@@ -55,7 +56,7 @@ def train(
     from rosenblatt.model.training import fit, read_dataset
     from rosenblatt.tables.table import ReadOptions
 
-    options.check_outputs([data, test], out=out, gif=gif, plot=plot)
+    options.check_outputs([data, test], out=out, gif=gif, html=html, plot=plot)
     if steps and model != "neuron":
         raise InputError("--steps goes only with --model neuron.")
     if test and holdout:
@@ -71,7 +72,7 @@ def train(
     }
     settings = options.textbook_options(rate, init, order, max_steps, fires_at_zero)
     settings |= {name: value for name, value in given.items() if value is not None}
-    record = bool(gif or plot)
+    record = bool(gif or html or plot)
     plan = Plan(
         label, features or (), drop or (), model, 0 if test else holdout, epochs, seed, settings, record
     )
@@ -85,6 +86,12 @@ def train(
     if model == "neuron":
         note_if_rounded(result.model.exact)
 
+    diagnosis, linear = None, model in ("perceptron", "neuron")
+    if (result.train.accuracy < 1) if linear else html:
+        from rosenblatt.model.diagnosis import diagnose_training
+
+        diagnosis = diagnose_training(dataset, result)
+
     try:
         if json:
             listed = {"steps": step_records(result.log)} if steps and result.log else {}
@@ -93,14 +100,11 @@ def train(
             )
         else:
             _print(result, steps)
-        if result.train.accuracy < 1 and model in ("perceptron", "neuron"):
-            from rosenblatt.model.diagnosis import diagnose_training
-
-            if diagnosis := diagnose_training(dataset, result):
-                (note if json else print)(diagnosis.sentence)
+        if diagnosis and linear:
+            (note if json else print)(diagnosis.sentence)
     finally:  # a closed pipe, as after `| head`, must not cost the model
         if record:
-            save_pictures(_history(result, dataset.labels, Path(data).name), gif, plot)
+            save_pictures(_history(result, dataset.labels, diagnosis, Path(data).name), gif, html, plot)
         if out:
             result.model.save(out)
             note(f"Wrote {out}")
@@ -126,13 +130,26 @@ def _print(result: Any, steps: bool) -> None:
         print_weights(result.model, WEIGHTS_PRINTED)
 
 
-def _history(result: Any, labels: Any, title: str) -> Any:
+def _history(result: Any, labels: Any, diagnosis: Any, title: str) -> Any:
     from rosenblatt.show.curved import CurvedHistory
+    from rosenblatt.show.facts import Finding
     from rosenblatt.show.history import History
     from rosenblatt.show.names import Names
 
     encoder, classes = result.model.encoder, [str(name) for name in result.model.classes]
     names = Names(encoder.features, classes, title, *encoder.units())
-    if result.log:
-        return History(result.log, names)
-    return CurvedHistory(result.X, labels[result.kept], result.outcome, names)
+    history: History | CurvedHistory
+    if result.log and result.model.kind != "neuron":  # this log has the held-out rows too
+        history, rows = History(result.log, names), result.kept
+    else:
+        history = (
+            History(result.log, names)
+            if result.log
+            else CurvedHistory(result.X, labels[result.kept], result.outcome, names)
+        )
+        rows = range(len(result.kept))
+    if diagnosis:
+        history.finding = Finding(diagnosis.separable, [int(rows[place]) for place in diagnosis.witness])
+    elif result.log and result.train.accuracy == 1:
+        history.finding = Finding(True)
+    return history

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from rosenblatt.errors import InputError
 from rosenblatt.logic.truth import TruthTable
 from rosenblatt.proof.problem import Problem
@@ -28,6 +30,7 @@ BOTH_SIDES = "one point cannot be on both sides of a line"
 class Diagnosis:
     separable: bool
     sentence: str
+    witness: tuple[int, ...] = ()  # for a table: places among its training rows
 
 
 def diagnose_truth_table(table: TruthTable) -> Diagnosis | None:
@@ -60,7 +63,8 @@ def diagnose_training(dataset: "Dataset", result: "Training") -> Diagnosis | Non
             why = why_not(question, verdict, dataset.table.origin.unit)
             sides = " from ".join(quoted([side]) for side in question.sides)
             found = f"No line separates {sides} in the columns used, so no training gets every row right."
-            return Diagnosis(False, f"{found} {why}")
+            places = np.searchsorted(table.dataset.lines, question.lines[list(verdict.witness)])
+            return Diagnosis(False, f"{found} {why}", tuple(places.tolist()))
     if len(classes) > 2:  # lines between the pairs need not fit together into one model
         verdicts = [decide(table.question(None, k)) for k in classes]
     # A line through the complete rows says nothing of the others.

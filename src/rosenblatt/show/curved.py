@@ -1,5 +1,6 @@
 """Scenes of models whose boundary is not straight: circuits, networks and kernels."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,13 +10,14 @@ import numpy as np
 from rosenblatt.engine.course import Course, Layered, Scorer
 from rosenblatt.engine.values import Array, Linear, Matrix, winners
 from rosenblatt.logic.truth import hidden_names
-from rosenblatt.show.history import MOST_POINTS, Drawable
+from rosenblatt.show.drawable import MOST_POINTS, MOST_POINTS_ON_A_PAGE, Drawable
+from rosenblatt.show.facts import MOST_INPUTS, short
 from rosenblatt.show.names import Names
 from rosenblatt.show.projection import FixedPlane, TurningPlane
 from rosenblatt.show.regions import Box, Regions, box_round, pieced_regions, straight_regions
 from rosenblatt.show.scene import Frame, LinearPanel, Panel, Scene, View, choose_rows
 from rosenblatt.show.words import STOPPED
-from rosenblatt.text import count
+from rosenblatt.text import count, printable
 
 # Points along each side of the grid on which a boundary is traced.
 GRID, FINE_GRID = 70, 260
@@ -33,8 +35,8 @@ class CurvedHistory(Drawable):
     def __repr__(self) -> str:
         return f"<History of {count(len(self.course.mistakes), 'epoch')}>"
 
-    def scene(self, frames: int, points: int = MOST_POINTS) -> Scene:
-        course, rows = self.course, choose_rows(self.labels, points)
+    def scene(self, frames: int, points: int = MOST_POINTS, needed: Sequence[int] = ()) -> Scene:
+        course, rows = self.course, choose_rows(self.labels, points, needed)
         chosen = np.linspace(0, len(course.moments) - 1, min(frames - 1, len(course.moments))).round()
         moments = [course.moments[int(place)] for place in chosen]
         moments.append((f"Final: {STOPPED[course.reason]}", course.model))
@@ -47,10 +49,38 @@ class CurvedHistory(Drawable):
                 _hidden_panel(X, layered, self.names, self.fires_at_zero),
             ]
         shown = []
-        for place, (caption, _) in enumerate(moments):
+        for place, (caption, model) in enumerate(moments):
             wrong = int(np.count_nonzero(panels[0].views[place].predicted != self.labels[rows]))
-            shown.append(Frame(place, caption, f"{wrong:,} of {count(len(rows), 'point')} wrong"))
+            score = f"{wrong:,} of {count(len(rows), 'point')} wrong"
+            shown.append(Frame(place, caption, score, details=self._details(caption, model)))
         return Scene(self.names, rows, len(self.labels), self.labels[rows], panels, shown, course.mistakes)
+
+    def _details(self, caption: str, model: Scorer) -> dict[str, Any]:
+        epoch = re.match(r"Epoch ([\d,]+)", caption)
+        details: dict[str, Any] = {"caption": caption, "epoch": epoch and int(epoch[1].replace(",", ""))}
+        if (
+            isinstance(model, Layered)
+            and len(self.names.features) <= MOST_INPUTS
+            and len(model.first.biases) <= 8
+        ):
+            layers = {"first": self.names.own_weights(model.first), "output": model.output}
+            details["layers"] = {
+                name: [
+                    {"w": short(w), "b": short(b)} for w, b in zip(layer.weights, layer.biases, strict=True)
+                ]
+                for name, layer in layers.items()
+            }
+        return details
+
+    def _training_rows(self) -> tuple[Matrix, Array, Array]:
+        return self.X, self.labels, np.arange(len(self.labels))
+
+    def _page(self, detail: float, needed: list[int]) -> tuple[Scene, dict[str, Any]]:
+        return self.scene(max(2, int(100 * detail)), MOST_POINTS_ON_A_PAGE // 2, needed), {
+            "inputs": [printable(name, 40) for name in self.names.features[:MOST_INPUTS]],
+            "activation": "step" if _is_circuit(self.course.model, self.X) else "σ",
+            "stop": {"reason": self.course.reason, "restarts": self.course.restarts},
+        }
 
 
 def curved_panel(X: Matrix, models: Sequence[Scorer], names: Names, fires_at_zero: bool = False) -> Panel:

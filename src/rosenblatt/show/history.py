@@ -1,54 +1,26 @@
 """`History`: a finished run that can be replayed, drawn and saved."""
 
-import csv
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
 
+from rosenblatt.engine.decimals import decimal_places
 from rosenblatt.engine.log import Log, Step
+from rosenblatt.engine.values import Array, Linear, Matrix
 from rosenblatt.errors import InputError
-from rosenblatt.files import PathLike, replacing
 from rosenblatt.logic.truth import input_names
+from rosenblatt.show.drawable import MOST_POINTS, MOST_POINTS_ON_A_PAGE, Drawable
+from rosenblatt.show.facts import short, step_facts, strongest_inputs, weights_facts
 from rosenblatt.show.names import Names
 from rosenblatt.show.scene import Frame, LinearPanel, Scene, choose_rows
 from rosenblatt.show.words import KEPT, STOPPED
-from rosenblatt.text import spreadsheet_safe
+from rosenblatt.text import printable, spreadsheet_safe
 
-MOST_FRAMES = 140
-MOST_POINTS = 1500
+MOST_STEPS_ON_A_PAGE, MOST_UPDATES_ON_A_PAGE = 1500, 600
 MOST_CSV_CELLS = 20_000_000
-
-
-class Drawable:
-    """Anything that can make a scene can be saved as a picture."""
-
-    def scene(self, frames: int, points: int = MOST_POINTS) -> Scene:
-        """At most this many frames; the last shows the result."""
-        raise NotImplementedError
-
-    def save(self, path: PathLike, frames: int = MOST_FRAMES) -> None:
-        """Write an animation (.gif), the result (.png, .svg, .pdf) or every step (.csv)."""
-        kind = Path(path).suffix.lower()
-        with replacing(path) as scratch:
-            if kind == ".gif":
-                from rosenblatt.show.gif import write_gif
-
-                write_gif(self.scene(frames), scratch)
-            elif kind in (".png", ".svg", ".pdf"):
-                from rosenblatt.show.plot import write_plot
-
-                write_plot(self.scene(1), scratch)
-            elif kind == ".csv":
-                with scratch.open("w", encoding="utf-8", newline="") as file:
-                    csv.writer(file).writerows(self._table())
-            else:
-                raise InputError(f"{path}: the name must end in .gif, .png, .svg, .pdf or .csv.")
-
-    def _table(self) -> Iterator[list[Any]]:
-        raise InputError("Only a linear model has a table of steps.")
 
 
 @dataclass(repr=False)
@@ -76,24 +48,83 @@ class History(Drawable):
         """The start, one frame for each update (evenly thinned if there are too many), and the result."""
         return self._scene(self.log.update_numbers(frames - 2) if frames > 1 else None, points)
 
-    def _scene(self, numbers: Sequence[int] | None, points: int) -> Scene:
+    def _scene(
+        self, numbers: Sequence[int] | None, points: int, needed: Sequence[int] | None = None
+    ) -> Scene:
+        """For a page, which passes `needed`, each step also has its arithmetic and its true old line."""
         log, names, fires = self.log, self.names, self.log.rule.fires_at_zero
-        labels, trained = log.start.labels, log.start.take(np.arange(len(log.start.labels)))
-        shown = np.searchsorted(trained, [step.row for step in log.steps(numbers or [])])
+        (X, labels, trained), inputs = self._training_rows(), strongest_inputs(log.result)
+        shown = np.searchsorted(trained, [*(needed or ()), *(step.row for step in log.steps(numbers or []))])
         rows = trained[choose_rows(labels[trained], points, shown.tolist())]
-        panel = LinearPanel(log.X[rows], log.result, names, fires)
-        frames = []
+        panel, frames, last = LinearPanel(X[rows], log.result, names, fires), [], 0
+
+        def still(model: Linear, caption: str) -> Frame:
+            details = {"neurons": weights_facts(model, inputs)}
+            return Frame(panel.add(model), caption, names.equation(model, fires), details=details)
+
         if numbers is not None:
-            frames.append(Frame(panel.add(log.first), "Start", names.equation(log.first, fires)))
+            frames.append(still(log.first, "Start"))
         for step in log.steps(numbers or []):
-            previous = frames[-1].view
+            skipped, last = step.number > last + 1, step.number
+            previous = panel.add(step.before) if skipped and needed is not None else frames[-1].view
+            view = panel.add(step.after) if step.updated else previous
             caption = f"Epoch {step.epoch:,}, step {step.number:,}: row {step.row + 1:,} needs an update"
             equation = names.equation(step.after, fires, int(np.argmax(step.t != step.y)))
-            point = int(np.searchsorted(rows, step.row))
-            frames.append(Frame(panel.add(step.after), caption, equation, point, previous))
-        caption = f"Final: {KEPT[log.outcome.kept]}{STOPPED[log.outcome.reason]}"
-        frames.append(Frame(panel.add(log.result), caption, names.equation(log.result, fires)))
+            details = {} if needed is None else step_facts(step, inputs)
+            frames.append(
+                Frame(view, caption, equation, int(np.searchsorted(rows, step.row)), previous, details)
+            )
+        frames.append(still(log.result, f"Final: {KEPT[log.outcome.kept]}{STOPPED[log.outcome.reason]}"))
         return Scene(names, rows, len(trained), labels[rows], [panel.finish()], frames, log.outcome.updates)
+
+    def _training_rows(self) -> tuple[Matrix, Array, Array]:
+        start = self.log.start
+        return self.log.X, start.labels, start.take(np.arange(len(start.labels)))
+
+    def _page(self, detail: float, needed: list[int]) -> tuple[Scene, dict[str, Any]]:
+        log, rule, outcome = self.log, self.log.rule, self.log.outcome
+        steps, updates = (
+            max(4, int(detail * most)) for most in (MOST_STEPS_ON_A_PAGE, MOST_UPDATES_ON_A_PAGE)
+        )
+        if len(self.names.features) > 2:  # every update moves all the points, which takes room
+            updates = min(
+                updates, max(4, int(detail * 60_000) // min(log.start.epoch_length, MOST_POINTS_ON_A_PAGE))
+            )
+        numbers = list(range(1, len(self) + 1)) if len(self) <= steps else []
+        if not numbers or outcome.updates.sum() > updates:
+            # The first steps are kept one by one, since they are the ones that a class works by hand.
+            so_far = np.cumsum([step.updated for step in islice(self, steps // 4)])
+            first = range(1, int(np.searchsorted(so_far, updates // 3, side="right")) + 1)
+            numbers = sorted({*first, *log.update_numbers(max(2, updates // 3))})
+        scene = self._scene(
+            numbers, MOST_POINTS_ON_A_PAGE // (1 if len(self.names.features) <= 2 else 2), needed
+        )
+        weighted = log.start.class_weights is not None or log.start.row_weights is not None
+        return scene, {
+            "inputs": [printable(self.names.features[j], 40) for j in strongest_inputs(log.result)],
+            "totalInputs": len(self.names.features),
+            "steps": len(self),
+            "rounded": any(
+                decimal_places(values) not in range(6) for values in (log.result.weights, log.result.biases)
+            ),
+            "rule": {
+                "rate": short(rule.rate),
+                "margin": short(rule.margin),
+                "tie": "mistake"
+                if rule.tie_if_0 != rule.tie_if_1
+                else "fires"
+                if rule.fires_at_zero
+                else "silent",
+                "learnsBias": rule.bias_input != 0,
+                "adjusted": weighted or rule.shrink != 1 or rule.l1_step != 0,
+            },
+            "stop": {
+                "reason": outcome.reason,
+                "cycle": outcome.cycle,
+                "kept": outcome.kept,
+                "updates": int(outcome.updates.sum()),
+            },
+        }
 
     def _table(self) -> Iterator[list[Any]]:
         """A line for each step and neuron, as on a worksheet."""

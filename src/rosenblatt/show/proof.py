@@ -12,7 +12,7 @@ from rosenblatt.files import replacing
 from rosenblatt.proof.margin import Margin
 from rosenblatt.proof.problem import Problem
 from rosenblatt.proof.verdict import Verdict
-from rosenblatt.show.history import MOST_POINTS
+from rosenblatt.show.drawable import MOST_POINTS
 from rosenblatt.show.names import Names
 from rosenblatt.show.plot import footnote, lay_out
 from rosenblatt.show.regions import Regions, straight_regions

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -41,6 +42,7 @@ class Frame:
     equation: str = ""
     point: int | None = None  # the point that caused the update
     previous: int | None = None  # the view before the update
+    details: dict[str, Any] = field(default_factory=dict)  # what the page writes beside the picture
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,41 @@
+// Small helpers. Text only ever enters the page as text nodes, so a name can never become markup.
+const run = JSON.parse(document.getElementById("run").textContent);
+const state = { frame: 0, language: "en", neuron: null, timer: null, trial: null };
+const byId = (id) => document.getElementById(id);
+const lastFrame = run.frames.length - 1;
+
+function say(key, ...values) {
+  const written = values.map((value) => (typeof value === "number" ? value.toLocaleString("en") : value));
+  return WORDS[state.language][key].replace(/\{(\d)\}/g, (_, place) => written[place]);
+}
+
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+const html = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
+const svg = (tag, attributes = {}, ...children) =>
+  filled(document.createElementNS(byId("curve").namespaceURI, tag), attributes, children);
+
+const number = (value) => String(value).replaceAll("-", "−");
+const bracketed = (value) => (value < 0 ? `(${number(value)})` : number(value));
+const vector = (values) => `(${values.map(number).join(", ")}${run.inputs.length < run.totalInputs ? ", …" : ""})`;
+const rounded = (value, digits) => Number(value.toPrecision(digits));
+const clipped = (text, most) => ([...text].length > most ? [...text].slice(0, most - 1).join("") + "…" : text);
+
+function roundNumbers(low, high) {
+  const rough = (high - low) / 6;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const gap = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
+  const first = Math.ceil(low / gap);
+  return Array.from({ length: Math.floor(high / gap) - first + 1 }, (_, place) => rounded((first + place) * gap, 12));
+}
+
+function frameName(place) {
+  const frame = run.frames[place];
+  if (place === lastFrame) return say("result");
+  if (frame.step) return say("position", frame.step, run.steps);
+  if (!frame.caption) return say("start");
+  return WORDS[state.language].captions.reduce((text, [from, to]) => text.replace(from, to), frame.caption);
+}

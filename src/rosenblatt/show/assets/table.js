@@ -1,0 +1,58 @@
+// The table of steps. A click on a line goes to that step.
+function tableLines() {
+  if (!run.rule) {
+    const lines = run.frames.map((frame, place) => ({ place, cells: [frameName(place), run.panels[0].views[frame.view].wrong] }));
+    return { header: [say("moment"), say("wrongColumn")], lines };
+  }
+  const several = run.classes.length > 2;
+  const header = [say("step"), say("epoch"), say("row"), ...(several ? [say("neuron")] : []), "x", "t", say("score"), "y", "Δw", "Δb", "w", "b"];
+  const lines = run.frames.flatMap((frame, place) => frame.neurons.map((n) => {
+    const whose = several ? [neuronName(n)] : [];
+    const weights = [vector(n.newW ?? n.w), n.newB ?? n.b];
+    if (!frame.step) return { place, cells: [frameName(place), "", "", ...whose, "", "", "", "", "", "", ...weights] };
+    const change = [vector(n.dw ?? n.w.map(() => 0)), n.db ?? 0];
+    const cells = [frame.step, frame.epoch, run.rows[frame.point], ...whose, vector(frame.x), n.t, n.score, n.y, ...change, ...weights];
+    return { place, cells, updated: n.t !== n.y };
+  }));
+  return { header, lines };
+}
+
+function buildTable() {
+  const { header, lines } = tableLines();
+  const rows = lines.map(({ place, cells, updated }) => {
+    const written = cells.map((cell) => html("td", {}, typeof cell === "number" ? number(cell) : cell));
+    return html("tr", { "data-frame": place, class: updated ? "updated" : "" }, ...written);
+  });
+  const head = html("thead", {}, html("tr", {}, ...header.map((name) => html("th", {}, name))));
+  byId("table").replaceChildren(head, html("tbody", {}, ...rows));
+}
+
+function markCurrentLine() {
+  for (const row of document.querySelectorAll("tr.current")) row.classList.remove("current");
+  const rows = document.querySelectorAll(`tr[data-frame="${state.frame}"]`);
+  for (const row of rows) row.classList.add("current");
+  // Only the table scrolls; the page stays where the reader put it.
+  const [scroller, top] = [byId("scroller"), rows[0].offsetTop];
+  const [margin, room] = [2 * rows[0].offsetHeight, scroller.clientHeight];
+  if (top < scroller.scrollTop + margin || top > scroller.scrollTop + room - margin) scroller.scrollTop = top - room / 2;
+}
+
+// Tab-separated, with an apostrophe before any text that a spreadsheet would run as a formula.
+function tableAsText() {
+  const { header, lines } = tableLines();
+  const runs = (cell) => /^\s*["=+\-@＝＋－＠]/.test(cell) && Number.isNaN(Number(cell));
+  const safe = (cell) => (runs(cell) ? `'${cell}` : cell);
+  return [header, ...lines.map((one) => one.cells)].map((cells) => cells.map(safe).join("\t")).join("\n");
+}
+
+// The clipboard API is not allowed in a notebook's frame, and this way works everywhere.
+function copyTable() {
+  const fill = (event) => {
+    event.clipboardData.setData("text/plain", tableAsText());
+    event.preventDefault();
+    byId("copy").textContent = say("copied");
+    setTimeout(() => (byId("copy").textContent = say("copy")), 1500);
+  };
+  document.addEventListener("copy", fill, { once: true });
+  document.execCommand("copy");
+}

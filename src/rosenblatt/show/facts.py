@@ -1,0 +1,73 @@
+"""The numbers that the page writes out: each step's arithmetic, and whether a line exists."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.engine.log import Step
+from rosenblatt.engine.values import Array, Linear, Matrix
+
+MOST_INPUTS, MOST_NEURONS = 6, 4
+MOST_CELLS_TO_PROVE, MOST_CLASSES_TO_PROVE, SECONDS_TO_PROVE = 300_000, 10, 1.0
+
+
+@dataclass(frozen=True)
+class Finding:
+    separable: bool
+    witness: Sequence[int] = ()  # if not: rows whose blends coincide
+
+
+def short(values: Any) -> Any:
+    """Numbers as JSON: short decimals whole, and others to 5 digits."""
+    if np.ndim(values):
+        return [short(value) for value in values]
+    value = float(f"{values:.13g}")
+    if isinstance(values, np.float32) or value != float(f"{value:.10g}"):
+        value = float(f"{value:.{max(5, len(str(int(abs(value)))))}g}")
+    return int(value) if value.is_integer() and abs(value) < 1e15 else value
+
+
+def strongest_inputs(model: Linear) -> Array:
+    """Those that the page writes out. It adds the others up as one term."""
+    return np.sort(np.argsort(-np.abs(model.weights).max(axis=0), kind="stable")[:MOST_INPUTS])
+
+
+def weights_facts(model: Linear, inputs: Array) -> list[dict[str, Any]]:
+    neurons = range(min(len(model.biases), MOST_NEURONS))
+    return [{"k": k, "w": short(model.weights[k, inputs]), "b": short(model.biases[k])} for k in neurons]
+
+
+def step_facts(step: Step, inputs: Array) -> dict[str, Any]:
+    """Of many neurons, the row's own and those that were wrong come first."""
+    neurons = []
+    for k in np.sort(np.argsort(-(2 * step.t + (step.t != step.y)), kind="stable")[:MOST_NEURONS]).tolist():
+        weights = step.before.weights[k]
+        neuron = {"k": k, "w": short(weights[inputs]), "b": short(step.before.biases[k])}
+        neuron |= {"score": short(step.scores[k]), "t": int(step.t[k]), "y": int(step.y[k])}
+        if len(inputs) < len(weights):
+            neuron["rest"] = short(np.delete(weights, inputs) @ np.delete(step.x, inputs))
+        if step.change.weights[k].any() or step.change.biases[k]:
+            neuron |= {"dw": short(step.change.weights[k, inputs]), "db": short(step.change.biases[k])}
+            neuron |= {"newW": short(step.after.weights[k, inputs]), "newB": short(step.after.biases[k])}
+        neurons.append(neuron)
+    about = {"step": step.number, "epoch": step.epoch, "updated": step.updated}
+    return about | {"x": short(step.x[inputs]), "neurons": neurons}
+
+
+def find_line(X: Matrix, labels: Array, rows: Array) -> Finding | None:
+    """Whether lines can part the classes on these rows; None if the problem is large, or it is not proved."""
+    from rosenblatt.proof.verdict import separability
+
+    classes = np.unique(labels[rows]).tolist()
+    if X.size > MOST_CELLS_TO_PROVE or len(classes) > MOST_CLASSES_TO_PROVE:
+        return None
+    seconds = SECONDS_TO_PROVE / len(classes)
+    for pair in combinations(classes, 2):
+        both = rows[np.isin(labels[rows], pair)]
+        if witness := separability(X[both], labels[both], seconds).witness:
+            return Finding(False, both[list(witness)].tolist())
+    alone = (separability(X[rows], labels[rows] == k, seconds).separable for k in classes)
+    return Finding(True) if all(alone) else None
