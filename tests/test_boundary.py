@@ -77,6 +77,7 @@ def test_a_trained_table_model_is_drawn_in_the_datas_own_units():
 
 
 def test_a_circuit_and_a_vertical_line():
-    assert len(draw(Circuit("xor"), G, [0, 1, 1, 0]).patches[1].get_path().vertices) > 3
+    shaded = draw(Circuit("xor"), G, [0, 1, 1, 0]).patches[1].get_path()
+    assert shaded.contains_points([(0, 0), (0.6, 0.6), (1.2, 1.2)]).tolist() == [False, True, False]
     line = draw(Neuron.with_weights([1, 0], threshold=0.5), G, [0, 0, 1, 1]).lines[2].get_xydata()
     assert line[:2, 0] == pytest.approx([0.5, 0.5])

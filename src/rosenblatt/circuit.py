@@ -70,6 +70,10 @@ class Circuit:
         return [*self.hidden_neurons, self.output_neuron]
 
     @property
+    def fires_at_zero(self) -> bool:
+        return self.output_neuron.fires_at_zero
+
+    @property
     def learned(self) -> bool:
         """Whether every row of the truth table comes out right."""
         return np.array_equal(self.predict(self.table.rows), self.table.outputs)
@@ -125,8 +129,7 @@ class Circuit:
             return replace(self.output_neuron.history, names=names)
         mistakes = np.concatenate([neuron.history.log.outcome.updates for neuron in self.neurons])
         course = Course(self, self.stop_reason, mistakes, moments=list(self._moments()))
-        fires_at_zero = self.output_neuron.fires_at_zero
-        return CurvedHistory(table.rows.astype(float), table.outputs, course, names, fires_at_zero)
+        return CurvedHistory(table.rows.astype(float), table.outputs, course, names, self.fires_at_zero)
 
     def _moments(self) -> Iterator[tuple[str, Self]]:
         logs = [neuron.history.log for neuron in self.neurons]
