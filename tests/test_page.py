@@ -134,6 +134,8 @@ def test_three_classes_with_thinned_steps(show):
     lines = current_lines(page)
     (step,) = history.log.steps([int(lines[0][0])])
     assert [line[3] for line in lines] == ["a", "b", "c"]
+    page.keyboard.press("End")
+    assert page.locator(".region").all_text_contents() == ["a", "b", "c"]
     assert [numbers_in(line[6])[0] for line in lines] == pytest.approx(step.scores, rel=1e-4)
     assert f"of {len(history):,} steps are kept" in page.inner_text("#facts")
 
@@ -198,4 +200,33 @@ def test_a_notebook_shows_the_page_and_the_equation(show, tmp_path):
 def test_adult_stays_under_a_megabyte(cli, public_data, tmp_path):
     path = tmp_path / "a.html"
     assert cli("train", public_data / "adult.data", "--html", path).code == 0
+    assert path.stat().st_size < 1_000_000
+
+
+def test_the_change_has_the_digits_of_x(cli, show, tmp_path):
+    path = tmp_path / "a.html"
+    assert cli("train", "iris", "--html", path).code == 0
+    frames = show(path).evaluate("run.frames")
+    pairs = [(one["dw"], frame["x"]) for frame in frames for one in frame["neurons"] if "dw" in one]
+    changes, inputs = np.abs(pairs).transpose(1, 0, 2)
+    assert changes.tolist() == inputs.tolist()
+
+
+def test_a_sparse_row_writes_out_its_own_terms(show):
+    X, names = np.eye(20), [f"word{j}" for j in range(20)]
+    history = Neuron().fit(X, np.arange(20) % 2, names=names).history
+    page = show(history)
+    for step in history:
+        page.keyboard.press("ArrowRight")
+        assert names[step.row] in page.locator("#diagram title").all_text_contents()
+        assert "+ 0 [others]" in page.inner_text("#arithmetic")
+        assert page.inner_text("#wrong").startswith("After the update") == step.updated
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_many_classes_stay_under_a_megabyte(tmp_path):
+    X = np.random.default_rng(0).normal(size=(2000, 12))
+    Perceptron(record=True, max_iter=3).fit(X, np.arange(2000) % 40).history_.save(
+        path := tmp_path / "a.html"
+    )
     assert path.stat().st_size < 1_000_000

@@ -9,6 +9,7 @@ import numpy as np
 
 from rosenblatt.engine.log import Step
 from rosenblatt.engine.values import Array, Linear, Matrix
+from rosenblatt.text import printable
 
 MOST_INPUTS, MOST_NEURONS = 6, 4
 MOST_CELLS_TO_PROVE, MOST_CLASSES_TO_PROVE, SECONDS_TO_PROVE = 300_000, 10, 1.0
@@ -35,13 +36,31 @@ def strongest_inputs(model: Linear) -> Array:
     return np.sort(np.argsort(-np.abs(model.weights).max(axis=0), kind="stable")[:MOST_INPUTS])
 
 
+def strongest_terms(step: Step) -> Array:
+    """The inputs that add most to this row's score. Those that are 0 come last, even while w is 0."""
+    sizes = np.abs(step.before.weights).max(axis=0) * np.abs(step.x)
+    order: Array = np.lexsort((step.x == 0, -sizes))
+    return np.sort(order[:MOST_INPUTS])
+
+
 def weights_facts(model: Linear, inputs: Array) -> list[dict[str, Any]]:
     neurons = range(min(len(model.biases), MOST_NEURONS))
     return [{"k": k, "w": short(model.weights[k, inputs]), "b": short(model.biases[k])} for k in neurons]
 
 
-def step_facts(step: Step, inputs: Array) -> dict[str, Any]:
+def _change(step: Step, k: int) -> Array:
+    """The record's Δw is after − before, whose rounding would show as a last digit unlike that of x."""
+    recorded, on_paper = step.change.weights[k], step.change.biases[k] * step.x
+    rounding = np.finfo(recorded.dtype).eps * (np.abs(step.after.weights[k]) + np.abs(recorded))
+    return np.where(np.abs(recorded - on_paper) <= rounding, on_paper, recorded)
+
+
+def step_facts(step: Step, inputs: Array, features: Sequence[str]) -> dict[str, Any]:
     """Of many neurons, the row's own and those that were wrong come first."""
+    about: dict[str, Any] = {"step": step.number, "epoch": step.epoch, "updated": step.updated}
+    if len(inputs) < len(features) and not step.x[inputs].all():  # a sum of zeros would explain nothing
+        inputs = strongest_terms(step)
+        about["inputs"] = [printable(features[j], 40) for j in inputs]
     neurons = []
     for k in np.sort(np.argsort(-(2 * step.t + (step.t != step.y)), kind="stable")[:MOST_NEURONS]).tolist():
         weights = step.before.weights[k]
@@ -50,10 +69,9 @@ def step_facts(step: Step, inputs: Array) -> dict[str, Any]:
         if len(inputs) < len(weights):
             neuron["rest"] = short(np.delete(weights, inputs) @ np.delete(step.x, inputs))
         if step.change.weights[k].any() or step.change.biases[k]:
-            neuron |= {"dw": short(step.change.weights[k, inputs]), "db": short(step.change.biases[k])}
+            neuron |= {"dw": short(_change(step, k)[inputs]), "db": short(step.change.biases[k])}
             neuron |= {"newW": short(step.after.weights[k, inputs]), "newB": short(step.after.biases[k])}
         neurons.append(neuron)
-    about = {"step": step.number, "epoch": step.epoch, "updated": step.updated}
     return about | {"x": short(step.x[inputs]), "neurons": neurons}
 
 

@@ -70,7 +70,7 @@ class History(Drawable):
             view = panel.add(step.after) if step.updated else previous
             caption = f"Epoch {step.epoch:,}, step {step.number:,}: row {step.row + 1:,} needs an update"
             equation = names.equation(step.after, fires, int(np.argmax(step.t != step.y)))
-            details = {} if needed is None else step_facts(step, inputs)
+            details = {} if needed is None else step_facts(step, inputs, names.features)
             frames.append(
                 Frame(view, caption, equation, int(np.searchsorted(rows, step.row)), previous, details)
             )

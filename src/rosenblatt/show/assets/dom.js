@@ -2,6 +2,7 @@
 const run = JSON.parse(document.getElementById("run").textContent);
 const state = { frame: 0, language: "en", neuron: null, timer: null, trial: null };
 const byId = (id) => document.getElementById(id);
+const inputsOf = (frame) => frame.inputs ?? run.inputs;
 const lastFrame = run.frames.length - 1;
 
 function say(key, ...values) {
@@ -21,8 +22,14 @@ const svg = (tag, attributes = {}, ...children) =>
 const number = (value) => String(value).replaceAll("-", "−");
 const bracketed = (value) => (value < 0 ? `(${number(value)})` : number(value));
 const vector = (values) => `(${values.map(number).join(", ")}${run.inputs.length < run.totalInputs ? ", …" : ""})`;
+const isWide = (name) => /[^\x00-\xff]/.test(name);
 const rounded = (value, digits) => Number(value.toPrecision(digits));
-const clipped = (text, most) => ([...text].length > most ? [...text].slice(0, most - 1).join("") + "…" : text);
+
+// The middle goes, because names such as "town = A" and "town = B" differ at the end.
+function clipped(text, most) {
+  const [letters, half] = [[...text], Math.floor(most / 2)];
+  return letters.length > most ? [...letters.slice(0, most - half - 1), "…", ...letters.slice(-half)].join("") : text;
+}
 
 function roundNumbers(low, high) {
   const rough = (high - low) / 6;

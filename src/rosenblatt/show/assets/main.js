@@ -86,6 +86,7 @@ function onKey(event) {
 const viewBox = `0 0 ${PLOT.width} ${PLOT.height}`;
 byId("panels").append(...run.panels.map(() => svg("svg", { viewBox, role: "img", "aria-labelledby": "wrong" })));
 document.querySelector("main").classList.toggle("two-panels", run.panels.length > 1);
+document.querySelector("main").classList.toggle("short-table", !run.rule);
 byId("scrub").max = lastFrame;
 byId("next-mistake").hidden = !run.rule;
 byId("trial-class").hidden = run.classes.length === 2;
@@ -104,6 +105,7 @@ byId("table").onclick = (event) => { const row = event.target.closest("tr[data-f
 byId("copy").onclick = copyTable;
 byId("print").onclick = () => window.print();
 document.addEventListener("keydown", onKey);
+window.addEventListener("resize", drawCurve);
 window.addEventListener("hashchange", readAddress);
 listenToTrial();
 readAddress();

@@ -61,6 +61,20 @@ function witnessLines(points) {
 }
 const showsWitness = () => run.verdict?.separable === false && !run.panels[0].derived && state.frame === lastFrame;
 
+// A class's name, at the emptiest spot of its region that has room for it.
+function regionName(area, points) {
+  const name = clipped(run.classes[area.dataset.class].name, 14);
+  const half = 6 + name.length * (isWide(name) ? 9 : 5);
+  const shares = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
+  const fits = ([x, y]) => [-half, half].every((dx) => [-16, 8].every((dy) => area.isPointInFill(new DOMPoint(x + dx, y + dy))));
+  const spots = shares.flatMap((u) => shares.map((v) => [screenX(u), screenY(v)])).filter(fits);
+  if (!spots.length) return [];
+  const places = run.labels.map((_, i) => placeOf(points, i));
+  const gaps = spots.map(([x, y]) => Math.min(...places.map(([u, v]) => Math.hypot(u - x, v - y))));
+  const [x, y] = spots[gaps.indexOf(Math.max(...gaps))];
+  return [svg("text", { class: "halo region", x, y }, name)];
+}
+
 function drawPanel(panel, place) {
   const trying = state.trial && place === 0;
   const frame = run.frames[state.trial ? lastFrame : state.frame];
@@ -69,14 +83,19 @@ function drawPanel(panel, place) {
   const lines = (list, kind) => list.map((line) => svg("path", { class: kind, d: outline(line) }));
   const marks = run.labels.map((k, i) => mark(k, placeOf(points, i), POINT_SIZE));
   const parts = axes(panel);
+  const area = ([k, rings]) => svg("path", { d: rings.map(outline).join(""), fill: run.classes[k].tint, "fill-rule": "evenodd", "data-class": k });
+  const areas = trying ? [] : Object.entries(view.areas).map(area);
   if (trying) {
     parts.push(...trialUnderlay(), ...marks, ...trialOverlay(points));
   } else {
-    for (const [k, rings] of Object.entries(view.areas)) {
-      parts.push(svg("path", { d: rings.map(outline).join(""), fill: run.classes[k].tint, "fill-rule": "evenodd" }));
+    parts.push(...areas, ...lines(view.guides, "guide"));
+    if (frame.updated) {
+      const before = panel.views[frame.previous];
+      const [cx, cy] = placeOf(panel.arrangements[before.points], frame.point);
+      parts.push(...lines(before.lines, "old"));
+      // The old line belongs to the old view, so the row is also shown where it was then.
+      if (before.points !== view.points) parts.push(svg("circle", { class: "old small", cx, cy, r: POINT_SIZE + 8 }));
     }
-    parts.push(...lines(view.guides, "guide"));
-    if (frame.updated) parts.push(...lines(panel.views[frame.previous].lines, "old"));
     if (place === 0 && showsWitness()) parts.push(...witnessLines(points));
     parts.push(...lines(view.lines, "line"), ...marks, ...(run.rule ? weightArrow(view) : []));
     if (frame.point !== null) {
@@ -86,6 +105,7 @@ function drawPanel(panel, place) {
   }
   const picture = byId("panels").children[place];
   picture.replaceChildren(...parts);
+  if (run.classes.length > 2) picture.append(...areas.flatMap((one) => regionName(one, points)));
   picture.classList.toggle("trying", Boolean(trying));
 }
 
@@ -96,6 +116,7 @@ function drawLegend() {
   if (!state.trial) {
     entries.push(stroke("line", "newLine"));
     if (run.rule) entries.push(stroke("old", "oldLine"), entry(svg("circle", { class: "ring", cx: 15, cy: 12, r: 9 }), say("currentRow")));
+    if (run.rule && run.panels[0].derived) entries.push(entry(svg("circle", { class: "old small", cx: 15, cy: 12, r: 9 }), say("oldPlace")));
     if (run.rule && run.classes.length === 2) entries.push(stroke("arrow", "vector", "M2,12H26M18,6L26,12L18,18"));
     if (run.panels[0].views.at(-1).guides.length) entries.push(stroke("guide", "guides"));
     if (showsWitness()) entries.push(stroke("witness", "witness"));
@@ -110,5 +131,6 @@ function drawPicture() {
   const misplaced = Math.max(...views.map((view) => view.misplaced));
   const note = misplaced ? say("misplaced", misplaced, run.labels.length) : run.panels[0].derived ? say("faithful") : "";
   byId("picture-note").textContent = state.trial ? "" : note;
-  byId("wrong").textContent = say("wrong", state.trial ? wrongInTrial().length : views[0].wrong, run.labels.length);
+  const when = !state.trial && run.frames[state.frame].updated ? "wrongAfter" : "wrong";
+  byId("wrong").textContent = say(when, state.trial ? wrongInTrial().length : views[0].wrong, run.labels.length);
 }

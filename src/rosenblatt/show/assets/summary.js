@@ -36,22 +36,24 @@ function drawCurve() {
   if (!run.curve.length) return;
   byId("curve-title").textContent = say(run.rule ? "curve" : "curvedCurve");
   const [epochs, most] = [run.curve.at(-1)[0], Math.max(1, ...run.curve.map(([, count]) => count))];
-  const x = (epoch) => 66 + (460 * (epoch - 1)) / Math.max(1, epochs - 1);
-  const y = (count) => 160 - (148 * count) / most;
+  // Drawn to the width that it has, so that its labels are as large as the text around it.
+  const width = Math.max(300, (16 * byId("curve").clientWidth) / parseFloat(getComputedStyle(document.body).fontSize));
+  const x = (epoch) => 66 + ((width - 90) * (epoch - 1)) / Math.max(1, epochs - 1);
+  const y = (count) => 120 - (108 * count) / most;
   const whole = (low, high) => roundNumbers(low, high).filter(Number.isInteger);
   const parts = [];
   if (run.stop.reason === "cycle" && run.stop.cycle) {
     const [from, to] = [x(run.stop.cycle[0] + 1) - 10, x(run.stop.cycle[1]) + 10];
-    parts.push(svg("rect", { x: from, y: 2, width: to - from, height: 158, fill: "#fdeceb" }));
+    parts.push(svg("rect", { x: from, y: 2, width: to - from, height: 118, fill: "#fdeceb" }));
   }
   for (const count of whole(0, most)) {
-    parts.push(svg("path", { class: "axis", d: `M60,${y(count)}H532` }), svg("text", { class: "tick end", x: 52, y: y(count) + 5 }, number(count)));
+    parts.push(svg("path", { class: "axis", d: `M60,${y(count)}H${width - 18}` }), svg("text", { class: "tick end", x: 52, y: y(count) + 5 }, number(count)));
   }
-  parts.push(...whole(1, Math.max(2, epochs)).filter((epoch) => epoch <= epochs).map((epoch) => svg("text", { class: "tick", x: x(epoch), y: 180 }, number(epoch))));
-  parts.push(svg("text", { x: 296, y: 204 }, say("epoch")));
+  parts.push(...whole(1, Math.max(2, epochs)).filter((epoch) => epoch <= epochs).map((epoch) => svg("text", { class: "tick", x: x(epoch), y: 140 }, number(epoch))));
+  parts.push(svg("text", { x: width / 2 + 21, y: 160 }, say("epoch")));
   parts.push(svg("path", { class: "arrow", d: "M" + run.curve.map(([epoch, count]) => [x(epoch), y(count)]).join("L") }));
   if (run.curve.length <= 40) parts.push(...run.curve.map(([epoch, count]) => svg("circle", { cx: x(epoch), cy: y(count), r: 3.5 })));
   const now = state.frame === lastFrame ? epochs : run.frames[state.frame].epoch;
-  if (now) parts.push(svg("path", { class: "old", d: `M${x(Math.min(now, epochs))},2V160` }));
-  filled(byId("curve"), { viewBox: "0 0 560 210" }, []).replaceChildren(...parts);
+  if (now) parts.push(svg("path", { class: "old", d: `M${x(Math.min(now, epochs))},2V120` }));
+  filled(byId("curve"), { viewBox: `0 0 ${width} 166` }, []).replaceChildren(...parts);
 }

@@ -6,9 +6,11 @@ function tableLines() {
   }
   const several = run.classes.length > 2;
   const header = [say("step"), say("epoch"), say("row"), ...(several ? [say("neuron")] : []), "x", "t", say("score"), "y", "Δw", "Δb", "w", "b"];
+  const varying = run.frames.some((frame) => frame.inputs);
+  if (varying) header.push(say("shownInputs"));
   const lines = run.frames.flatMap((frame, place) => frame.neurons.map((n) => {
     const whose = several ? [neuronName(n)] : [];
-    const weights = [vector(n.newW ?? n.w), n.newB ?? n.b];
+    const weights = [vector(n.newW ?? n.w), n.newB ?? n.b, ...(varying ? [inputsOf(frame).join(", ")] : [])];
     if (!frame.step) return { place, cells: [frameName(place), "", "", ...whose, "", "", "", "", "", "", ...weights] };
     const change = [vector(n.dw ?? n.w.map(() => 0)), n.db ?? 0];
     const cells = [frame.step, frame.epoch, run.rows[frame.point], ...whose, vector(frame.x), n.t, n.score, n.y, ...change, ...weights];

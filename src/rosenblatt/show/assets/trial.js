@@ -44,7 +44,7 @@ function trialOverlay(points) {
   const size = POINT_SIZE + 2;
   const parts = wrongInTrial().map((i) => {
     const [x, y] = placeOf(points, i);
-    return svg("path", { class: "cross", d: `M${x - size},${y - size}l${2 * size},${2 * size}m0,${-2 * size}l${-2 * size},${2 * size}` });
+    return svg("path", { class: "cross", "stroke-width": size / 5, d: `M${x - size},${y - size}l${2 * size},${2 * size}m0,${-2 * size}l${-2 * size},${2 * size}` });
   });
   const { ends } = trialGeometry();
   if (ends.length < 2) return parts;

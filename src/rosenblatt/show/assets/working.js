@@ -12,19 +12,23 @@ function edge([x1, y1], [x2, y2], weight, largest) {
 }
 
 function drawNeuron(frame, neuron) {
-  const inputs = [...run.inputs.map((name, j) => [name, frame.x?.[j], neuron.w[j]]), [say("bias"), 1, neuron.b]];
+  const inputs = [...inputsOf(frame).map((name, j) => [name, frame.x?.[j], neuron.w[j]]), [say("bias"), 1, neuron.b]];
   const gap = inputs.length > 4 ? 36 : 52;
   const middle = (gap * inputs.length) / 2;
   const largest = Math.max(...inputs.map((input) => Math.abs(input[2])));
+  const room = (name) => (isWide(name) ? 14 : 26) - (byId("diagram").clientWidth < 450 ? 6 : 0);
+  const left = Math.min(100, ...inputs.map(([name]) => 128 - (isWide(name) ? 17 : 10) * Math.min(name.length, room(name))));
   const parts = inputs.flatMap(([name, value, weight], j) => {
     const y = gap * (j + 0.5);
+    const node = frame.step
+      ? [svg("rect", { class: "node", x: 138, y: y - 14, width: 78, height: 28, rx: 14 }), svg("text", { x: 177, y: y + 5 }, number(rounded(value, 4)))]
+      : [svg("circle", { class: "node", cx: 146, cy: y, r: 8 })];
     return [
-      edge([226, y], [300, y], weight, largest),
-      edge([300, y], [400, middle], weight, largest),
-      svg("text", { class: "end", x: 142, y: y + 5 }, clipped(name, /[^\x00-\xff]/.test(name) ? 8 : 16)),
-      svg("rect", { class: "node", x: 148, y: y - 14, width: 78, height: 28, rx: 14 }),
-      svg("text", { x: 187, y: y + 5 }, value === undefined ? "" : number(rounded(value, 4))),
-      svg("text", { class: "halo", x: 274, y: y - 4 }, "× " + number(weight)),
+      edge([frame.step ? 216 : 146, y], [326, y], weight, largest),
+      edge([326, y], [400, middle], weight, largest),
+      svg("text", { class: "end", x: 132, y: y + 5 }, svg("title", {}, name), clipped(name, room(name))),
+      ...node,
+      svg("text", { class: "weight", x: frame.step ? 272 : 240, y: y - 8 }, "× " + number(weight)),
     ];
   });
   parts.push(
@@ -37,22 +41,30 @@ function drawNeuron(frame, neuron) {
     svg("circle", { class: neuron.y ? "node fired" : "node", cx: 570, cy: middle, r: 28 }),
     svg("text", { x: 570, y: middle + 5 }, frame.step ? `y = ${neuron.y}` : "y"),
   );
-  filled(byId("diagram"), { viewBox: `0 -6 600 ${2 * middle + 6}` }, parts);
+  filled(byId("diagram"), { viewBox: `${left} -8 ${602 - left} ${2 * middle + 8}` }, parts);
+}
+
+// Along the edge and clear of it, on the outer side.
+function edgeLabel([x1, y1], [x2, y2], text, inLowerHalf) {
+  const degrees = (Math.atan2(y2 - y1, x2 - x1) * 180) / Math.PI;
+  const transform = `translate(${x1} ${y1}) rotate(${degrees})`;
+  return svg("text", { class: "weight", x: 78, y: inLowerHalf ? 20 : -8, transform }, text);
 }
 
 function drawNetwork({ first, output }) {
   const sizes = [run.inputs.length, first.length, output.length];
-  const height = Math.max(200, 40 * Math.max(...sizes));
-  const at = (layer, i) => [[110, 260, 400][layer], (height * (i + 0.5)) / sizes[layer]];
+  const height = Math.max(260, 40 * Math.max(...sizes));
+  const at = (layer, i) => [[110, 300, 440][layer], (height * (i + 0.5)) / sizes[layer]];
   const labelled = sizes[0] * sizes[1] <= 6 && sizes[2] === 1;
+  const left = run.inputs.every((name) => name.length <= 3) ? 50 : run.inputs.some(isWide) ? -60 : 0;
+  const trim = Math.max(0, height / Math.max(...sizes) / 2 - 28);
   const [edges, labels] = [[], []];
   [first, output].forEach((neurons, layer) => {
     const largest = Math.max(...neurons.flatMap((neuron) => neuron.w.map(Math.abs)));
     neurons.forEach((neuron, i) => neuron.w.forEach((weight, j) => {
       const [from, to] = [at(layer, j), at(layer + 1, i)];
       edges.push(edge(from, to, weight, largest));
-      const [x, y] = [0, 1].map((axis) => 0.68 * from[axis] + 0.32 * to[axis]);
-      if (labelled) labels.push(svg("text", { class: "halo", x, y: y + 4 }, number(rounded(weight, 2))));
+      if (labelled) labels.push(edgeLabel(from, to, number(rounded(weight, 3)), from[1] > height / 2));
     }));
   });
   const nodes = sizes.flatMap((size, layer) => Array.from({ length: size }, (_, i) => {
@@ -60,7 +72,7 @@ function drawNetwork({ first, output }) {
     const name = layer ? svg("text", { x, y: y + 5 }, layer === 1 ? `h${i + 1}` : "y") : svg("text", { class: "end", x: x - 14, y: y + 5 }, clipped(run.inputs[i], 9));
     return [svg("circle", { class: "node", cx: x, cy: y, r: layer ? 18 : 8 }), name];
   }).flat());
-  filled(byId("diagram"), { viewBox: `0 0 430 ${height}` }, [...edges, ...labels, ...nodes]);
+  filled(byId("diagram"), { viewBox: `${left} ${trim} ${462 - left} ${height - 2 * trim}` }, [...edges, ...labels, ...nodes]);
 }
 
 function weightedSum({ w, b }, names, partial) {
@@ -77,7 +89,7 @@ function stepLines(frame, neuron) {
   const relation = neuron.score > bar ? ">" : neuron.score < bar ? "<" : "=";
   const lines = [
     line(`${say("score")} = w·x + b = ${products.join(" + ")} + ${bracketed(neuron.b)} = ${number(neuron.score)}`),
-    line(`${number(neuron.score)} ${relation} ${number(bar)}  →  y = ${neuron.y},  t = ${neuron.t}`),
+    line(`${number(neuron.score)} ${relation} ${number(bar)}${bar ? ` [${say("marginName")}]` : ""}  →  y = ${neuron.y},  t = ${neuron.t}`),
   ];
   const onlyMargin = run.rule.margin > 0 && neuron.score > 0 === Boolean(neuron.t);
   lines.push(neuron.y === neuron.t ? line(say("isRight"), "right") : line(say(onlyMargin ? "inMargin" : "isWrong"), "mistake"));
@@ -105,14 +117,14 @@ function linearWorking(frame) {
   const equation = lone ? `${say("firesWhen")} ${sum} ${run.rule.tie === "fires" ? "≥" : ">"} 0` : `${say("scoreOf", neuronName(neuron))} ${sum}`;
   const lines = frame.step ? stepLines(frame, neuron) : [line(equation), line(state.frame ? whyStopped() : say("pressPlay"))];
   const notes = [
-    !lone && say("highestWins"), partial && say("someInputs", run.inputs.length, run.totalInputs),
+    !lone && say("highestWins"), partial && say(frame.inputs ? "ownInputs" : "someInputs", run.inputs.length, run.totalInputs),
     run.standardised && say("standardised"), run.rounded && say("rounded"), run.rule.adjusted && say("adjusted"),
   ];
   return [...lines, line(notes.filter(Boolean).join(" "), "note")];
 }
 
 function curvedWorking(frame) {
-  const lines = [line(say(run.panels.length > 1 ? "layered" : "kernel"))];
+  const lines = [line(say(run.panels.length > 1 ? "layered" : "kernel"), "note")];
   if (frame.layers) {
     const { first, output } = frame.layers;
     drawNetwork(frame.layers);
