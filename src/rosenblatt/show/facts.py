@@ -39,7 +39,7 @@ def strongest_inputs(model: Linear) -> Array:
 def strongest_terms(step: Step) -> Array:
     """The inputs that add most to this row's score. Those that are 0 come last, even while w is 0."""
     sizes = np.abs(step.before.weights).max(axis=0) * np.abs(step.x)
-    order: Array = np.lexsort((step.x == 0, -sizes))
+    order = np.lexsort((step.x == 0, -sizes))
     return np.sort(order[:MOST_INPUTS])
 
 
@@ -52,7 +52,7 @@ def _change(step: Step, k: int) -> Array:
     """The record's Δw is after − before, whose rounding would show as a last digit unlike that of x."""
     recorded, on_paper = step.change.weights[k], step.change.biases[k] * step.x
     rounding = np.finfo(recorded.dtype).eps * (np.abs(step.after.weights[k]) + np.abs(recorded))
-    return np.where(np.abs(recorded - on_paper) <= rounding, on_paper, recorded)
+    return np.asarray(np.where(np.abs(recorded - on_paper) <= rounding, on_paper, recorded))
 
 
 def step_facts(step: Step, inputs: Array, features: Sequence[str]) -> dict[str, Any]:
