@@ -10,7 +10,6 @@ from rosenblatt.engine.course import Scorer
 from rosenblatt.engine.labels import class_numbers
 from rosenblatt.engine.values import Array, Linear, Matrix, dense
 from rosenblatt.errors import InputError
-from rosenblatt.logic.truth import input_names
 from rosenblatt.show.curved import curved_panel
 from rosenblatt.show.names import Names
 from rosenblatt.show.plot import Painter, footnote
@@ -80,8 +79,7 @@ def _from_arrays(model: Any, X: Any) -> tuple[Scorer, Matrix, Names, Array]:
     elif not hasattr(model, "scores"):
         scorer = _Decider(model, type(X) if hasattr(X, "columns") else None, columns)
     classes = np.asarray(getattr(model, "classes_", getattr(model, "classes", [0, 1])))
-    features = input_names(matrix.shape[1]) if columns is None else [str(name) for name in columns]
-    return scorer, matrix, Names(features, [str(label) for label in classes]), classes
+    return scorer, matrix, Names.of(columns, matrix.shape[1], classes), classes
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from rosenblatt.engine.course import Course, Scorer
 from rosenblatt.engine.labels import number_labels
 from rosenblatt.engine.values import Array, Matrix, require_finite, winners
 from rosenblatt.errors import InputError
+from rosenblatt.show.curved import CurvedHistory
+from rosenblatt.show.names import Names
 
 FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 
@@ -20,6 +23,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     classes_: Array
     n_features_in_: int
     random_state: Any
+    record: bool
 
     def decision_function(self, X: Any) -> Array:
         """The score of each row: of shape (rows,) for two classes, and otherwise (rows, classes)."""
@@ -66,6 +70,13 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if len(self.classes_) < 2:
             raise InputError(f"At least two classes are needed, but got 1 class: {self.classes_.tolist()}.")
         return labels
+
+    def _record(self, X: Matrix, labels: Array, course: Course[Scorer]) -> None:
+        """Set `history_` for a curved model, if it is wanted."""
+        self.__dict__.pop("history_", None)
+        if self.record:
+            names = Names.of(getattr(self, "feature_names_in_", None), X.shape[1], self.classes_)
+            self.history_: Any = CurvedHistory(X.copy(), labels, course, names)
 
     def _seed(self) -> int:
         if isinstance(self.random_state, int | np.integer):

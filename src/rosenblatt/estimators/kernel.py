@@ -9,9 +9,6 @@ from rosenblatt.engine.kernel import COMBINATIONS, MOST_EPOCHS, train_kernel
 from rosenblatt.engine.similarity import HIGHEST_DEGREE, KERNELS
 from rosenblatt.engine.values import Array, Matrix
 from rosenblatt.estimators.base import Classifier
-from rosenblatt.logic.truth import input_names
-from rosenblatt.show.curved import CurvedHistory
-from rosenblatt.show.names import Names
 
 
 class KernelPerceptron(Classifier):
@@ -103,11 +100,7 @@ class KernelPerceptron(Classifier):
                 record=self.record,
             )
             self.model_, self.stop_reason_, self.n_iter_ = course.model, course.reason, len(course.mistakes)
-            self.__dict__.pop("history_", None)
-            if self.record:
-                features = getattr(self, "feature_names_in_", input_names(X.shape[1]))
-                names = Names([str(name) for name in features], [str(label) for label in self.classes_])
-                self.history_ = CurvedHistory(X.copy(), labels, course, names)
+            self._record(X, labels, course)
         return self
 
     def _scores(self, X: Matrix) -> Array:

@@ -10,9 +10,6 @@ from sklearn.utils._param_validation import Interval
 from rosenblatt.engine.network import Network, train_network
 from rosenblatt.engine.values import Array, Linear, Matrix
 from rosenblatt.estimators.base import Classifier
-from rosenblatt.logic.truth import input_names
-from rosenblatt.show.curved import CurvedHistory
-from rosenblatt.show.names import Names
 
 
 class SigmoidNetwork(Classifier):
@@ -81,11 +78,7 @@ class SigmoidNetwork(Classifier):
             self.intercepts_ = [layer.biases for layer in layers]
             self.n_iter_, self.stop_reason_ = len(course.mistakes), course.reason
             self.restarts_ = course.restarts
-            self.__dict__.pop("history_", None)
-            if self.record:
-                features = getattr(self, "feature_names_in_", input_names(X.shape[1]))
-                names = Names([str(name) for name in features], [str(label) for label in self.classes_])
-                self.history_ = CurvedHistory(X.copy(), labels, course, names)
+            self._record(X, labels, course)
             if course.reason == "max_iter":
                 message = f"Training had not settled after {self.n_iter_} epochs. Raise max_iter."
                 warnings.warn(message, ConvergenceWarning, stacklevel=2)

@@ -11,7 +11,6 @@ from rosenblatt.engine.decimals import decimal_places
 from rosenblatt.engine.log import Log, Step
 from rosenblatt.engine.values import Array, Linear, Matrix
 from rosenblatt.errors import InputError
-from rosenblatt.logic.truth import input_names
 from rosenblatt.show.drawable import MOST_POINTS, MOST_POINTS_ON_A_PAGE, Drawable
 from rosenblatt.show.facts import short, step_facts, strongest_inputs, weights_facts
 from rosenblatt.show.names import Names
@@ -32,8 +31,7 @@ class History(Drawable):
 
     @classmethod
     def of(cls, log: Log, features: Iterable[Any] | None, classes: Iterable[Any]) -> Self:
-        names = input_names(log.start.X.shape[1]) if features is None else [str(name) for name in features]
-        return cls(log, Names(names, [str(label) for label in classes]))
+        return cls(log, Names.of(features, log.start.X.shape[1], classes))
 
     def __len__(self) -> int:
         return self.log.outcome.steps

@@ -1,10 +1,13 @@
 """What things are called, and the units in which a reader expects them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
 from rosenblatt.engine.values import Array, Linear
+from rosenblatt.logic.truth import input_names
 from rosenblatt.text import printable, weighted_sum
 
 MOST_TERMS = 4
@@ -18,6 +21,13 @@ class Names:
     # For a model trained on standardised numbers: the data's own value is center + scale · x.
     center: Array | float = 0.0
     scale: Array | float = 1.0
+
+    @classmethod
+    def of(cls, features: Iterable[Any] | None, width: int, classes: Iterable[Any]) -> Self:
+        """Features with no names are x1, x2, ..."""
+        return cls(
+            list(map(str, input_names(width) if features is None else features)), list(map(str, classes))
+        )
 
     @property
     def standardised(self) -> bool:
