@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rosenblatt import distributed as distributed
     from rosenblatt.boundary import plot_boundary as plot_boundary
     from rosenblatt.circuit import Circuit as Circuit
     from rosenblatt.errors import InputError as InputError
@@ -38,6 +39,8 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(f"rosenblatt.{_HOMES[name]}"), name)
+    if name == "distributed":  # not in __all__, since it needs an extra
+        return import_module("rosenblatt.distributed")
     if name == "__version__":
         return import_module("importlib.metadata").version("rosenblatt")
     raise AttributeError(f"module 'rosenblatt' has no attribute {name!r}")

@@ -1,0 +1,168 @@
+"""Dask arrays and data frames as checked partitions of rows, held by the workers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import dask.array
+import dask.base
+import numpy as np
+import scipy.sparse
+from dask.delayed import delayed as _delayed
+from sklearn.utils import check_array
+
+from rosenblatt.engine.labels import class_numbers, number_labels
+from rosenblatt.engine.values import Array, Linear, Matrix, require_finite
+from rosenblatt.errors import InputError
+
+Part = tuple[Matrix, Array]  # rows as the loop reads them, and their class numbers
+Lazy = Any  # a Dask Delayed
+
+# Dask's own signatures are untyped.
+delayed: Any = _delayed
+compute: Any = dask.base.compute
+persist: Any = dask.base.persist
+
+
+@dataclass(frozen=True)
+class Partitions:
+    parts: Sequence[Lazy]  # each gives a Part with at least one row
+    classes: Array
+    counts: Array  # partitions × classes
+    header: Any  # X without its rows
+    dtype: Any
+
+
+def partitions_of(X: Any, y: Any) -> Partitions:
+    """Row i of X goes with label i of y, however each is cut up."""
+    header, dtype = _describe(X)
+    x_chunks, y_chunks = _chunks(X, y)
+    blocks, labels = persist(
+        [delayed(_matrix)(row, dtype, place) for place, row in enumerate(x_chunks)],
+        [delayed(_vector)(chunk) for chunk in y_chunks],
+    )
+    x_sizes, y_sizes, found = compute(
+        [block.shape[0] for block in blocks],
+        [chunk.shape[0] for chunk in labels],
+        [delayed(_distinct)(chunk) for chunk in labels],
+    )
+    if sum(x_sizes) != sum(y_sizes):
+        raise InputError(f"X has {sum(x_sizes)} rows, but y has {sum(y_sizes)} labels.")
+    if not sum(x_sizes):
+        raise InputError("X has no rows.")
+    classes = _distinct(np.concatenate([some for some in found if len(some)]))
+
+    parts, y_spans = [], _spans(y_sizes)
+    for block, (start, stop) in zip(blocks, _spans(x_sizes), strict=True):
+        pieces = [
+            chunk[max(start - first, 0) : stop - first]
+            for chunk, (first, last) in zip(labels, y_spans, strict=True)
+            if max(start, first) < min(stop, last)
+        ]
+        if pieces:
+            parts.append(delayed(_part)(block, pieces, classes))
+    parts = persist(*parts)
+    counts = compute(*(delayed(_count)(part, len(classes)) for part in parts))
+    return Partitions(parts, classes, np.array(counts), header, dtype)
+
+
+def joined(blocks: Sequence[Matrix], axis: int) -> Matrix:
+    if len(blocks) == 1:
+        return blocks[0]
+    if any(scipy.sparse.issparse(block) for block in blocks):
+        stack = scipy.sparse.hstack if axis else scipy.sparse.vstack
+        return stack([scipy.sparse.csr_matrix(block) for block in blocks], format="csr")
+    return np.concatenate(blocks, axis)
+
+
+def _is_frame(collection: Any) -> bool:
+    return dask.base.is_dask_collection(collection) and hasattr(collection, "map_partitions")
+
+
+def _describe(X: Any) -> tuple[Any, Any]:
+    if not (_is_frame(X) or isinstance(X, dask.array.Array)):
+        raise InputError(f"X must be a Dask array or data frame, not {type(X).__name__}. Use estimator.fit.")
+    if X.ndim != 2 or not X.shape[1] > 0:
+        raise InputError("X must have two dimensions, and a known number of columns that is at least 1.")
+    kinds = (
+        {f"The column {name!r}": kind for name, kind in X.dtypes.items()} if _is_frame(X) else {"X": X.dtype}
+    )
+    for place, kind in kinds.items():
+        if kind.kind not in "biuf":
+            raise InputError(f"{place} holds {kind}, not numbers. Encode it first.")
+    header = X._meta if _is_frame(X) else np.empty((0, X.shape[1]))
+    return header, np.float32 if all(kind == np.float32 for kind in kinds.values()) else np.float64
+
+
+def _chunks(X: Any, y: Any) -> tuple[list[list[Lazy]], list[Lazy]]:
+    """The chunks of X, by row and column, and those of y."""
+    if not dask.base.is_dask_collection(y):
+        y = dask.array.from_array(np.asarray(y), chunks=-1)  # type: ignore[no-untyped-call]
+    if y.ndim != 1 and y.shape[1:] != (1,):
+        raise InputError("y must be one column of labels.")
+    if not _is_frame(X):
+        return X.to_delayed().tolist(), _flat(y)
+    if _is_frame(y) and _from_one_frame(X, y):
+        # After a merge or a shuffle, two computations of a frame may order its rows differently.
+        pairs = X.map_partitions(_side_by_side, y, meta=X._meta, enforce_metadata=False).to_delayed()
+        return [[pair.iloc[:, :-1]] for pair in pairs], [pair.iloc[:, -1] for pair in pairs]
+    return [[chunk] for chunk in X.to_delayed()], _flat(y)
+
+
+def _flat(y: Any) -> list[Lazy]:
+    return list(y.to_delayed() if _is_frame(y) else y.to_delayed().flat)
+
+
+def _from_one_frame(X: Any, y: Any) -> bool:
+    from dask.dataframe.dask_expr._expr import are_co_aligned  # arrays alone need no pandas
+
+    return bool(are_co_aligned(X.expr, y.expr))  # type: ignore[no-untyped-call]
+
+
+def _spans(sizes: Sequence[int]) -> list[tuple[int, int]]:
+    return list(pairwise(np.cumsum([0, *sizes]).tolist()))
+
+
+# These run on the workers.
+
+
+def _side_by_side(X: Any, y: Any) -> Any:
+    if len(X) != len(y):
+        raise InputError(f"A partition of X has {len(X)} rows, but that of y has {len(y)} labels.")
+    both = X.copy(deep=False)
+    both.insert(X.shape[1], "label", (y.iloc[:, 0] if y.ndim == 2 else y).array, allow_duplicates=True)
+    return both
+
+
+def _matrix(chunks: list[Any], dtype: Any, place: int) -> Matrix:
+    try:
+        X = check_array(
+            joined(chunks, axis=1),
+            "csr",
+            dtype=dtype,
+            order="C",
+            ensure_all_finite=False,
+            ensure_min_samples=0,
+        )
+        # Checked now, while a row is still where the user put it.
+        require_finite(Linear(np.ones((1, X.shape[1]), dtype), np.zeros(1)).scores(X), X)
+    except (InputError, ValueError) as error:
+        raise InputError(f"In partition {place}: {error}") from None
+    return X
+
+
+def _vector(chunk: Any) -> Array:
+    return np.asarray(chunk).ravel()
+
+
+def _distinct(y: Array) -> Array:
+    return number_labels(y)[0] if len(y) else y
+
+
+def _part(X: Matrix, pieces: list[Array], classes: Array) -> Part:
+    return X, np.concatenate([class_numbers(piece, classes) for piece in pieces])
+
+
+def _count(part: Part, classes: int) -> Array:
+    return np.bincount(part[1], minlength=classes)
