@@ -92,5 +92,8 @@ def speaking() -> Iterator[Any]:
 
     try:
         yield Voice(note, Progress(), note)
+    except KeyboardInterrupt:
+        note("Interrupted. No file was changed.")
+        raise
     finally:
         Progress.clear()

@@ -12,6 +12,10 @@ from rosenblatt.errors import InputError
 Data = Annotated[
     str, Argument(help="A file, - for standard input, or a built-in sample.", show_default=False)
 ]
+SeveralData = Annotated[
+    list[str],
+    Argument(help="One or more files, - for standard input, or a built-in sample.", show_default=False),
+]
 ModelFile = Annotated[Path, Argument(help="A file written by train --out.", show_default=False)]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Seed = Annotated[int, Option(min=0, help="Settles every random choice.")]

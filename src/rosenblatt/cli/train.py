@@ -10,7 +10,7 @@ WEIGHTS_PRINTED = 15
 
 
 def train(
-    data: options.Data,
+    data: options.SeveralData,
     label: options.Label = None,
     features: options.Features = None,
     drop: options.Drop = None,
@@ -25,6 +25,9 @@ def train(
     ] = "perceptron",
     epochs: Annotated[int | None, Option(help="The most passes over the rows.")] = None,
     seed: options.Seed = 0,
+    stream: Annotated[
+        bool, Option("--stream", help="Keep the rows on disk, for data larger than memory.")
+    ] = False,
     out: Annotated[Path | None, Option(help="Save the model as JSON.")] = None,
     gif: options.Gif = None,
     html: options.Html = None,
@@ -50,13 +53,13 @@ def train(
     sheet: options.Sheet = None,
 ) -> None:
     """Learn a classifier from a table, and say how good it is."""
-    from rosenblatt.cli.steps import note_if_rounded, save_pictures, step_records
     from rosenblatt.errors import InputError
+    from rosenblatt.model.learn import learn
     from rosenblatt.model.plan import Plan
-    from rosenblatt.model.training import fit, read_dataset
     from rosenblatt.tables.table import ReadOptions
+    from rosenblatt.text import listing
 
-    options.check_outputs([data, test], out=out, gif=gif, html=html, plot=plot)
+    options.check_outputs([*data, test], out=out, gif=gif, html=html, plot=plot)
     if steps and model != "neuron":
         raise InputError("--steps goes only with --model neuron.")
     if test and holdout:
@@ -74,20 +77,32 @@ def train(
     settings |= {name: value for name, value in given.items() if value is not None}
     record = bool(gif or html or plot)
     plan = Plan(
-        label, features or (), drop or (), model, 0 if test else holdout, epochs, seed, settings, record
+        label,
+        features or (),
+        drop or (),
+        model,
+        0 if test else holdout,
+        epochs,
+        seed,
+        settings,
+        record,
+        stream,
     )
     with speaking() as voice:
-        dataset = read_dataset(data, plan, reading, voice)
-        result = fit(dataset, plan, voice)
+        result, dataset = learn(data, plan, reading, voice)
         if test:
             with result.model.open(test, reading) as table:
                 result.test = result.model.score(table, voice)
             result.model.training["test_accuracy"] = result.test.accuracy
+    # This loads the compiler, so it waits until `learn` has done that beside the reading.
+    from rosenblatt.cli.steps import note_if_rounded, save_pictures, step_records
+
     if model == "neuron":
         note_if_rounded(result.model.exact)
 
     diagnosis, linear = None, model in ("perceptron", "neuron")
-    if (result.train.accuracy < 1) if linear else html:
+    # A proof names its rows by their lines, which takes one file, in memory.
+    if dataset and len(data) == 1 and ((result.train.accuracy < 1) if linear else html):
         from rosenblatt.model.diagnosis import diagnose_training
 
         diagnosis = diagnose_training(dataset, result)
@@ -103,8 +118,9 @@ def train(
         if diagnosis and linear:
             (note if json else print)(diagnosis.sentence)
     finally:  # a closed pipe, as after `| head`, must not cost the model
-        if record:
-            save_pictures(_history(result, dataset.labels, diagnosis, Path(data).name), gif, html, plot)
+        if record and dataset:
+            title = listing([Path(path).name for path in data])
+            save_pictures(_history(result, dataset.labels, diagnosis, title), gif, html, plot)
         if out:
             result.model.save(out)
             note(f"Wrote {out}")

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from rosenblatt.engine.values import Array
+from rosenblatt.model.memory import require_memory
 from rosenblatt.tables.cells import numbers
 from rosenblatt.tables.kinds import LEADING_ZERO, Sample
 from rosenblatt.tables.labels import Label, LabelReader, count_labels, find_classes
@@ -20,6 +21,10 @@ from rosenblatt.text import count, quoted
 SAMPLE_ROWS, SAMPLE_CELLS = 100_000, 4_000_000
 # Parsing numbers as they are read saves time and memory only above this size.
 LARGE_FILE = 4 << 20
+# A batch of short lines has so many rows that its features would be far larger than its text.
+MOST_BATCH_ROWS = 100_000
+# What encoding and training will take at the least, beside the cells.
+BYTES_A_FEATURE, BYTES_A_ROW = 4, 40
 
 Columns = Sequence[str | int]
 
@@ -35,8 +40,9 @@ class Voice:
     def reading(self, table: Table, numeric: set[str]) -> Iterator[Batch]:
         """The table's batches, with progress shown."""
         total = 0
-        for batch in table.batches(numeric):
-            if len(batch):
+        for whole in table.batches(numeric):
+            for start in range(0, len(whole), MOST_BATCH_ROWS):
+                batch = whole.take(np.arange(start, min(start + MOST_BATCH_ROWS, len(whole))))
                 total += len(batch)
                 self.progress("Reading", len(batch))
                 yield batch
@@ -93,19 +99,20 @@ class Dataset:
 
     @classmethod
     def read(cls, table: Table, roles: Roles, voice: Voice, as_typed: bool = False) -> Self:
-        batches, counts = [], count_labels([], roles.label)
+        batches, counts, still_needed = [], count_labels([], roles.label), 0
         for batch in voice.reading(table, set() if as_typed else roles.numeric(table)):
             count_labels([batch], roles.label, counts)
             if table.sparse and table.size >= LARGE_FILE and not as_typed:  # the text is no longer needed
                 batch = replace(batch, cells=batch.cells.select(roles.label))
             batches.append(batch)
+            values = batch.matrix.size if table.sparse else len(batch) * len(roles.features)
+            still_needed += BYTES_A_FEATURE * values + BYTES_A_ROW * len(batch)
+            require_memory(still_needed, table.origin)
         classes = find_classes(counts, roles.label, table.origin)
         reader = LabelReader(classes)
         labels = np.concatenate([reader.read(batch, roles.label) for batch in batches])
         dataset = cls(table, roles, classes, batches, labels, len(labels))
-        voice.note(what_was_read([table], len(labels), roles.label, len(classes)))
-        for note in table.origin.notes:
-            voice.note(note)
+        tell_what_was_read(table, len(labels), roles, classes, voice)
         for note in reader.notes(table.origin):
             voice.warn(note)
         dataset.keep(np.flatnonzero(labels >= 0))
@@ -158,17 +165,25 @@ def raw_numbers(batch: Batch, names: Sequence[str]) -> Array:
     return np.column_stack(columns)
 
 
+def rows_by_class(labels: Array) -> list[Array]:
+    by_class = np.argsort(labels.astype(np.int16), kind="stable")
+    return np.split(by_class, np.cumsum(np.bincount(labels))[:-1])
+
+
 def sample_size(table: Table) -> int:
     return int(np.clip(SAMPLE_CELLS // len(table.columns), 1000, SAMPLE_ROWS))
 
 
-def what_was_read(tables: Sequence[Table], rows: int, label: str | None = None, classes: int = 0) -> str:
-    first = tables[0]
-    source = first.origin.name if len(tables) == 1 else f"{len(tables)} files"
+def tell_what_was_read(table: Table, rows: int, roles: Roles, classes: list[Label], voice: Voice) -> None:
+    label = f"Label: {quoted([roles.label])}, with {count(len(classes), 'class', 'classes')}."
+    for note in [f"{what_was_read(table, rows)} {label}", *table.origin.notes]:
+        voice.note(note)
+
+
+def what_was_read(table: Table, rows: int) -> str:
     form = (
-        first.form
-        + ("" if first.named else ", no header")
-        + (", decimal commas" if first.origin.decimal == "," else "")
+        table.form
+        + ("" if table.named else ", no header")
+        + (", decimal commas" if table.origin.decimal == "," else "")
     )
-    labelled = f" Label: {quoted([label])}, with {count(classes, 'class', 'classes')}." if label else ""
-    return f"Read {count(rows, 'row')} from {source} ({form}).{labelled}"
+    return f"Read {count(rows, 'row')} from {table.origin.name} ({form})."

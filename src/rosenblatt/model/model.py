@@ -19,8 +19,10 @@ from rosenblatt.model.scores import Evaluation
 from rosenblatt.tables.encode import BIAS, Encoder, Strays, stray_notes
 from rosenblatt.tables.labels import NO_LABEL, Label, LabelReader
 from rosenblatt.tables.read import open_table
-from rosenblatt.tables.table import Batch, ReadOptions, Table
+from rosenblatt.tables.table import BATCH_CELLS, Batch, ReadOptions, Table
 from rosenblatt.text import count, quoted
+
+SCORES_AT_ONCE = 200_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,7 +93,14 @@ class Model:
         return f"<Model: a {self.kind} model that predicts {quoted([self.label])} from {features}>"
 
     def class_numbers(self, X: Matrix) -> Array:
-        """The predictions for encoded rows."""
+        """The predictions for encoded rows, a part at a time, since each row has a score for each class."""
+        rows, step = X.shape[0], max(2000, SCORES_AT_ONCE // len(self.classes))
+        if isinstance(X, np.ndarray):  # which is copied to float64 for scoring
+            step = min(step, max(256, BATCH_CELLS // X.shape[1]))
+        if rows > step:
+            return np.concatenate(
+                [self.class_numbers(X[start : start + step]) for start in range(0, rows, step)]
+            )
         if self.exact and isinstance(self.learnt, Linear):
             return winners(exact_scores(X, self.learnt.weights, self.learnt.biases), self.fires_at_zero)
         return winners(self.learnt.scores(X), self.fires_at_zero)
@@ -109,7 +118,7 @@ class Model:
             rows += len(batch)
             raw = self.kind == "neuron"
             yield batch, raw_numbers(batch, sources) if raw else self.encoder.encode(batch, sources, strays)
-        for note in [what_was_read([table], rows), *table.origin.notes]:
+        for note in [what_was_read(table, rows), *table.origin.notes]:
             voice.note(note)
         for note in stray_notes(strays):
             voice.warn(note)

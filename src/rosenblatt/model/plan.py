@@ -28,6 +28,7 @@ class Plan:
     seed: int = 0
     settings: dict[str, Any] = field(default_factory=dict)
     record: bool = False
+    stream: bool = False
 
     def __post_init__(self) -> None:
         if self.model not in KINDS:
@@ -38,6 +39,12 @@ class Plan:
             raise InputError(f"There must be at least 1 epoch, not {self.epochs}.")
         if self.seed < 0:
             raise InputError(f"The seed must be a whole number from 0 up, not {self.seed}.")
+        if self.stream and self.model != "perceptron":
+            raise InputError(f"--stream trains only the default perceptron, not --model {self.model}.")
+        if self.stream and self.record:
+            raise InputError(
+                "--gif, --html and --plot need the rows in memory, so they cannot go with --stream."
+            )
         for kind, names in KINDS.items():
             for name in self.settings.keys() & names if kind != self.model else ():
                 raise InputError(f"--{name.replace('_', '-')} goes only with --model {kind}.")

@@ -20,9 +20,16 @@ STEPS, FEWEST_EPOCHS, MOST_EPOCHS = 1_000_000, 5, 50
 
 def margin_for(X: Matrix, rows: Array | None = None) -> float:
     """Only `rows` count, if given, so that held-out rows have no say."""
-    squares = np.einsum("ij,ij->i", X, X) if isinstance(X, np.ndarray) else X.power(2).sum(axis=1)
-    mean = np.mean(squares if rows is None else squares[rows], dtype=np.float64)
-    return float(f"{MARGIN_IN_UPDATES * (1 + mean):.2g}")
+    squares = squared_lengths(X)
+    return margin_from(float(np.mean(squares if rows is None else squares[rows], dtype=np.float64)))
+
+
+def squared_lengths(X: Matrix) -> Array:
+    return np.asarray(np.einsum("ij,ij->i", X, X) if isinstance(X, np.ndarray) else X.power(2).sum(axis=1))
+
+
+def margin_from(mean_squared_length: float) -> float:
+    return float(f"{MARGIN_IN_UPDATES * (1 + mean_squared_length):.2g}")
 
 
 def epochs_for(rows: int) -> int:

@@ -1,6 +1,7 @@
 """From a table to a model: prepare, build, train and evaluate."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -13,7 +14,9 @@ from rosenblatt.engine.log import Log
 from rosenblatt.engine.textbook import Textbook
 from rosenblatt.engine.values import Array, Matrix
 from rosenblatt.errors import InputError
-from rosenblatt.model.dataset import Columns, Dataset, Roles, Voice, raw_numbers
+from rosenblatt.model.dataset import Columns, Dataset, Voice, raw_numbers, rows_by_class
+from rosenblatt.model.learn import learn
+from rosenblatt.model.memory import require_memory
 from rosenblatt.model.model import Model
 from rosenblatt.model.plan import KINDS, Plan
 from rosenblatt.model.recipe import train_perceptron
@@ -21,10 +24,8 @@ from rosenblatt.model.scores import Evaluation
 from rosenblatt.tables.columns import Number
 from rosenblatt.tables.encode import Encoder, Strays, stack, stray_notes
 from rosenblatt.tables.limits import MOST_WEIGHTS
-from rosenblatt.tables.read import open_table
 from rosenblatt.tables.table import ReadOptions
 
-SCORED_AT_ONCE = 50_000
 HIDDEN = 16
 
 
@@ -35,7 +36,7 @@ class Training:
     train: Evaluation
     test: Evaluation | None
     outcome: Outcome | Course[Scorer]
-    kept: Array  # the rows that it learnt from
+    kept: Array  # the rows that it learnt from, if they are in memory
     log: Log | None = None  # of a recorded linear run
     X: Matrix = None  # the encoded rows that a recorded curved model learnt from
 
@@ -61,6 +62,7 @@ def train(
     holdout: float | None = None,
     epochs: int | None = None,
     seed: int = 0,
+    stream: bool = False,
     **options: Any,
 ) -> Model:
     """What `rosenblatt train` does, on a path or a frame. `Model.training` holds the accuracies.
@@ -70,13 +72,8 @@ def train(
     """
     features, drop = ([names] if isinstance(names, str) else list(names) for names in (features, drop))
     settings = {name: options.pop(name) for names in KINDS.values() for name in names if name in options}
-    plan = Plan(label, features, drop, model, holdout, epochs, seed, settings)
-    return fit(read_dataset(data, plan, ReadOptions(**options), Voice()), plan, Voice()).model
-
-
-def read_dataset(data: Any, plan: Plan, options: ReadOptions, voice: Voice) -> Dataset:
-    with open_table(data, plan.reading(options), plan.seed) as table:
-        return Dataset.read(table, Roles.of(table, plan.label, plan.features, plan.drop), voice)
+    plan = Plan(label, features, drop, model, holdout, epochs, seed, settings, stream=stream)
+    return learn([data], plan, ReadOptions(**options), Voice())[0].model
 
 
 def fit(dataset: Dataset, plan: Plan, voice: Voice) -> Training:
@@ -115,8 +112,7 @@ def fit(dataset: Dataset, plan: Plan, voice: Voice) -> Training:
     table, fires = dataset.table, log is not None and log.rule.fires_at_zero
     layout = dataset.roles.label, table.columns, table.named
     model = Model(plan.model, learnt, encoder, dataset.classes, *layout, fires, exact)
-    starts = range(0, len(labels), SCORED_AT_ONCE)
-    predicted = np.concatenate([model.class_numbers(X[start : start + SCORED_AT_ONCE]) for start in starts])
+    predicted = model.class_numbers(X)
     on_kept, on_held = (Evaluation.of(labels[part], predicted[part], classes) for part in (~held, held))
     return Training(
         model, dataset.rows_read, on_kept, on_held if held.any() else None, outcome, kept, log, X_kept
@@ -144,8 +140,7 @@ def choose_held_out(labels: Array, share: float, random: np.random.Generator) ->
     """The same share of every class, but never a class's last row."""
     held = np.zeros(len(labels), bool)
     if share:
-        by_class = np.argsort(labels.astype(np.int16), kind="stable")
-        for rows in np.split(by_class, np.cumsum(np.bincount(labels))[:-1]):
+        for rows in rows_by_class(labels):
             held[random.choice(rows, min(round(share * len(rows)), max(0, len(rows) - 1)), replace=False)] = (
                 True
             )
@@ -162,10 +157,18 @@ def check_size(encoder: Encoder, classes: int) -> None:
 
 def _encode(dataset: Dataset, encoder: Encoder, voice: Voice) -> Matrix:
     strays: Strays = defaultdict(Counter)
-    parts = []
-    for batch in dataset.batches:
-        parts.append(encoder.encode(batch, strays=strays))
-        voice.progress("Encoding", len(batch))
+    rows = len(dataset.labels)
+
+    def parts() -> Iterator[Matrix]:
+        for batch in dataset.batches:
+            part = encoder.encode(batch, strays=strays)
+            if batch is dataset.batches[0]:  # a sparse entry has an index too, and is copied once
+                each = 16 if encoder.sparse else 4
+                require_memory(each * part.size / len(batch) * rows, dataset.table.origin)
+            voice.progress("Encoding", len(batch))
+            yield part
+
+    X = stack(parts(), rows)
     for note in stray_notes(strays):
         voice.warn(note)
-    return stack(parts)
+    return X

@@ -1,9 +1,10 @@
 """From a table's cells to a matrix of features."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -11,10 +12,11 @@ import numpy as np
 from rosenblatt.engine.values import Array, Matrix
 from rosenblatt.tables.columns import Category, Column, FreeText, Indexed, Number
 from rosenblatt.tables.kinds import Sample, learn_column, learn_indexed
-from rosenblatt.tables.table import Batch, Table
+from rosenblatt.tables.table import Batch, Origin, Table
 from rosenblatt.text import count, listing, quoted
 
 ALWAYS_DENSE = 32
+OTHER_WORDS = "…"
 BIAS = "(bias)"
 DESCRIPTIONS = {
     "number": "Numbers, standardised",
@@ -33,14 +35,18 @@ class Encoder:
 
     @classmethod
     def learn(cls, sample: Sample, names: Sequence[str], wanted: bool = False) -> Self:
+        origin = sample.batches[0].origin
         if sample.batches[0].matrix is not None:
-            learnt = {"features": learn_indexed(sample)}
-        else:
-            learnt = {name: learn_column(sample, name, wanted) for name in names}
+            return cls.of({"features": learn_indexed(batch.matrix for batch in sample.batches)}, origin)
+        return cls.of({name: learn_column(sample, name, wanted) for name in names}, origin)
+
+    @classmethod
+    def of(cls, learnt: Mapping[str, Column | str], origin: Origin) -> Self:
+        """From each column's encoding, or the reason for leaving it out."""
         columns = [column for column in learnt.values() if isinstance(column, Column)]
         encoder = cls(columns, {name: why for name, why in learnt.items() if isinstance(why, str)})
         if not columns:
-            raise sample.batches[0].origin.error(f"no column is left to learn from. {encoder.describe()}")
+            raise origin.error(f"no column is left to learn from. {encoder.describe()}")
         return encoder
 
     @cached_property
@@ -112,6 +118,7 @@ class Encoder:
             encoded = column.encode(batch, sources[place] if sources else column.name)
             if strays is not None and encoded.strays:
                 strays[column.name].update(dict(encoded.strays.most_common(1000)))
+                _forget_the_rarest(strays[column.name])
             if encoded.values is not None:
                 if full is None:
                     entries.append((np.arange(height), np.full(height, start), encoded.values))
@@ -132,14 +139,32 @@ class Encoder:
         return scipy.sparse.csr_array((amounts.astype(np.float32), where), shape=(height, width))
 
 
-def stack(parts: Sequence[Matrix]) -> Matrix:
-    if len(parts) == 1:
-        return parts[0]
-    if isinstance(parts[0], np.ndarray):
-        return np.concatenate(parts)
-    import scipy.sparse
+def stack(parts: Iterable[Matrix], rows: int | None = None) -> Matrix:
+    """One matrix. If its `rows` are known, dense parts are copied in as they come, and never all held."""
+    if rows is None:
+        parts = list(parts)
+        rows = sum(part.shape[0] for part in parts)
+    parts = iter(parts)
+    first = next(parts)
+    if first.shape[0] == rows:
+        return first
+    if not isinstance(first, np.ndarray):
+        import scipy.sparse
 
-    return scipy.sparse.vstack(parts, format="csr")
+        return scipy.sparse.vstack([first, *parts], format="csr")
+    whole, start = np.empty((rows, first.shape[1]), first.dtype), 0
+    for part in chain([first], parts):
+        whole[start : start + len(part)] = part
+        start += len(part)
+    return whole
+
+
+def _forget_the_rarest(words: Counter[str]) -> None:
+    """Keeps the total, but not every word, since there is no end to them in a long file."""
+    if len(words) > 2000:
+        for word, times in words.most_common()[1000:]:
+            del words[word]
+            words[OTHER_WORDS] += times
 
 
 def stray_notes(strays: Strays) -> list[str]:

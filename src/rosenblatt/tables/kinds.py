@@ -1,13 +1,13 @@
 """Deciding from a sample of rows what kind of column each one is."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from rosenblatt.engine.values import Array
+from rosenblatt.engine.values import Array, Matrix
 from rosenblatt.tables.cells import category_keys, is_missing, numbers
 from rosenblatt.tables.columns import (
     Category,
@@ -176,19 +176,27 @@ def _learn_text(sample: Sample, name: str, by_characters: bool) -> Column | str:
     return FreeText(name, by_characters, counts["term"].to_list(), rarities.round(4).tolist())
 
 
-def learn_indexed(sample: Sample) -> Column | str:
-    found = np.concatenate([batch.matrix.indices for batch in sample.batches])
-    values = np.concatenate([batch.matrix.data for batch in sample.batches])
-    rows, value = len(sample.labels), pl.col("value")
-    entries = pl.DataFrame({"index": found, "value": values}).filter(value != 0)
-    size = value.abs().max()
-    summary = entries.group_by("index").agg(
-        size=size, mean=(value / size).sum() / rows, square=((value / size) ** 2).sum() / rows
-    )
-    indices, sizes, means, squares = (column.to_numpy() for column in summary.sort("index"))
+def learn_indexed(matrices: Iterable[Matrix]) -> Column | str:
+    """Holds one matrix at a time. Sums are in units of each feature's largest size, so none overflows."""
+    summaries, rows, entries = [], 0, 0
+    ratio = pl.col("size") / pl.col("size").max()
+    for matrix in matrices:
+        values = pl.DataFrame({"index": matrix.indices.astype(np.int64), "value": matrix.data})
+        values = values.filter(pl.col("value") != 0)
+        rows, entries = rows + matrix.shape[0], entries + len(values)
+        value = pl.col("value")
+        summaries.append(values.select("index", size=value.abs(), total=value.sign(), square=1.0))
+        merged = (
+            pl.concat(summaries)
+            .group_by("index")
+            .agg(pl.max("size"), (pl.col("total") * ratio).sum(), (pl.col("square") * ratio**2).sum())
+        )
+        summaries = [merged]
+    indices, sizes, totals, squares = (column.to_numpy() for column in summaries[0].sort("index"))
     if not len(indices):
         return CONSTANT
-    if len(entries) < rows * len(indices) / 2:
+    means, squares = totals / rows, squares / rows
+    if entries < rows * len(indices) / 2:
         return Indexed("features", indices.tolist(), [0.0] * len(indices), sizes.tolist())
     spreads = np.sqrt((squares - means**2).clip(0))
     scales = np.where(spreads > 1e-7, spreads, 1) * sizes

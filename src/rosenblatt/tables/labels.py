@@ -84,6 +84,7 @@ class LabelReader:
     unseen: Counter[Label] = field(default_factory=Counter)
     unlabelled: int = 0
     unlabelled_lines: list[int] = field(default_factory=list)
+    unlabelled_in: Origin | None = None  # the first file that has any, which those lines are in
 
     def read(self, batch: Batch, column: str) -> Array:
         cells = batch.cells[column]
@@ -94,7 +95,9 @@ class LabelReader:
         ).to_numpy()
         lines = batch.lines[numbers == NO_LABEL]
         self.unlabelled += len(lines)
-        self.unlabelled_lines = [*self.unlabelled_lines, *lines[:6].tolist()][:6]
+        if len(lines) and (self.unlabelled_in or batch.origin) is batch.origin:
+            self.unlabelled_in = batch.origin
+            self.unlabelled_lines = [*self.unlabelled_lines, *lines[:6].tolist()][:6]
         return numbers
 
     def __post_init__(self) -> None:
@@ -116,9 +119,11 @@ class LabelReader:
 
     def notes(self, origin: Origin) -> list[str]:
         notes = []
-        if self.unlabelled:
-            lines = listing(self.unlabelled_lines) + (", …" if self.unlabelled > 6 else "")
-            notes.append(f"Left out {count(self.unlabelled, 'row')} with no label ({origin.unit} {lines}).")
+        if source := self.unlabelled_in:
+            more = ", …" if self.unlabelled > len(self.unlabelled_lines) else ""
+            place = f"{source.unit} {listing(self.unlabelled_lines)}{more}"
+            place = place if source is origin else f"{source.name}, {place}"
+            notes.append(f"Left out {count(self.unlabelled, 'row')} with no label ({place}).")
         if self.respelt:
             typed = sorted(self.respelt, key=str)
             taken = quoted(self.respelt[label] for label in typed)
