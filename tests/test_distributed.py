@@ -159,6 +159,8 @@ def test_bad_input_is_named_and_leaves_the_estimator_alone():
     dX, dy = chunked(X, y, 50)
     for features, labels, message in [
         (*chunked(holed, y, 50), "partition 1.*NaN at row 7, column 4"),
+        (*chunked(holed, np.arange(100) % 2, (0, 50, 50)), "partition 2.*NaN at row 7, column 4"),
+        (*chunked(holed, np.arange(100) // 50, 50), "partition 1.*NaN at row 7, column 4"),
         (dX, np.where(np.arange(100) == 3, np.nan, y), "y contains NaN"),
         (dX, dy[:99], "100 rows, but y has 99"),
         (dX, dy * 0, "two classes"),

@@ -40,8 +40,14 @@ def fit(estimator: Perceptron, X: Any, y: Any) -> Perceptron:
         data = partitions_of(X, y)
         run = _first_run(estimator, data)
         if shares_differ(data.counts):
-            data = replace(data, parts=persist(*deal(data.parts, np.random.default_rng(run.state.seed))))
-        _train(estimator, data, run)
+            data.require_finite()  # while the rows are still in their places
+            hands = persist(*deal(data.parts, np.random.default_rng(run.state.seed)))
+            data = replace(data, parts=hands, places=range(len(hands)))
+        try:
+            _train(estimator, data, run)
+        except InputError:
+            data.require_finite()  # the loop knows the row, but not the partition
+            raise
         if estimator.tol is not None and estimator.stop_reason_ == "max_iter":
             message = f"Training was still improving after max_iter={estimator.max_iter} rounds. Raise it."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)

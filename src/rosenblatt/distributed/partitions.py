@@ -28,10 +28,15 @@ persist: Any = dask.base.persist
 @dataclass(frozen=True)
 class Partitions:
     parts: Sequence[Lazy]  # each gives a Part with at least one row
+    places: Sequence[int]  # their numbers in X, where empty partitions count too
     classes: Array
     counts: Array  # partitions × classes
     header: Any  # X without its rows
     dtype: Any
+
+    def require_finite(self) -> None:
+        """Name a NaN where the user put it. It costs as much as a round, which would find one anyway."""
+        compute(*map(delayed(_check_values), self.parts, self.places))
 
 
 def partitions_of(X: Any, y: Any) -> Partitions:
@@ -42,11 +47,8 @@ def partitions_of(X: Any, y: Any) -> Partitions:
         [delayed(_matrix)(row, dtype, place) for place, row in enumerate(x_chunks)],
         [delayed(_vector)(chunk) for chunk in y_chunks],
     )
-    x_sizes, y_sizes, found = compute(
-        [block.shape[0] for block in blocks],
-        [chunk.shape[0] for chunk in labels],
-        [delayed(_distinct)(chunk) for chunk in labels],
-    )
+    x_sizes, surveys = compute(list(map(delayed(_rows), blocks)), list(map(delayed(_survey), labels)))
+    y_sizes, found = zip(*surveys, strict=True)
     if sum(x_sizes) != sum(y_sizes):
         raise InputError(f"X has {sum(x_sizes)} rows, but y has {sum(y_sizes)} labels.")
     if not sum(x_sizes):
@@ -56,7 +58,7 @@ def partitions_of(X: Any, y: Any) -> Partitions:
     parts, y_spans = [], _spans(y_sizes)
     for block, (start, stop) in zip(blocks, _spans(x_sizes), strict=True):
         pieces = [
-            chunk[max(start - first, 0) : stop - first]
+            chunk if start <= first and last <= stop else chunk[max(start - first, 0) : stop - first]
             for chunk, (first, last) in zip(labels, y_spans, strict=True)
             if max(start, first) < min(stop, last)
         ]
@@ -64,7 +66,7 @@ def partitions_of(X: Any, y: Any) -> Partitions:
             parts.append(delayed(_part)(block, pieces, classes))
     parts = persist(*parts)
     counts = compute(*(delayed(_count)(part, len(classes)) for part in parts))
-    return Partitions(parts, classes, np.array(counts), header, dtype)
+    return Partitions(parts, np.flatnonzero(x_sizes).tolist(), classes, np.array(counts), header, dtype)
 
 
 def joined(blocks: Sequence[Matrix], axis: int) -> Matrix:
@@ -137,7 +139,7 @@ def _side_by_side(X: Any, y: Any) -> Any:
 
 def _matrix(chunks: list[Any], dtype: Any, place: int) -> Matrix:
     try:
-        X = check_array(
+        return check_array(
             joined(chunks, axis=1),
             "csr",
             dtype=dtype,
@@ -145,11 +147,24 @@ def _matrix(chunks: list[Any], dtype: Any, place: int) -> Matrix:
             ensure_all_finite=False,
             ensure_min_samples=0,
         )
-        # Checked now, while a row is still where the user put it.
-        require_finite(Linear(np.ones((1, X.shape[1]), dtype), np.zeros(1)).scores(X), X)
-    except (InputError, ValueError) as error:
+    except ValueError as error:
         raise InputError(f"In partition {place}: {error}") from None
-    return X
+
+
+def _check_values(part: Part, place: int) -> None:
+    X = part[0]
+    try:
+        require_finite(Linear(np.ones((1, X.shape[1]), X.dtype), np.zeros(1)).scores(X), X)
+    except InputError as error:
+        raise InputError(f"In partition {place}: {error}") from None
+
+
+def _rows(X: Matrix) -> int:
+    return int(X.shape[0])
+
+
+def _survey(y: Array) -> tuple[int, Array]:
+    return len(y), _distinct(y)
 
 
 def _vector(chunk: Any) -> Array:
