@@ -1,5 +1,7 @@
 """The `rosenblatt` command. Each command has a file, and imports the heavy libraries only when it runs."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -29,12 +31,24 @@ for command in (
     app.command()(command)
 
 
+def _tune_interpreter() -> None:
+    # The libraries make a million lasting objects. Searching them for garbage, as they load and
+    # again on leaving, takes a good part of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    # Reading waits for its turn after each call to Polars, while another thread loads the compiler.
+    sys.setswitchinterval(0.0002)
+    # Idle BLAS threads would spin for 2²⁶ cycles, on the cores that are wanted for parsing.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+
+
 def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a Shift-JIS or ASCII terminal has no ≥
             stream.reconfigure(errors="backslashreplace")
     if arguments is None:  # leave through the usual clean-up, so that no half-written file stays
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+        _tune_interpreter()
     try:
         app(arguments, prog_name="rosenblatt")
     except BrokenPipeError:

@@ -54,6 +54,7 @@ def train(
 ) -> None:
     """Learn a classifier from a table, and say how good it is."""
     from rosenblatt.errors import InputError
+    from rosenblatt.model.dataset import LARGE_FILE
     from rosenblatt.model.learn import learn
     from rosenblatt.model.plan import Plan
     from rosenblatt.tables.table import ReadOptions
@@ -101,8 +102,9 @@ def train(
         note_if_rounded(result.model.exact)
 
     diagnosis, linear = None, model in ("perceptron", "neuron")
-    # A proof names its rows by their lines, which takes one file, in memory.
-    if dataset and len(data) == 1 and ((result.train.accuracy < 1) if linear else html):
+    # A proof names its rows by their lines, which takes one small file, in memory.
+    wanted = (result.train.accuracy < 1) if linear else html
+    if wanted and dataset and len(data) == 1 and dataset.table.size < LARGE_FILE:
         from rosenblatt.model.diagnosis import diagnose_training
 
         diagnosis = diagnose_training(dataset, result)

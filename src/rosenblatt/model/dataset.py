@@ -14,15 +14,13 @@ from rosenblatt.model.memory import require_memory
 from rosenblatt.tables.cells import numbers
 from rosenblatt.tables.kinds import LEADING_ZERO, Sample
 from rosenblatt.tables.labels import Label, LabelReader, count_labels, find_classes
-from rosenblatt.tables.table import Batch, Table
+from rosenblatt.tables.table import MOST_BATCH_ROWS, Batch, Table
 from rosenblatt.text import count, quoted
 
 # The encoder learns from at most this many rows, and fewer if they are wide.
 SAMPLE_ROWS, SAMPLE_CELLS = 100_000, 4_000_000
 # Parsing numbers as they are read saves time and memory only above this size.
 LARGE_FILE = 4 << 20
-# A batch of short lines has so many rows that its features would be far larger than its text.
-MOST_BATCH_ROWS = 100_000
 # What encoding and training will take at the least, beside the cells.
 BYTES_A_FEATURE, BYTES_A_ROW = 4, 40
 

@@ -29,7 +29,7 @@ def learn(
     """Also returns the rows, unless they were streamed."""
     with open_table(sources[0], plan.reading(options), plan.seed) as first, ThreadPoolExecutor(1) as aside:
         roles = Roles.of(first, plan.label, plan.features, plan.drop)
-        table = joined(first, sources[1:], [*roles.features, roles.label], options, plan.seed)
+        table = joined(first, sources[1:], roles.features, roles.label, options, plan.seed)
         if not plan.stream:
             require_memory(table.size * LEAST_MEMORY_PER_BYTE, table.origin)
         if table.size >= LARGE_FILE and plan.model == "perceptron":

@@ -22,7 +22,7 @@ SAMPLE_BYTES = 40 << 20
 # One value may be written in several ways, and gaps in several more, so two spellings prove no variety.
 SPELLINGS = 6
 
-Parsed = tuple[pl.DataFrame, Array, Any]  # a batch's cells, lines and matrix
+Parsed = tuple[dict[str, Array | pl.Series], Array, Any]  # a batch's columns, lines and matrix
 
 
 @dataclass
@@ -41,8 +41,9 @@ class SpooledDataset:
         counts, origins, rows = count_labels([], roles.label), [], 0
         for batch in voice.reading(table, roles.numeric(table)):
             count_labels([batch], roles.label, counts)
+            columns = [batch.cells[roles.label]] if table.sparse else batch.cells.get_columns()
             spool.append(
-                (batch.cells[[roles.label]] if table.sparse else batch.cells, batch.lines, batch.matrix)
+                ({column.name: _quick_to_pickle(column) for column in columns}, batch.lines, batch.matrix)
             )
             origins.append(batch.origin)
             rows += len(batch)
@@ -58,7 +59,7 @@ class SpooledDataset:
         """Each batch, its class numbers, and which of its rows are held out: the same ones every time."""
         random, seen = np.random.default_rng(self.plan.seed), [0] * len(self.classes)
         for (cells, lines, matrix), origin in zip(self.spool, self.origins, strict=True):
-            batch = Batch(cells, lines, origin, matrix)
+            batch = Batch(pl.DataFrame(cells), lines, origin, matrix)
             labels = reader.read(batch, self.roles.label)
             batch, labels = batch.take(np.flatnonzero(labels >= 0)), labels[labels >= 0]
             held = np.zeros(len(labels), bool)
@@ -95,11 +96,17 @@ class SpooledDataset:
         return Sample([batch for batch, _ in parts], np.concatenate([labels for _, labels in parts]))
 
 
+def _quick_to_pickle(column: pl.Series) -> Array | pl.Series:
+    return column.to_numpy() if column.dtype == pl.Float64 and not column.has_nulls() else column
+
+
 def _novel_rows(batch: Batch, rows: Array, spellings: dict[str, set[Any]]) -> Array:
     """Those that bring a new value to a column that has shown few. Other columns leave `spellings`."""
     novel = []
     for name, seen in list(spellings.items()):
-        cells = batch.cells[name].gather(rows)
+        cells = batch.cells[name].gather(rows[:SPELLINGS])
+        if cells.n_unique() < SPELLINGS:
+            cells = batch.cells[name].gather(rows)
         for place in cells.arg_unique().head(SPELLINGS):
             if cells[place] not in seen:
                 seen.add(cells[place])

@@ -7,13 +7,16 @@ module, which can say on which line the trouble is.
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Collection, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
 
 import numpy as np
 import polars as pl
 
+from rosenblatt.engine.values import Array
 from rosenblatt.tables.layout import Row, find_layout
 from rosenblatt.tables.limits import LONGEST_LINE, MOST_COLUMNS
 from rosenblatt.tables.source import Text, with_plain_line_ends
@@ -48,6 +51,7 @@ OUTLINE = [
 ]
 HEAD_ROWS, HEAD_CHARACTERS, FEWEST_HEAD_LINES = 200, 200_000, 8
 BATCH_ROWS_AT_LEAST = 256
+RUNS_AHEAD = 2
 
 
 def read_delimited(text: Text, options: ReadOptions) -> Table:
@@ -106,41 +110,62 @@ class _Reader:
             line = self.text.line
             if not self.text.read() or self.text.line == line:
                 return
-        while True:
-            first = self.text.line + 1
-            if not (run := self.text.read(self.run_length)):
-                return
-            regular = self._parse_regular(run, first, numeric)
-            yield self._from_rows(list(self._rows(run, first))) if regular is None else regular
+        # Polars parses a few runs on other threads while this one reads on.
+        waiting: deque[tuple[str, int, Future[Batch | None]]] = deque()
+        with ThreadPoolExecutor(RUNS_AHEAD) as pool:
+            while True:
+                first = self.text.line + 1
+                if run := self.text.read(self.run_length):
+                    waiting.append((run, first, pool.submit(self._parse_regular, run, first, numeric)))
+                # A quoted cell may go on past its run, so nothing further is read until that is settled.
+                ahead = RUNS_AHEAD if run and '"' not in run and self.run_length == BATCH_BYTES else 0
+                while len(waiting) > ahead:
+                    yield self._finish(*waiting.popleft())
+                if not run:
+                    return
+
+    def _finish(self, run: str, first: int, parsing: Future[Batch | None]) -> Batch:
+        regular = parsing.result()
+        return self._from_rows(list(self._rows(run, first))) if regular is None else regular
 
     def _parse_regular(self, run: str, first: int, numeric: Collection[str]) -> Batch | None:
         """The batch, if every line is one whole row."""
         if self.delimiter == " " or self.width < 2 or self.width != len(self.layout.names):
             return None
-        data = with_plain_line_ends(run).encode().rstrip(b"\n")
-        if b'"' in data:
+        data = with_plain_line_ends(run).encode()
+        if data.endswith(b"\n\n"):
+            data = data.rstrip(b"\n")
+        codes = np.frombuffer(data, np.uint8)[: len(data) - data.endswith(b"\n")]
+        if quoted := b'"' in data:
             mark = f"\\x{ord(self.delimiter):02x}"
-            bare = pl.Series(data.decode().split("\n")).str.replace_all(f'(^|{mark})"([^"]|"")*"', "${1}\0")
+            bare = pl.Series(data.decode().removesuffix("\n").split("\n")).str.replace_all(
+                f'(^|{mark})"([^"]|"")*"', "${1}\0"
+            )
             bare = bare.str.replace_all(f"\0({mark}|$)", "${1}")
             if bare.str.contains('["\0]').any() or (bare.str.count_matches(mark) != self.width - 1).any():
                 return None
             rows = len(bare)
         else:
-            codes = np.frombuffer(data, np.uint8)
-            ends = np.append(np.flatnonzero(codes == ord("\n")), len(codes))
-            marks_so_far = np.searchsorted(np.flatnonzero(codes == ord(self.delimiter)), ends)
-            if (np.diff(marks_so_far, prepend=0) != self.width - 1).any():  # Polars pads a short row
+            rows = int(np.count_nonzero(codes == ord("\n"))) + 1
+            if np.count_nonzero(codes == ord(self.delimiter)) != rows * (self.width - 1):
                 return None
-            rows = len(ends)
         for parsed in (numeric, ()) if numeric else ((),):
             schema = {name: pl.Float64 if name in parsed else pl.String for name in self.layout.names}
             try:
                 cells = pl.read_csv(data, has_header=False, separator=self.delimiter, schema=schema)
             except (pl.exceptions.PolarsError, OSError):  # text that starts with x^ passes for zlib
                 continue
-            if len(cells) == rows:
+            # The delimiters add up, so a long row implies a short one, which Polars pads with nulls.
+            if len(cells) == rows and (
+                quoted or not cells.to_series(-1).has_nulls() or self._rows_are_even(codes)
+            ):
                 return tidy(cells, np.arange(first, first + rows), self.origin)
         return None
+
+    def _rows_are_even(self, codes: Array) -> bool:
+        ends = np.append(np.flatnonzero(codes == ord("\n")), len(codes))
+        marks_so_far = np.searchsorted(np.flatnonzero(codes == ord(self.delimiter)), ends)
+        return bool((np.diff(marks_so_far, prepend=0) == self.width - 1).all())
 
     def _from_rows(self, rows: list[Row]) -> Batch:
         fitted = {row[0]: cells for row in rows if (cells := self.layout.fit(row, self.origin)) is not None}

@@ -1,6 +1,7 @@
 """Tables whose columns already have types: Parquet files, and frames and arrays in memory."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from itertools import chain
 from typing import IO, Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import polars as pl
 
 from rosenblatt.tables.table import (
     BATCH_CELLS,
+    MOST_BATCH_ROWS,
     Batch,
     Origin,
     Table,
@@ -16,6 +18,8 @@ from rosenblatt.tables.table import (
     tidy,
     unnamed,
 )
+
+BATCHES_A_SLICE, COLUMN_SHARES = 3, 8
 
 
 def read_parquet(file: IO[bytes], origin: Origin) -> Table:
@@ -28,9 +32,22 @@ def read_parquet(file: IO[bytes], origin: Origin) -> Table:
 
     names = guarded(lambda frame: frame.collect_schema().names())
     rows = guarded(lambda frame: frame.select(pl.len()).collect().item())
-    table = _typed(
-        lambda start, length: guarded(lambda frame: frame.slice(start, length).collect()), names, rows, origin
-    )
+    # A slice is decoded from the start of its row group, so few long slices cost much less than many short.
+    span = BATCHES_A_SLICE * _batch_length(len(names))
+
+    def piece(first: int, columns: list[int]) -> pl.DataFrame:
+        cells: pl.DataFrame = guarded(
+            lambda frame: frame.select(pl.nth(columns)).slice(first, span).collect()
+        )
+        return cells
+
+    def slices() -> Iterator[pl.DataFrame]:
+        # Polars fetches a row group whole, however large, so ask for a share of its columns at a time.
+        shares = np.array_split(range(len(names)), min(len(names), COLUMN_SHARES))
+        for first in range(0, rows, span):
+            yield pl.DataFrame([column for share in shares for column in piece(first, share.tolist())])
+
+    table = _typed(slices, names, origin)
     table.form, table.size = "Parquet", 8 * rows * len(names)
     return table
 
@@ -58,7 +75,7 @@ def read_frame(data: Any, origin: Origin) -> Table:
         if len({len(column) for column in columns}) > 1:
             raise origin.error("the columns differ in length.")
         data = pl.DataFrame(map(_series, column_names(names, origin), columns))
-    table = _typed(data.slice, data.columns, len(data), origin)
+    table = _typed(lambda: [data], data.columns, origin)
     table.named = named
     return table
 
@@ -76,16 +93,22 @@ def _series(name: str, column: Any) -> pl.Series:
     return pl.Series(name, [None if item is None else str(item) for item in items], pl.String)
 
 
-def _typed(cut: Callable[[int, int], pl.DataFrame], header: list[str], rows: int, origin: Origin) -> Table:
+def _batch_length(columns: int) -> int:
+    return int(np.clip(BATCH_CELLS // max(1, columns), 256, MOST_BATCH_ROWS))
+
+
+def _typed(frames: Callable[[], Iterable[pl.DataFrame]], header: list[str], origin: Origin) -> Table:
     check_width(len(header), origin)
     origin.unit, origin.decimal = "row", origin.decimal or "."
     names = column_names(header, origin)
-    length = max(256, BATCH_CELLS // max(1, len(names)))
+    length = _batch_length(len(names))
 
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
-        for start in range(0, rows, length):
-            cells = pl.DataFrame(map(_plain, cut(start, length).iter_columns(), names))
+        start = 0
+        for part in chain.from_iterable(frame.iter_slices(length) for frame in frames()):
+            cells = pl.DataFrame(map(_plain, part.iter_columns(), names))
             lines = np.arange(start + 1, start + len(cells) + 1)
+            start += len(cells)
             # A row of nulls is a row here, where in a text file it is a blank line.
             yield Batch(tidy(cells.with_row_index("\0"), lines, origin).cells.drop("\0"), lines, origin)
 

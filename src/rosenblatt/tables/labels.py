@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -75,6 +75,14 @@ def _loosely(label: Label) -> Any:
     return name_key(str(label)).rstrip(".") if value is None else value
 
 
+def respellings(labels: Iterable[str], known: Collection[str]) -> dict[str, str]:
+    """The labels that are only another way to write a known one, as 1.0 is of 1."""
+    reader = LabelReader(list(known))
+    for label in labels:
+        reader.number(label, 1)
+    return {str(typed): str(taken) for typed, taken in reader.respelt.items()}
+
+
 @dataclass
 class LabelReader:
     """Turns labels into class numbers, and remembers what it must tell the user."""
@@ -89,7 +97,7 @@ class LabelReader:
     def read(self, batch: Batch, column: str) -> Array:
         cells = batch.cells[column]
         found = cells.drop_nulls().rename("label").value_counts()
-        known = [self._number(label, times) for label, times in found.iter_rows()]
+        known = [self.number(label, times) for label, times in found.iter_rows()]
         numbers = cells.replace_strict(
             found["label"], known, default=NO_LABEL, return_dtype=pl.Int32
         ).to_numpy()
@@ -106,7 +114,7 @@ class LabelReader:
         for place, label in enumerate(self.classes):
             self._alike.setdefault(_loosely(label), []).append(place)
 
-    def _number(self, label: Label, times: int) -> int:
+    def number(self, label: Label, times: int) -> int:
         if str(label) in self._places:
             return self._places[str(label)]
         if len(alike := self._alike.get(_loosely(label), [])) == 1:

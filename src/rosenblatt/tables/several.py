@@ -4,12 +4,17 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+import polars as pl
+
+from rosenblatt.tables.labels import respellings
 from rosenblatt.tables.read import open_table
 from rosenblatt.tables.table import Batch, Origin, ReadOptions, Table
 from rosenblatt.text import count, quoted
 
 
-def joined(first: Table, paths: Sequence[str], needed: list[str], options: ReadOptions, seed: int) -> Table:
+def joined(
+    first: Table, paths: Sequence[str], features: list[str], label: str, options: ReadOptions, seed: int
+) -> Table:
     """The first table's rows, then those of each path. Files are opened in turn, so any number will do."""
     if not paths:
         return first
@@ -20,22 +25,37 @@ def joined(first: Table, paths: Sequence[str], needed: list[str], options: ReadO
     origin = replace(first.origin, name=f"{1 + len(paths)} files", notes=[])
     options = replace(options, expected=first.columns if first.named else ())
 
-    def pass_on_notes(source: Origin) -> None:
-        origin.notes += [f"{source.name}: {note}" for note in source.notes]
-
-    def batches(numeric: Collection[str]) -> Iterator[Batch]:
-        yield from first.batches(numeric)
-        pass_on_notes(first.origin)
+    def files(numeric: Collection[str]) -> Iterator[tuple[Origin, Iterator[Batch]]]:
+        yield first.origin, first.batches(numeric)
         for path in paths:
             with open_table(path, options, seed) as table:
-                ours = _our_names(table, first, needed)
-                plain = {name for name in ours if ours[name] in numeric and table.origin.decimal == "."}
-                for batch in table.batches(plain):
-                    yield replace(batch, cells=batch.cells[list(ours)].rename(ours))
-                pass_on_notes(table.origin)
+                yield table.origin, _renamed(table, _our_names(table, first, [*features, label]), numeric)
+
+    def batches(numeric: Collection[str]) -> Iterator[Batch]:
+        known: set[str] = set()  # the labels of earlier files; one format's 1.0 is another's "1"
+        for source, its_batches in files(numeric):
+            found: set[str] = set()
+            respelt: dict[str, str] = {}
+            for batch in its_batches:
+                labels = batch.cells[label].cast(pl.String)
+                respelt |= respellings(labels.drop_nulls().unique(), known)
+                labels = labels.replace(respelt)
+                found.update(labels.drop_nulls().unique())
+                yield replace(batch, cells=batch.cells.with_columns(labels))
+            known |= found
+            if typed := sorted(respelt):
+                source.notes.append(
+                    f"The labels {quoted(typed)} were read as {quoted(map(respelt.get, typed))}."
+                )
+            origin.notes += [f"{source.name}: {note}" for note in source.notes]
 
     size = first.size + sum(os.path.getsize(path) for path in paths if os.path.isfile(path))
     return replace(first, origin=origin, batches=batches, size=size)
+
+
+def _renamed(table: Table, ours: dict[str, str], numeric: Collection[str]) -> Iterator[Batch]:
+    plain = {name for name in ours if ours[name] in numeric and table.origin.decimal == "."}
+    return (replace(batch, cells=batch.cells[list(ours)].rename(ours)) for batch in table.batches(plain))
 
 
 def _our_names(table: Table, first: Table, needed: list[str]) -> dict[str, str]:

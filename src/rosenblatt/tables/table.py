@@ -16,6 +16,8 @@ from rosenblatt.text import printable, quoted
 
 BATCH_BYTES = 8 << 20
 BATCH_CELLS = 2_000_000
+# A batch of short lines has so many rows that its features would be far larger than its text.
+MOST_BATCH_ROWS = 100_000
 
 
 @dataclass(frozen=True)
@@ -150,8 +152,9 @@ def column_names(header: Sequence[str], origin: Origin) -> list[str]:
 
 def tidy(cells: pl.DataFrame, lines: Array, origin: Origin) -> Batch:
     """Strip the text, and leave out blank rows."""
-    if pl.String in cells.dtypes:
-        cells = cells.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
+    if texts := [name for name, dtype in cells.schema.items() if dtype == pl.String]:
+        stripped = cells[texts].select(pl.all().str.strip_chars().replace("", None))
+        cells = pl.DataFrame(cells.to_dict() | stripped.to_dict())
     batch = Batch(cells, lines, origin)
     if not all(column.has_nulls() for column in cells.iter_columns()):
         return batch
