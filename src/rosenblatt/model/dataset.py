@@ -14,7 +14,7 @@ from rosenblatt.model.memory import require_memory
 from rosenblatt.tables.cells import numbers
 from rosenblatt.tables.kinds import LEADING_ZERO, Sample
 from rosenblatt.tables.labels import Label, LabelReader, count_labels, find_classes
-from rosenblatt.tables.table import MOST_BATCH_ROWS, Batch, Table
+from rosenblatt.tables.table import Batch, Table
 from rosenblatt.text import count, quoted
 
 # The encoder learns from at most this many rows, and fewer if they are wide.
@@ -39,8 +39,7 @@ class Voice:
         """The table's batches, with progress shown."""
         total = 0
         for whole in table.batches(numeric):
-            for start in range(0, len(whole), MOST_BATCH_ROWS):
-                batch = whole.take(np.arange(start, min(start + MOST_BATCH_ROWS, len(whole))))
+            for batch in whole.pieces():
                 total += len(batch)
                 self.progress("Reading", len(batch))
                 yield batch

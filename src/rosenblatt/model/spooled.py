@@ -93,7 +93,8 @@ class SpooledDataset:
             if len(chosen):
                 piles[_manner(batch)].add(batch.take(chosen), labels[chosen])
         parts = [pile.whole() for pile in piles.values()]
-        return Sample([batch for batch, _ in parts], np.concatenate([labels for _, labels in parts]))
+        pieces = [piece for batch, _ in parts for piece in batch.pieces()]
+        return Sample(pieces, np.concatenate([labels for _, labels in parts]))
 
 
 def _quick_to_pickle(column: pl.Series) -> Array | pl.Series:

@@ -22,6 +22,7 @@ from rosenblatt.tables.limits import LONGEST_LINE, MOST_COLUMNS
 from rosenblatt.tables.source import Text, with_plain_line_ends
 from rosenblatt.tables.table import (
     BATCH_BYTES,
+    MOST_BATCH_ROWS,
     Batch,
     Origin,
     ReadOptions,
@@ -99,7 +100,9 @@ class _Reader:
         if self.origin.decimal is None and self.delimiter != ";" and not re.search(r"\d,\d{3}", sample):
             self.origin.decimal = "."
         self.width = self.layout.margin + len(self.layout.names) + self.layout.spare
-        self.run_length = max(BATCH_BYTES, min(8 * BATCH_BYTES, BATCH_ROWS_AT_LEAST * max(map(len, lines))))
+        line = max(map(len, lines))
+        usual = min(BATCH_BYTES, MOST_BATCH_ROWS * line)
+        self.run_length = max(usual, min(8 * BATCH_BYTES, BATCH_ROWS_AT_LEAST * line))
 
     def head(self) -> Batch:
         return self._from_rows([row for row in self.head_rows if row[0] >= self.layout.first_line])
@@ -118,7 +121,7 @@ class _Reader:
                 if run := self.text.read(self.run_length):
                     waiting.append((run, first, pool.submit(self._parse_regular, run, first, numeric)))
                 # A quoted cell may go on past its run, so nothing further is read until that is settled.
-                ahead = RUNS_AHEAD if run and '"' not in run and self.run_length == BATCH_BYTES else 0
+                ahead = RUNS_AHEAD if run and '"' not in run and self.run_length <= BATCH_BYTES else 0
                 while len(waiting) > ahead:
                     yield self._finish(*waiting.popleft())
                 if not run:

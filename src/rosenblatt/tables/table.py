@@ -18,6 +18,8 @@ BATCH_BYTES = 8 << 20
 BATCH_CELLS = 2_000_000
 # A batch of short lines has so many rows that its features would be far larger than its text.
 MOST_BATCH_ROWS = 100_000
+# Cutting text into terms takes many times its size.
+MOST_BATCH_TEXT = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,13 @@ class Batch:
             return self
         matrix = None if self.matrix is None else self.matrix[rows]
         return replace(self, cells=self.cells[rows], lines=self.lines[rows], matrix=matrix)
+
+    def pieces(self) -> Iterator[Self]:
+        """Its rows, in batches that are small enough to encode."""
+        texts = [column for column in self.cells if column.dtype == pl.String and self.matrix is None]
+        longest = max((int(column.estimated_size()) for column in texts), default=0)
+        count = 1 + max(len(self) // (MOST_BATCH_ROWS + 1), longest // MOST_BATCH_TEXT)
+        return (self.take(rows) for rows in np.array_split(np.arange(len(self)), count) if len(rows))
 
     def error(self, cause: str, column: str, at: pl.Series) -> InputError:
         """Blame the first cell at which `at` is true; `{}` in the cause stands for that cell."""
