@@ -62,12 +62,17 @@ def hardware() -> str:
     )
 
 
+def duration(seconds: float) -> str:
+    unit, factor = ("s", 1) if seconds >= 0.9995 else ("ms", 1e3) if seconds >= 0.9995e-3 else ("µs", 1e6)
+    return f"{seconds * factor:.3g} {unit}"
+
+
 def report(comparisons: Sequence[Comparison], peer: str) -> int:
     """Print a Markdown table. Returns the exit status: 0 if every target was met."""
     print(f"| Case | rosenblatt | {peer} | Ratio | Target | Check |\n|---|---|---|---|---|---|")
     for row in comparisons:
         print(
-            f"| {row.case} | {row.ours:.3f} s | {row.peer:.3f} s | {row.ratio:.1f}× "
+            f"| {row.case} | {duration(row.ours)} | {duration(row.peer)} | {row.ratio:.1f}× "
             f"| {row.target:g}×, {row.verdict} | {row.note} |"
         )
     print(f"\n{hardware()}")

@@ -1,49 +1,195 @@
-"""Whole `fit` calls against scikit-learn's, at equal epochs: python benchmarks/linear.py"""
+"""`Perceptron` beside its peers, through every call: python benchmarks/linear.py [GROUP ...]"""
 
+import os
+import statistics
+import subprocess
 import sys
+import tempfile
+import timeit
+import tracemalloc
+import warnings
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
-from data import dense_binary, mnist
-from harness import Comparison, race, report
+import pandas as pd
+from data import dense_binary, many_classes, real, sparse_binary
+from harness import Comparison, duration, race, report, timed
 from sklearn import linear_model
+from sklearn.datasets import load_digits, load_iris
 
 from rosenblatt import Perceptron
-from rosenblatt.engine.values import Array
+from rosenblatt.engine.values import Array, Matrix
 
 EPOCHS = 5
-# The two shuffle differently, and the last weights swing with the last few rows. So accuracy is
-# compared on a further, untimed pair of fits that take the rows in the same order.
-ACCURACY_TOLERANCE = 0.02
+# The two shuffle differently, and the last weights swing with the last few rows.
+SWING = 0.08
+AVERAGED = partial(linear_model.SGDClassifier, "perceptron", penalty=None, learning_rate="constant", eta0=1)
 
 
-def compare(case: str, X: Array, y: Array, target: float) -> Comparison:
-    def fit(estimator: Any, **options: Any) -> Any:
-        return estimator(max_iter=EPOCHS, tol=None, **options).fit(X, y)
+def fits(case: str, X: Any, y: Any, target: float, repeats: int = 2, **options: Any) -> Comparison:
+    """Whole `fit` calls at equal epochs, against the faster of n_jobs=1 and 2."""
+    options |= {"max_iter": EPOCHS, "tol": None, "random_state": 0}
+    kind = AVERAGED if options.get("average") else linear_model.Perceptron
+    jobs = (1, 2) if len(np.unique(y)) > 2 else (1,)  # it shares out only classes
+    peers = [partial(kind(n_jobs=n_jobs, **options).fit, X, y) for n_jobs in jobs]
+    ours, peer = race(partial(Perceptron(**options).fit, X, y), *peers, repeats=repeats)
+    scores = [timing.result.score(X, y) for timing in (ours, peer)]
+    agree = scores[0] > scores[1] - (0.01 if options.get("average") else SWING)
+    return Comparison(
+        case, ours.seconds, peer.seconds, target, agree, "accuracy {:.3f} / {:.3f}".format(*scores)
+    )
 
-    peers = [partial(fit, linear_model.Perceptron, n_jobs=n_jobs) for n_jobs in (1, 2)]
-    ours, peer = race(partial(fit, Perceptron), *peers)
-    shuffled = [timing.result.score(X, y) for timing in (ours, peer)]
-    ordered = [
-        fit(kind, shuffle=False, n_jobs=2).score(X, y) for kind in (Perceptron, linear_model.Perceptron)
+
+def main_cases() -> Iterator[tuple[str, Matrix, Array, float]]:
+    yield "1,000,000 × 20 float64", *dense_binary(1_000_000, 20, np.float64), 4
+    yield "500,000 × 100 float32", *dense_binary(500_000, 100, np.float32), 5
+    yield "400,000 × 2^18, sparse", *sparse_binary(400_000, 2**18, 40), 3
+    for name, target in (("MNIST", 10), ("20 newsgroups", 4)):
+        if parts := real(name):
+            yield name, parts[0], parts[1], target
+
+
+def large(average: bool) -> Iterator[Comparison]:
+    rows, options = [], {"average": True} if average else {}
+    for case, X, y, target in main_cases():
+        rows.append(row := fits(case + ", averaged" * average, X, y, target, **options))
+        yield row if average else Comparison(**vars(row) | {"note": f"{row.note}; {costs(X, y, row.ours)}"})
+    means = (statistics.geometric_mean(getattr(row, side) for row in rows) for side in ("ours", "peer"))
+    yield Comparison("**geometric mean**" + ", averaged" * average, *means, target=5)
+
+
+def costs(X: Matrix, y: Array, seconds: float) -> str:
+    """Peak memory beyond the data, and how far an epoch is from just reading the data once."""
+    peaks = []
+    for kind in (Perceptron, linear_model.Perceptron):
+        tracemalloc.start()
+        kind(max_iter=2, tol=None).fit(X, y)
+        peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
+        tracemalloc.stop()
+    reading = min(timeit.repeat(partial(X.dot, np.ones(X.shape[1], X.dtype)), number=1, repeat=3))
+    return "{:.0f} / {:.0f} MB; {:.1f}× `X @ w`".format(*peaks, seconds / EPOCHS / reading)
+
+
+def defaults() -> Iterator[Comparison]:
+    for name in ("MNIST", "a9a", "20 newsgroups"):
+        if parts := real(name):
+            X, y, test_X, test_y = parts
+            peers = [partial(linear_model.Perceptron(n_jobs=n_jobs).fit, X, y) for n_jobs in (1, 2)]
+            ours, peer = race(partial(Perceptron().fit, X, y), *peers, repeats=1 if name == "MNIST" else 3)
+            scores = [timing.result.score(test_X, test_y) for timing in (ours, peer)]
+            note = "test accuracy {:.3f} / {:.3f}".format(*scores)
+            yield Comparison(
+                f"default `fit`, {name}", ours.seconds, peer.seconds, 3, scores[0] >= scores[1], note
+            )
+
+
+def per_call(call: Callable[[], Any], number: int = 300) -> float:
+    return min(timeit.repeat(call, number=number, repeat=7)) / number
+
+
+def calls() -> Iterator[Comparison]:
+    from river.linear_model import Perceptron as River
+
+    X, y = dense_binary(1_000_000, 20, np.float64)
+    models = [
+        kind(shuffle=False, tol=None, max_iter=1).fit(X, y) for kind in (Perceptron, linear_model.Perceptron)
     ]
-    agree = ours.result.n_iter_ == peer.result.n_iter_ and abs(ordered[0] - ordered[1]) < ACCURACY_TOLERANCE
-    note = "accuracy {:.3f} / {:.3f} in order, {:.3f} / {:.3f} shuffled".format(*ordered, *shuffled)
-    return Comparison(case, ours.seconds, peer.seconds, target, agree, note)
+    ours, peer = race(*(partial(model.predict, X) for model in models), repeats=5)
+    agree = np.array_equal(ours.result, peer.result)
+    yield Comparison("`predict`, 1,000,000 × 20", ours.seconds, peer.seconds, 1.5, agree)
+
+    river, row = River(), dict(enumerate(X[0].tolist()))
+    note = f"river {duration(per_call(partial(river.predict_one, row)))}"
+    yield Comparison(
+        "`predict`, one row", *(per_call(partial(m.predict, X[:1])) for m in models), 10, agree, note
+    )
+    note = f"river {duration(per_call(partial(river.learn_one, row, bool(y[0]))))}"
+    times = [per_call(partial(model.set_params(shuffle=True).partial_fit, X[:1], y[:1])) for model in models]
+    yield Comparison(
+        "`partial_fit`, one row", *times, 20, np.allclose(models[0].coef_, models[1].coef_), note
+    )
 
 
-def main() -> int:
-    comparisons = [
-        compare("1,000,000 × 20 float64", *dense_binary(1_000_000, 20, np.float64), target=3),
-        compare("500,000 × 100 float32", *dense_binary(500_000, 100, np.float32), target=3),
-    ]
-    if digits := mnist():
-        comparisons.append(compare("MNIST, 60,000 × 784 float32", *digits, target=6))
-    else:
-        print("MNIST is left out: set ROSENBLATT_DATA to a folder that holds mnist.npz.", file=sys.stderr)
-    return report(comparisons, peer="scikit-learn")
+def shapes() -> Iterator[Comparison]:
+    """None of these may be slower than scikit-learn."""
+    X, y = dense_binary(200_000, 50, np.float64)
+    yield fits("Fortran order", np.asfortranarray(X), y, 1)
+    yield fits("pandas frame", pd.DataFrame(X), pd.Series(y), 1)
+    yield fits("integer input", (X * 10).astype(np.int64), y, 1)
+    yield fits("text labels", X, np.array(["no", "yes"], object)[y], 1)
+    yield fits("unshuffled", X, y, 1, shuffle=False)
+    for penalty in ("l2", "l1", "elasticnet"):
+        yield fits(f"{penalty} penalty", X, y, 1, penalty=penalty)
+    yield fits("sparse, l1 penalty", *sparse_binary(100_000, 10_000, 40), 1, penalty="l1", alpha=1e-6)
+    yield fits("100 classes", *many_classes(20_000, 50, 100), 1)
+    yield fits("100,000 columns", *dense_binary(300, 100_000, np.float64), 1)
+    yield fits("iris", *load_iris(return_X_y=True), 1, repeats=9, average=True)
+    for name, load in (("iris", load_iris), ("digits", load_digits)):
+        X, y = load(return_X_y=True)
+        ours, peer = race(
+            *(partial(kind().fit, X, y) for kind in (Perceptron, linear_model.Perceptron)), repeats=9
+        )
+        scores = [timing.result.score(X, y) for timing in (ours, peer)]
+        note = (
+            "accuracy {:.3f} / {:.3f}".format(*scores)
+            + f"; {ours.result.n_iter_} / {peer.result.n_iter_} epochs"
+        )
+        yield Comparison(
+            f"default `fit`, {name}", ours.seconds, peer.seconds, 1, scores[0] >= scores[1], note
+        )
+
+
+def print_mlpack() -> None:
+    import mlpack
+
+    for case, X, y, _ in main_cases():
+        if isinstance(X, np.ndarray):
+            ours = partial(Perceptron(max_iter=EPOCHS, tol=None, shuffle=False).fit, X, y)
+            times = race(
+                ours, partial(mlpack.perceptron, training=X, labels=y, max_iterations=EPOCHS), repeats=1
+            )
+            print(
+                f"mlpack, {case}, in order: {duration(times[1].seconds)} against our {duration(times[0].seconds)}"
+            )
+
+
+def print_start_up() -> None:
+    with tempfile.TemporaryDirectory() as cache:
+        for case, arguments, repeats in (("first", "gate and", 1), ("", "gate and", 5), ("", "--help", 5)):
+            command = [sys.executable, "-m", "rosenblatt", *arguments.split()]
+            run = partial(
+                subprocess.run,
+                command,
+                env=os.environ | {"NUMBA_CACHE_DIR": cache},
+                capture_output=True,
+                check=True,
+            )
+            print(
+                f"{case} rosenblatt {arguments}: {duration(min(timed(run).seconds for _ in range(repeats)))}".strip()
+            )
+
+
+GROUPS = {
+    "fit": partial(large, False),
+    "averaged": partial(large, True),
+    "defaults": defaults,
+    "calls": calls,
+    "shapes": shapes,
+}
+EXTRAS = {"mlpack": print_mlpack, "start": print_start_up}
+
+
+def main(names: list[str]) -> int:
+    warnings.simplefilter("ignore")
+    if set(names) - {*GROUPS, *EXTRAS}:
+        sys.exit(f"The groups are {', '.join([*GROUPS, *EXTRAS])}.")
+    status = report([row for name in names if name in GROUPS for row in GROUPS[name]()], peer="scikit-learn")
+    for name in filter(EXTRAS.get, names):
+        EXTRAS[name]()
+    return status
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:] or [*GROUPS, *EXTRAS]))

@@ -350,3 +350,38 @@ def test_sparsify_and_densify_keep_the_scores():
     scores = model.decision_function(X)
     assert_allclose(model.sparsify().decision_function(csr_array(X)), scores)
     assert_allclose(model.densify().decision_function(X), scores)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"average": True, "eta0": 0.3}, {"penalty": "elasticnet", "margin": 1.0}]
+)
+@pytest.mark.parametrize("classes", [["a", "b"], [3, 5, 9]])
+def test_row_by_row_is_one_batch(options, classes):
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(60, 4)), random.choice(classes, 60)
+    whole = Perceptron(shuffle=False, **options).partial_fit(X, y, classes=classes)
+    rows = Perceptron(**options)
+    for i in range(60):
+        rows.partial_fit(X[i : i + 1], y[i : i + 1] if i % 2 else [y[i].item()], classes=classes)
+    assert (rows.coef_.tolist(), rows.t_) == (whole.coef_.tolist(), whole.t_)
+
+
+def test_one_row_calls_still_notice_every_change():
+    model = Perceptron().partial_fit(np.ones((1, 2)), [1], classes=[0, 1])
+    for X, y in [([[np.nan, 1]], [0]), ([[1.0, 1]], [7]), ([[1.0, 1, 1]], [0])]:
+        with pytest.raises(ValueError, match=r"NaN|label|features"):
+            model.partial_fit(np.array(X), y)
+    assert (model.coef_.tolist(), model.t_) == ([[1, 1]], 2)
+    model.coef_[0, 0] = 5
+    assert model.partial_fit(np.ones((1, 2)), [0]).coef_.tolist() == [[4, 0]]
+    assert model.set_params(eta0=2.0).partial_fit(np.ones((1, 2)), [0]).coef_.tolist() == [[2, -2]]
+
+
+def test_large_weights_once_returned_are_never_changed():
+    X = np.random.default_rng(0).normal(size=(4, 200_000))
+    model = Perceptron(tol=None, max_iter=1, warm_start=True).fit(X, [0, 1, 0, 1])
+    for learn in (model.partial_fit, model.fit):
+        returned, copy = model.coef_, model.coef_.copy()
+        learn(X := -X, [0, 1, 0, 1])
+        assert np.array_equal(returned, copy)
+        assert not np.array_equal(model.coef_, copy)

@@ -79,7 +79,7 @@ def _train(
         if held_out_error:
             error_rates = np.array([held_out_error(run.state.averaged())])
         else:
-            error_rates = updates / run.epoch_length
+            error_rates = updates / (run.epoch_length * len(run.state.biases))
         reason = referee.judge(error_rates, bool(updates.any()))
         if stopping.when_clean and updates[-1] == 0 and run.steps % run.epoch_length == 0:
             if separates(run.state.last(), run):
@@ -95,7 +95,7 @@ def _train(
         keep = "last" if updates[-1] == 0 else "average"
     if pocket:
         pocket.offer(run.state.last())
-    model = pocket.best if pocket else run.state.averaged() if keep == "average" else run.state.last()
+    model = pocket.best if pocket else run.state.averaged() if keep == "average" else run.state.final()
     if not np.isfinite(model.weights.sum() + model.biases.sum()):
         raise InputError(f"The weights overflowed {run.X.dtype}. Scale the data down, or lower the rate.")
     if reason != "separated" and updates[-1] == 0 and separates(model, run):

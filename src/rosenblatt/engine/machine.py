@@ -33,9 +33,11 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.extending.register_jitable(forceinline=True, **OPTIONS)(function))
 
 
-def implements(stub: Callable[..., Any]) -> Callable[[Function], Function]:
+def implements(stub: Callable[..., Any], **options: Any) -> Callable[[Function], Function]:
     """Like `inlined`, for a helper whose body is chosen by the types of its arguments."""
-    decorator = numba.extending.overload(stub, jit_options={**OPTIONS, "forceinline": True}, strict=False)
+    decorator = numba.extending.overload(
+        stub, jit_options={**OPTIONS, "forceinline": True, **options}, strict=False
+    )
     return cast(Callable[[Function], Function], decorator)
 
 

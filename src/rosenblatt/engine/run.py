@@ -16,6 +16,9 @@ from rosenblatt.engine.values import Array, Clock, Matrix, Rule, not_finite
 WORK_PER_CALL = 200_000_000
 # Visiting a row costs about as much as this many multiply-adds, however short it is.
 ROW_OVERHEAD = 20
+# Each thread writes its own scores, and this keeps them off the others' cache lines.
+PADDING = 16
+ONLY_ROW = np.zeros(1, np.uint32)
 
 
 def rows_of(X: Matrix) -> Rows:
@@ -99,13 +102,27 @@ class Run:
         return 1 + 4 * (1 - rule.shrink) * int(self.X.shape[1]) / self.row_work + (4 if rule.l1_step else 0)
 
     def _sweep(self, order: Array, updated: Array, group: tuple[int, int]) -> tuple[int, Clock]:
-        state = self.state
-        # Each thread writes its own scores; the padding keeps them off the others' cache lines.
-        room = len(state.biases) + 32
-        sums, scores = np.empty(room, state.weights.dtype), np.empty(room)
-        self.scores = scores
-        return sweep(
-            rows_of(self.X), self.labels, order, (*self.rule,), self.order != "cycle", state.clock,
-            state.weights, state.biases, state.weight_sums, state.bias_sums, state.l1_paid,
-            self.class_weights, self.row_weights, *group, sums, scores, updated,
-        )  # fmt: skip
+        self.scores = scores = np.empty(len(self.state.biases) + PADDING)
+        weighting, scattered = (self.class_weights, self.row_weights), self.order != "cycle"
+        return _sweep(
+            self.X, self.labels, order, self.rule, scattered, self.state, weighting, group, scores, updated
+        )
+
+
+def learn_row(x: Matrix, label: Array, rule: Rule, state: State) -> None:
+    """One epoch over one harmless row, without the bookkeeping of a `Run`, which costs ten times as much."""
+    neurons = len(state.biases)
+    results = np.empty(neurons), np.empty(1, np.bool_)
+    state.clock = _sweep(x, label, ONLY_ROW, rule, False, state, (None, None), (0, neurons), *results)[1]
+    state.epochs += 1
+
+
+def _sweep(
+    X: Matrix, labels: Array, order: Array, rule: Rule, scattered: bool, state: State,
+    weighting: tuple[Array | None, Array | None], group: tuple[int, int], scores: Array, updated: Array,
+) -> tuple[int, Clock]:  # fmt: skip
+    return sweep(
+        rows_of(X), labels, order, (*rule,), scattered, state.clock,
+        state.weights, state.biases, state.weight_sums, state.bias_sums, state.l1_paid,
+        *weighting, *group, scores, updated,
+    )  # fmt: skip

@@ -8,6 +8,8 @@ import numpy as np
 
 from rosenblatt.engine.values import Array, Clock, Linear, Matrix
 
+WORTH_SHARING = 1 << 20  # bytes
+
 
 @dataclass
 class State:
@@ -62,6 +64,11 @@ class State:
 
     def last(self) -> Linear:
         return self._model(self.weights * (self.clock[1] * self.unit), self.biases)
+
+    def final(self) -> Linear:
+        """As `last`, but large weights are shared, not copied. Learning must then go on in a copy."""
+        shared = self.weights.nbytes > WORTH_SHARING and self.clock[1] * self.unit == 1
+        return Linear(self.weights, self.biases * self.unit) if shared else self.last()
 
     def averaged(self) -> Linear:
         """The mean of the weights after every row seen."""

@@ -39,7 +39,6 @@ def sweep(
     row_weights: Array | None,
     first: int,
     last: int,
-    sums: Array,
     scores: Array,
     updated: Array,
 ) -> tuple[int, Clock]:
@@ -60,7 +59,7 @@ def sweep(
             fetch_row(X, soon, later)
             fetch(labels, soon)
         i = order[position]
-        weighted_sums(X, i, weights, first, last, sums)
+        weighted_sums(X, i, weights, first, last, scores)
         scale_before = scale
         scale *= shrink
         if scale < SMALLEST_SCALE:
@@ -69,12 +68,12 @@ def sweep(
         l1_owed += l1_step
 
         for k in range(np.uint64(first), np.uint64(last)):
-            score = scores[k] = sums[k] * scale_before + biases[k]
+            score = scores[k] = scores[k] * scale_before + biases[k]
             if not math.isfinite(score):
                 return position, (steps, scale, age, l1_owed)
             t = int(labels[i] == np.int64(k) + first_label)
             bar = margin * (2 * t - 1)
-            y = int(score > bar) if score != bar else int(tie_if_1 if t else tie_if_0)
+            y = int((score > bar) | ((score == bar) & (tie_if_1 if t else tie_if_0)))
 
             if y != t:
                 eta = rate
@@ -108,31 +107,40 @@ def add_row(X: Rows, i: int, weights: Array, k: Any, factor: float) -> None:
 
 
 def weighted_sums(X: Rows, i: int, weights: Array, first: int, last: int, sums: Array) -> None:
-    """sums[k] = w_k · x, reading the weights in the order in which they lie in memory."""
-    raise NotImplementedError("only compiled code calls this")
+    """sums[k] = w_k · x. Several neurons are taken five at a time, to share the reading of the row."""
+    start, stop = span(X, i)
+    zero = weights.dtype.type(0)
+    if len(weights) == 1:
+        total = zero
+        for place in range(start, stop):
+            j, x = entry(X, i, place)
+            total += weights[0, j] * x
+        sums[0] = total
+        return
+    for k in range(first, last, 5):
+        # A short last group repeats its last neuron, so that no sum depends on how neurons are grouped.
+        a, b, c = np.uint64(k), np.uint64(min(k + 1, last - 1)), np.uint64(min(k + 2, last - 1))
+        d, e = np.uint64(min(k + 3, last - 1)), np.uint64(min(k + 4, last - 1))
+        sum_a = sum_b = sum_c = sum_d = sum_e = zero
+        for place in range(start, stop):
+            j, x = entry(X, i, place)
+            sum_a += weights[a, j] * x
+            sum_b += weights[b, j] * x
+            sum_c += weights[c, j] * x
+            sum_d += weights[d, j] * x
+            sum_e += weights[e, j] * x
+        sums[a], sums[b], sums[c], sums[d], sums[e] = sum_a, sum_b, sum_c, sum_d, sum_e
 
 
 @implements(weighted_sums)
-def _weighted_sums(X: Any, i: Any, weights: Any, first: Any, last: Any, sums: Any) -> Any:
-    def neuron_by_neuron(X: Rows, i: int, weights: Array, first: int, last: int, sums: Array) -> None:
-        start, stop = span(X, i)
-        for k in range(np.uint64(first), np.uint64(last)):
-            total = weights.dtype.type(0)
-            for place in range(start, stop):
-                j, x = entry(X, i, place)
-                total += weights[k, j] * x
-            sums[k] = total
+def _dense_sums(X: Any, i: Any, weights: Any, first: Any, last: Any, sums: Any) -> Any:
+    return weighted_sums if isinstance(X, types.Array) else None
 
-    def feature_by_feature(X: Rows, i: int, weights: Array, first: int, last: int, sums: Array) -> None:
-        start, stop = span(X, i)
-        for k in range(np.uint64(first), np.uint64(last)):
-            sums[k] = 0
-        for place in range(start, stop):
-            j, x = entry(X, i, place)
-            for k in range(np.uint64(first), np.uint64(last)):
-                sums[k] += weights[k, j] * x
 
-    return neuron_by_neuron if weights.layout == "C" else feature_by_feature
+# The same code with its sums kept in order. To vectorise a sparse row takes gathers, which are slower.
+@implements(weighted_sums, fastmath={"contract"})
+def _sparse_sums(X: Any, i: Any, weights: Any, first: Any, last: Any, sums: Any) -> Any:
+    return None if isinstance(X, types.Array) else weighted_sums
 
 
 # Penalties.
@@ -209,24 +217,23 @@ def fetch_row(X: Rows, soon: int, later: int) -> None:
 @implements(fetch_row)
 def _fetch_row(X: Any, soon: Any, later: Any) -> Any:
     def dense(X: Rows, soon: int, later: int) -> None:
-        fetch_range(X, soon * X.shape[1], (soon + 1) * X.shape[1])
+        fetch_range(X, soon * X.shape[1], (soon + 1) * X.shape[1], 4)
 
     def csr(X: Rows, soon: int, later: int) -> None:
         values, columns, starts = X
         fetch(starts, later)
-        fetch_range(values, starts[soon], starts[soon + 1])
-        fetch_range(columns, starts[soon], starts[soon + 1])
+        fetch_range(values, starts[soon], starts[soon + 1], 6)
+        fetch_range(columns, starts[soon], starts[soon + 1], 6)
 
     return dense if isinstance(X, types.Array) else csr
 
 
 @inlined
-def fetch_range(array: Array, start: int, stop: int) -> None:
+def fetch_range(array: Array, start: int, stop: int, most_lines: int) -> None:
+    """The processor follows a longer row by itself, and asking for all of it would only block it."""
     line = CACHE_LINE // array.itemsize
-    stop = min(stop, start + 64 * line)  # the processor follows a longer row by itself
-    for place in range(start, stop, line):
-        fetch(array, place)
-    fetch(array, stop - 1)
+    for place in range(start, min(stop + line - 1, start + most_lines * line), line):
+        fetch(array, min(place, stop - 1))
 
 
 @intrinsic  # type: ignore[untyped-decorator]

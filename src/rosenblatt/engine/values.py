@@ -1,5 +1,6 @@
 """The plain values that the engine passes round. Importing them does not load the compiler."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -47,9 +48,7 @@ class Linear:
     biases: Array
 
     def scores(self, X: Matrix) -> Array:
-        """w·x + b, as rows × neurons."""
-        with np.errstate(invalid="ignore", over="ignore"):
-            return np.asarray(X @ self.weights.T + self.biases)
+        return linear_scores(X, self.weights, self.biases)
 
     def widened(self) -> "Linear":
         """In float64 and C order, as a model file gives it back."""
@@ -59,6 +58,13 @@ class Linear:
         """The same model for x itself, where this one was trained on (x − center) / scale."""
         weights = self.weights.astype(np.float64) / scale
         return Linear(weights, self.biases - (weights * center).sum(axis=1))
+
+
+@np.errstate(invalid="ignore", over="ignore")
+def linear_scores(X: Matrix, weights: Array, biases: Array) -> Array:
+    """w·x + b, as rows × neurons."""
+    scores: Array = X @ weights.T + biases
+    return scores
 
 
 def winners(scores: Array, fires_at_zero: bool = False) -> Array:
@@ -92,7 +98,6 @@ def not_finite(X: Matrix, row: int) -> InputError:
 
 def require_finite(scores: Array, X: Matrix) -> Array:
     """NaN or infinity in a row shows in its scores, which are far fewer numbers to look through."""
-    finite = np.isfinite(scores)
-    if not finite.all():
+    if not math.isfinite(np.vdot(scores, scores)) and not (finite := np.isfinite(scores)).all():
         raise not_finite(X, int(np.argwhere(~finite)[0, 0]))
     return scores

@@ -21,11 +21,21 @@ from rosenblatt.engine.machine import thread_count
 from rosenblatt.engine.run import Run
 from rosenblatt.engine.state import State
 from rosenblatt.engine.stopping import Stopping
-from rosenblatt.engine.values import Array, Linear, Matrix, Rule, dense, neuron_count, require_finite
+from rosenblatt.engine.values import (
+    Array,
+    Linear,
+    Matrix,
+    Rule,
+    dense,
+    linear_scores,
+    neuron_count,
+    require_finite,
+)
 from rosenblatt.errors import InputError
 from rosenblatt.estimators.base import Classifier
 from rosenblatt.estimators.checkpoint import Checkpoint, as_array, starting_state
 from rosenblatt.estimators.holdout import hold_out
+from rosenblatt.estimators.online import MOST_WEIGHTS, Online
 from rosenblatt.estimators.weighting import class_weights, row_weights
 from rosenblatt.show.history import History
 
@@ -89,6 +99,9 @@ class Perceptron(Classifier):
     }
     coef_: Any
     intercept_: Array
+    t_: float
+    _online: Online | None = None
+    _checked: tuple[Any, ...] = ()  # the parameters when they were last found valid
 
     def __init__(
         self,
@@ -177,6 +190,13 @@ class Perceptron(Classifier):
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Learn from one pass over a batch. The first call must name all the `classes`."""
+        online = self._online
+        if online and sample_weight is None and self._is_plain(X) and _PARAMETERS(self) == self._checked:
+            same_classes = classes is None or list(classes) == list(online.labels)
+            if same_classes and (model := online.learn(X, y, self.coef_, self.intercept_)):
+                self.coef_, self.intercept_ = model.weights, model.biases
+                self.t_ += 1
+                return self
         with self._all_or_nothing():
             self._check_parameters()
             if self.early_stopping or self.class_weight == "balanced":
@@ -204,6 +224,12 @@ class Perceptron(Classifier):
                 run.advance(len(y))
                 self._publish(state, keep, state.averaged())
                 self.n_iter_, self.stop_reason_ = 1, "max_iter"
+                if run.class_weights is None and state.weights.size <= MOST_WEIGHTS:
+                    labels = {
+                        label: np.array([k], np.int32) for k, label in enumerate(self.classes_.tolist())
+                    }
+                    self._online = Online(state, run.rule, labels, HARMLESS / self.eta0 - 1)
+                    self._online.publish(Linear(self.coef_, self.intercept_))
             else:
                 stopping, in_pocket = Stopping(len(y), when_clean=False), self._in_pocket()
                 self._train(lambda: replace(run, state=state.copy(X.dtype)), stopping, keep, None, in_pocket)
@@ -223,16 +249,18 @@ class Perceptron(Classifier):
         return self
 
     def _scores(self, X: Matrix) -> Array:
+        if type(self.coef_) is np.ndarray and self.coef_.ndim == 2:
+            return linear_scores(X, self.coef_, self.intercept_)
         if scipy.sparse.issparse(self.coef_):
             require_finite(np.asarray(X.sum(axis=1)).reshape(-1, 1), X)  # the product skips some columns
             return np.asarray(dense(X @ self.coef_.T) + self.intercept_)
-        return Linear(np.atleast_2d(self.coef_), self.intercept_).scores(X)
+        return linear_scores(X, np.atleast_2d(self.coef_), self.intercept_)
 
     # From parameters to the engine's terms.
 
     def _check_parameters(self) -> None:
         parameters = _PARAMETERS(self)
-        if parameters != self.__dict__.get("_checked"):  # checking takes longer than learning a row
+        if parameters != self._checked:  # checking takes longer than learning a row
             self._validate_params()
             if self.pocket and self._keep(auto=False) == "average":
                 raise InputError("Choose pocket=True or average=True: each picks the weights to return.")
@@ -295,6 +323,7 @@ class Perceptron(Classifier):
             not (self.pocket or self.record or self.verbose)
             and weights.dtype == values.dtype
             and weights.flags.writeable
+            and weights is not self.__dict__.get("coef_")
             and run.row_weights is None
             and self.eta0 * heaviest * (float(np.vdot(values, values)) + 1) < HARMLESS
         )
@@ -316,7 +345,7 @@ class Perceptron(Classifier):
             self.history_ = History.of(Log.of(begin(), outcome), names, self.classes_)
 
     def _publish(self, state: State, kept: Keep, model: Linear) -> None:
-        self._checkpoint = Checkpoint.of(state, kept, model)
+        self._checkpoint, self._online = Checkpoint.of(state, kept, model), None
         self.coef_, self.intercept_ = model.weights, model.biases
 
 
