@@ -151,7 +151,7 @@ def print_mlpack() -> None:
                 ours, partial(mlpack.perceptron, training=X, labels=y, max_iterations=EPOCHS), repeats=1
             )
             print(
-                f"mlpack, {case}, in order: {duration(times[1].seconds)} against our {duration(times[0].seconds)}"
+                f"mlpack, {case}, in order: {duration(times[1].seconds)}, ours {duration(times[0].seconds)}"
             )
 
 
@@ -166,9 +166,8 @@ def print_start_up() -> None:
                 capture_output=True,
                 check=True,
             )
-            print(
-                f"{case} rosenblatt {arguments}: {duration(min(timed(run).seconds for _ in range(repeats)))}".strip()
-            )
+            seconds = min(timed(run).seconds for _ in range(repeats))
+            print(f"{case} rosenblatt {arguments}: {duration(seconds)}".strip())
 
 
 GROUPS = {

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import scipy.sparse
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array
 
@@ -205,3 +206,21 @@ def test_it_runs_where_no_cache_folder_can_be_written(tmp_path):
     )
     assert done.stdout == f"{package / '__init__.py'} separated\n", done.stderr
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+@pytest.mark.parametrize("options", [{}, {"average": True, "penalty": "l1", "class_weight": {0: 2}}])
+def test_collecting_rows_on_another_core_changes_nothing(monkeypatch, options):
+    monkeypatch.setattr("rosenblatt.engine.conveyor.TRAY_ENTRIES", 16)  # shorter than the longest row
+    monkeypatch.setattr("rosenblatt.engine.conveyor.FEWEST_ENTRIES", 1)
+    random = np.random.default_rng(0)
+    X = scipy.sparse.csr_array(
+        random.normal(size=(200, 30)) * (random.random((200, 30)) < random.random((200, 1)))
+    )
+    y, weights = random.integers(0, 2, 200), random.random(200)
+    one, two = (
+        Perceptron(n_jobs=n, tol=None, max_iter=3, **options).fit(X, y, sample_weight=weights) for n in (1, 2)
+    )
+    assert np.array_equal(one.coef_, two.coef_)
+    X.data[X.indptr[150]] = np.nan
+    with pytest.raises(ValueError, match="row 150"):
+        two.fit(X, y)

@@ -1,11 +1,13 @@
 """How the engine uses the machine: compiling, and sharing work between cores."""
 
+import logging
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
@@ -18,6 +20,20 @@ OPTIONS = {"nogil": True, "fastmath": {"reassoc", "contract"}, "error_model": "n
 
 # Starting a thread takes about as long as this many multiply-adds.
 WORK_WORTH_A_THREAD = 1_000_000
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Numba tells its listeners when it compiles, and not when it loads from its cache."""
+
+    def on_start(self, happening: Any) -> None:
+        if happening.data["dispatcher"].py_func.__module__.startswith("rosenblatt."):
+            logging.getLogger("rosenblatt").info("Compiling the loop for this machine. Later runs skip this.")
+
+    def on_end(self, happening: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 def compiled(function: Function) -> Function:

@@ -6,10 +6,11 @@ from typing import Self
 
 import numpy as np
 
+from rosenblatt.engine import conveyor
 from rosenblatt.engine.machine import in_threads, shares
 from rosenblatt.engine.order import Order, epoch_orders
 from rosenblatt.engine.state import State
-from rosenblatt.engine.sweep import Rows, sweep
+from rosenblatt.engine.sweep import Rows, rows_of, sweep
 from rosenblatt.engine.values import Array, Clock, Matrix, Rule, not_finite
 
 # Python sees Ctrl-C only between compiled calls, so each gets about a tenth of a second of work.
@@ -19,15 +20,6 @@ ROW_OVERHEAD = 20
 # Each thread writes its own scores, and this keeps them off the others' cache lines.
 PADDING = 16
 ONLY_ROW = np.zeros(1, np.uint32)
-
-
-def rows_of(X: Matrix) -> Rows:
-    """X as the loop reads it. Views are read-only, so that one compiled version serves every caller."""
-    if not isinstance(X, np.ndarray):
-        return tuple(rows_of(np.ascontiguousarray(part)) for part in (X.data, X.indices, X.indptr))
-    view = X.view()
-    view.setflags(write=False)
-    return view
 
 
 @dataclass
@@ -86,6 +78,10 @@ class Run:
         step_work = self.row_work * neurons * self._slowdown()
         updated = np.zeros(len(order), np.bool_)
         per_call = max(1, int(WORK_PER_CALL / step_work))
+        idle_core = neurons == 1 and self.threads > 1 and self.order != "cycle" and self.rule.shrink > 0.999
+        if idle_core and conveyor.pays(self.X, len(order)):
+            self._show_from_trays(order, updated)
+            return updated
         for start in range(0, len(order), per_call):
             part = slice(start, start + per_call)
             # Neurons learn independently, so how they are shared out changes nothing.
@@ -96,6 +92,30 @@ class Run:
                 raise not_finite(self.X, int(order[start + reached]))
         return updated
 
+    def _show_from_trays(self, order: Array, updated: Array) -> None:
+        start = 0
+        for X, labels in conveyor.trays(self.X, self.labels, order):
+            part, in_order = slice(start, start + len(labels)), np.arange(len(labels), dtype=np.uint32)
+            weighting = (
+                self.class_weights,
+                None if self.row_weights is None else self.row_weights[order[part]],
+            )
+            reached, self.state.clock = _sweep(
+                X,
+                labels,
+                in_order,
+                self.rule,
+                False,
+                self.state,
+                weighting,
+                (0, 1),
+                np.empty(1),
+                updated[part],
+            )
+            if reached < len(labels):
+                raise not_finite(self.X, int(order[start + reached]))
+            start = part.stop
+
     def _slowdown(self) -> float:
         """Strong L2 folds its scale into every weight every few rows, and L1 is slow on each."""
         rule = self.rule
@@ -105,7 +125,16 @@ class Run:
         self.scores = scores = np.empty(len(self.state.biases) + PADDING)
         weighting, scattered = (self.class_weights, self.row_weights), self.order != "cycle"
         return _sweep(
-            self.X, self.labels, order, self.rule, scattered, self.state, weighting, group, scores, updated
+            rows_of(self.X),
+            self.labels,
+            order,
+            self.rule,
+            scattered,
+            self.state,
+            weighting,
+            group,
+            scores,
+            updated,
         )
 
 
@@ -113,16 +142,18 @@ def learn_row(x: Matrix, label: Array, rule: Rule, state: State) -> None:
     """One epoch over one harmless row, without the bookkeeping of a `Run`, which costs ten times as much."""
     neurons = len(state.biases)
     results = np.empty(neurons), np.empty(1, np.bool_)
-    state.clock = _sweep(x, label, ONLY_ROW, rule, False, state, (None, None), (0, neurons), *results)[1]
+    state.clock = _sweep(
+        rows_of(x), label, ONLY_ROW, rule, False, state, (None, None), (0, neurons), *results
+    )[1]
     state.epochs += 1
 
 
 def _sweep(
-    X: Matrix, labels: Array, order: Array, rule: Rule, scattered: bool, state: State,
+    X: Rows, labels: Array, order: Array, rule: Rule, scattered: bool, state: State,
     weighting: tuple[Array | None, Array | None], group: tuple[int, int], scores: Array, updated: Array,
 ) -> tuple[int, Clock]:  # fmt: skip
     return sweep(
-        rows_of(X), labels, order, (*rule,), scattered, state.clock,
+        X, labels, order, (*rule,), scattered, state.clock,
         state.weights, state.biases, state.weight_sums, state.bias_sums, state.l1_paid,
         *weighting, *group, scores, updated,
     )  # fmt: skip

@@ -12,7 +12,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from rosenblatt.engine.machine import compiled, implements, inlined
-from rosenblatt.engine.values import Array, Clock
+from rosenblatt.engine.values import Array, Clock, Matrix
 
 # A dense matrix, or the (values, columns, row starts) of a CSR one.
 Rows = Any
@@ -20,6 +20,19 @@ Rows = Any
 ROWS_AHEAD = 8
 CACHE_LINE = 64
 SMALLEST_SCALE = 1e-4
+
+
+def rows_of(X: Matrix) -> Rows:
+    if isinstance(X, np.ndarray):
+        return read_only(X)
+    return tuple(read_only(np.ascontiguousarray(part)) for part in (X.data, X.indices, X.indptr))
+
+
+def read_only(array: Array) -> Array:
+    """Some callers' arrays are, and making all so lets one compiled version serve them all."""
+    view = array.view()
+    view.setflags(write=False)
+    return view
 
 
 @compiled
@@ -54,10 +67,8 @@ def sweep(
     first_label = 1 if len(biases) == 1 else 0  # a lone neuron answers "is it class 1?"
 
     for position in range(len(order)):
-        if scattered and position + 2 * ROWS_AHEAD < len(order):
-            soon, later = order[position + ROWS_AHEAD], order[position + 2 * ROWS_AHEAD]
-            fetch_row(X, soon, later)
-            fetch(labels, soon)
+        if scattered:
+            fetch_ahead(X, labels, order, position)
         i = order[position]
         weighted_sums(X, i, weights, first, last, scores)
         scale_before = scale
@@ -141,6 +152,30 @@ def _dense_sums(X: Any, i: Any, weights: Any, first: Any, last: Any, sums: Any) 
 @implements(weighted_sums, fastmath={"contract"})
 def _sparse_sums(X: Any, i: Any, weights: Any, first: Any, last: Any, sums: Any) -> Any:
     return None if isinstance(X, types.Array) else weighted_sums
+
+
+@compiled
+def gather(X: Rows, labels: Array, order: Array, tray: Rows, taken: Array) -> int:
+    """Copy CSR rows, in `order`, into the tray and their labels into `taken`. Returns how many had room."""
+    values, columns, starts = tray
+    for position in range(min(len(order), len(taken))):
+        fetch_ahead(X, labels, order, position)
+        start, stop = span(X, order[position])
+        end = np.uint64(starts[position])
+        if end + stop - start > len(values):
+            return position
+        for offset in range(stop - start):
+            columns[end + offset], values[end + offset] = X[1][start + offset], X[0][start + offset]
+        starts[position + 1], taken[position] = end + stop - start, labels[order[position]]
+    return min(len(order), len(taken))
+
+
+@inlined
+def fetch_ahead(X: Rows, labels: Array, order: Array, position: int) -> None:
+    if position + 2 * ROWS_AHEAD < len(order):
+        soon, later = order[position + ROWS_AHEAD], order[position + 2 * ROWS_AHEAD]
+        fetch_row(X, soon, later)
+        fetch(labels, soon)
 
 
 # Penalties.

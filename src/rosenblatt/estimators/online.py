@@ -23,7 +23,7 @@ class Online:
     published: tuple[bytes, bytes] = (b"", b"")
 
     def learn(self, X: Array, y: Any, coef: Any, intercept: Any) -> Linear | None:
-        """The new weights, or None if the row needs the full checks. X is a plain array of the right width."""
+        """The new weights, or None if the row needs the full checks. X is a plain array."""
         if not (
             len(X) == 1
             and X.dtype == self.state.weights.dtype
