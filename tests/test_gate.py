@@ -1,4 +1,5 @@
 import itertools
+import os
 import subprocess
 import sys
 
@@ -172,3 +173,12 @@ def test_a_command_loads_only_what_it_uses(command, unloaded):
     }
     assert "rosenblatt.cli" in loaded
     assert not loaded & set(unloaded.split())
+
+
+def test_only_the_first_run_says_that_it_is_compiling(tmp_path):
+    command, env = (
+        [sys.executable, "-m", "rosenblatt", "gate", "or"],
+        os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)},
+    )
+    notes = [subprocess.run(command, env=env, capture_output=True, check=True).stderr for _ in range(2)]
+    assert [note.count(b"Compiling") for note in notes] == [1, 0]

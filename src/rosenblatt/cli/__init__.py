@@ -9,6 +9,7 @@ import sys
 import typer
 
 from rosenblatt.cli import evaluate, gate, inspect, predict, sample, separable, train
+from rosenblatt.cli.console import announce_compiling
 from rosenblatt.errors import InputError
 from rosenblatt.text import printable
 
@@ -49,6 +50,7 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments is None:  # leave through the usual clean-up, so that no half-written file stays
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
         _tune_interpreter()
+        announce_compiling()
     try:
         app(arguments, prog_name="rosenblatt")
     except BrokenPipeError:

@@ -1,6 +1,7 @@
 """Printing. Results go to standard output, and notes and progress to standard error."""
 
 import json
+import logging
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -18,6 +19,19 @@ CLEAR_LINE = "\r\x1b[K"
 def note(text: str) -> None:
     Progress.clear()
     print(printable(text), file=sys.stderr)
+
+
+def announce_compiling() -> None:
+    """Pass on the engine's first word that it is compiling, since that makes a first run slow."""
+
+    class Once(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            logger.removeHandler(self)
+            note(record.getMessage())
+
+    logger = logging.getLogger("rosenblatt")
+    logger.setLevel(logging.INFO)
+    logger.addHandler(Once())
 
 
 def print_json(result: dict[str, Any]) -> None:

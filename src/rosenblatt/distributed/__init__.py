@@ -4,7 +4,8 @@ try:
     import dask as _dask  # noqa: F401
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        "rosenblatt.distributed needs Dask. Install it with: pip install 'rosenblatt[dask]'", name="dask"
+        "rosenblatt.distributed needs Dask. Install it with: pip install '.[dask]' in the rosenblatt clone",
+        name="dask",
     ) from error
 
 from rosenblatt.distributed.fitting import fit
