@@ -4,7 +4,7 @@ try:
     import dask as _dask  # noqa: F401
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        "rosenblatt.distributed needs Dask. Install it with: pip install '.[dask]' in the rosenblatt clone",
+        "rosenblatt.distributed needs the extra rosenblatt[dask]. In the clone, run: pip install '.[dask]'",
         name="dask",
     ) from error
 
