@@ -9,6 +9,7 @@ import numpy as np
 from rosenblatt.engine.decimals import exact_scores, widen
 from rosenblatt.engine.labels import number_labels
 from rosenblatt.engine.order import Order
+from rosenblatt.engine.sparse import require_well_formed
 from rosenblatt.engine.textbook import Textbook
 from rosenblatt.engine.values import Array, StopReason, dense, require_finite, winners
 from rosenblatt.errors import InputError
@@ -160,6 +161,7 @@ class Neuron:
 
 
 def _matrix(X: Any) -> Array:
+    require_well_formed(X)
     try:
         rows = widen(dense(X) if hasattr(X, "toarray") else np.asarray(X))
     except (TypeError, ValueError) as error:

@@ -13,7 +13,7 @@ from rosenblatt.distributed.mixing import as_table, mix
 from rosenblatt.distributed.partitions import Partitions, partitions_of, persist
 from rosenblatt.engine.run import Run
 from rosenblatt.engine.stopping import Referee, Stopping
-from rosenblatt.engine.values import Array, StopReason
+from rosenblatt.engine.values import Array, StopReason, weights_overflowed
 from rosenblatt.errors import InputError
 from rosenblatt.estimators.perceptron import Perceptron
 from rosenblatt.estimators.weighting import class_weights
@@ -77,15 +77,13 @@ def _train(estimator: Perceptron, data: Partitions, run: Run) -> None:
     def move_to(table: Array) -> None:
         with np.errstate(over="ignore"):
             if not np.isfinite(table.astype(data.dtype)).all():
-                raise InputError(
-                    f"The weights overflowed {run.X.dtype}. Scale the data down, or lower the rate."
-                )
+                raise weights_overflowed(run.X)
         run.state = estimator._new_state(run.X, run.state.seed, table[:, :-1], table[:, -1])
         run.state.epochs = run.steps
 
     rows = int(data.counts.sum())
     keep = estimator._keep(auto=True)
-    settles = estimator.tol is not None and estimator.penalty is None and keep != "average"
+    settles = estimator._stops_when_separated()
     stopping = Stopping(int(estimator.max_iter), tol=estimator.tol, patience=estimator.n_iter_no_change)
     referee = Referee(run, stopping, patient=False)
     sum_of_averages = np.zeros_like(as_table(run.state.last()))
@@ -106,4 +104,3 @@ def _train(estimator: Perceptron, data: Partitions, run: Run) -> None:
         move_to(sum_of_averages / run.steps)
     estimator._publish(run.state, "last", run.state.last())
     estimator.n_iter_, estimator.stop_reason_, estimator.t_ = run.steps, reason, 1.0 + run.steps * rows
-    estimator.__dict__.pop("history_", None)

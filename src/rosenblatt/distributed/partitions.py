@@ -13,7 +13,8 @@ from dask.delayed import delayed as _delayed
 from sklearn.utils import check_array
 
 from rosenblatt.engine.labels import class_numbers, number_labels
-from rosenblatt.engine.values import Array, Linear, Matrix, require_finite
+from rosenblatt.engine.sparse import require_well_formed
+from rosenblatt.engine.values import Array, Matrix, require_finite_rows
 from rosenblatt.errors import InputError
 
 Part = tuple[Matrix, Array]  # rows as the loop reads them, and their class numbers
@@ -139,6 +140,8 @@ def _side_by_side(X: Any, y: Any) -> Any:
 
 def _matrix(chunks: list[Any], dtype: Any, place: int) -> Matrix:
     try:
+        for chunk in chunks:
+            require_well_formed(chunk)
         return check_array(
             joined(chunks, axis=1),
             "csr",
@@ -152,9 +155,8 @@ def _matrix(chunks: list[Any], dtype: Any, place: int) -> Matrix:
 
 
 def _check_values(part: Part, place: int) -> None:
-    X = part[0]
     try:
-        require_finite(Linear(np.ones((1, X.shape[1]), X.dtype), np.zeros(1)).scores(X), X)
+        require_finite_rows(part[0])
     except InputError as error:
         raise InputError(f"In partition {place}: {error}") from None
 

@@ -9,8 +9,15 @@ import numpy as np
 from rosenblatt.engine.pocket import Pocket
 from rosenblatt.engine.run import Run
 from rosenblatt.engine.stopping import Referee, Stopping
-from rosenblatt.engine.values import Array, Linear, Matrix, StopReason, require_finite, targets
-from rosenblatt.errors import InputError
+from rosenblatt.engine.values import (
+    Array,
+    Linear,
+    Matrix,
+    StopReason,
+    require_finite,
+    targets,
+    weights_overflowed,
+)
 
 # "auto" is the last weights if they separate the data, and otherwise the average.
 Keep = Literal["last", "average", "auto", "pocket"]
@@ -97,7 +104,7 @@ def _train(
         pocket.offer(run.state.last())
     model = pocket.best if pocket else run.state.averaged() if keep == "average" else run.state.final()
     if not np.isfinite(model.weights.sum() + model.biases.sum()):
-        raise InputError(f"The weights overflowed {run.X.dtype}. Scale the data down, or lower the rate.")
+        raise weights_overflowed(run.X)
     if reason != "separated" and updates[-1] == 0 and separates(model, run):
         reason = "separated"
     return Outcome(model, keep, reason, steps, updates, referee.cycle, run)

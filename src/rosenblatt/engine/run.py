@@ -74,86 +74,67 @@ class Run:
         return updated
 
     def _show(self, order: Array) -> Array:
+        updated = np.zeros(len(order), np.bool_)
+        idle_core = len(self.state.biases) == 1 and self.threads > 1
+        # A tray is one compiled call, which strong L2 would make too long for Ctrl-C.
+        gentle = self.rule.shrink > 0.999
+        if idle_core and gentle and self.order != "cycle" and conveyor.pays(self.X, len(order)):
+            self._show_from_trays(order, updated)
+        else:
+            self._show_in_place(order, updated)
+        return updated
+
+    def _show_in_place(self, order: Array, updated: Array) -> None:
         neurons = len(self.state.biases)
         step_work = self.row_work * neurons * self._slowdown()
-        updated = np.zeros(len(order), np.bool_)
         per_call = max(1, int(WORK_PER_CALL / step_work))
-        idle_core = neurons == 1 and self.threads > 1 and self.order != "cycle" and self.rule.shrink > 0.999
-        if idle_core and conveyor.pays(self.X, len(order)):
-            self._show_from_trays(order, updated)
-            return updated
+        data, scattered = (rows_of(self.X), self.labels, self.row_weights), self.order != "cycle"
         for start in range(0, len(order), per_call):
             part = slice(start, start + per_call)
             # Neurons learn independently, so how they are shared out changes nothing.
             groups = shares(neurons, step_work * (len(order[part]) - 1), self.threads)
-            results = in_threads(partial(self._sweep, order[part], updated[part]), groups)
-            reached, self.state.clock = min(results)
-            if reached < len(order[part]):
-                raise not_finite(self.X, int(order[start + reached]))
-        return updated
+            show = partial(self._sweep, *data, order[part], scattered, updated[part])
+            self._settle(order[part], *min(in_threads(show, groups)))
 
     def _show_from_trays(self, order: Array, updated: Array) -> None:
         start = 0
-        for X, labels in conveyor.trays(self.X, self.labels, order):
+        for tray, labels in conveyor.trays(self.X, self.labels, order):
             part, in_order = slice(start, start + len(labels)), np.arange(len(labels), dtype=np.uint32)
-            weighting = (
-                self.class_weights,
-                None if self.row_weights is None else self.row_weights[order[part]],
-            )
-            reached, self.state.clock = _sweep(
-                X,
-                labels,
-                in_order,
-                self.rule,
-                False,
-                self.state,
-                weighting,
-                (0, 1),
-                np.empty(1),
-                updated[part],
-            )
-            if reached < len(labels):
-                raise not_finite(self.X, int(order[start + reached]))
+            row_weights = None if self.row_weights is None else self.row_weights[order[part]]
+            result = self._sweep(tray, labels, row_weights, in_order, False, updated[part], (0, 1))
+            self._settle(order[part], *result)
             start = part.stop
+
+    def _settle(self, order: Array, reached: int, clock: Clock) -> None:
+        """Take in the result of a sweep, which stops short at a score that is not finite."""
+        self.state.clock = clock
+        if reached < len(order):
+            raise not_finite(self.X, int(order[reached]))
 
     def _slowdown(self) -> float:
         """Strong L2 folds its scale into every weight every few rows, and L1 is slow on each."""
         rule = self.rule
         return 1 + 4 * (1 - rule.shrink) * int(self.X.shape[1]) / self.row_work + (4 if rule.l1_step else 0)
 
-    def _sweep(self, order: Array, updated: Array, group: tuple[int, int]) -> tuple[int, Clock]:
-        self.scores = scores = np.empty(len(self.state.biases) + PADDING)
-        weighting, scattered = (self.class_weights, self.row_weights), self.order != "cycle"
-        return _sweep(
-            rows_of(self.X),
-            self.labels,
-            order,
-            self.rule,
-            scattered,
-            self.state,
-            weighting,
-            group,
-            scores,
-            updated,
-        )
+    def _sweep(
+        self, X: Rows, labels: Array, row_weights: Array | None, order: Array, scattered: bool,
+        updated: Array, group: tuple[int, int],
+    ) -> tuple[int, Clock]:  # fmt: skip
+        state = self.state
+        self.scores = scores = np.empty(len(state.biases) + PADDING)
+        return sweep(
+            X, labels, order, (*self.rule,), scattered, state.clock,
+            state.weights, state.biases, state.weight_sums, state.bias_sums, state.l1_paid,
+            self.class_weights, row_weights, *group, scores, updated,
+        )  # fmt: skip
 
 
 def learn_row(x: Matrix, label: Array, rule: Rule, state: State) -> None:
     """One epoch over one harmless row, without the bookkeeping of a `Run`, which costs ten times as much."""
     neurons = len(state.biases)
-    results = np.empty(neurons), np.empty(1, np.bool_)
-    state.clock = _sweep(
-        rows_of(x), label, ONLY_ROW, rule, False, state, (None, None), (0, neurons), *results
-    )[1]
-    state.epochs += 1
-
-
-def _sweep(
-    X: Rows, labels: Array, order: Array, rule: Rule, scattered: bool, state: State,
-    weighting: tuple[Array | None, Array | None], group: tuple[int, int], scores: Array, updated: Array,
-) -> tuple[int, Clock]:  # fmt: skip
-    return sweep(
-        X, labels, order, (*rule,), scattered, state.clock,
+    _, state.clock = sweep(
+        rows_of(x), label, ONLY_ROW, (*rule,), False, state.clock,
         state.weights, state.biases, state.weight_sums, state.bias_sums, state.l1_paid,
-        *weighting, *group, scores, updated,
+        None, None, 0, neurons, np.empty(neurons), np.empty(1, np.bool_),
     )  # fmt: skip
+    state.epochs += 1

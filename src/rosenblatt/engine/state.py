@@ -1,7 +1,6 @@
 """Everything that learning changes, so that it can be paused, copied and resumed."""
 
-from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -55,20 +54,30 @@ class State:
         return np.zeros(self.weights.shape, dtype, order="C" if self.weights.flags.c_contiguous else "F")
 
     def copy(self, dtype: Any = None) -> Self:
-        copy = deepcopy(self)
-        if dtype is not None:
-            copy.weights = copy.weights.astype(dtype, copy=False)
-            if copy.weight_sums is not None:
-                copy.weight_sums = copy.weight_sums.astype(dtype, copy=False)
-        return copy
+        """An independent state, with weights of this dtype if one is given."""
+
+        def copied(array: Array | None, dtype: Any = None) -> Any:
+            return None if array is None else np.array(array, dtype)
+
+        return replace(
+            self,
+            weights=copied(self.weights, dtype),
+            biases=copied(self.biases),
+            weight_sums=copied(self.weight_sums, dtype),
+            bias_sums=copied(self.bias_sums),
+            l1_paid=copied(self.l1_paid),
+        )
 
     def last(self) -> Linear:
         return self._model(self.weights * (self.clock[1] * self.unit), self.biases)
 
     def final(self) -> Linear:
         """As `last`, but large weights are shared, not copied. Learning must then go on in a copy."""
-        shared = self.weights.nbytes > WORTH_SHARING and self.clock[1] * self.unit == 1
-        return Linear(self.weights, self.biases * self.unit) if shared else self.last()
+        # The user may edit shared weights, which would put the sums and L1's account out of step.
+        stand_alone = self.weight_sums is None and self.l1_paid is None and self.clock[1] * self.unit == 1
+        if stand_alone and self.weights.nbytes > WORTH_SHARING:
+            return self._model(self.weights, self.biases)
+        return self.last()
 
     def averaged(self) -> Linear:
         """The mean of the weights after every row seen."""

@@ -101,3 +101,13 @@ def require_finite(scores: Array, X: Matrix) -> Array:
     if not math.isfinite(np.vdot(scores, scores)) and not (finite := np.isfinite(scores)).all():
         raise not_finite(X, int(np.argwhere(~finite)[0, 0]))
     return scores
+
+
+def require_finite_rows(X: Matrix) -> None:
+    """For rows that no score covers: their sums show NaN and infinity just as well."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        require_finite(np.asarray(X.sum(axis=1)).reshape(-1, 1), X)
+
+
+def weights_overflowed(X: Matrix) -> InputError:
+    return InputError(f"The weights overflowed {X.dtype}. Scale the data down, or lower the rate.")

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rosenblatt.engine.course import Course, Scorer
 from rosenblatt.engine.labels import number_labels
+from rosenblatt.engine.sparse import require_well_formed
 from rosenblatt.engine.values import Array, Matrix, require_finite, winners
 from rosenblatt.errors import InputError
 from rosenblatt.show.curved import CurvedHistory
@@ -41,6 +42,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _checked_scores(self, X: Any) -> Array:
         if not self._is_plain(X):
             check_is_fitted(self)
+            require_well_formed(X)
             X = validate_data(
                 self, X, reset=False, accept_sparse="csr", dtype=FLOATS, ensure_all_finite=False
             )
@@ -60,6 +62,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _check_rows(self, X: Any, y: Any, reset: bool) -> tuple[Matrix, Array]:
         """NaN is left for the caller to find, since a pass just for that costs as much as an epoch."""
+        require_well_formed(X)
         X, y = validate_data(
             self, X, y, reset=reset, accept_sparse="csr", dtype=FLOATS, order="C", ensure_all_finite=False
         )

@@ -19,15 +19,16 @@ class Checkpoint:
     state: State
     kept: Keep
     pocketed: Linear | None  # a copy, since the user may edit `coef_` in place
+    shared: bool  # whether the user was given the state's own weights, which must then never change
 
     @classmethod
     def of(cls, state: State, kept: Keep, model: Linear) -> Self:
         pocketed = Linear(model.weights.copy(), model.biases.copy()) if kept == "pocket" else None
-        return cls(state, kept, pocketed)
+        return cls(state, kept, pocketed, model.weights is state.weights)
 
     def gave(self, coef: Any, intercept: Any) -> bool:
         """Whether these are the weights that it gave, or the user has changed them since."""
-        model = self.pocketed or (self.state.averaged() if self.kept == "average" else self.state.last())
+        model = self.pocketed or (self.state.averaged() if self.kept == "average" else self.state.final())
         return np.array_equal(model.weights, as_array(coef)) and np.array_equal(model.biases, intercept)
 
 

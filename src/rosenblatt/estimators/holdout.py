@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.model_selection import StratifiedShuffleSplit
 
 from rosenblatt.engine.run import Run
-from rosenblatt.engine.values import Linear, require_finite, winners
+from rosenblatt.engine.values import Linear, require_finite_rows, winners
 from rosenblatt.errors import InputError
 
 
@@ -20,5 +20,5 @@ def hold_out(run: Run, fraction: float) -> Callable[[Linear], float]:
     if weights is not None and not weights.any():
         raise InputError("The sample weights of the validation rows are all zero.")
     if not np.isfinite(X.sum()):  # the loop never sees these rows, so it cannot find their NaN
-        require_finite(np.asarray(run.X.sum(axis=1)).reshape(-1, 1), run.X)
+        require_finite_rows(run.X)
     return lambda model: float(np.average(winners(model.scores(X)) != labels, weights=weights))

@@ -30,9 +30,6 @@ class Plane:
     def scaled(self, factor: Exact) -> "Plane":
         return Plane(tuple(weight * factor for weight in self.weights), self.bias * factor)
 
-    def in_whole_numbers(self) -> "Plane":
-        return self.scaled(lcm(self.bias.denominator, *(weight.denominator for weight in self.weights)))
-
     @cached_property
     def unit(self) -> Fraction:
         """A power of 2 near the largest weight. Counted in it, no weight overflows a float."""
@@ -44,9 +41,8 @@ class Plane:
     @cached_property
     def floats(self) -> tuple[Array, float]:
         """The weights and bias in units of `unit`."""
-        return np.array([float(w / self.unit) if w else 0.0 for w in self.weights]), float(
-            self.bias / self.unit
-        )
+        weights = np.array([float(w / self.unit) if w else 0.0 for w in self.weights])
+        return weights, float(self.bias / self.unit)
 
 
 def rows_short_of(

@@ -21,10 +21,8 @@ MOST_CELLS = 20_000_000
 def exact_matrix(rows: Sequence[Row], columns: Sequence[int]) -> Any:
     if len(rows) * len(columns) > MOST_CELLS:
         raise UndecidedError(f"An exact proof would need more than {MOST_CELLS:,} numbers at once.")
-    matrix, places = (
-        fmpq_mat(len(rows), len(columns)),
-        {column: place for place, column in enumerate(columns)},
-    )
+    matrix = fmpq_mat(len(rows), len(columns))
+    places = {column: place for place, column in enumerate(columns)}
     for i, row in enumerate(rows):
         for j, value in row.items():
             matrix[i, places[j]] = fmpq(value.numerator, value.denominator)

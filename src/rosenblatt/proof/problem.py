@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from rosenblatt.engine.labels import number_labels
+from rosenblatt.engine.sparse import require_well_formed
 from rosenblatt.engine.values import Array, Matrix, not_finite
 from rosenblatt.errors import InputError
 
@@ -131,6 +132,7 @@ def _as_matrix(X: Any) -> Matrix:
     if hasattr(X, "tocsr"):
         import scipy.sparse
 
+        require_well_formed(X)
         X = scipy.sparse.csr_array(X, copy=True)
         X.sum_duplicates()
     elif hasattr(X, "columns") and len(set(X.dtypes)) > 1:

@@ -87,10 +87,8 @@ def _fingerprints(X: Matrix) -> Array:
 
 def _coincidence(problem: Problem) -> Witness | None:
     """One row with both labels; or, in a small table, two segments with the same middle, as in XOR."""
-    prints, (low, high) = (
-        _fingerprints(problem.X),
-        (np.flatnonzero(problem.signs == sign) for sign in (-1, 1)),
-    )
+    prints = _fingerprints(problem.X)
+    low, high = (np.flatnonzero(problem.signs == sign) for sign in (-1, 1))
     if len(low) + len(high) > MOST_ROWS_FOR_CROSSINGS:
         shared = np.intersect1d(prints[low], prints[high])[:1]
         return {

@@ -1,0 +1,88 @@
+"""The running state behind `coef_` survives sharing, refusals and Ctrl-C."""
+
+import copy
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from sklearn.base import clone
+
+from rosenblatt import InputError, Perceptron
+from rosenblatt.engine import run
+
+RANDOM = np.random.default_rng(0)
+X, Y = RANDOM.normal(size=(40, 5)), np.arange(40) % 3
+
+
+@pytest.fixture
+def sharing(monkeypatch):
+    """Treat all weights as large enough to share."""
+    monkeypatch.setattr("rosenblatt.engine.state.WORTH_SHARING", 0)
+
+
+def assert_same_future(model, twin):
+    for rows in (slice(0, 1), slice(1, 2), slice(2, 40)):
+        for each in (model, twin):
+            each.partial_fit(X[rows], Y[rows])
+        assert_array_equal(model.coef_, twin.coef_)
+        assert_array_equal(model.intercept_, twin.intercept_)
+        assert model.t_ == twin.t_
+
+
+@pytest.mark.parametrize("rows", [1, 40])
+def test_returned_weights_are_left_alone_after_sparsify(sharing, rows):
+    model = Perceptron(tol=None, max_iter=1, margin=1000.0).fit(X, Y)
+    returned, before = model.coef_, model.coef_.copy()
+    model.sparsify().partial_fit(X[:rows], Y[:rows])
+    assert_array_equal(returned, before)
+
+
+def test_shared_weights_have_an_intercept_of_their_type(sharing):
+    assert Perceptron(tol=None, max_iter=1).fit(X.astype(np.float32), Y).intercept_.dtype == np.float32
+
+
+def test_editing_weights_in_place_is_the_same_as_assigning_them(sharing):
+    edited, assigned = (Perceptron(shuffle=False).fit(X[:3], Y[:3]) for _ in range(2))
+    edited.coef_[:] = 0
+    assigned.coef_ = np.zeros((3, 5))
+    assert_same_future(edited.set_params(average=True), assigned.set_params(average=True))
+
+
+@pytest.mark.parametrize(("rows", "average"), [(1, False), (40, False), (40, True)])
+def test_ctrl_c_in_partial_fit_is_as_if_it_was_never_called(monkeypatch, rows, average):
+    model = Perceptron(shuffle=False, average=average, margin=1000.0).partial_fit(X, Y, [0, 1, 2])
+    twin, sweep = copy.deepcopy(model), run.sweep
+
+    def interrupted(*arguments):
+        sweep(*arguments)
+        raise KeyboardInterrupt  # Python sees the signal when the compiled call returns
+
+    with monkeypatch.context() as patch:
+        patch.setattr(run, "sweep", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            model.partial_fit(X[:rows], Y[:rows])
+    assert_same_future(model, twin)
+
+
+def test_one_row_that_overflows_large_weights_is_refused():
+    one = np.ones((1, 1), np.float32)
+    model = Perceptron().partial_fit(one * 1e32, [1], [0, 1]).partial_fit(one, [1])
+    with pytest.raises(InputError, match="overflowed"):
+        model.partial_fit(one * 1e9, [0])
+    assert model.t_ == 3
+
+
+def test_history_does_not_outlive_its_weights():
+    model = Perceptron(record=True, tol=None, max_iter=1).fit(X, Y)
+    assert not hasattr(model.set_params(record=False).partial_fit(X, Y), "history_")
+
+
+@pytest.mark.parametrize("average", [False, True])
+def test_the_one_row_path_survives_pickle_clone_and_refusals(average):
+    model = Perceptron(average=average).partial_fit(X, Y, [0, 1, 2])
+    twin = pickle.loads(pickle.dumps(model))
+    assert not hasattr(clone(model), "coef_")
+    with pytest.raises(InputError, match="label"):
+        model.set_params(eta0=2.0).partial_fit(X[:1], [7])
+    assert_same_future(model, twin.set_params(eta0=2.0))
