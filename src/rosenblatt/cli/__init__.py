@@ -5,11 +5,13 @@ import gc
 import os
 import signal
 import sys
+from typing import Annotated
 
 import typer
 
+import rosenblatt
 from rosenblatt.cli import evaluate, gate, inspect, predict, sample, separable, train
-from rosenblatt.cli.console import announce_compiling
+from rosenblatt.cli.console import announce_compiling, spell_out_missing_signs
 from rosenblatt.errors import InputError
 from rosenblatt.text import printable
 
@@ -32,6 +34,21 @@ for command in (
     app.command()(command)
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"rosenblatt {rosenblatt.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _shared_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 def _tune_interpreter() -> None:
     # The libraries make a million lasting objects. Searching them for garbage, as they load and
     # again on leaving, takes a good part of a short run.
@@ -44,9 +61,7 @@ def _tune_interpreter() -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):  # a Shift-JIS or ASCII terminal has no ≥
-            stream.reconfigure(errors="backslashreplace")
+    spell_out_missing_signs()
     if arguments is None:  # leave through the usual clean-up, so that no half-written file stays
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
         _tune_interpreter()

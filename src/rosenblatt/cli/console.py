@@ -1,5 +1,6 @@
 """Printing. Results go to standard output, and notes and progress to standard error."""
 
+import codecs
 import json
 import logging
 import sys
@@ -14,6 +15,23 @@ from rosenblatt.files import replacing
 from rosenblatt.text import printable
 
 CLEAR_LINE = "\r\x1b[K"
+PLAIN_SIGNS = str.maketrans({
+    "·": "*", "−": "-", "–": "-", "≥": ">=", "≤": "<=", "…": "...", "Δ": "d",
+    "∧": "&", "∨": "|", "¬": "~", "⊻": "^", "▶": ">",
+})  # fmt: skip
+
+
+def spell_out_missing_signs() -> None:
+    """A Shift-JIS or ASCII terminal has no ≥, so write >=. Any other letter that it lacks is escaped."""
+
+    def plain(error: Any) -> tuple[str, int]:
+        missing = error.object[error.start : error.end].translate(PLAIN_SIGNS)
+        return missing.encode("ascii", "backslashreplace").decode(), error.end
+
+    codecs.register_error("plain-signs", plain)
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="plain-signs")
 
 
 def note(text: str) -> None:

@@ -50,6 +50,10 @@ Html = Annotated[Path | None, Option(help="Write a page on which to step through
 Plot = Annotated[Path | None, Option(help="Write a picture of the result (.png, .svg or .pdf).")]
 
 SUFFIXES = {"gif": (".gif",), "plot": (".png", ".svg", ".pdf"), "html": (".html", ".htm")}
+# A name that promises another format gives a file that will not open, perhaps in place of one that did.
+OTHER_FORMATS = {".xlsx", ".xls", ".parquet", ".tsv", ".jsonl", ".gz", ".bz2", ".xz", ".zip"}.union(
+    *SUFFIXES.values()
+)
 
 
 def textbook_options(
@@ -74,6 +78,13 @@ def textbook_options(
         "fires_at_zero": fires_at_zero,
     }
     return {name: value for name, value in given.items() if value is not None}
+
+
+def check_format(out: Path | None, json: bool) -> None:
+    """`--out` writes JSON or else CSV, whatever the name."""
+    written, other = ("json", ".csv") if json else ("csv", ".json")
+    if out and out.suffix.lower() in {other, *OTHER_FORMATS}:
+        raise InputError(f"--out {out}: this writes {written.upper()}, so end the name in .{written}.")
 
 
 def check_outputs(inputs: Iterable[str | Path | None], **outputs: Path | None) -> None:

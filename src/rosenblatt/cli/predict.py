@@ -30,11 +30,15 @@ def predict(
 
     import polars as pl
 
+    from rosenblatt.errors import InputError
     from rosenblatt.model.file import load
     from rosenblatt.tables.table import ReadOptions
     from rosenblatt.text import spreadsheet_safe
 
     options.check_outputs([model, data], out=out)
+    options.check_format(out, json)
+    if keep and json:
+        raise InputError("--keep adds columns to the CSV, so it cannot go with --json.")
     loaded = load(model)
     names = pl.Series(
         "prediction", [(str if json else spreadsheet_safe)(str(label)) for label in loaded.classes]

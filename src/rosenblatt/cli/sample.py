@@ -21,6 +21,7 @@ def sample(
     from rosenblatt.tables import samples
 
     options.check_outputs([], out=out)
+    options.check_format(out, json)
     if name not in samples.SAMPLES:
         raise InputError(f"There is no sample {name!r}. Choose from {', '.join(samples.SAMPLES)}.")
     frame = samples.sample(name, seed)

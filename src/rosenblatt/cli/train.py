@@ -57,10 +57,16 @@ def train(
     from rosenblatt.model.dataset import LARGE_FILE
     from rosenblatt.model.learn import learn
     from rosenblatt.model.plan import Plan
+    from rosenblatt.tables.read import check_exists
     from rosenblatt.tables.table import ReadOptions
     from rosenblatt.text import listing
 
     options.check_outputs([*data, test], out=out, gif=gif, html=html, plot=plot)
+    options.check_format(out, json=True)
+    for source in [*data, *([test] if test else [])]:  # so that a slip costs no training
+        check_exists(source)
+    if [*data, test].count("-") > 1:
+        raise InputError("Standard input can be read only once, so give - only once.")
     if steps and model != "neuron":
         raise InputError("--steps goes only with --model neuron.")
     if test and holdout:
@@ -91,6 +97,8 @@ def train(
     )
     with speaking() as voice:
         result, dataset = learn(data, plan, reading, voice)
+        if holdout and not result.test:
+            note(f"Nothing was tested: --holdout {holdout:g} comes to no whole row of any class.")
         if test:
             with result.model.open(test, reading) as table:
                 result.test = result.model.score(table, voice)

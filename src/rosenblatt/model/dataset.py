@@ -11,7 +11,7 @@ import polars as pl
 
 from rosenblatt.engine.values import Array
 from rosenblatt.model.memory import require_memory
-from rosenblatt.tables.cells import numbers
+from rosenblatt.tables.cells import numbers_or_truths
 from rosenblatt.tables.kinds import LEADING_ZERO, Sample
 from rosenblatt.tables.labels import Label, LabelReader, count_labels, find_classes
 from rosenblatt.tables.table import Batch, Table
@@ -154,7 +154,7 @@ class Dataset:
 
 def raw_numbers(batch: Batch, names: Sequence[str]) -> Array:
     """The columns as they are, for the textbook neuron, which has no way to fill a gap."""
-    columns = [numbers(batch, name).to_numpy() for name in names]
+    columns = [numbers_or_truths(batch, name).to_numpy() for name in names]
     for name, values in zip(names, columns, strict=True):
         if not (finite := np.isfinite(values)).all():
             cause = "{} is not a finite number. --model neuron fills in nothing; the default does."

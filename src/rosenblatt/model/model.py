@@ -16,6 +16,7 @@ from rosenblatt.files import PathLike
 from rosenblatt.logic.truth import hidden_names
 from rosenblatt.model.dataset import Voice, raw_numbers, what_was_read
 from rosenblatt.model.scores import Evaluation
+from rosenblatt.tables.columns import FreeText
 from rosenblatt.tables.encode import BIAS, Encoder, Strays, stray_notes
 from rosenblatt.tables.labels import NO_LABEL, Label, LabelReader
 from rosenblatt.tables.read import open_table
@@ -107,14 +108,37 @@ class Model:
 
     @contextmanager
     def open(self, data: Any, options: ReadOptions) -> Iterator[Table]:
-        with open_table(data, replace(options, expected=self.columns if self.named else ())) as table:
+        """A few rows show little of their layout, so the training table's settles any doubt."""
+        options = replace(
+            options,
+            expected=self.columns,
+            headerless=not self.named,
+            prose=self._reads_one_text,
+        )
+        with open_table(data, options) as table:
             yield table
+
+    @property
+    def _reads_one_text(self) -> bool:
+        return [type(column) for column in self.encoder.columns] == [FreeText]
+
+    def _refuse_split_text(self, table: Table, batch: Batch) -> None:
+        """A bare text with a comma in it passes for a label and a text, and would lose half its words."""
+        if table.named or (column := self._by_place(table).get(self.label)) is None:
+            return
+        cells = batch.cells[column].cast(str)
+        split = cells.str.contains(" ") & ~cells.is_in([str(name) for name in self.classes])
+        if split.all(ignore_nulls=False):
+            cause = "{} stands where the label was. If each line is one text, give --delimiter tab."
+            raise batch.error(cause, column, split)
 
     def encoded(self, table: Table, voice: Voice) -> Iterator[tuple[Batch, Matrix]]:
         sources = self._sources(table, voice)
         strays: Strays = defaultdict(Counter)
         rows = 0
         for batch in voice.reading(table, self.encoder.numeric(sources, table)):
+            if self._reads_one_text and not rows and len(batch):
+                self._refuse_split_text(table, batch)
             rows += len(batch)
             raw = self.kind == "neuron"
             yield batch, raw_numbers(batch, sources) if raw else self.encoder.encode(batch, sources, strays)

@@ -1,6 +1,7 @@
 """What to train, and on which columns and rows."""
 
 from dataclasses import dataclass, field, replace
+from numbers import Integral, Real
 from typing import Any
 
 from rosenblatt.errors import InputError
@@ -15,6 +16,10 @@ KINDS = {
     "network": ("hidden",),
 }
 HOLDOUT, FEWEST_ROWS_FOR_HOLDOUT = 0.2, 100
+
+
+def _is_whole(value: Any, least: int) -> bool:
+    return isinstance(value, Integral) and int(value) >= least
 
 
 @dataclass(frozen=True)
@@ -33,11 +38,13 @@ class Plan:
     def __post_init__(self) -> None:
         if self.model not in KINDS:
             raise InputError(f"The model must be one of {', '.join(KINDS)}, not {self.model!r}.")
-        if self.holdout is not None and not 0 <= self.holdout < 1:
-            raise InputError(f"The holdout is a share from 0 to below 1, such as 0.2, not {self.holdout}.")
-        if self.epochs is not None and self.epochs < 1:
-            raise InputError(f"There must be at least 1 epoch, not {self.epochs}.")
-        if self.seed < 0:
+        if self.holdout is not None and not (isinstance(self.holdout, Real) and 0 <= float(self.holdout) < 1):
+            raise InputError(f"The holdout is a share from 0 to below 1, such as 0.2, not {self.holdout!r}.")
+        if self.epochs is not None and not _is_whole(self.epochs, least=1):
+            raise InputError(f"There must be at least 1 epoch, and a whole number, not {self.epochs!r}.")
+        if self.epochs and "max_steps" in self.settings:
+            raise InputError("Give --epochs or --max-steps, not both.")
+        if not _is_whole(self.seed, least=0):
             raise InputError(f"The seed must be a whole number from 0 up, not {self.seed}.")
         if self.stream and self.model != "perceptron":
             raise InputError(f"--stream trains only the default perceptron, not --model {self.model}.")

@@ -70,10 +70,19 @@ def train(
     Further keywords are the model's settings, such as `hidden` or `kernel`, or say how to read a file:
     `encoding`, `delimiter`, `header`, `decimal`, `dates`, `sheet`.
     """
-    features, drop = ([names] if isinstance(names, str) else list(names) for names in (features, drop))
+    if np.ndim(np.asarray(label, dtype=object)):
+        raise InputError("The label names a column of the data. For X and y, use Perceptron().fit(X, y).")
     settings = {name: options.pop(name) for names in KINDS.values() for name in names if name in options}
-    plan = Plan(label, features, drop, model, holdout, epochs, seed, settings, stream=stream)
+    plan = Plan(
+        label, _listed(features), _listed(drop), model, holdout, epochs, seed, settings, stream=stream
+    )
     return learn([data], plan, ReadOptions(**options), Voice())[0].model
+
+
+def _listed(columns: Any) -> Columns:
+    if isinstance(columns, str | int):
+        return [columns]
+    return [] if columns is None else list(columns)
 
 
 def fit(dataset: Dataset, plan: Plan, voice: Voice) -> Training:

@@ -45,6 +45,15 @@ def numbers(batch: Batch, column: str) -> pl.Series:
     return values
 
 
+def numbers_or_truths(batch: Batch, column: str) -> pl.Series:
+    """As `numbers`, with a spreadsheet's TRUE and FALSE as 1 and 0."""
+    values = numbers(batch, column)
+    if not values.has_nulls():
+        return values
+    words = batch.cells[column].cast(pl.String).str.to_lowercase()
+    return values.fill_null(words.replace_strict({"true": 1.0, "false": 0.0}, default=None))
+
+
 def plain_numbers(batch: Batch, column: str) -> pl.Series:
     """The column's text with every number written as Python would read it, and no digit changed."""
     cells = batch.cells[column].cast(pl.String)

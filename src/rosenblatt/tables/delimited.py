@@ -61,7 +61,7 @@ def read_delimited(text: Text, options: ReadOptions) -> Table:
     return Table(text.origin, form, reader.layout.names, reader.batches, reader.head, reader.layout.named)
 
 
-def _find_delimiter(sample: str, origin: Origin) -> str:
+def _find_delimiter(sample: str, origin: Origin, prose: bool) -> str:
     import clevercsv
 
     outline = with_plain_line_ends(sample[:HEAD_CHARACTERS])
@@ -71,7 +71,7 @@ def _find_delimiter(sample: str, origin: Origin) -> str:
     dialect = clevercsv.Detector().detect(outline or "x", delimiters=list(DELIMITERS), method="consistency")
     if dialect is None:
         raise origin.error("more than one character could part the columns. Name it with --delimiter.")
-    return str(dialect.delimiter or " ")
+    return str(dialect.delimiter or ("\t" if prose else " "))
 
 
 class _Reader:
@@ -85,7 +85,7 @@ class _Reader:
         self.delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(
             options.delimiter or "", options.delimiter or ""
         )
-        self.delimiter = self.delimiter or _find_delimiter(sample, self.origin)
+        self.delimiter = self.delimiter or _find_delimiter(sample, self.origin, options.prose)
         if len(self.delimiter) != 1 or self.delimiter in '"\r\n' or not self.delimiter.isascii():
             raise self.origin.error(
                 f"--delimiter must be one character, 'tab' or 'space', not {self.delimiter!r}."

@@ -1,6 +1,6 @@
 """Tables whose columns already have types: Parquet files, and frames and arrays in memory."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sized
 from itertools import chain
 from typing import IO, Any
 
@@ -53,7 +53,7 @@ def read_parquet(file: IO[bytes], origin: Origin) -> Table:
 
 
 def read_frame(data: Any, origin: Origin) -> Table:
-    """A Polars or pandas frame, a dict of columns, a list of dicts, or rows of values."""
+    """A Polars or pandas frame, a dict of columns, a list of dicts, rows of values, or one named row."""
     named = True
     if isinstance(data, pl.LazyFrame):
         data = data.collect()
@@ -65,6 +65,7 @@ def read_frame(data: Any, origin: Origin) -> Table:
     if not isinstance(data, pl.DataFrame):
         if hasattr(data, "items"):
             names, columns = [str(name) for name, _ in data.items()], [column for _, column in data.items()]
+            columns = [_as_column(column) for column in columns]
         else:
             rows = data if isinstance(data, np.ndarray) else np.asarray(data, dtype=object)
             if rows.ndim != 2:
@@ -78,6 +79,11 @@ def read_frame(data: Any, origin: Origin) -> Table:
     table = _typed(lambda: [data], data.columns, origin)
     table.named = named
     return table
+
+
+def _as_column(values: Any) -> Any:
+    """A lone value, as in a dict that is one row, is a column of one."""
+    return values if isinstance(values, Sized) and not isinstance(values, str) else [values]
 
 
 def _series(name: str, column: Any) -> pl.Series:

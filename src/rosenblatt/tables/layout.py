@@ -122,6 +122,8 @@ def _is_header(
             votes -= 1
         elif repeats:
             votes += 1
+    if votes == 0 and options.headerless:
+        return False
     if votes == 0 and any(map(_is_value, first)) and not all(map(_is_value, first)) and len(columns[0]) >= 3:
         cause = f"{quoted(first)} could be the names of the columns, or data. Give --header or --no-header."
         raise origin.error(cause, line)

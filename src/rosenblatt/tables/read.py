@@ -31,13 +31,17 @@ def open_table(data: Any, options: ReadOptions | None = None, seed: int = 0) -> 
             table = read_frame(sample(path, seed), origin)
             table.form = "built-in sample"
             yield table
-        elif path != "-" and not os.path.exists(path):
-            raise origin.error(f"there is no such file. {_suggestion(path)}")
         else:
+            check_exists(path)
             file = open_bytes(path, origin, cleanup)
             table = _read_file(file, options, origin)
             table.size = table.size or size_of(file)
             yield table
+
+
+def check_exists(path: str) -> None:
+    if path != "-" and path not in SAMPLES and not os.path.exists(path):
+        raise Origin(printable(path)).error(f"there is no such file. {_suggestion(path)}")
 
 
 def _read_file(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table:

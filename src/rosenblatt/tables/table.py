@@ -1,5 +1,6 @@
 """What every reader gives: named columns, and rows in batches that remember where they came from."""
 
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
@@ -33,6 +34,8 @@ class ReadOptions:
     dates: str | None = None
     sheet: str | None = None
     expected: Sequence[str] = ()  # names whose presence marks a row as the header
+    headerless: bool = False  # whether a first row that gives no sign either way is data
+    prose: bool = False  # whether spaces are likelier to part words than columns
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -87,7 +90,8 @@ class Batch:
     def error(self, cause: str, column: str, at: pl.Series) -> InputError:
         """Blame the first cell at which `at` is true; `{}` in the cause stands for that cell."""
         row = int(at.fill_null(False).arg_true()[0])
-        cause = cause.replace("{}", quoted([self.cells[column][row]]))
+        cell = self.cells[column][row]
+        cause = cause.replace("{}", "an empty cell" if cell is None else quoted([cell]))
         return self.origin.error(cause, int(self.lines[row]), column)
 
 
@@ -115,8 +119,8 @@ class Table:
         return name if name in alike else alike[0] if len(alike) == 1 else None
 
     def find(self, wanted: str | int) -> str:
-        """The column that the user means by a name, or by a number from 1."""
-        if isinstance(wanted, str) and (name := self.match(wanted)) is not None:
+        """The column that the user means by a name, or else by a number from 1."""
+        if (name := self.match(str(wanted))) is not None:  # pandas names its columns 0, 1, 2
             return name
         if str(wanted).isdecimal() and 1 <= int(wanted) <= len(self.columns):
             return self.columns[int(wanted) - 1]
@@ -124,7 +128,10 @@ class Table:
 
     def find_all(self, wanted: Sequence[str | int]) -> list[str]:
         """As `find`; one entry may also list several columns with commas."""
-        split = [[one] if isinstance(one, int) or self.match(one) else one.split(",") for one in wanted]
+        split = [
+            [one] if not isinstance(one, str) or self.match(one) else re.split("[,，、]", one)
+            for one in wanted
+        ]
         return list(dict.fromkeys(self.find(part) for parts in split for part in parts))
 
     def suggestion(self, name: str) -> str:
