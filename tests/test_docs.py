@@ -12,7 +12,7 @@ import rosenblatt
 ROOT = Path(__file__).parent.parent
 PAGES = [
     *sorted(ROOT.glob("README*.md")),
-    *(ROOT / "docs" / name for name in ["api.md", "beyond.md", "tour.md"]),
+    *(ROOT / "docs" / name for name in ["api.md", "beyond.md", "proofs.md", "scikit-learn.md", "tour.md"]),
 ]
 
 
@@ -31,8 +31,16 @@ def test_examples_run(page, cli, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)", page.read_text(encoding="utf-8")):
+        assert (page.parent / name).exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", (page.parent / name).read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+
+
+def test_every_public_name_is_in_the_reference():
+    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    assert [name for name in rosenblatt.__all__ if f"{name}`" not in page] == []
 
 
 def test_docstring_examples_run():

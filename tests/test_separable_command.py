@@ -1,9 +1,7 @@
 """`rosenblatt separable`. Proofs are checked against the file's own text, with fractions alone."""
 
 import json
-import re
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -142,10 +140,3 @@ def test_train_judges_only_its_training_rows(cli, file):
     runs = [cli("train", path, "--holdout", 0.5, "--seed", seed, "--json") for seed in range(8)]
     assert {"No line" in run.err for run in runs} == {True, False}
     assert all(("No line" in run.err) == (run.json["train_accuracy"] < 1) for run in runs)
-
-
-def test_the_manual_runs(cli, tmp_path, monkeypatch):
-    page = (Path(__file__).parent.parent / "docs" / "proofs.md").read_text(encoding="utf-8")
-    monkeypatch.chdir(tmp_path)
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
-    assert {cli(*line.split()).code for line in re.findall(r"^rosenblatt (.*)", page, re.MULTILINE)} == {0}
