@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array, csr_matrix
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -18,6 +19,7 @@ from rosenblatt.show.curved import CurvedHistory
 from rosenblatt.show.names import Names
 
 FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+PLAIN_TYPES = (np.ndarray, csr_array, csr_matrix)
 
 
 class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -40,9 +42,10 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         raise NotImplementedError
 
     def _checked_scores(self, X: Any) -> Array:
+        if type(X) is not np.ndarray:
+            require_well_formed(X)
         if not self._is_plain(X):
             check_is_fitted(self)
-            require_well_formed(X)
             X = validate_data(
                 self, X, reset=False, accept_sparse="csr", dtype=FLOATS, ensure_all_finite=False
             )
@@ -52,7 +55,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Whether X can skip scikit-learn's checks, which take far longer than one row does."""
         known = self.__dict__
         return (
-            type(X) is np.ndarray
+            type(X) in PLAIN_TYPES
             and X.ndim == 2
             and X.shape[0] > 0
             and X.shape[1] == known.get("n_features_in_")

@@ -7,7 +7,7 @@ import numpy as np
 
 from rosenblatt.engine.run import Run, learn_row
 from rosenblatt.engine.state import State
-from rosenblatt.engine.values import Array, Linear, Rule
+from rosenblatt.engine.values import Array, Linear, Matrix, Rule
 
 MOST_WEIGHTS = 10_000  # beyond this, copying the weights costs more than the checks do
 # Numbers whose squares add up to less than this are finite and too small to overflow, even in float32.
@@ -16,14 +16,9 @@ PLAIN_LABELS = (np.generic, int, str, float)
 
 
 def is_harmless(run: Run) -> bool:
-    """Whether the rows and the weights are both so small that an epoch cannot overflow."""
+    """Whether the rows are so small that learning from them cannot make the weights overflow."""
     values = run.X if isinstance(run.X, np.ndarray) else run.X.data
-    weights = run.state.weights.ravel("K")
-    return (
-        run.row_weights is None
-        and float(np.vdot(values, values)) < _room_for_rows(run)
-        and float(np.vdot(weights, weights)) < HARMLESS
-    )
+    return run.row_weights is None and float(np.vdot(values, values)) < _room_for_rows(run)
 
 
 def _room_for_rows(run: Run) -> float:
@@ -45,16 +40,20 @@ class Online:
     @classmethod
     def after(cls, run: Run, classes: Array, model: Linear) -> Self | None:
         """The short path that carries on from a harmless run, if it would serve."""
-        if run.class_weights is not None or model.weights.size > MOST_WEIGHTS:
+        weights = run.state.weights
+        if run.class_weights is not None or weights.size > MOST_WEIGHTS:
+            return None
+        if not float(np.vdot(weights, weights)) < HARMLESS:  # then even a harmless row's score may overflow
             return None
         labels = {label: np.array([k], np.int32) for k, label in enumerate(classes.tolist())}
         published = model.weights.tobytes(), model.biases.tobytes()
         return cls(run.state, run.rule, labels, _room_for_rows(run), published)
 
-    def learn(self, X: Array, y: Any, coef: Any, intercept: Any) -> Linear | None:
-        """The new weights, or None if the row needs the full checks. X is a plain array."""
+    def learn(self, X: Matrix, y: Any, coef: Any, intercept: Any) -> Linear | None:
+        """The new weights, or None if the row needs the full checks. X has the right width."""
         if not (
-            len(X) == 1
+            type(X) is np.ndarray
+            and len(X) == 1
             and X.dtype == self.state.weights.dtype
             and X.flags.c_contiguous
             and self.state.weights.flags.writeable

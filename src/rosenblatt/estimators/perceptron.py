@@ -16,6 +16,7 @@ from rosenblatt.engine.linear import Keep, train
 from rosenblatt.engine.log import Log
 from rosenblatt.engine.machine import thread_count
 from rosenblatt.engine.run import Run
+from rosenblatt.engine.sparse import require_well_formed
 from rosenblatt.engine.state import State
 from rosenblatt.engine.stopping import Stopping
 from rosenblatt.engine.values import (
@@ -140,7 +141,8 @@ class Perceptron(PerceptronParameters):
                     f"classes={classes!r} is not the same as on the last call: {self.classes_!r}."
                 )
             if self._is_plain(X) and type(y) in (list, np.ndarray) and np.shape(y) == X.shape[:1]:
-                X, y = np.ascontiguousarray(X), np.asarray(y)
+                require_well_formed(X)
+                X, y = np.ascontiguousarray(X) if type(X) is np.ndarray else X, np.asarray(y)
             else:
                 X, y = self._check_rows(X, y, reset=first_call)
             state = self._resumed_state(X) if hasattr(self, "coef_") else self._new_state(X, self._seed())
@@ -205,9 +207,10 @@ class Perceptron(PerceptronParameters):
         return Linear(np.atleast_2d(as_array(self.coef_)), np.atleast_1d(self.intercept_))
 
     def _quick_epoch(self, run: Run, keep: Keep) -> None:
-        """One pass with no referee. It works in a copy, in case of Ctrl-C, unless it is a single step."""
+        """One pass with no referee. It works in a copy, in case of Ctrl-C, unless the batch is tiny."""
         weights, shared = run.state.weights, self._checkpoint and self._checkpoint.shared
-        if run.epoch_length > 1 or shared or weights.dtype != run.X.dtype or not weights.flags.writeable:
+        worth_a_copy = run.X.size > run.X.shape[1]
+        if worth_a_copy or shared or weights.dtype != run.X.dtype or not weights.flags.writeable:
             run.state = run.state.copy(run.X.dtype)
         run.state.prepare(average=keep == "average", l1=run.rule.l1_step > 0)
         run.advance(run.epoch_length)
