@@ -183,7 +183,7 @@ def test_bad_input_is_named_and_leaves_the_estimator_alone():
 def test_dask_is_loaded_lazily_and_asked_for_by_name():
     code = "import sys, rosenblatt; assert 'dask' not in sys.modules; sys.modules['dask'] = None; "
     result = subprocess.run([sys.executable, "-c", code + "rosenblatt.distributed"], capture_output=True)
-    assert b"pip install 'rosenblatt[dask]'" in result.stderr
+    assert b"rosenblatt[dask]. In the clone, run: pip install '.[dask]'" in result.stderr
 
 
 def test_killing_a_worker_changes_nothing(tmp_path):

@@ -65,6 +65,7 @@ def test_the_smallest_integer_weights_are_given(cli):
 
 
 def test_not_bits_and_a_given_start(cli):
+    assert cli("gate", "ａｎｄ", "--json").json == cli("gate", "０００１", "--json").json
     assert cli("gate", "not", "--json").json["outputs"] == [1, 0]
     assert cli("gate", "0000", "--json").json["outputs"] == [0, 0, 0, 0]
     assert cli("gate", "0001", "--init", "1,1,-1.5", "--json").json["updates"] == 0

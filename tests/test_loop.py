@@ -224,3 +224,13 @@ def test_collecting_rows_on_another_core_changes_nothing(monkeypatch, options):
     X.data[X.indptr[150]] = np.nan
     with pytest.raises(ValueError, match="row 150"):
         two.fit(X, y)
+
+
+def test_drawing_the_next_order_on_another_core_changes_nothing(monkeypatch):
+    monkeypatch.setattr("rosenblatt.engine.run.ROWS_WORTH_DRAWING_AHEAD", 1)
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(50, 3)), random.integers(0, 2, 50)
+    one, two = (
+        Perceptron(n_jobs=n, tol=None, max_iter=30, warm_start=True).fit(X, y).fit(X, y) for n in (1, 2)
+    )
+    assert np.array_equal(one.coef_, two.coef_)

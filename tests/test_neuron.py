@@ -138,3 +138,11 @@ def test_a_refused_fit_leaves_the_neuron_as_it_was(options, X, t):
     with pytest.raises(InputError):
         neuron.fit(X, t)
     assert neuron.equation == before
+
+
+def test_a_frames_columns_are_matched_by_name():
+    frame = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]})
+    neuron = Neuron().fit(frame, [0, 0, 1, 0])
+    assert neuron.predict(frame[["b", "a"]]).tolist() == [0, 0, 1, 0]
+    with pytest.raises(ValueError, match="'a', 'b', not 'a', 'c'"):
+        neuron.predict(frame.rename(columns={"b": "c"}))

@@ -15,7 +15,7 @@ from rosenblatt.engine.values import Array, StopReason, dense, require_finite, w
 from rosenblatt.errors import InputError
 from rosenblatt.logic.truth import input_names
 from rosenblatt.show.history import History
-from rosenblatt.text import number, printable, weighted_sum
+from rosenblatt.text import number, printable, quoted, weighted_sum
 
 
 class Neuron:
@@ -107,12 +107,16 @@ class Neuron:
         return 0.0 - self.bias
 
     def decision_function(self, X: Any) -> Array:
-        """The score w·x + b of each row."""
-        if not hasattr(self, "weights"):
-            raise InputError("This neuron has no weights yet. Call fit first.")
+        """The score w·x + b of each row. A frame's columns are matched by name."""
+        self._require_weights()
+        columns = [str(name) for name in getattr(X, "columns", ())]
         rows, weights, biases = _matrix(X), self.weights[None, :], np.array([self.bias])
         if rows.shape[1] != len(self.weights):
             raise InputError(f"The neuron has {len(self.weights)} inputs, but the rows have {rows.shape[1]}.")
+        if columns and set(columns) == set(self.names):
+            rows = rows[:, [columns.index(name) for name in self.names]] if columns != self.names else rows
+        elif columns and self.names != input_names(len(self.names)):
+            raise InputError(f"The neuron's inputs are {quoted(self.names)}, not {quoted(columns)}.")
         return (exact_scores(rows, weights, biases) if self.exact else rows @ weights.T + biases)[:, 0]
 
     def predict(self, X: Any) -> Array:
@@ -127,12 +131,18 @@ class Neuron:
     @property
     def equation(self) -> str:
         """The condition on which it fires, with the bias."""
+        self._require_weights()
         return f"{self._sum(self.bias)} {self._comparison} 0"
 
     @property
     def threshold_equation(self) -> str:
         """The same condition, with the threshold."""
+        self._require_weights()
         return f"{self._sum(None)} {self._comparison} {number(self.threshold, self._digits)}"
+
+    def _require_weights(self) -> None:
+        if not hasattr(self, "weights"):
+            raise InputError("This neuron has no weights yet. Call fit first.")
 
     def _sum(self, bias: float | None) -> str:
         return weighted_sum(

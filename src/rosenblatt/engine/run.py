@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from operator import call
 from typing import Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from rosenblatt.engine.values import Array, Clock, Matrix, Rule, not_finite
 WORK_PER_CALL = 200_000_000
 # Visiting a row costs about as much as this many multiply-adds, however short it is.
 ROW_OVERHEAD = 20
+ROWS_WORTH_DRAWING_AHEAD = 200_000
 # Each thread writes its own scores, and this keeps them off the others' cache lines.
 PADDING = 16
 ONLY_ROW = np.zeros(1, np.uint32)
@@ -37,6 +39,7 @@ class Run:
     threads: int = 1
     steps: int = 0  # rows shown so far
     scores: Array = field(default_factory=lambda: np.empty(0))  # those of the last row, after a single step
+    _spare: Array | None = None  # the next epoch's order, if another core has drawn it already
     _queue: Array = field(default_factory=lambda: np.empty(0, np.uint32))  # rows drawn but not yet shown
 
     @property
@@ -60,15 +63,24 @@ class Run:
         """The rows that the next steps will show."""
         if (missing := steps - len(self._queue)) > 0:
             epochs = -(-missing // self.epoch_length)
-            drawn = epoch_orders(self.order, self.epoch_length, self.state.seed, self.state.epochs, epochs)
+            drawn = self._draw(epochs) if self._spare is None or epochs > 1 else self._spare
+            self._spare = None
             self.state.epochs += epochs
             drawn = drawn if self.rows is None else self.rows[drawn]
             self._queue = np.concatenate([self._queue, drawn]) if len(self._queue) else drawn
         return self._queue[:steps]
 
+    def _draw(self, epochs: int) -> Array:
+        return epoch_orders(self.order, self.epoch_length, self.state.seed, self.state.epochs, epochs)
+
     def advance(self, steps: int) -> Array:
         """Take the next steps. Returns whether each changed the weights."""
-        updated = self._show(self.upcoming(steps))
+        jobs = [partial(self._show, self.upcoming(steps))]
+        idle_core = self.threads > 1 and len(self.state.biases) == 1 and isinstance(self.X, np.ndarray)
+        if idle_core and self.order != "cycle" and steps >= self.epoch_length >= ROWS_WORTH_DRAWING_AHEAD:
+            jobs.append(partial(self._draw, 1))
+        updated, *spare = in_threads(call, jobs)
+        self._spare = spare[0] if spare else self._spare
         self._queue = self._queue[steps:]
         self.steps += steps
         return updated

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from difflib import get_close_matches
+from unicodedata import normalize
 
 from rosenblatt.engine.values import Array
 from rosenblatt.errors import InputError
@@ -18,7 +19,7 @@ def truth_table(function: Function, inputs: int | None = None) -> TruthTable:
         table = function
     elif not isinstance(function, str):
         table = TruthTable.of_bits(function)
-    elif (word := function.strip().lower()) in GATES:
+    elif (word := normalize("NFKC", function).strip().lower()) in GATES:
         table = TruthTable.of_gate(word, inputs)
     elif word.isdecimal():
         table = TruthTable.of_bits(word)
