@@ -170,3 +170,10 @@ def test_a_file_and_either_frame_give_the_same_model(tmp_path):
         rosenblatt.train(data).save(tmp_path / "m.json")
         saved.append((tmp_path / "m.json").read_bytes())
     assert saved[0] == saved[1] == saved[2]
+
+
+def test_a_category_is_the_same_in_any_letter_case():
+    clean = ["Paris", "Rome"] * 60
+    typed = learn({"city": ["PARIS", "rome.", *clean[2:]], "gene": ["AA", "Aa", "aa"] * 40})
+    assert typed.weights() == learn({"city": clean, "gene": ["AA", "Aa", "aa"] * 40}).weights()
+    assert sum(name.startswith("gene") for name in typed.encoder.features) == 3

@@ -115,3 +115,9 @@ def category_keys(batch: Batch, column: str) -> pl.Series:
     keys = keys.str.replace(r"^(NA|N/A|#N/A|n/a|NaN|nan|NULL|null|\?|<NA>)$", "")
     changed = keys != distinct
     return cells.replace(distinct.filter(changed), keys.filter(changed)).fill_null("")
+
+
+def loosely(keys: pl.Series) -> pl.Series:
+    """Without letter case or a final full stop. Short codes are left alone, since Aa is not AA."""
+    plain = keys.str.to_lowercase().str.strip_suffix(".")
+    return plain.zip_with((plain.str.len_chars() > 2) | (plain == "no"), keys)

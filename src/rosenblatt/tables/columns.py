@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from rosenblatt.engine.values import Array
-from rosenblatt.tables.cells import category_keys, is_missing, numbers
+from rosenblatt.tables.cells import category_keys, is_missing, loosely, numbers
 from rosenblatt.tables.dates import dates
 from rosenblatt.tables.table import Batch
 from rosenblatt.tables.tokens import terms
@@ -147,7 +147,11 @@ class Category(Column):
         return [f"{self.name} = {value or '(missing)'}" for value in self.values]
 
     def encode(self, batch: Batch, source: str) -> Encoded:
-        return Encoded(None, *_one_hot(category_keys(batch, source), pl.Series(self.values, dtype=pl.String)))
+        keys, known = category_keys(batch, source), pl.Series(self.values, dtype=pl.String)
+        spellings = dict(zip(loosely(known), known, strict=True))
+        strange = keys.filter(~keys.is_in(known.implode())).unique()
+        respelt = loosely(strange).replace_strict(spellings, default=strange, return_dtype=pl.String)
+        return Encoded(None, *_one_hot(keys.replace(strange, respelt), known))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from rosenblatt.engine.values import Array, Matrix
-from rosenblatt.tables.cells import category_keys, is_missing, numbers
+from rosenblatt.tables.cells import category_keys, is_missing, loosely, numbers
 from rosenblatt.tables.columns import (
     Category,
     Column,
@@ -158,6 +158,7 @@ def _learn_words(sample: Sample, name: str, wanted: bool, named_id: bool) -> Col
         is_text = distinct > max(5 if length >= 1.5 else 30, len(filled) / 2)
     if not is_text:
         common = keys.rename("key").value_counts().sort(["count", "key"], descending=[True, False])
+        common = common.filter(loosely(common["key"]).is_first_distinct())  # the commonest spelling of each
         return Category(name, sorted(common["key"].head(MOST_CATEGORIES)))
     return _learn_text(sample, name, by_characters=length < 2)
 
