@@ -165,17 +165,15 @@ def _history(result: Any, labels: Any, diagnosis: Any, title: str) -> Any:
     encoder, classes = result.model.encoder, [str(name) for name in result.model.classes]
     names = Names(encoder.features, classes, title, *encoder.units())
     history: History | CurvedHistory
-    if result.log and result.model.kind != "neuron":  # this log has the held-out rows too
-        history, rows = History(result.log, names), result.kept
+    if result.log:
+        history = History(result.log, names)
     else:
-        history = (
-            History(result.log, names)
-            if result.log
-            else CurvedHistory(result.X, labels[result.kept], result.outcome, names)
-        )
-        rows = range(len(result.kept))
+        history = CurvedHistory(result.X, labels[result.kept], result.outcome, names)
     if diagnosis:
-        history.finding = Finding(diagnosis.separable, [int(rows[place]) for place in diagnosis.witness])
+        witness = list(diagnosis.witness)
+        if result.model.kind == "perceptron":  # its log has the held-out rows too
+            witness = result.kept[witness].tolist()
+        history.finding = Finding(diagnosis.separable, witness)
     elif result.log and result.train.accuracy == 1:
         history.finding = Finding(True)
     return history

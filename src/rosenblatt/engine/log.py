@@ -9,7 +9,7 @@ import numpy as np
 from rosenblatt.engine.linear import Outcome
 from rosenblatt.engine.run import Run
 from rosenblatt.engine.stopping import STEPS_PER_BATCH
-from rosenblatt.engine.values import Array, Linear, Matrix, Rule, dense, targets
+from rosenblatt.engine.values import Array, Linear, Matrix, Rule, dense, evenly, targets
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Log:
     def update_numbers(self, most: int) -> list[int]:
         """The numbers of the steps that changed the weights; if there are too many, an even choice."""
         total = int(self.outcome.updates.sum())
-        wanted = np.unique(np.linspace(0, total - 1, min(most, total)).round().astype(np.int64))
+        wanted = evenly(total, most)
         run, numbers, passed = self.start.fork(), [], 0
         while passed < total:
             first = run.steps + 1

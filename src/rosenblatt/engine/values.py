@@ -83,6 +83,11 @@ def targets(labels: Array, neurons: int) -> Array:
     return np.asarray(labels[:, None] == (np.arange(neurons) if neurons > 1 else 1))
 
 
+def evenly(count: int, most: int) -> Array:
+    """All of range(count), or this many places spread evenly from its first to its last."""
+    return np.linspace(0, count - 1, min(most, count)).round().astype(np.int64)
+
+
 def dense(X: Matrix) -> Array:
     return X if isinstance(X, np.ndarray) else np.asarray(X.toarray())
 

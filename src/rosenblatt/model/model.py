@@ -165,7 +165,7 @@ class Model:
 
     def score(self, table: Table, voice: Voice, label: str | None = None) -> Evaluation:
         column, reader = self.label_column(table, label), LabelReader(self.classes)
-        total = Evaluation.of(np.empty(0, int), np.empty(0, int), len(self.classes))
+        total = Evaluation.empty(len(self.classes))
         for batch, predicted in self.classify(table, voice):
             labels = reader.read(batch, column)
             total += Evaluation.of(

@@ -20,6 +20,11 @@ class Evaluation:
         counts = np.bincount(pairs, minlength=(classes + 1) * classes).reshape(-1, classes)
         return cls(counts[:-1], counts[-1])
 
+    @classmethod
+    def empty(cls, classes: int) -> Self:
+        """No rows yet: the start of a sum over batches."""
+        return cls.of(np.empty(0, int), np.empty(0, int), classes)
+
     def __add__(self, other: Self) -> Self:
         return type(self)(self.confusion + other.confusion, self.strangers + other.strangers)
 

@@ -72,7 +72,7 @@ def _train(blocks: Blocks, rule: Rule, classes: int, plan: Plan, voice: Voice) -
 
 
 def _score(model: Model, blocks: Blocks, voice: Voice) -> Evaluation:
-    total = Evaluation.of(np.empty(0, int), np.empty(0, int), len(model.classes))
+    total = Evaluation.empty(len(model.classes))
     for X, labels in blocks.in_order():
         total += Evaluation.of(labels, model.class_numbers(X), len(model.classes))
         voice.progress("Scoring", len(labels))

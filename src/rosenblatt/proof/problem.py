@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from rosenblatt.engine.decimals import as_typed
 from rosenblatt.engine.labels import number_labels
 from rosenblatt.engine.sparse import require_well_formed
 from rosenblatt.engine.values import Array, Matrix, not_finite
@@ -49,7 +50,7 @@ def exactly(value: Any) -> Exact:
         return int(value)
     if type(value) is float and value.is_integer() and abs(value) < 1e15:
         return int(value)
-    return Fraction(str(value))
+    return as_typed(value)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.engine.course import Course, Layered, Scorer
-from rosenblatt.engine.values import Array, Linear, Matrix, winners
+from rosenblatt.engine.values import Array, Linear, Matrix, evenly, winners
 from rosenblatt.logic.truth import hidden_names
 from rosenblatt.show.drawable import MOST_POINTS, MOST_POINTS_ON_A_PAGE, Drawable
 from rosenblatt.show.facts import MOST_INPUTS, short
@@ -37,8 +37,7 @@ class CurvedHistory(Drawable):
 
     def scene(self, frames: int, points: int = MOST_POINTS, needed: Sequence[int] = ()) -> Scene:
         course, rows = self.course, choose_rows(self.labels, points, needed)
-        chosen = np.linspace(0, len(course.moments) - 1, min(frames - 1, len(course.moments))).round()
-        moments = [course.moments[int(place)] for place in chosen]
+        moments = [course.moments[place] for place in evenly(len(course.moments), frames - 1)]
         moments.append((f"Final: {STOPPED[course.reason]}", course.model))
         X, models = self.X[rows], [model for _, model in moments]
         panels = [curved_panel(X, models, self.names, self.fires_at_zero)]

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.engine.values import Array
+from rosenblatt.engine.values import Array, evenly
 from rosenblatt.show.facts import short
 from rosenblatt.show.scene import Panel, Scene
 from rosenblatt.show.style import colour, shape, tint
@@ -45,7 +45,7 @@ def in_notebook(html: str) -> str:
 
 
 def _scene_data(scene: Scene) -> dict[str, Any]:
-    curve = np.unique(np.linspace(0, len(scene.curve) - 1, min(400, len(scene.curve))).round().astype(int))
+    curve = evenly(len(scene.curve), 400)
     return {
         "title": printable(scene.names.title, 80),
         "classes": [

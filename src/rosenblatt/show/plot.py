@@ -13,7 +13,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path as Outline
 from matplotlib.ticker import MaxNLocator
 
-from rosenblatt.engine.values import Array
+from rosenblatt.engine.values import Array, evenly
 from rosenblatt.show.scene import Frame, Panel, Scene
 from rosenblatt.show.style import FAINT, INK, colour, plain_text, shape, tint
 from rosenblatt.show.words import AXES
@@ -136,7 +136,7 @@ def write_plot(scene: Scene, path: Path) -> None:
 
 
 def _draw_curve(ax: Axes, curve: Array) -> None:
-    epochs = np.unique(np.linspace(0, len(curve) - 1, MOST_CURVE_POINTS).round().astype(int))
+    epochs = evenly(len(curve), MOST_CURVE_POINTS)
     ax.plot(
         epochs + 1, curve[epochs], color=INK, lw=1.4, marker="o" if len(curve) <= 40 else "", clip_on=False
     )
