@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from typing import IO, Any
 
 from rosenblatt.tables.delimited import read_delimited
+from rosenblatt.tables.forks import require_working_polars
 from rosenblatt.tables.frames import read_frame, read_parquet
 from rosenblatt.tables.jsonlines import is_json_lines, read_json_lines
 from rosenblatt.tables.libsvm import is_libsvm, read_libsvm
@@ -19,6 +20,7 @@ from rosenblatt.text import printable, quoted
 @contextmanager
 def open_table(data: Any, options: ReadOptions | None = None, seed: int = 0) -> Iterator[Table]:
     """`data` is a path, "-" for standard input, the name of a sample, or a frame."""
+    require_working_polars()
     options = options or ReadOptions()
     path = os.fspath(data) if isinstance(data, str | os.PathLike) else None
     name = "the data" if path is None else "standard input" if path == "-" else printable(path)
