@@ -1,8 +1,11 @@
 """The examples in the docs run."""
 
 import doctest
+import os
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -27,6 +30,15 @@ def test_examples_run(page, cli, tmp_path, monkeypatch):
         for line in re.findall(r"^rosenblatt (.*)", code, re.MULTILINE):
             result = cli(*shlex.split(line, comments=True))
             assert result.code == 0, (line, result.err)
+
+
+@pytest.mark.parametrize("name", ["README.md", "README.ja.md"])
+def test_the_readme_example_can_be_redirected_under_cp932(name):
+    code = "".join(re.findall(r"```python\n(.*?)```", (ROOT / name).read_text(encoding="utf-8"), re.DOTALL))
+    environment = os.environ | {"PYTHONIOENCODING": "cp932"}
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, env=environment)
+    assert run.stdout.splitlines()[:2] == [b"[0.2 0.1] -0.3", b"[0 0 0 1]"], run.stderr
+    assert run.returncode == 0
 
 
 @pytest.mark.parametrize("page", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], ids=lambda page: page.name)
