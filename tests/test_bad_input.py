@@ -57,7 +57,13 @@ def test_bad_tables_after_training(refused, case):
     Path("bad.csv").write_text(BAD_TABLES[case][0])
     assert "bad.csv" in refused("predict", "m.json", "bad.csv", "--out", "old")
     assert "bad.csv" in refused("evaluate", "m.json", "bad.csv")
+
+
+@pytest.mark.parametrize("text", ["", "width,kind\n", GOOD + "5,b,c\n", "width,height\n1,2\n"])
+def test_a_bad_test_file_is_refused_before_training(refused, cli, text):
+    Path("bad.csv").write_text(text)
     assert "bad.csv" in refused("train", "good.csv", "--test", "bad.csv", "--out", "old")
+    assert cli("train", "good.csv", "--test", "bad.csv").err.startswith("Error")
 
 
 @pytest.mark.parametrize("option", ["--label", "--features", "--drop"])

@@ -1,11 +1,13 @@
-"""Writing files so that each appears whole or not at all."""
+"""Writing files so that each appears whole or not at all, and so that a failure names the file."""
 
 import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile, gettempdir
+from typing import IO
 
 from rosenblatt.errors import InputError
 
@@ -16,11 +18,21 @@ PathLike = str | os.PathLike[str]
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, which takes the place of `path` if the block succeeds."""
     path = Path(path)
-    if path.exists() and not path.is_file() and not path.is_dir():  # a pipe or a device
-        yield path
-        return
-    target = path.resolve()
-    scratch = target.with_name(f".{secrets.token_hex(6)}.part{path.suffix}")
+    try:
+        if path.exists() and not path.is_file() and not path.is_dir():  # a pipe or a device
+            yield path
+        else:
+            with _scratch_beside(path.resolve(), path.suffix) as scratch:
+                yield scratch
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise unwritable(path, error) from error
+
+
+@contextmanager
+def _scratch_beside(target: Path, suffix: str) -> Iterator[Path]:
+    scratch = target.with_name(f".{secrets.token_hex(6)}.part{suffix}")
     try:
         scratch.touch(exist_ok=False)
         if target.exists():
@@ -29,10 +41,38 @@ def replacing(path: PathLike) -> Iterator[Path]:
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
         scratch.replace(target)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror or error}.") from error
     finally:
         if scratch.exists():
             scratch.unlink()
+
+
+def unwritable(name: PathLike, error: OSError) -> InputError:
+    return InputError(f"{name}: cannot be written: {error.strerror or error}.")
+
+
+class ScratchFile:
+    """A temporary file. It has no name, so no exit can leave it behind, and errors say what it holds."""
+
+    def __init__(self, contents: str) -> None:
+        self._contents, self._folder = contents, gettempdir()
+        with self._naming_errors():
+            self.file: IO[bytes] = TemporaryFile()  # noqa: SIM115
+
+    def write(self, data: bytes) -> None:
+        with self._naming_errors():
+            self.file.write(data)
+            self.file.flush()
+
+    def close(self) -> None:
+        with suppress(OSError):  # a write that failed is tried again on closing
+            self.file.close()
+
+    @contextmanager
+    def _naming_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(
+                f"A scratch file in {self._folder} cannot be written: {error.strerror or error}. "
+                f"It is for {self._contents}. Make room there, or set TMPDIR to another folder."
+            ) from error

@@ -12,8 +12,8 @@ import typer
 import rosenblatt
 from rosenblatt.cli import evaluate, gate, inspect, predict, sample, separable, train
 from rosenblatt.cli.console import announce_compiling, spell_out_missing_signs
-from rosenblatt.errors import InputError
-from rosenblatt.text import printable
+from rosenblatt.cli.failures import Failures, interrupt
+from rosenblatt.cli.streams import guarded_streams
 
 app = typer.Typer(
     help="The perceptron toolkit: train it, watch it learn, prove whether it can.",
@@ -64,14 +64,15 @@ def main(arguments: list[str] | None = None) -> None:
     spell_out_missing_signs()
     if arguments is None:  # leave through the usual clean-up, so that no half-written file stays
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # a background job ignores it
+            signal.signal(signal.SIGINT, interrupt)
         _tune_interpreter()
         announce_compiling()
-    try:
-        app(arguments, prog_name="rosenblatt")
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
-    except (InputError, OSError, MemoryError) as error:
-        cause = "there is not enough memory for this data." if isinstance(error, MemoryError) else error
-        print(f"Error: {printable(cause)}", file=sys.stderr)
-        sys.exit(2)
+    with guarded_streams(), Failures() as failures:
+        try:
+            with failures.step():
+                # On Windows, Typer would expand every argument as a path, even the expression "~a & b".
+                app(arguments, prog_name="rosenblatt", windows_expand_args=False)
+        finally:
+            with failures.step():
+                sys.stdout.flush()

@@ -118,14 +118,14 @@ class Progress:
 
 
 @contextmanager
-def speaking() -> Iterator[Any]:
-    """A `Voice` that uses the terminal."""
+def speaking(before_writing: bool = True) -> Iterator[Any]:
+    """A `Voice` that uses the terminal. `before_writing` promises that no file changes until it ends."""
     from rosenblatt.model.dataset import Voice
 
     try:
         yield Voice(note, Progress(), note)
     except KeyboardInterrupt:
-        note("Interrupted. No file was changed.")
+        note("Interrupted. No file was changed." if before_writing else "Interrupted.")
         raise
     finally:
         Progress.clear()

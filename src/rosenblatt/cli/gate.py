@@ -3,6 +3,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from rosenblatt.cli import options
+from rosenblatt.cli.failures import Failures
 from rosenblatt.errors import InputError
 
 
@@ -54,8 +55,10 @@ def gate(
         from rosenblatt.cli.gate_neuron import teach_neuron
 
         lesson = teach_neuron(table, learning | {"seed": seed}, steps)
-    save_pictures(lesson.history, *pictures)  # before printing, which a closed pipe cuts short
-    print_lesson(lesson, json)
+    with Failures() as failures:
+        save_pictures(lesson.history, pictures, failures)
+        with failures.step():
+            print_lesson(lesson, json)
 
 
 def _refuse_with_hidden(circuit: bool, textbook: list[str], fires_at_zero: bool | None) -> None:

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import glob
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,12 +10,39 @@ from typer import Argument, Option
 
 from rosenblatt.errors import InputError
 
+
+def matching_paths(patterns: list[str]) -> list[str]:
+    """Expand ~, * and ?, which Windows' shells leave to the program. A name that exists stands for itself."""
+    paths = []
+    for pattern in patterns:
+        path = pattern if os.path.exists(pattern) else os.path.expanduser(pattern)
+        matches = [] if os.path.exists(path) else glob.glob(path.replace("[", "[[]"), recursive=True)
+        paths += sorted(matches) or [path]
+    return paths
+
+
+def matching_path(pattern: str | None) -> str | None:
+    if pattern is None:
+        return None
+    path, *others = matching_paths([pattern])
+    if others:
+        raise InputError(f"{pattern} matches {1 + len(others):,} files, but only one can be read here.")
+    return path
+
+
 Data = Annotated[
-    str, Argument(help="A file, - for standard input, or a built-in sample.", show_default=False)
+    str,
+    Argument(
+        help="A file, - for standard input, or a built-in sample.", show_default=False, callback=matching_path
+    ),
 ]
 SeveralData = Annotated[
     list[str],
-    Argument(help="One or more files, - for standard input, or a built-in sample.", show_default=False),
+    Argument(
+        help="One or more files, - for standard input, or a built-in sample.",
+        show_default=False,
+        callback=matching_paths,
+    ),
 ]
 ModelFile = Annotated[Path, Argument(help="A file written by train --out.", show_default=False)]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
@@ -101,9 +129,16 @@ def check_outputs(inputs: Iterable[str | Path | None], **outputs: Path | None) -
             raise InputError(f"--{option} {path}: {cause}.")
         if not os.access(path if path.exists() else path.parent, os.W_OK):
             raise InputError(f"--{option} {path}: there is no permission to write it.")
-        if path.is_file() and any(
-            os.path.exists(s) and os.path.samestat(os.stat(s), path.stat()) for s in sources
-        ):
+        if path.is_file() and any(os.path.exists(s) and _same_file(os.stat(s), path.stat()) for s in sources):
             raise InputError(f"--{option} {path}: this is an input file, and writing would destroy it.")
         if taken.setdefault(path.resolve(), option) != option:
             raise InputError(f"--{option} {path}: --{taken[path.resolve()]} writes to the same file.")
+
+
+def _same_file(one: os.stat_result, other: os.stat_result) -> bool:
+    if one.st_ino and other.st_ino:
+        return os.path.samestat(one, other)
+    # Some Windows drives give every file inode 0. Under any name, a file still has one size and age.
+    return all(
+        getattr(one, fact) == getattr(other, fact) for fact in ("st_size", "st_mtime_ns", "st_ctime_ns")
+    )

@@ -24,13 +24,14 @@ def predict(
 ) -> None:
     """Write each row's predicted class as CSV."""
     import shutil
+    from contextlib import closing
     from dataclasses import replace
     from json import dumps
-    from tempfile import TemporaryFile
 
     import polars as pl
 
     from rosenblatt.errors import InputError
+    from rosenblatt.files import ScratchFile
     from rosenblatt.model.file import load
     from rosenblatt.tables.table import ReadOptions
     from rosenblatt.text import spreadsheet_safe
@@ -45,26 +46,27 @@ def predict(
     )
     reading = ReadOptions(encoding, delimiter, header, decimal, dates, sheet)
     # Nothing is printed until every row has been read, so that an error leaves no half result in a pipe.
-    with speaking() as voice, loaded.open(data, reading) as table, TemporaryFile() as pending:
-        kept = table.find_all(keep or [])
-        as_typed = replace(table, batches=lambda numeric: table.batches(set(numeric) - set(kept)))
-        for place, (batch, numbers) in enumerate(loaded.classify(as_typed, voice)):
-            if json:
+    with closing(ScratchFile("the predictions")) as pending:
+        with speaking() as voice, loaded.open(data, reading) as table:
+            kept = table.find_all(keep or [])
+            as_typed = replace(table, batches=lambda numeric: table.batches(set(numeric) - set(kept)))
+            for place, (batch, numbers) in enumerate(loaded.classify(as_typed, voice)):
+                if json:
+                    pending.write(
+                        (
+                            (", " if place else '{"predictions": [') + dumps(names[numbers].to_list())[1:-1]
+                        ).encode()
+                    )
+                    continue
+                copies = [
+                    batch.cells[name].cast(pl.String).map_elements(spreadsheet_safe, pl.String)
+                    .rename("input prediction" if name == "prediction" else spreadsheet_safe(name))
+                    for name in kept
+                ]  # fmt: skip
                 pending.write(
-                    (
-                        (", " if place else '{"predictions": [') + dumps(names[numbers].to_list())[1:-1]
-                    ).encode()
+                    pl.DataFrame([*copies, names[numbers]]).write_csv(include_header=not place).encode()
                 )
-                continue
-            copies = [
-                batch.cells[name].cast(pl.String).map_elements(spreadsheet_safe, pl.String)
-                .rename("input prediction" if name == "prediction" else spreadsheet_safe(name))
-                for name in kept
-            ]  # fmt: skip
-            pending.write(
-                pl.DataFrame([*copies, names[numbers]]).write_csv(include_header=not place).encode()
-            )
         pending.write(b"]}\n" if json else b"")
-        pending.seek(0)
+        pending.file.seek(0)
         with csv_output(out) as output:
-            shutil.copyfileobj(pending, output)
+            shutil.copyfileobj(pending.file, output)

@@ -8,6 +8,7 @@ from typer import Option
 
 from rosenblatt.cli import options
 from rosenblatt.cli.console import note, print_json, speaking
+from rosenblatt.cli.failures import Failures
 from rosenblatt.errors import InputError
 from rosenblatt.text import quoted
 
@@ -69,14 +70,16 @@ def separable(
         note(text)
     if margin and len(findings) == 1 and findings[0].verdict.separable is False:
         note("There is no margin, since the classes are not separable.")
-    for name, wanted in (("margin", margin or plot), ("kind", kind), ("blame", blame)):
-        for finding in findings if wanted else ():
-            _look_further(finding, name, left)
-    try:
-        (_print_json if json else _print)(table, findings)
-    finally:  # a closed pipe must not cost the picture
+    with Failures() as failures:
+        for name, wanted in (("margin", margin or plot), ("kind", kind), ("blame", blame)):
+            for finding in findings if wanted else ():
+                with failures.step():
+                    _look_further(finding, name, left)
+        with failures.step():
+            (_print_json if json else _print)(table, findings)
         if plot:
-            _draw(table, findings[0], Path(data).name, plot)
+            with failures.step():
+                _draw(table, findings[0], Path(data).name, plot)
 
 
 def _find_classes(dataset: "Dataset", wanted: list[str]) -> list[int]:

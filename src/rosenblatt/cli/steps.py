@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from rosenblatt.cli.console import note, print_table
+from rosenblatt.cli.failures import Failures
 from rosenblatt.engine.log import Log
 from rosenblatt.text import number, vector
 
@@ -67,7 +68,8 @@ def note_if_rounded(exact: bool) -> None:
         note("The numbers are too long to work exactly, so floats were used: a tie may differ from paper.")
 
 
-def save_pictures(history: Any, *paths: Path | None) -> None:
+def save_pictures(history: Any, paths: list[Path | None], failures: Failures) -> None:
     for path in filter(None, paths):
-        history.save(path)
-        note(f"Wrote {path}")
+        with failures.step():
+            history.save(path)
+            note(f"Wrote {path}")

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -5,6 +6,7 @@ from typer import Option
 
 from rosenblatt.cli import options
 from rosenblatt.cli.console import note, print_json, speaking
+from rosenblatt.cli.failures import Failures
 
 WEIGHTS_PRINTED = 15
 
@@ -15,7 +17,10 @@ def train(
     features: options.Features = None,
     drop: options.Drop = None,
     test: Annotated[
-        str | None, Option(help="A file to measure accuracy on, in place of held-out rows.")
+        str | None,
+        Option(
+            help="A file to measure accuracy on, in place of held-out rows.", callback=options.matching_path
+        ),
     ] = None,
     holdout: Annotated[
         float | None, Option(help="The share of rows kept for testing. [default: 0.2]")
@@ -96,44 +101,95 @@ def train(
         stream,
     )
     with speaking() as voice:
+        if test:
+            _check_test_file(test, data[0], plan, reading)
         result, dataset = learn(data, plan, reading, voice)
+
+    with Failures() as failures, speaking(before_writing=False) as voice:
+        with failures.step():
+            # The model is saved before the test, and again with its accuracy. A pipe can take only one copy.
+            if out and (not test or _can_be_rewritten(out)):
+                _save(result.model, out, announce=not test)
+        if test:
+            try:
+                with failures.step(), result.model.open(test, reading) as table:
+                    result.test = result.model.score(table, voice)
+                    result.model.training["test_accuracy"] = result.test.accuracy
+            finally:
+                if out:
+                    with failures.step():
+                        _save(result.model, out)
         if holdout and not result.test:
             note(f"Nothing was tested: --holdout {holdout:g} comes to no whole row of any class.")
-        if test:
-            with result.model.open(test, reading) as table:
-                result.test = result.model.score(table, voice)
-            result.model.training["test_accuracy"] = result.test.accuracy
-    # This loads the compiler, so it waits until `learn` has done that beside the reading.
-    from rosenblatt.cli.steps import note_if_rounded, save_pictures, step_records
+        # This loads the compiler, so it waits until `learn` has done that beside the reading.
+        from rosenblatt.cli.steps import note_if_rounded, save_pictures, step_records
 
-    if model == "neuron":
-        note_if_rounded(result.model.exact)
+        if model == "neuron":
+            note_if_rounded(result.model.exact)
 
-    diagnosis, linear = None, model in ("perceptron", "neuron")
-    # A proof names its rows by their lines, which takes one small file, in memory.
-    wanted = (result.train.accuracy < 1) if linear else html
-    if wanted and dataset and len(data) == 1 and dataset.table.size < LARGE_FILE:
-        from rosenblatt.model.diagnosis import diagnose_training
+        diagnosis, linear = None, model in ("perceptron", "neuron")
+        # A proof names its rows by their lines, which takes one small file, in memory.
+        wanted = (result.train.accuracy < 1) if linear else html
+        if wanted and dataset and len(data) == 1 and dataset.table.size < LARGE_FILE:
+            with failures.step():
+                from rosenblatt.model.diagnosis import diagnose_training
 
-        diagnosis = diagnose_training(dataset, result)
+                diagnosis = diagnose_training(dataset, result)
 
-    try:
-        if json:
-            listed = {"steps": step_records(result.log)} if steps and result.log else {}
-            print_json(
-                {**result.model.training, "classes": [str(name) for name in result.model.classes], **listed}
-            )
-        else:
-            _print(result, steps)
-        if diagnosis and linear:
-            (note if json else print)(diagnosis.sentence)
-    finally:  # a closed pipe, as after `| head`, must not cost the model
+        with failures.step():
+            if json:
+                listed = {"steps": step_records(result.log)} if steps and result.log else {}
+                classes = [str(name) for name in result.model.classes]
+                print_json({**result.model.training, "classes": classes, **listed})
+            else:
+                _print(result, steps)
+            if diagnosis and linear:
+                (note if json else print)(diagnosis.sentence)
         if record and dataset:
-            title = listing([Path(path).name for path in data])
-            save_pictures(_history(result, dataset.labels, diagnosis, title), gif, html, plot)
-        if out:
-            result.model.save(out)
-            note(f"Wrote {out}")
+            with failures.step():
+                title = listing([Path(path).name for path in data])
+                save_pictures(_history(result, dataset.labels, diagnosis, title), [gif, html, plot], failures)
+
+
+def _check_test_file(test: str, training: str, plan: Any, reading: Any) -> None:
+    """Refuse what is wrong whatever is learnt. A pipe can be read only once, so it has to wait."""
+    from dataclasses import replace
+
+    from rosenblatt.model.dataset import Roles, Voice
+    from rosenblatt.tables.read import open_table
+    from rosenblatt.text import quoted
+
+    if _is_pipe(test) or _is_pipe(training):
+        return
+    with open_table(training, plan.reading(reading), plan.seed) as first:
+        label = Roles.of(first, plan.label, plan.features, plan.drop).label
+    with open_table(test, replace(reading, expected=first.columns, headerless=not first.named)) as table:
+        if first.named and table.named and table.match(label) is None:
+            raise table.origin.error(
+                f"the label column {quoted([label])} is missing. {table.suggestion(label)}"
+            )
+        for _ in Voice().reading(table, set()):
+            pass
+
+
+def _is_pipe(path: str | Path) -> bool:
+    """Devices count as pipes."""
+    return path == "-" or (os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path))
+
+
+def _can_be_rewritten(path: Path) -> bool:
+    return not _is_pipe(path) and not path.is_symlink()  # /dev/stdout is a link
+
+
+def _save(model: Any, path: Path, announce: bool = True) -> None:
+    try:
+        model.save(path)
+    except KeyboardInterrupt:  # the training is done, so only a second Ctrl-C gives it up
+        model.save(path)
+        note(f"Wrote {path}")
+        raise
+    if announce:
+        note(f"Wrote {path}")
 
 
 def _print(result: Any, steps: bool) -> None:

@@ -8,13 +8,13 @@ import os
 import shutil
 import sys
 import zlib
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from io import TextIOWrapper
-from tempfile import TemporaryFile
 from typing import IO, Any
 
 import charset_normalizer
 
+from rosenblatt.files import ScratchFile
 from rosenblatt.tables.limits import LONGEST_LINE, UNPACKED_BYTES, UNPACKED_RATIO
 from rosenblatt.tables.table import Origin
 
@@ -29,17 +29,19 @@ def open_bytes(path: str, origin: Origin, cleanup: ExitStack) -> IO[bytes]:
     try:
         file: IO[bytes] = sys.stdin.buffer if path == "-" else cleanup.enter_context(open(path, "rb"))  # noqa: SIM115
         if path == "-" or not file.seekable():
-            copy = cleanup.enter_context(TemporaryFile())  # noqa: SIM115
+            copy = cleanup.enter_context(closing(ScratchFile(f"a copy of {origin.name}")))
             shutil.copyfileobj(file, copy)
-            file = copy
+            file = copy.file
         for signature, unpack in UNPACKERS.items():
             if peek(file, len(signature)) == signature:
-                limit, copy = unpacked_limit(file), cleanup.enter_context(TemporaryFile())  # noqa: SIM115
+                limit = unpacked_limit(file)
+                copy = cleanup.enter_context(closing(ScratchFile(f"unpacking {origin.name}")))
                 with unpack(file) as packed:
                     while block := packed.read(BLOCK):
-                        if copy.write(block) and copy.tell() > limit:
+                        copy.write(block)
+                        if copy.file.tell() > limit:
                             raise too_large(limit, origin)
-                return copy
+                return copy.file
         return file
     except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
         raise origin.error(f"the compressed file is cut short or damaged ({error}).") from error

@@ -3,11 +3,9 @@
 import pickle
 from array import array
 from collections.abc import Iterator
-from contextlib import suppress
-from tempfile import TemporaryFile, gettempdir
 from typing import Generic, TypeVar
 
-from rosenblatt.errors import InputError
+from rosenblatt.files import ScratchFile
 
 Item = TypeVar("Item")
 
@@ -19,18 +17,14 @@ class Spool(Generic[Item]):
     """
 
     def __init__(self) -> None:
-        self._file = TemporaryFile()  # noqa: SIM115
+        self._scratch = ScratchFile("the streamed rows")
+        self._file = self._scratch.file
         self._starts = array("q")
         self.size = 0  # in bytes
 
     def append(self, item: Item) -> None:
-        try:
-            self._file.seek(self.size)
-            pickle.dump(item, self._file, protocol=5)  # which writes arrays without copying them
-            self._file.flush()
-        except OSError as error:
-            cause = f"A scratch file in {gettempdir()} cannot be written: {error.strerror or error}."
-            raise InputError(f"{cause} Make room there, or set TMPDIR to another folder.") from error
+        self._file.seek(self.size)
+        pickle.dump(item, self._scratch, protocol=5)  # which writes arrays without copying them
         self._starts.append(self.size)
         self.size = self._file.tell()
 
@@ -46,5 +40,4 @@ class Spool(Generic[Item]):
         return (self[place] for place in range(len(self)))
 
     def close(self) -> None:
-        with suppress(OSError):  # a write that failed is tried again on closing
-            self._file.close()
+        self._scratch.close()
