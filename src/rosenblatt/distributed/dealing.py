@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rosenblatt.distributed.partitions import Lazy, Part, delayed, joined
+from rosenblatt.distributed.pairing import Lazy
+from rosenblatt.distributed.partitions import Part, delayed, joined
 from rosenblatt.engine.values import Array
 
 # How far a class's share of a partition may be from its share of the whole, relative to that share.

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rosenblatt.distributed.partitions import Lazy, Part, delayed
+from rosenblatt.distributed.pairing import Lazy
+from rosenblatt.distributed.partitions import Part, delayed
 from rosenblatt.engine.linear import separates
 from rosenblatt.engine.run import Run
 from rosenblatt.engine.values import Array, Linear

@@ -12,13 +12,13 @@ import scipy.sparse
 from dask.delayed import delayed as _delayed
 from sklearn.utils import check_array
 
+from rosenblatt.distributed.pairing import Lazy, is_frame, paired_chunks, without_rows
 from rosenblatt.engine.labels import class_numbers, number_labels
 from rosenblatt.engine.sparse import require_well_formed
 from rosenblatt.engine.values import Array, Matrix, require_finite_rows
 from rosenblatt.errors import InputError
 
 Part = tuple[Matrix, Array]  # rows as the loop reads them, and their class numbers
-Lazy = Any  # a Dask Delayed
 
 # Dask's own signatures are untyped.
 delayed: Any = _delayed
@@ -43,7 +43,7 @@ class Partitions:
 def partitions_of(X: Any, y: Any) -> Partitions:
     """Row i of X goes with label i of y, however each is cut up."""
     header, dtype = _describe(X)
-    x_chunks, y_chunks = _chunks(X, y)
+    x_chunks, y_chunks = paired_chunks(X, y)
     blocks, labels = persist(
         [delayed(_matrix)(row, dtype, place) for place, row in enumerate(x_chunks)],
         [delayed(_vector)(chunk) for chunk in y_chunks],
@@ -79,48 +79,19 @@ def joined(blocks: Sequence[Matrix], axis: int) -> Matrix:
     return np.concatenate(blocks, axis)
 
 
-def _is_frame(collection: Any) -> bool:
-    return dask.base.is_dask_collection(collection) and hasattr(collection, "map_partitions")
-
-
 def _describe(X: Any) -> tuple[Any, Any]:
-    if not (_is_frame(X) or isinstance(X, dask.array.Array)):
+    if not (is_frame(X) or isinstance(X, dask.array.Array)):
         raise InputError(f"X must be a Dask array or data frame, not {type(X).__name__}. Use estimator.fit.")
     if X.ndim != 2 or not X.shape[1] > 0:
         raise InputError("X must have two dimensions, and a known number of columns that is at least 1.")
     kinds = (
-        {f"The column {name!r}": kind for name, kind in X.dtypes.items()} if _is_frame(X) else {"X": X.dtype}
+        {f"The column {name!r}": kind for name, kind in X.dtypes.items()} if is_frame(X) else {"X": X.dtype}
     )
     for place, kind in kinds.items():
         if kind.kind not in "biuf":
             raise InputError(f"{place} holds {kind}, not numbers. Encode it first.")
-    header = X._meta if _is_frame(X) else np.empty((0, X.shape[1]))
+    header = without_rows(X) if is_frame(X) else np.empty((0, X.shape[1]))
     return header, np.float32 if all(kind == np.float32 for kind in kinds.values()) else np.float64
-
-
-def _chunks(X: Any, y: Any) -> tuple[list[list[Lazy]], list[Lazy]]:
-    """The chunks of X, by row and column, and those of y."""
-    if not dask.base.is_dask_collection(y):
-        y = dask.array.from_array(np.asarray(y), chunks=-1)  # type: ignore[no-untyped-call]
-    if y.ndim != 1 and y.shape[1:] != (1,):
-        raise InputError("y must be one column of labels.")
-    if not _is_frame(X):
-        return X.to_delayed().tolist(), _flat(y)
-    if _is_frame(y) and _from_one_frame(X, y):
-        # After a merge or a shuffle, two computations of a frame may order its rows differently.
-        pairs = X.map_partitions(_side_by_side, y, meta=X._meta, enforce_metadata=False).to_delayed()
-        return [[pair.iloc[:, :-1]] for pair in pairs], [pair.iloc[:, -1] for pair in pairs]
-    return [[chunk] for chunk in X.to_delayed()], _flat(y)
-
-
-def _flat(y: Any) -> list[Lazy]:
-    return list(y.to_delayed() if _is_frame(y) else y.to_delayed().flat)
-
-
-def _from_one_frame(X: Any, y: Any) -> bool:
-    from dask.dataframe.dask_expr._expr import are_co_aligned  # arrays alone need no pandas
-
-    return bool(are_co_aligned(X.expr, y.expr))  # type: ignore[no-untyped-call]
 
 
 def _spans(sizes: Sequence[int]) -> list[tuple[int, int]]:
@@ -128,14 +99,6 @@ def _spans(sizes: Sequence[int]) -> list[tuple[int, int]]:
 
 
 # These run on the workers.
-
-
-def _side_by_side(X: Any, y: Any) -> Any:
-    if len(X) != len(y):
-        raise InputError(f"A partition of X has {len(X)} rows, but that of y has {len(y)} labels.")
-    both = X.copy(deep=False)
-    both.insert(X.shape[1], "label", (y.iloc[:, 0] if y.ndim == 2 else y).array, allow_duplicates=True)
-    return both
 
 
 def _matrix(chunks: list[Any], dtype: Any, place: int) -> Matrix:
