@@ -205,7 +205,7 @@ def test_it_runs_where_no_cache_folder_can_be_written(tmp_path):
         [sys.executable, "-c", code], cwd=tmp_path, env=os.environ | folders, capture_output=True, text=True
     )
     assert done.stdout == f"{package / '__init__.py'} separated\n", done.stderr
-    assert not list(tmp_path.rglob("*.nbi"))
+    assert not list(tmp_path.rglob("*.nbc"))
 
 
 @pytest.mark.parametrize("options", [{}, {"average": True, "penalty": "l1", "class_weight": {0: 2}}])

@@ -1,13 +1,13 @@
 """How the engine uses the machine: compiling, and sharing work between cores."""
 
-import logging
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+
+from rosenblatt.engine.cache import DiskCache, NoCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
@@ -22,26 +22,15 @@ OPTIONS = {"nogil": True, "fastmath": {"reassoc", "contract"}, "error_model": "n
 WORK_WORTH_A_THREAD = 1_000_000
 
 
-class _Announcer(event.Listener):  # type: ignore[misc]
-    """Numba tells its listeners when it compiles, and not when it loads from its cache."""
-
-    def on_start(self, happening: Any) -> None:
-        if happening.data["dispatcher"].py_func.__module__.startswith("rosenblatt."):
-            logging.getLogger("rosenblatt").info("Compiling the loop for this machine. Later runs skip this.")
-
-    def on_end(self, happening: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _Announcer())
-
-
 def compiled(function: Function) -> Function:
     """Compile on first use, and keep the machine code on disk where a folder can be written."""
+    dispatcher = numba.njit(**OPTIONS)(function)
+    # Numba has no public way to give one function a cache, and its settings would affect other code too.
     try:
-        return cast(Function, numba.njit(cache=True, **OPTIONS)(function))
-    except RuntimeError:
-        return cast(Function, numba.njit(**OPTIONS)(function))
+        dispatcher._cache = DiskCache(function, OPTIONS)
+    except (RuntimeError, OSError):
+        dispatcher._cache = NoCache()
+    return cast(Function, dispatcher)
 
 
 def inlined(function: Function) -> Function:
