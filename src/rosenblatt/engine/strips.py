@@ -4,6 +4,7 @@ BLAS rounds differently with each count of threads. So it gets one, and our own 
 whose size is fixed.
 """
 
+import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -31,7 +32,9 @@ class _OneBlasThread:
     def __enter__(self) -> int:
         with self.lock:
             if not self.callers:
-                self.threads = max((library["num_threads"] for library in _blas().info()), default=1)
+                allowed = [library["num_threads"] for library in _blas().info()]
+                # threadpoolctl cannot see every BLAS: Accelerate, on macOS, is one that it misses.
+                self.threads = max(allowed, default=os.cpu_count() or 1)
                 self.limit = _blas().limit(limits=1)
             self.callers += 1
             return self.threads

@@ -9,7 +9,7 @@ from rosenblatt.engine.values import Array
 from rosenblatt.logic.truth import TruthTable
 from rosenblatt.proof.certificate import Plane
 from rosenblatt.proof.problem import Deadline, Problem, UndecidedError
-from rosenblatt.proof.programs import add_constraints, new_program, solved
+from rosenblatt.proof.programs import add_constraints, new_program, require_accepted, solved
 from rosenblatt.proof.solve import decide
 
 
@@ -53,9 +53,9 @@ def integer_weights(
     )
     solution = solved(program, deadline)
     if solution and not np.allclose(solution.col_value, np.rint(solution.col_value), rtol=0):
-        program.setOptionValue("mip_rel_gap", 0.0)
+        require_accepted(program.setOptionValue("mip_rel_gap", 0.0))
         for j in range(inputs + 1):
-            program.changeColIntegrality(j, highspy.HighsVarType.kInteger)
+            require_accepted(program.changeColIntegrality(j, highspy.HighsVarType.kInteger))
         solution = solved(program, deadline)
     if solution is None or not np.array_equal(scores @ np.rint(solution.col_value) >= 0, fires):
         raise UndecidedError(

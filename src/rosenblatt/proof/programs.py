@@ -8,19 +8,29 @@ import numpy as np
 
 from rosenblatt.engine.values import Array, Matrix
 from rosenblatt.proof.certificate import Plane
-from rosenblatt.proof.problem import Deadline, Problem
+from rosenblatt.proof.problem import Deadline, Problem, UndecidedError
 
 SAMPLE_ROWS = 2000
 NEGLIGIBLE = 1e-9
 
 
+class SolverError(UndecidedError):
+    """HiGHS refused a part of a program."""
+
+
+def require_accepted(status: Any) -> None:
+    """HiGHS reports a failure only in what a call returns."""
+    if status == highspy.HighsStatus.kError:
+        raise SolverError("The solver, HiGHS, refused the linear program.")
+
+
 def new_program(lower: Array, upper: Array, costs: Array) -> Any:
     """A program that minimises costs · v, with no constraints yet."""
     program: Any = highspy.Highs()  # type: ignore[no-untyped-call]
-    for option, value in {"output_flag": False, "presolve": "off", "threads": 1}.items():
-        program.setOptionValue(option, value)
-    program.addVars(len(costs), lower, upper)
-    program.changeColsCost(len(costs), np.arange(len(costs), dtype=np.int32), costs)
+    require_accepted(program.setOptionValue("output_flag", False))
+    require_accepted(program.setOptionValue("presolve", "off"))
+    require_accepted(program.addVars(len(costs), lower, upper))
+    require_accepted(program.changeColsCost(len(costs), np.arange(len(costs), dtype=np.int32), costs))
     return program
 
 
@@ -32,15 +42,23 @@ def add_constraints(program: Any, matrix: Matrix, lower: Any, upper: Any = np.in
     else:
         starts, columns, values = matrix.indptr[:-1], matrix.indices, matrix.data
     bounds = (np.zeros(height) + bound for bound in (lower, upper))
-    program.addRows(height, *bounds, len(values), starts.astype(np.int32), columns.astype(np.int32), values)
+    starts, columns = starts.astype(np.int32), columns.astype(np.int32)
+    require_accepted(program.addRows(height, *bounds, len(values), starts, columns, values))
 
 
 def solved(program: Any, deadline: Deadline) -> Any:
     """The solution, or None if HiGHS found none, which proves nothing."""
-    program.setOptionValue("time_limit", program.getRunTime() + deadline.left())
-    program.run()
+    require_accepted(program.setOptionValue("time_limit", program.getRunTime() + deadline.left()))
+    try:
+        status = program.run()
+    finally:
+        # A run fixes the size of this thread's pool of workers, and HiGHS then fails any program that asks
+        # for another size. So we ask for none, and leave no pool behind.
+        highspy.Highs.resetGlobalScheduler(True)
     deadline.left()
-    return program.getSolution() if program.getModelStatus() == highspy.HighsModelStatus.kOptimal else None
+    if status == highspy.HighsStatus.kError or program.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+        return None
+    return program.getSolution()
 
 
 class Standardised:
@@ -99,7 +117,10 @@ def widest_in_a_box(standard: Standardised, start: Array, deadline: Deadline) ->
     program = new_program(-bounds, bounds, np.append(np.zeros(width + 1), -1))
     added, fresh, binding = np.empty(0, np.intp), start, start[:0]
     while True:
-        add_constraints(program, standard.signed_rows(fresh, [-1.0]), lower=0)
+        try:
+            add_constraints(program, standard.signed_rows(fresh, [-1.0]), lower=0)
+        except SolverError:  # exact arithmetic can still decide
+            return None, binding
         added = np.append(added, fresh)
         if (solution := solved(program, deadline)) is None:
             return None, binding

@@ -14,7 +14,7 @@ from matplotlib.font_manager import findfont, get_font
 from PIL import Image, ImageDraw, ImageFont
 
 from rosenblatt.engine.values import Array
-from rosenblatt.show.plot import footnote, lay_out
+from rosenblatt.show.plot import default_style, footnote, lay_out
 from rosenblatt.show.scene import Scene
 from rosenblatt.show.style import COLOURS, FAINT, GOOD, INK, japanese_font, tint
 from rosenblatt.text import printable
@@ -24,6 +24,7 @@ MARGIN = 12
 WHOLE_MS, FASTEST_MS, SLOWEST_MS, HELD_MS = 12_000, 80, 700, 3_000
 
 
+@default_style()
 def write_gif(scene: Scene, path: Path) -> None:
     each = int(np.clip(WHOLE_MS / len(scene.frames), FASTEST_MS, SLOWEST_MS)) // 10 * 10
     durations = [each] * (len(scene.frames) - 1) + [HELD_MS]

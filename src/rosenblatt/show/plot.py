@@ -1,8 +1,12 @@
 """Drawing a scene with Matplotlib. It needs no display and leaves the user's settings alone."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
+import matplotlib.style
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -21,6 +25,16 @@ from rosenblatt.text import printable
 
 NOTHING = np.empty((0, 2))
 MOST_CURVE_POINTS = 1000
+
+# Matplotlib's settings are the whole process's, so two threads could put back each other's.
+_STYLE_LOCK = RLock()
+
+
+@contextmanager
+def default_style() -> Iterator[None]:
+    """Set the user's Matplotlib style aside while a file is drawn and saved."""
+    with _STYLE_LOCK, matplotlib.style.context("default"):
+        yield
 
 
 class Painter:
@@ -118,6 +132,7 @@ def lay_out(
     return figure, painters
 
 
+@default_style()
 def write_plot(scene: Scene, path: Path) -> None:
     """The final boundary beside the error curve."""
     has_curve = len(scene.curve) > 0

@@ -14,7 +14,7 @@ from rosenblatt.proof.problem import Problem
 from rosenblatt.proof.verdict import Verdict
 from rosenblatt.show.drawable import MOST_POINTS
 from rosenblatt.show.names import Names
-from rosenblatt.show.plot import footnote, lay_out
+from rosenblatt.show.plot import default_style, footnote, lay_out
 from rosenblatt.show.regions import Regions, straight_regions
 from rosenblatt.show.scene import Frame, LinearPanel, Panel, Scene, choose_rows
 from rosenblatt.show.style import FAINT, INK, colour, plain_text
@@ -25,6 +25,7 @@ THIN_BAND = 0.01  # of the picture's width; a thinner one gets a close-up
 LARGEST, SMALLEST = 1e150, 1e-150  # beyond these, squares leave the range of floats
 
 
+@default_style()
 def write_proof(verdict: Verdict, margin: Margin | None, names: Names, lines: Array, path: Path) -> None:
     """`lines` names each row. Without a margin, a separable problem shows the verdict's own plane."""
     if (size := verdict.problem.sizes.max()) > LARGEST or 0 < size < SMALLEST:
