@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array
-from sklearn import linear_model
+from sklearn import config_context, linear_model
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import load_breast_cancer, load_iris, make_classification
 from sklearn.exceptions import ConvergenceWarning
@@ -59,6 +59,86 @@ def test_setosa_is_always_learnt_from_the_sepals():
     for seed in range(100):
         model = Perceptron(random_state=seed).fit(X[:, :2], y == 0)
         assert (model.stop_reason_, model.score(X[:, :2], y == 0)) == ("separated", 1)
+
+
+UNITS = {
+    "hundredths": lambda X: X * 0.01,
+    "tiny": lambda X: X * 1e-15,
+    "huge": lambda X: X * 1e12,
+    "offset": lambda X: X + 1000,
+    "mixed": lambda X: (X + np.array([0, -500])) * [1e-6, 1e5],
+}
+FORMS = {"float64": np.array, "float32": lambda X: X.astype(np.float32), "csr": csr_array}
+NEAR_1000, HALVES = np.arange(1000.0, 1004)[:, None], [0, 0, 1, 1]
+
+
+def assert_learnt(model, X, y):
+    assert (model.stop_reason_, model.predict(X).tolist()) == ("separated", list(y))
+
+
+@pytest.mark.parametrize("options", [{}, {"shuffle": False}, {"pocket": True}, {"eta0": 0.1}], ids=str)
+@pytest.mark.parametrize("y", [AND, NAND, [0, 1, 2, 2]], ids=str)
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("units", UNITS)
+def test_small_tables_are_learnt_in_any_units(units, form, y, options):
+    X = FORMS[form](UNITS[units](G))
+    model = Perceptron(**options).fit(X, y)
+    assert_learnt(model, X, y)
+    assert model.coef_.dtype == X.dtype
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("units", UNITS)
+def test_odd_units_are_learnt_through_the_origin(units, form):
+    X = FORMS[form](np.column_stack([UNITS[units](G), np.ones(4), np.zeros(4)]))
+    model = Perceptron(fit_intercept=False).fit(X, AND)
+    assert_learnt(model, X, AND)
+    assert model.intercept_.tolist() == [0]
+
+
+def test_odd_units_are_learnt_with_weights_and_a_margin():
+    X, weights = np.vstack([NEAR_1000, [[-1e9]]]), [1, 1e-3, 50, 1, 0]
+    model = Perceptron(class_weight={0: 100}, margin=1e7).fit(X, [*HALVES, 1], sample_weight=weights)
+    assert_learnt(model, NEAR_1000, HALVES)
+    assert (np.abs(model.decision_function(NEAR_1000)) > 1e7).all()
+
+
+def test_odd_units_keep_scikit_learns_weights_without_a_tol():
+    ours, theirs = (kind(**IN_ORDER).fit(NEAR_1000, HALVES) for kind in (Perceptron, linear_model.Perceptron))
+    assert_array_equal(weights_of(ours), weights_of(theirs))
+
+
+def test_noisy_data_in_odd_units_keeps_its_first_result():
+    X, y = noisy()
+    model = Perceptron().fit(X * 100, y)
+    averaged = Perceptron(average=True, tol=None, max_iter=model.n_iter_).fit(X * 100, y)
+    assert_allclose(weights_of(model), weights_of(averaged))
+
+
+@pytest.mark.parametrize("fit_intercept", [True, False])
+def test_the_history_of_odd_units_ends_on_the_model(fit_intercept, tmp_path):
+    X = np.column_stack([NEAR_1000, np.zeros(4), np.ones(4)])
+    model = Perceptron(record=True, fit_intercept=fit_intercept).fit(X, HALVES)
+    assert_learnt(model, X, HALVES)
+    steps = list(model.history_)
+    assert len(steps) == 4 * model.n_iter_ == model.t_ - 1
+    assert_allclose(steps[-1].after.scores(X)[:, 0], model.decision_function(X))
+    for step in steps:
+        assert_array_equal(step.x, X[step.row])
+        assert_allclose(step.scores, step.before.scores(step.x), atol=1e-3)
+    for name in ("run.html", "run.csv", "run.svg"):
+        model.history_.save(tmp_path / name)
+        assert (tmp_path / name).stat().st_size
+
+
+def test_learning_goes_on_from_weights_found_in_other_units():
+    model = Perceptron(warm_start=True).fit(NEAR_1000, HALVES)
+    assert_learnt(model, NEAR_1000, HALVES)
+    found = weights_of(model)
+    assert_array_equal(weights_of(model.partial_fit(NEAR_1000, HALVES)), found)
+    assert_array_equal(weights_of(model.fit(NEAR_1000, HALVES)), found)
+    model.partial_fit([[1001.9]], [0])  # one correction moves the boundary, but not out of the data
+    assert model.predict([[1000], [1003]]).tolist() == [0, 1]
 
 
 # Stopping, and which weights come back.
@@ -249,6 +329,25 @@ def test_assigned_weights_replace_the_running_ones():
     model = Perceptron().fit(G, NAND)
     model.coef_, model.intercept_ = np.array([[2.0, 2.0]]), np.array([-3.0])
     assert weights_of(model.partial_fit(G, AND)).tolist() == [[2, 2, -3]]
+
+
+@pytest.mark.parametrize("names", [["a", "b"], [3, 5, 9]], ids=str)
+def test_a_warm_start_on_new_class_values_gives_scikit_learns_weights(names):
+    X, y = noisy(len(names))
+    ours, theirs = (
+        kind(warm_start=True, **IN_ORDER).fit(X, y).fit(X, np.take(names, y))
+        for kind in (Perceptron, linear_model.Perceptron)
+    )
+    assert ours.classes_.tolist() == names
+    assert_allclose(weights_of(ours), weights_of(theirs))
+
+
+@pytest.mark.parametrize("interface", ["sparray", "spmatrix"])
+def test_sparsify_gives_scikit_learns_type(interface):
+    with config_context(sparse_interface=interface):
+        ours, theirs = (kind().fit(G, AND).sparsify() for kind in (Perceptron, linear_model.Perceptron))
+    assert type(ours.coef_) is type(theirs.coef_)
+    assert ours.predict(csr_array(G)).tolist() == ours.partial_fit(G, AND).predict(G).tolist() == AND
 
 
 # Refusals.

@@ -86,3 +86,67 @@ def test_the_one_row_path_survives_pickle_clone_and_refusals(average):
     with pytest.raises(InputError, match="label"):
         model.set_params(eta0=2.0).partial_fit(X[:1], [7])
     assert_same_future(model, twin.set_params(eta0=2.0))
+
+
+DETOURS = {
+    "none": lambda model: model,
+    "pickle": lambda model: pickle.loads(pickle.dumps(model)),
+    "sparsify": lambda model: model.sparsify(),
+    "record": lambda model: model.set_params(record=True),
+    "warm start": lambda model: model.set_params(warm_start=True, tol=None, max_iter=2).fit(X, Y),
+}
+
+
+@pytest.mark.parametrize("detour", DETOURS)
+def test_a_model_that_returned_its_average_goes_on_averaging(detour):
+    model = Perceptron().fit(X, Y)
+    twin = Perceptron(average=True, tol=None, max_iter=model.n_iter_).fit(X, Y)
+    assert_same_future(DETOURS[detour](model), DETOURS[detour](twin))
+
+
+def test_a_warm_start_on_rows_that_are_right_keeps_the_average():
+    y = X[:, 0] + np.random.default_rng(1).normal(size=40) > 0
+    model = Perceptron(warm_start=True).fit(X, y)
+    before, scores = model.coef_, model.decision_function(X)
+    rows = [scores.argmin(), scores.argmax()]
+    assert model.fit(X[rows], [False, True]).stop_reason_ == "separated"
+    assert np.abs(model.coef_ - before).max() < 0.01 * np.abs(before).max()
+
+
+def test_averaging_can_be_switched_off_and_is_forgotten_by_a_new_fit():
+    model = Perceptron().fit(X, Y)
+    twin = Perceptron(tol=None, max_iter=model.n_iter_).fit(X, Y)
+    assert_same_future(copy.deepcopy(model).set_params(average=False), copy.deepcopy(twin))
+    assert_same_future(model.set_params(tol=None, max_iter=twin.n_iter_).fit(X, Y), twin)
+
+
+def test_a_model_fitted_on_dask_goes_on_averaging():
+    array = pytest.importorskip("dask.array")
+    from rosenblatt.distributed import fit
+
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(4000, 5))
+    y = rows[:, 0] + random.normal(size=4000) > 0
+    model = fit(Perceptron(), array.from_array(rows, (1000, 5)), array.from_array(y, 1000))
+    before = model.score(rows, y)
+    for batch in np.split(np.arange(400), 40):
+        assert model.partial_fit(rows[batch], y[batch]).score(rows, y) > before - 0.01
+
+
+@pytest.mark.parametrize("options", [{}, {"average": True, "penalty": "l2"}, {"record": True}], ids=str)
+def test_a_batch_with_no_weight_changes_nothing(options):
+    model = Perceptron(**options).fit(X, Y)
+    twin = copy.deepcopy(model)
+    model.partial_fit(X, Y, sample_weight=np.zeros(40))
+    assert vars(model).keys() == vars(twin).keys()
+    assert_same_future(model, twin)
+    with pytest.raises(InputError, match="NaN"):
+        model.partial_fit(X * np.nan, Y, sample_weight=0)
+    with pytest.raises(InputError, match="non-zero"):
+        model.fit(X, Y, sample_weight=np.zeros(40))
+
+
+def test_a_first_batch_with_no_weight_only_names_the_classes():
+    model = Perceptron().partial_fit(X, Y, [0, 1, 2], sample_weight=np.zeros(40))
+    assert not model.decision_function(X).any()
+    assert_same_future(model.partial_fit(X, Y), Perceptron().partial_fit(X, Y, [0, 1, 2]))

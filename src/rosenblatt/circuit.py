@@ -8,13 +8,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from rosenblatt.engine.checks import NONE, WHOLE, Allowed, is_list
 from rosenblatt.engine.course import Course
 from rosenblatt.engine.textbook import FEWEST_EPOCHS
 from rosenblatt.engine.values import Array, Linear, StopReason, winners
 from rosenblatt.errors import InputError
 from rosenblatt.logic.function import Function, truth_table
 from rosenblatt.logic.plan import hidden_parts
-from rosenblatt.logic.truth import hidden_names
+from rosenblatt.logic.truth import TruthTable, hidden_names
 from rosenblatt.neuron import Neuron
 from rosenblatt.show.curved import CurvedHistory
 from rosenblatt.show.drawable import MOST_FRAMES, Drawable
@@ -22,6 +23,10 @@ from rosenblatt.show.names import Names
 from rosenblatt.text import count
 
 MOST_INPUTS = 10
+BOOLEAN_FUNCTION = Allowed(
+    "a gate's name, an expression or a list of outputs",
+    lambda function: isinstance(function, str | TruthTable) or is_list(function),
+)
 
 
 class Circuit:
@@ -46,6 +51,8 @@ class Circuit:
     """
 
     def __init__(self, function: Function, inputs: int | None = None, **learning: Any) -> None:
+        BOOLEAN_FUNCTION.check(function=function)
+        (WHOLE | NONE).check(inputs=inputs)
         self.table = table = truth_table(function, inputs)
         if len(table.names) > MOST_INPUTS:
             raise InputError(f"A circuit has at most {MOST_INPUTS} inputs, not {len(table.names)}.")

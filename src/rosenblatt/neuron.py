@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from rosenblatt.engine.checks import NONE, NUMBER, NUMBERS, Allowed, is_list
 from rosenblatt.engine.decimals import exact_scores, widen
 from rosenblatt.engine.labels import number_labels
 from rosenblatt.engine.order import Order
@@ -16,6 +17,8 @@ from rosenblatt.errors import InputError
 from rosenblatt.logic.truth import input_names
 from rosenblatt.show.history import History
 from rosenblatt.text import number, printable, quoted, weighted_sum
+
+NAMES = Allowed("a list of strings", lambda names: is_list(names) and all(isinstance(n, str) for n in names))
 
 
 class Neuron:
@@ -65,6 +68,10 @@ class Neuron:
         self.classes: Array = np.array([0, 1])
         self.names: list[str] = []
         self.exact = True
+        self._textbook()  # refuses bad parameters at once
+
+    def _textbook(self) -> Textbook:
+        return Textbook(self.rate, self.fires_at_zero, self.init, self.order, self.max_steps, self.seed)
 
     @classmethod
     def with_weights(
@@ -76,6 +83,8 @@ class Neuron:
         fires_at_zero: bool = True,
     ) -> Self:
         """A neuron set by hand, with either a bias or a threshold."""
+        NUMBERS.check(weights=weights)
+        (NUMBER | NONE).check(bias=bias, threshold=threshold)
         if (bias is None) == (threshold is None):
             raise InputError("Give either a bias or a threshold.")
         neuron = cls(fires_at_zero=fires_at_zero)
@@ -85,8 +94,10 @@ class Neuron:
 
     def fit(self, X: Any, t: Any, names: Sequence[str] | None = None) -> Self:
         """Learn to give the targets `t`: 0 and 1, or any two labels, of which the greater is 1."""
-        textbook = Textbook(self.rate, self.fires_at_zero, self.init, self.order, self.max_steps, self.seed)
-        rows, t = _matrix(X), np.asarray(t)
+        (NAMES | NONE).check(names=names)
+        textbook, rows, t = self._textbook(), _matrix(X), np.asarray(t)
+        if names is not None and len(names) != rows.shape[1]:
+            raise InputError(f"names must hold one name for each input: {rows.shape[1]}, not {len(names)}.")
         if t.shape not in ((len(rows),), (len(rows), 1)):
             raise InputError(f"There are {len(rows)} rows, but the targets have shape {t.shape}.")
         classes, labels = number_labels(t.ravel())
@@ -95,7 +106,8 @@ class Neuron:
         if len(classes) != 2:
             raise InputError(f"A neuron tells two classes apart, not {len(classes)}. Perceptron takes more.")
         log, self.exact = textbook.learn(rows, labels)
-        self.classes, self.history = classes, History.of(log, names or getattr(X, "columns", None), classes)
+        features = getattr(X, "columns", None) if names is None else names
+        self.classes, self.history = classes, History.of(log, features, classes)
         self.names = self.history.names.features
         self.weights, self.bias = log.result.weights[0] + 0.0, float(log.result.biases[0]) + 0.0
         self.updates, self.stop_reason = int(log.outcome.updates.sum()), log.outcome.reason

@@ -57,8 +57,8 @@ def fit(estimator: Perceptron, X: Any, y: Any) -> Perceptron:
 def _first_run(estimator: Perceptron, data: Partitions) -> Run:
     """The run that every partition copies. One blank row stands in for the data."""
     resume = estimator.warm_start and hasattr(estimator, "coef_")
-    if resume and not np.array_equal(estimator.classes_, data.classes):
-        raise InputError(f"warm_start needs the classes of the last fit, {estimator.classes_.tolist()}.")
+    if resume:
+        estimator._require_as_many_classes(estimator.classes_, data.classes)
     validate_data(estimator, data.header, reset=True, skip_check_array=True)
     numbers = estimator._learn_classes(data.classes)
     blank = np.zeros((1, estimator.n_features_in_), data.dtype)
@@ -102,5 +102,8 @@ def _train(estimator: Perceptron, data: Partitions, run: Run) -> None:
 
     if keep != "last" and reason != "separated":
         move_to(sum_of_averages / run.steps)
-    estimator._publish(run.state, "last", run.state.last())
+        run.state.count_as_average(run.steps * rows)
+        estimator._publish(run.state, "average", run.state.averaged())
+    else:
+        estimator._publish(run.state, "last", run.state.last())
     estimator.n_iter_, estimator.stop_reason_, estimator.t_ = run.steps, reason, 1.0 + run.steps * rows

@@ -10,9 +10,10 @@ from functools import cached_property
 
 import numpy as np
 
+from rosenblatt.engine.checks import BOOL, FUNCTION, NONE, WHOLE, one_of, whole_number
 from rosenblatt.engine.course import Course
 from rosenblatt.engine.kernel_model import ROWS_AT_ONCE, KernelModel
-from rosenblatt.engine.similarity import Kernel, kernel_for, require_whole, rows_at_once
+from rosenblatt.engine.similarity import Kernel, kernel_for, rows_at_once
 from rosenblatt.engine.strips import strip_workers
 from rosenblatt.engine.values import Array, Matrix, neuron_count, targets, winners
 from rosenblatt.errors import InputError
@@ -82,9 +83,11 @@ def train_kernel(
     progress: Callable[[int], object] | None = None,
 ) -> Course[KernelModel]:
     """Learn one neuron for two classes, or one a class. `progress` is told the size of each block done."""
-    if combine not in COMBINATIONS:
-        raise InputError(f"combine must be average, vote or last, but got {combine!r}.")
-    require_whole("epochs", epochs, MOST_EPOCHS)
+    one_of(*COMBINATIONS).check(combine=combine)
+    whole_number(1, MOST_EPOCHS).check(epochs=epochs)
+    WHOLE.check(seed=seed)
+    BOOL.check(record=record)
+    (FUNCTION | NONE).check(progress=progress)
     rows, epochs = X.shape[0], int(epochs)
     mistakes = find_mistakes(
         X, labels, classes, kernel_for(X, kernel, degree, gamma, coef0), epochs, seed, progress

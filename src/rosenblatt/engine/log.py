@@ -9,6 +9,7 @@ import numpy as np
 from rosenblatt.engine.linear import Outcome
 from rosenblatt.engine.run import Run
 from rosenblatt.engine.stopping import STEPS_PER_BATCH
+from rosenblatt.engine.units import Units
 from rosenblatt.engine.values import Array, Linear, Matrix, Rule, dense, evenly, targets
 
 
@@ -36,6 +37,7 @@ class Log:
     # The textbook neuron works in whole numbers: its inputs and weights are multiplied by these.
     x_factor: float = 1.0
     w_factor: float = 1.0
+    units: Units | None = None  # those of the run, if not the user's; steps are reported in the user's
 
     @classmethod
     def of(cls, start: Run, outcome: Outcome, x_factor: float = 1.0, w_factor: float = 1.0) -> Self:
@@ -48,6 +50,8 @@ class Log:
 
     @property
     def X(self) -> Matrix:
+        if self.units:
+            return self.units.X
         return self.start.X if self.x_factor == 1 else self.start.X / self.x_factor
 
     @property
@@ -88,7 +92,7 @@ class Log:
         row, before = int(run.upcoming(1)[0]), run.state.last()
         updated = bool(run.advance(1)[0])
         after = run.state.last()
-        x = dense(run.X[row : row + 1])
+        x = dense((self.units.X if self.units else run.X)[row : row + 1])
         t = targets(run.labels[row : row + 1], len(before.biases))[0]
         scores = run.scores[: len(t)] * run.state.unit
         y = run.rule.outputs(run.scores[: len(t)], t)
@@ -100,4 +104,6 @@ class Log:
         )  # fmt: skip
 
     def _unscaled(self, model: Linear) -> Linear:
+        if self.units:
+            return self.units.for_raw_values(model)
         return Linear(model.weights / self.w_factor, model.biases / (self.w_factor * self.x_factor))

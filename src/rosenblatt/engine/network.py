@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from numbers import Integral
 
 import numpy as np
 
 from rosenblatt.engine.backprop import Adam, Network, backpropagate
+from rosenblatt.engine.checks import BOOL, FUNCTION, NONE, WHOLE, whole_number
 from rosenblatt.engine.course import Course
 from rosenblatt.engine.restarts import restarts_worth_trying
 from rosenblatt.engine.scaling import Scaled, blocks
@@ -42,7 +42,12 @@ def train_network(
 
     `progress` is given the number of rows seen since its last call.
     """
-    _check_options(X, classes, hidden, epochs)
+    whole_number(1, MOST_HIDDEN).check(hidden=hidden)
+    (whole_number(1) | NONE).check(epochs=epochs)
+    WHOLE.check(seed=seed)
+    BOOL.check(record=record)
+    (FUNCTION | NONE).check(progress=progress)
+    _check_size(X, classes, hidden)
     if epochs is None:
         epochs = max(FEWEST_DEFAULT_EPOCHS, DEFAULT_STEPS // _batch_count(len(labels)))
     data, random = Scaled.of(X), np.random.default_rng(int(seed) % 2**64)
@@ -167,11 +172,7 @@ def _wrong_rows(network: Network, X: Matrix, labels: Array) -> Array:
     return np.flatnonzero(np.concatenate(predicted) != labels)
 
 
-def _check_options(X: Matrix, classes: int, hidden: int, epochs: int | None) -> None:
-    if not isinstance(hidden, Integral) or not 1 <= hidden <= MOST_HIDDEN:
-        raise InputError(f"hidden must be a whole number from 1 to {MOST_HIDDEN:,}, but is {hidden!r}.")
-    if epochs is not None and (not isinstance(epochs, Integral) or epochs < 1):
-        raise InputError(f"epochs must be a whole number of at least 1, but is {epochs!r}.")
+def _check_size(X: Matrix, classes: int, hidden: int) -> None:
     if 0 in X.shape:
         raise InputError("A network needs at least one row and one feature.")
     weights = int(hidden) * (X.shape[1] + classes)

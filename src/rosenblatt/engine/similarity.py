@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import isfinite
-from numbers import Integral, Real
-from typing import Any
 
 import numpy as np
 
+from rosenblatt.engine.checks import NUMBER, POSITIVE, one_of, whole_number
 from rosenblatt.engine.values import Array, Matrix, dense, not_finite
 from rosenblatt.errors import InputError
 
@@ -28,13 +26,10 @@ class Kernel:
     coef0: float
 
     def __post_init__(self) -> None:
-        if self.name not in KERNELS:
-            raise InputError(f"kernel must be linear, poly or rbf, but got {self.name!r}.")
-        require_whole("degree", self.degree, HIGHEST_DEGREE)
-        if not (_is_number(self.gamma) and self.gamma > 0):
-            raise InputError(f"gamma must be 'scale' or a finite number above 0, but got {self.gamma!r}.")
-        if not _is_number(self.coef0):
-            raise InputError(f"coef0 must be a finite number, but got {self.coef0!r}.")
+        one_of(*KERNELS).check(kernel=self.name)
+        whole_number(1, HIGHEST_DEGREE).check(degree=self.degree)
+        POSITIVE.check(gamma=self.gamma)
+        NUMBER.check(coef0=self.coef0)
 
     def against(self, others: Matrix) -> Callable[[Matrix], Array]:
         """A function from rows to their kernel values, as rows × others.
@@ -90,23 +85,19 @@ class Kernel:
 
 def kernel_for(X: Matrix, name: str, degree: int, gamma: float | str, coef0: float) -> Kernel:
     """The kernel for these rows, which must be finite. "scale" is 1 / (features · variance)."""
+    (one_of("scale") | POSITIVE).check(gamma=gamma)
     step = rows_at_once(X)
     for first in range(0, X.shape[0], step):
         for row in np.flatnonzero(~finite_rows(X[first : first + step])):
             raise not_finite(X, first + int(row))
-    if not isinstance(gamma, str) or gamma != "scale":
-        return Kernel(name, degree, gamma, coef0)  # type: ignore[arg-type]
+    if not isinstance(gamma, str):
+        return Kernel(name, degree, gamma, coef0)
     with np.errstate(over="ignore", invalid="ignore"):
         spread = X.shape[1] * _variance(X)
     scale = 1 / spread if spread else 1.0
     if not 0 < scale < np.inf:
         raise InputError("The values of X are too large or too small for gamma='scale'. Rescale the data.")
     return Kernel(name, degree, scale, coef0)
-
-
-def require_whole(name: str, value: Any, most: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not 1 <= int(value) <= most:
-        raise InputError(f"{name} must be a whole number from 1 to {most:,}, but got {value!r}.")
 
 
 def rows_at_once(X: Matrix) -> int:
@@ -135,10 +126,6 @@ def _variance(X: Matrix) -> float:
         squares += np.square(rows - mean).sum()
         unstored -= rows.size
     return float((squares + unstored * mean**2) / cells)
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and isfinite(value)
 
 
 def _dots(rows: Matrix, others: Matrix) -> Array:

@@ -49,6 +49,11 @@ class State:
             self.l1_paid = self._blank(np.float64)
             self.clock = (*self.clock[:3], 0.0)
 
+    def count_as_average(self, steps: int) -> None:
+        """Let the weights of a new state stand for the mean over this many rows, so that it can go on."""
+        self.prepare(average=True, l1=False)
+        self.clock = (float(steps), 1.0, float(steps), 0.0)
+
     def _blank(self, dtype: Any) -> Array:
         # Unlike zeros_like, zeros leaves untouched pages unallocated.
         return np.zeros(self.weights.shape, dtype, order="C" if self.weights.flags.c_contiguous else "F")

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rosenblatt.engine.checks import BOOL, NONE, NUMBERS, POSITIVE, one_of, whole_number
 from rosenblatt.engine.decimals import LARGEST_EXACT, decimal_places, widen
 from rosenblatt.engine.linear import separates, train
 from rosenblatt.engine.log import Log
@@ -34,26 +35,19 @@ class Textbook:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.rate, int | float | np.number) and 0 < self.rate < np.inf):
-            raise InputError(f"The rate must be a number above 0, not {self.rate!r}.")
-        if self.order not in ("cycle", "shuffle", "sample"):
-            raise InputError(f"The order must be 'cycle', 'shuffle' or 'sample', not {self.order!r}.")
-        if self.max_steps is not None and not (
-            isinstance(self.max_steps, int | np.integer) and self.max_steps > 0
-        ):
-            raise InputError(f"The step limit must be a whole number above 0, not {self.max_steps!r}.")
-        if not (isinstance(self.seed, int | np.integer) and self.seed >= 0):
-            raise InputError(f"The seed must be a whole number from 0 up, not {self.seed!r}.")
+        POSITIVE.check(rate=self.rate)
+        BOOL.check(fires_at_zero=self.fires_at_zero)
+        (one_of("zeros", "random") | NUMBERS).check(init=self.init)
+        one_of("cycle", "shuffle", "sample").check(order=self.order)
+        (whole_number(1) | NONE).check(max_steps=self.max_steps)
+        whole_number(0).check(seed=self.seed)
 
     def starting_weights(self, neurons: int, inputs: int) -> Array:
         """One row a neuron: w1, ..., wn, b."""
         shape = (neurons, inputs + 1)
         if not isinstance(self.init, str):
-            try:
-                given = widen(np.asarray(self.init))
-            except (TypeError, ValueError) as error:
-                raise InputError(f"The start must be a list of numbers, not {self.init!r}.") from error
-            if given.shape != shape[1:] or not np.isfinite(given).all():
+            given = widen(np.asarray(self.init))
+            if given.shape != shape[1:]:
                 raise InputError(
                     f"The start needs {inputs + 1} finite numbers, a weight for each input and then "
                     f"the bias, not {given.tolist()}."
@@ -61,8 +55,6 @@ class Textbook:
             return np.tile(given, (neurons, 1))
         if self.init == "random":
             return np.random.default_rng(self.seed).integers(0, 1000, shape) / 1000
-        if self.init != "zeros":
-            raise InputError(f"The start must be 'zeros', 'random' or a list of numbers, not {self.init!r}.")
         return np.zeros(shape)
 
     def learn(self, X: Array, labels: Array, classes: int = 2) -> tuple[Log, bool]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array, csr_matrix
@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from rosenblatt.engine.checks import NONE, Allowed, whole_number
 from rosenblatt.engine.course import Course, Scorer
 from rosenblatt.engine.labels import number_labels
 from rosenblatt.engine.sparse import require_well_formed
@@ -20,6 +21,11 @@ from rosenblatt.show.names import Names
 
 FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 PLAIN_TYPES = (np.ndarray, csr_array, csr_matrix)
+RANDOM_STATE = (
+    whole_number(0, 2**32 - 1)
+    | Allowed("a RandomState", lambda value: isinstance(value, np.random.RandomState))
+    | NONE
+)
 
 
 class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -27,6 +33,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     n_features_in_: int
     random_state: Any
     record: bool
+    _allowed: ClassVar[dict[str, Allowed]]  # for each parameter
 
     def decision_function(self, X: Any) -> Array:
         """The score of each row: of shape (rows,) for two classes, and otherwise (rows, classes)."""
@@ -62,6 +69,10 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             and X.dtype in FLOATS
             and "feature_names_in_" not in known
         )
+
+    def _check_parameters(self) -> None:
+        for name, allowed in self._allowed.items():
+            allowed.check(**{name: getattr(self, name)})
 
     def _check_rows(self, X: Any, y: Any, reset: bool) -> tuple[Matrix, Array]:
         """NaN is left for the caller to find, since a pass just for that costs as much as an epoch."""

@@ -1,14 +1,12 @@
 """`KernelPerceptron`, which learns curved boundaries by the perceptron rule."""
 
-from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
-from sklearn.utils._param_validation import Interval, StrOptions
-
+from rosenblatt.engine.checks import BOOL, NUMBER, POSITIVE, Allowed, one_of, whole_number
 from rosenblatt.engine.kernel import COMBINATIONS, MOST_EPOCHS, train_kernel
 from rosenblatt.engine.similarity import HIGHEST_DEGREE, KERNELS
 from rosenblatt.engine.values import Array, Matrix
-from rosenblatt.estimators.base import Classifier
+from rosenblatt.estimators.base import RANDOM_STATE, Classifier
 
 
 class KernelPerceptron(Classifier):
@@ -49,15 +47,15 @@ class KernelPerceptron(Classifier):
     [0, 1, 1, 0]
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "kernel": [StrOptions(set(KERNELS))],
-        "degree": [Interval(Integral, 1, HIGHEST_DEGREE, closed="both")],
-        "gamma": [StrOptions({"scale"}), Interval(Real, 0, None, closed="neither")],
-        "coef0": [Interval(Real, None, None, closed="neither")],
-        "max_iter": [Interval(Integral, 1, MOST_EPOCHS, closed="both")],
-        "combine": [StrOptions(set(COMBINATIONS))],
-        "random_state": ["random_state"],
-        "record": ["boolean"],
+    _allowed: ClassVar[dict[str, Allowed]] = {
+        "kernel": one_of(*KERNELS),
+        "degree": whole_number(1, HIGHEST_DEGREE),
+        "gamma": one_of("scale") | POSITIVE,
+        "coef0": NUMBER,
+        "max_iter": whole_number(1, MOST_EPOCHS),
+        "combine": one_of(*COMBINATIONS),
+        "random_state": RANDOM_STATE,
+        "record": BOOL,
     }
 
     def __init__(
@@ -83,7 +81,7 @@ class KernelPerceptron(Classifier):
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from the start."""
         with self._all_or_nothing():
-            self._validate_params()
+            self._check_parameters()
             X, y = self._check_rows(X, y, reset=True)
             labels = self._learn_classes(y)
             course = train_kernel(

@@ -1,15 +1,14 @@
 """`SigmoidNetwork`, one hidden layer trained by backpropagation."""
 
 import warnings
-from numbers import Integral
 from typing import Any, ClassVar, Self
 
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils._param_validation import Interval
 
+from rosenblatt.engine.checks import BOOL, NONE, Allowed, whole_number
 from rosenblatt.engine.network import Network, train_network
 from rosenblatt.engine.values import Array, Linear, Matrix
-from rosenblatt.estimators.base import Classifier
+from rosenblatt.estimators.base import RANDOM_STATE, Classifier
 
 
 class SigmoidNetwork(Classifier):
@@ -43,11 +42,11 @@ class SigmoidNetwork(Classifier):
     ('separated', [1, 0])
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "hidden": [Interval(Integral, 1, None, closed="left")],
-        "max_iter": [Interval(Integral, 1, None, closed="left"), None],
-        "random_state": ["random_state"],
-        "record": ["boolean"],
+    _allowed: ClassVar[dict[str, Allowed]] = {
+        "hidden": whole_number(1),
+        "max_iter": whole_number(1) | NONE,
+        "random_state": RANDOM_STATE,
+        "record": BOOL,
     }
 
     def __init__(
@@ -61,7 +60,7 @@ class SigmoidNetwork(Classifier):
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from random weights."""
         with self._all_or_nothing():
-            self._validate_params()
+            self._check_parameters()
             X, y = self._check_rows(X, y, reset=True)
             labels = self._learn_classes(y)
             course = train_network(

@@ -1,41 +1,51 @@
 """`Perceptron`'s parameters: their defaults, their limits, and what they mean in the engine's terms."""
 
-from numbers import Integral, Real
-from operator import attrgetter
+from operator import attrgetter, is_
 from typing import Any, ClassVar, Literal
 
-from sklearn.utils._param_validation import Interval, StrOptions
-
+from rosenblatt.engine.checks import (
+    BOOL,
+    NONE,
+    NOT_NEGATIVE,
+    POSITIVE,
+    WHOLE,
+    Allowed,
+    is_number,
+    one_of,
+    whole_number,
+)
 from rosenblatt.engine.linear import Keep
 from rosenblatt.engine.values import Rule
 from rosenblatt.errors import InputError
-from rosenblatt.estimators.base import Classifier
+from rosenblatt.estimators.base import RANDOM_STATE, Classifier
 
 
 class PerceptronParameters(Classifier):
     """The half of `Perceptron` that learning never changes. Its docstring explains each parameter."""
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "penalty": [StrOptions({"l2", "l1", "elasticnet"}), None],
-        "alpha": [Interval(Real, 0, None, closed="left")],
-        "l1_ratio": [Interval(Real, 0, 1, closed="both")],
-        "fit_intercept": ["boolean"],
-        "max_iter": [Interval(Integral, 1, None, closed="left")],
-        "tol": [Interval(Real, 0, None, closed="left"), None],
-        "shuffle": ["boolean"],
-        "verbose": ["verbose"],
-        "eta0": [Interval(Real, 0, None, closed="neither")],
-        "n_jobs": [Integral, None],
-        "random_state": ["random_state"],
-        "early_stopping": ["boolean"],
-        "validation_fraction": [Interval(Real, 0, 1, closed="neither")],
-        "n_iter_no_change": [Interval(Integral, 1, None, closed="left")],
-        "class_weight": [StrOptions({"balanced"}), dict, None],
-        "warm_start": ["boolean"],
-        "average": [StrOptions({"auto"}), "boolean"],
-        "pocket": ["boolean"],
-        "margin": [Interval(Real, 0, None, closed="left")],
-        "record": ["boolean"],
+    _allowed: ClassVar[dict[str, Allowed]] = {
+        "penalty": one_of("l2", "l1", "elasticnet") | NONE,
+        "alpha": NOT_NEGATIVE,
+        "l1_ratio": Allowed("a number from 0 to 1", lambda value: is_number(value) and 0 <= value <= 1),
+        "fit_intercept": BOOL,
+        "max_iter": whole_number(1),
+        "tol": NOT_NEGATIVE | NONE,
+        "shuffle": BOOL,
+        "verbose": whole_number(0) | BOOL,
+        "eta0": POSITIVE,
+        "n_jobs": WHOLE | NONE,
+        "random_state": RANDOM_STATE,
+        "early_stopping": BOOL,
+        "validation_fraction": Allowed(
+            "above 0 and below 1", lambda value: is_number(value) and 0 < value < 1
+        ),
+        "n_iter_no_change": whole_number(1),
+        "class_weight": one_of("balanced") | Allowed("a dict", lambda value: isinstance(value, dict)) | NONE,
+        "warm_start": BOOL,
+        "average": one_of("auto") | BOOL,
+        "pocket": BOOL,
+        "margin": NOT_NEGATIVE,
+        "record": BOOL,
     }
     _checked: tuple[Any, ...] = ()  # the parameters when they were last found valid
 
@@ -85,18 +95,27 @@ class PerceptronParameters(Classifier):
         self.record = record
 
     def _check_parameters(self) -> None:
-        parameters = parameter_values(self)
-        if parameters != self._checked:  # checking takes longer than learning a row
-            self._validate_params()
+        if not self._parameters_are_checked():  # checking takes longer than learning a row
+            super()._check_parameters()
             if self.pocket and self._keep(auto=False) == "average":
                 raise InputError("Choose pocket=True or average=True: each picks the weights to return.")
-            self._checked = parameters
+            self._checked = parameter_values(self)
 
-    def _keep(self, auto: bool) -> Keep:
-        """Which weights to return. `auto` says whether average="auto" may average in this call."""
-        if self.average and self.average != "auto":
+    def _parameters_are_checked(self) -> bool:
+        """Whether they are the very objects that were last found valid. Equal is not enough: 1 == True."""
+        return bool(self._checked) and all(map(is_, parameter_values(self), self._checked))
+
+    def _keep(self, auto: bool, averaging: bool = False) -> Keep:
+        """Which weights to return.
+
+        With average="auto", `auto` says that this call chooses by how it ends. A call that does not
+        choose goes on `averaging` if the last one returned its average.
+        """
+        if self.average != "auto" and self.average:
             return "average"
-        return "pocket" if self.pocket else "auto" if self.average and auto else "last"
+        if self.pocket or not self.average:
+            return "pocket" if self.pocket else "last"
+        return "auto" if auto else "average" if averaging else "last"
 
     def _stops_when_separated(self) -> bool:
         """A penalty or an average goes on changing the model after the last mistake."""
@@ -116,4 +135,4 @@ class PerceptronParameters(Classifier):
         )
 
 
-parameter_values = attrgetter(*PerceptronParameters._parameter_constraints)
+parameter_values = attrgetter(*PerceptronParameters._allowed)

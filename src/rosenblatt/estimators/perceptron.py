@@ -8,13 +8,15 @@ from typing import Any, Self
 
 import numpy as np
 import scipy.sparse
+from sklearn import get_config
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.engine.labels import class_numbers
-from rosenblatt.engine.linear import Keep, train
+from rosenblatt.engine.linear import Keep, Outcome, separates, train
 from rosenblatt.engine.log import Log
 from rosenblatt.engine.machine import thread_count
+from rosenblatt.engine.retry import retry_in_standard_units
 from rosenblatt.engine.run import Run
 from rosenblatt.engine.sparse import require_well_formed
 from rosenblatt.engine.state import State
@@ -23,6 +25,7 @@ from rosenblatt.engine.values import (
     Array,
     Linear,
     Matrix,
+    StopReason,
     dense,
     linear_scores,
     neuron_count,
@@ -30,11 +33,13 @@ from rosenblatt.engine.values import (
 )
 from rosenblatt.errors import InputError
 from rosenblatt.estimators.checkpoint import Checkpoint, as_array, starting_state
+from rosenblatt.estimators.history import RescaledHistory
 from rosenblatt.estimators.holdout import hold_out
 from rosenblatt.estimators.online import Online, is_harmless
-from rosenblatt.estimators.parameters import PerceptronParameters, parameter_values
+from rosenblatt.estimators.parameters import PerceptronParameters
 from rosenblatt.estimators.weighting import class_weights, row_weights
 from rosenblatt.show.history import History
+from rosenblatt.show.names import Names
 
 
 class Perceptron(PerceptronParameters):
@@ -46,7 +51,8 @@ class Perceptron(PerceptronParameters):
     ----------
     average : "auto" or bool, default="auto"
         Return the mean of the weights after every row, which is steadier where no line separates
-        the data. "auto" does so when `fit` has a `tol` and ends unseparated.
+        the data. "auto" does so when `fit` has a `tol` and ends unseparated; `partial_fit` then goes
+        on averaging.
     pocket : bool, default=False
         Return the weights with the best training accuracy among those that were tried.
     margin : float, default=0.0
@@ -85,21 +91,24 @@ class Perceptron(PerceptronParameters):
             old_classes = getattr(self, "classes_", None)
             X, y = self._check_rows(X, y, reset=True)
             labels = self._learn_classes(y)
-            in_pocket = None
-            if resume and coef_init is None and intercept_init is None:
-                if old_classes is not None and not np.array_equal(old_classes, self.classes_):
-                    raise InputError(f"warm_start needs the classes of the last fit, {old_classes.tolist()}.")
+            same_classes = old_classes is None or np.array_equal(old_classes, self.classes_)
+            if resume:
+                self._require_as_many_classes(old_classes, self.classes_)
+            in_pocket, averaging = None, False
+            if resume and same_classes and coef_init is None and intercept_init is None:
                 state: Callable[[], State] = partial(self._resumed_state(X).copy, X.dtype)
-                in_pocket = self._in_pocket()
+                in_pocket, averaging = self._in_pocket(), self._is_averaging()
             else:
                 if resume:
                     coef_init = self.coef_ if coef_init is None else coef_init
                     intercept_init = self.intercept_ if intercept_init is None else intercept_init
                 state = partial(self._new_state, X, self._seed(), coef_init, intercept_init)
             run = self._run(X, labels, sample_weight, state())
+            if run.row_weights is not None and not run.row_weights.any():
+                raise InputError("Sample weights must contain at least one non-zero number.")
             held_out_error = hold_out(run, self.validation_fraction) if self.early_stopping else None
 
-            keep = self._keep(auto=self.tol is not None)
+            keep = self._keep(auto=self.tol is not None, averaging=averaging)
             settles = self._stops_when_separated()
             stopping = Stopping(
                 int(self.max_iter) * run.epoch_length,
@@ -108,7 +117,11 @@ class Perceptron(PerceptronParameters):
                 tol=self.tol,
                 patience=self.n_iter_no_change,
             )
-            self._train(lambda: replace(run, state=state()), stopping, keep, held_out_error, in_pocket)
+            self._train(
+                lambda: replace(run, state=state()), stopping, keep, held_out_error, in_pocket, averaging
+            )
+            if settles and self.stop_reason_ != "separated" and not self.early_stopping:
+                self._retry(run, stopping)
             self.t_ = 1.0 + self.n_iter_ * len(labels)
             if self.tol is not None and self.stop_reason_ == "max_iter":
                 message = f"Training was still improving after max_iter={self.max_iter} epochs. Raise it."
@@ -118,7 +131,7 @@ class Perceptron(PerceptronParameters):
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Learn from one pass over a batch. The first call must name all the `classes`."""
         online = self._online
-        if online and sample_weight is None and self._is_plain(X) and parameter_values(self) == self._checked:
+        if online and sample_weight is None and self._is_plain(X) and self._parameters_are_checked():
             same_classes = classes is None or list(classes) == list(online.labels)
             if same_classes and (model := online.learn(X, y, self.coef_, self.intercept_)):
                 self.coef_, self.intercept_ = model.weights, model.biases
@@ -147,7 +160,10 @@ class Perceptron(PerceptronParameters):
                 X, y = self._check_rows(X, y, reset=first_call)
             state = self._resumed_state(X) if hasattr(self, "coef_") else self._new_state(X, self._seed())
             run = self._run(X, class_numbers(y, self.classes_), sample_weight, state)
-            keep = self._keep(auto=False)
+            if run.row_weights is not None and not run.row_weights.any():
+                self._skip_batch(run)
+                return self
+            keep = self._keep(auto=False, averaging=self._is_averaging())
             if not (self.pocket or self.record or self.verbose) and is_harmless(run):
                 self._quick_epoch(run, keep)
             else:
@@ -157,9 +173,10 @@ class Perceptron(PerceptronParameters):
         return self
 
     def sparsify(self) -> Self:
-        """Store `coef_` as a sparse matrix."""
+        """Store `coef_` as a sparse matrix or array, as scikit-learn's `sparse_interface` setting says."""
         check_is_fitted(self)
-        self.coef_ = scipy.sparse.csr_matrix(self.coef_)
+        wants_array = get_config()["sparse_interface"] == "sparray"
+        self.coef_ = (scipy.sparse.csr_array if wants_array else scipy.sparse.csr_matrix)(self.coef_)
         return self
 
     def densify(self) -> Self:
@@ -200,11 +217,29 @@ class Perceptron(PerceptronParameters):
             return saved.state
         return self._new_state(X, self._seed(), self.coef_, self.intercept_)
 
+    def _is_averaging(self) -> bool:
+        """Whether the last call returned its average."""
+        return self._checkpoint is not None and self._checkpoint.kept == "average"
+
+    @staticmethod
+    def _require_as_many_classes(old: Array | None, new: Array) -> None:
+        """As in scikit-learn, a warm start hands the weights to the new classes in sorted order."""
+        if old is not None and len(old) != len(new):
+            raise InputError(f"warm_start needs {len(old)} classes, as in the last fit, not {len(new)}.")
+
     def _in_pocket(self) -> Linear | None:
         """The weights that a resumed pocket has to beat."""
         if not (self.pocket and hasattr(self, "coef_")):
             return None
         return Linear(np.atleast_2d(as_array(self.coef_)), np.atleast_1d(self.intercept_))
+
+    def _skip_batch(self, run: Run) -> None:
+        """A batch with no weight teaches nothing. As the first batch, it leaves weights of zero."""
+        require_finite_rows(run.X)
+        if not hasattr(self, "coef_"):
+            self._publish(run.state, "last", run.state.last())
+            self.n_iter_, self.t_ = 0, 1.0
+            self.stop_reason_: StopReason = "max_iter"
 
     def _quick_epoch(self, run: Run, keep: Keep) -> None:
         """One pass with no referee. It works in a copy, in case of Ctrl-C, unless the batch is tiny."""
@@ -226,18 +261,41 @@ class Perceptron(PerceptronParameters):
         keep: Keep,
         held_out_error: Callable[[Linear], float] | None,
         in_pocket: Linear | None = None,
+        averaging: bool = False,
     ) -> None:
         outcome = train(begin, stopping, keep, held_out_error, _report if self.verbose else None, in_pocket)
+        if averaging and keep == "auto" and outcome.kept == "last":
+            outcome = _prefer_average(outcome)
         self._publish(outcome.run.state, outcome.kept, outcome.model)
         self.n_iter_, self.stop_reason_ = len(outcome.updates), outcome.reason
         if self.record:
-            names = getattr(self, "feature_names_in_", None)
-            self.history_ = History.of(Log.of(begin(), outcome), names, self.classes_)
+            self._keep_history(Log.of(begin(), outcome))
+
+    def _retry(self, run: Run, stopping: Stopping) -> None:
+        """Replace an unseparated result, if it was only the units of the data that stood in the way."""
+        if found := retry_in_standard_units(run, stopping):
+            state, log = found
+            self._publish(state, "last", state.last())
+            self.n_iter_, self.stop_reason_ = len(log.outcome.updates), "separated"
+            if self.verbose:
+                print(f"-- Started again in standard units, and separated the rows in epoch {self.n_iter_}")
+            if self.record:
+                self._keep_history(log)
+
+    def _keep_history(self, log: Log) -> None:
+        names = Names.of(getattr(self, "feature_names_in_", None), self.n_features_in_, self.classes_)
+        self.history_ = (RescaledHistory if log.units else History)(log, names)
 
     def _publish(self, state: State, kept: Keep, model: Linear) -> None:
         self._checkpoint, self._online = Checkpoint.of(state, kept, model), None
         self.coef_, self.intercept_ = model.weights, model.biases
         self.__dict__.pop("history_", None)
+
+
+def _prefer_average(outcome: Outcome) -> Outcome:
+    """The average remembers earlier data, so it stays unless it gets one of the new rows wrong."""
+    average = outcome.run.state.averaged()
+    return replace(outcome, model=average, kept="average") if separates(average, outcome.run) else outcome
 
 
 def _report(run: Run, updates: Array) -> None:

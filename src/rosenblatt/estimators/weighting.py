@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.utils import check_array
 from sklearn.utils.class_weight import compute_class_weight
 
+from rosenblatt.engine.checks import is_number
 from rosenblatt.engine.values import Array
 from rosenblatt.errors import InputError
 
@@ -16,9 +17,9 @@ def class_weights(class_weight: Any, classes: Array, labels: Array) -> Array | N
         return None
     if class_weight == "balanced":
         weights = len(labels) / (len(classes) * np.bincount(labels))
-    else:
+    elif all(map(is_number, class_weight.values())):
         weights = compute_class_weight(class_weight, classes=classes, y=classes)
-    if not np.isfinite(weights).all():
+    else:
         raise InputError(f"class_weight must hold finite numbers, not {class_weight!r}.")
     return weights[None, :] if len(classes) == 2 else np.column_stack([np.ones(len(classes)), weights])
 
@@ -33,6 +34,4 @@ def row_weights(sample_weight: Any, rows: int) -> Array | None:
     )
     if weights.shape != (rows,):
         raise InputError(f"sample_weight has shape {weights.shape}, but there are {rows} rows.")
-    if not weights.any():
-        raise InputError("Sample weights must contain at least one non-zero number.")
     return weights

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from rosenblatt.engine.checks import NONE, NOT_NEGATIVE
 from rosenblatt.engine.decimals import as_typed
 from rosenblatt.engine.labels import number_labels
 from rosenblatt.engine.sparse import require_well_formed
@@ -26,8 +27,8 @@ class UndecidedError(TimeoutError):
 
 class Deadline:
     def __init__(self, seconds: float | None) -> None:
-        if seconds is not None and not seconds >= 0:
-            raise InputError(f"The time limit is a number of seconds, not {seconds!r}.")
+        if not (isinstance(seconds, float | np.floating) and seconds == np.inf):
+            (NOT_NEGATIVE | NONE).check(time_limit=seconds)
         self.end = np.inf if seconds is None else time.monotonic() + seconds
 
     def left(self) -> float:

@@ -1,0 +1,67 @@
+"""A second try, in standard units, at a small table that training did not separate.
+
+The perceptron needs up to (R/γ)² updates, where R is the length of the longest row and γ the gap
+between the classes. Units alone can make that millions, as they do for x = 1000, 1001, 1002, 1003.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rosenblatt.engine.linear import separates, train
+from rosenblatt.engine.log import Log
+from rosenblatt.engine.run import Run
+from rosenblatt.engine.state import State
+from rosenblatt.engine.stopping import PATIENT_WORK, Stopping
+from rosenblatt.engine.units import Units
+from rosenblatt.engine.values import Array
+
+MAX_EPOCH_WORK = PATIENT_WORK // 10  # multiply-adds; up to here, a second try takes milliseconds
+USUAL_FACTOR = 2.5  # columns within this factor of standard units would gain little
+
+
+@np.errstate(all="ignore")  # the weights are checked at the end
+def retry_in_standard_units(run: Run, stopping: Stopping) -> tuple[State, Log] | None:
+    """Weights that separate the run's own rows, and the record of how they were learnt; or None."""
+    if run.row_work * run.epoch_length > MAX_EPOCH_WORK or (units := _better_units(run)) is None:
+        return None
+    start = _converted_run(run, units)
+    outcome = train(start.fork, stopping)
+    if outcome.reason != "separated":
+        return None
+    log = replace(Log.of(start, outcome), units=units)
+    state = State.zeros(run.X, len(run.state.biases), run.state.seed)
+    state.weights[...], state.biases[...] = log.result.weights, log.result.biases
+    state.epochs = len(outcome.updates)
+    model = state.last()
+    return (state, log) if np.isfinite(model.scores(run.X)).all() and separates(model, run) else None
+
+
+def _better_units(run: Run) -> Units | None:
+    """None if the columns are in usual units already, or too many to store without their zeros."""
+    rows = _weighted_rows(run)
+    columns = np.flatnonzero((run.X[rows] != 0).sum(axis=0))
+    if not 0 < len(columns) * run.epoch_length <= MAX_EPOCH_WORK:
+        return None
+    units = Units.standard(run.X, columns, rows)
+    oddness = np.max([units.scale, 1 / units.scale, np.abs(units.center) / units.scale])
+    if not USUAL_FACTOR < oddness < np.inf:
+        return None
+    return units if run.rule.bias_input else units.through_origin(rows)
+
+
+def _converted_run(run: Run, units: Units) -> Run:
+    """The same task in these units, from zero weights."""
+    X, rate = units.converted(), run.rule.rate * run.state.unit
+    # Later calls take their steps in the user's units. Larger weights keep those from swamping them.
+    growth = max(1.0, float(np.mean(units.center**2 + units.scale**2)))
+    state = State.zeros(X, len(run.state.biases), run.state.seed, unit=rate * growth)
+    # A margin of one step keeps the boundary off the rows, where converting back could round either way.
+    rule = run.rule._replace(rate=1.0, margin=max(1.0, run.rule.margin * run.state.unit / state.unit))
+    # A boundary that gets every row right suits all weights alike, and uneven ones only slow the search.
+    by_class, by_row = (None if w is None else np.sign(w) for w in (run.class_weights, run.row_weights))
+    return Run(X, run.labels, rule, state, run.order, by_class, by_row)
+
+
+def _weighted_rows(run: Run) -> Array:
+    return np.arange(len(run.labels)) if run.row_weights is None else np.flatnonzero(run.row_weights)

@@ -1,0 +1,23 @@
+"""The history of a fit that was learnt in other units than the user's."""
+
+from dataclasses import replace
+
+from rosenblatt.show.history import History
+from rosenblatt.show.names import Names
+
+
+class RescaledHistory(History):
+    """Steps and pictures are in the user's units.
+
+    The page writes out Δw = η(t − y)x, which holds only in the units of the run, so it uses those.
+    """
+
+    def html(self) -> str:
+        units, classes = self.log.units, self.names.classes
+        assert units is not None
+        if units.axes is None:
+            features = [self.names.features[j] for j in units.columns]
+            names = Names(features, classes, center=units.center, scale=units.scale)
+        else:
+            names = Names([f"whitened axis {j + 1}" for j in range(units.axes.shape[1])], classes)
+        return History(replace(self.log, units=None), names).html()
