@@ -18,7 +18,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import rosenblatt
 
-MOST_POINTS_BEHIND = 1.0
+MAX_POINTS_BEHIND = 1.0
 
 
 def split(table: Any) -> tuple[Any, Any]:
@@ -70,7 +70,7 @@ def main() -> int:
     print("| Data | rosenblatt | Logistic regression |\n|---|---|---|")
     for row in [*rows, ("**Mean**", ours, peer)]:
         print("| {} | {:.3f} | {:.3f} |".format(*row))
-    return int(100 * (peer - ours) > MOST_POINTS_BEHIND)
+    return int(100 * (peer - ours) > MAX_POINTS_BEHIND)
 
 
 if __name__ == "__main__":

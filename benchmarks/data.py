@@ -13,7 +13,7 @@ import scipy.sparse
 from sklearn.datasets import load_svmlight_files
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from rosenblatt.engine.values import Array, Matrix
+from rosenblatt.base.arrays import Array, Matrix
 
 
 def dense_binary(rows: int, columns: int, dtype: Any, noise: float = 0.05) -> tuple[Array, Array]:

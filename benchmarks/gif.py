@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from rosenblatt import Perceptron
+from rosenblatt.read.samples import sample
 from rosenblatt.show.history import History
 from rosenblatt.show.style import colour, shape, tint
-from rosenblatt.tables.samples import sample
 
 
 def with_matplotlib(history: History, path: Path) -> None:

@@ -9,9 +9,10 @@ import numpy as np
 from harness import Comparison, report, timed
 from sklearn.svm import SVC
 
-from rosenblatt.engine.kernel import find_mistakes
-from rosenblatt.engine.similarity import Kernel
-from rosenblatt.engine.values import Array, winners
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.linear import winners
+from rosenblatt.engine.kernel.functions import Kernel
+from rosenblatt.engine.kernel.train import find_mistakes
 from rosenblatt.estimators.kernel import KernelPerceptron
 
 COMBINATIONS = ("vote", "average", "last")
@@ -22,7 +23,7 @@ PAPER = {
     4: {1: (2.2, 2.2, 2.8), 10: (1.6, 1.6, 1.6)},
 }
 ORDERS = 3
-MOST_BYTES = 2e9
+MAX_BYTES = 2e9
 
 
 def table(X: Array, y: Array, X_test: Array, y_test: Array) -> int:
@@ -51,7 +52,7 @@ def speed(X: Array, y: Array, X_test: Array, y_test: Array) -> int:
     errors = [100 * (1 - fit.result.score(X_test, y_test)) for fit in (ours, peer)]
     note = "test error {:.2f}% / {:.2f}%".format(*errors)
     row = Comparison("MNIST, degree 4", ours.seconds, peer.seconds, 10, note=note)
-    return report([row], "SVC") or int(peak > MOST_BYTES)
+    return report([row], "SVC") or int(peak > MAX_BYTES)
 
 
 def main() -> int:

@@ -20,7 +20,7 @@ from sklearn import linear_model
 from sklearn.datasets import load_digits, load_iris
 
 from rosenblatt import Perceptron
-from rosenblatt.engine.values import Array, Matrix
+from rosenblatt.base.arrays import Array, Matrix
 
 EPOCHS = 5
 # The two shuffle differently, and the last weights swing with the last few rows.

@@ -13,7 +13,7 @@ from rosenblatt import integer_weights, separability
 
 COLUMNS = 50
 LINPROG_SECONDS = float(sys.argv[1]) if len(sys.argv) > 1 else 60.0
-MOST_GROWTH, MOST_COUNTING_SECONDS = 12, 20
+MAX_GROWTH, MAX_COUNTING_SECONDS = 12, 20
 
 
 def points(rows: int, separable: bool) -> tuple[Any, Any]:
@@ -45,7 +45,7 @@ def main() -> int:
         comparisons.append(Comparison(f"100,000 × 50, {name}", small.seconds, peer.seconds, 30, agree, note))
         growth = large.seconds / small.seconds
         print(f"1,000,000 × 50, {name}: {large.seconds:.2f} s, {growth:.1f} times as long")
-        missed |= growth > MOST_GROWTH
+        missed |= growth > MAX_GROWTH
 
     corners = np.array(list(itertools.product((0, 1), repeat=4)))
     for name, solver in {
@@ -54,7 +54,7 @@ def main() -> int:
     }.items():
         count = timed(partial(sum, map(bool, map(solver, itertools.product((0, 1), repeat=16)))))
         print(f"{name}: {count.result:,} of the 65,536 tables of 4 inputs, in {count.seconds:.1f} s")
-        missed |= count.result != 1882 or count.seconds > MOST_COUNTING_SECONDS
+        missed |= count.result != 1882 or count.seconds > MAX_COUNTING_SECONDS
     return report(comparisons, "linprog") or int(missed)
 
 

@@ -16,7 +16,7 @@ import polars as pl
 from harness import Comparison, race, report
 
 ROWS, COLUMNS, PASSES = 200_000, 100, 5
-MOST_MEGABYTES = 600
+MAX_MEGABYTES = 600
 
 # A child's peak memory starts from its parent's, so a small process stands between us and it.
 MEASURE = """
@@ -126,7 +126,7 @@ def memory(folder: Path) -> int:
                 highest = max(highest, peak)
             size = f"{270_000 * times:,} rows, {data.stat().st_size / 1e6:,.0f} MB"
             print(f"| {form}, {size} | {' | '.join(cells)} |", flush=True)
-    return int(highest >= MOST_MEGABYTES)
+    return int(highest >= MAX_MEGABYTES)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from rosenblatt.cli import main
+from rosenblatt.features.matching import open_matched
+from rosenblatt.read.options import ReadOptions
 
 
 @dataclass
@@ -31,6 +33,17 @@ def cli(capsys):
         return Result(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def encoded():
+    """The features that a model makes of a table's first batch."""
+
+    def encode(model, data):
+        with open_matched(data, ReadOptions(), model.schema, model.encoder) as table:
+            return next(table.batches())[1]
+
+    return encode
 
 
 @pytest.fixture

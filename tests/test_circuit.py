@@ -4,9 +4,9 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.linear import Layered
 from rosenblatt.circuit import Circuit
-from rosenblatt.engine.course import Layered
-from rosenblatt.errors import InputError
 
 
 def on_paper(circuit, fires_at_zero=True):

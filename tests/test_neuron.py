@@ -66,7 +66,7 @@ def test_every_step_matches_exact_fractions(seed):
     t, start = random.permutation([0, 0, 0, 1, 1, 1]).tolist(), (random.integers(-3, 4, 3) / 10).tolist()
     rate, fires = [1, 0.1, 0.3, 0.05, 2.5][seed % 5], seed % 2 == 0
     neuron = Neuron(rate, fires, start, max_steps=50).fit(X, t)
-    steps = list(neuron.history.log.steps())
+    steps = list(neuron.history.replay.steps())
     found = [(step.scores[0], [*step.after.weights[0], *step.after.biases]) for step in steps]
     assert neuron.exact
     assert found == list(on_paper(X, t, rate, start, fires, len(steps)))
@@ -93,7 +93,7 @@ def test_separated_means_that_every_row_is_right(order):
     for seed, t in enumerate([AND, OR, XOR] * 40):
         neuron = Neuron(0.1, seed % 2 == 0, "random", order, max_steps=1 + seed, seed=seed).fit(G, t)
         assert (neuron.stop_reason == "separated") == (neuron.predict(G).tolist() == t)
-        assert neuron.history.log.outcome.steps <= 1 + seed
+        assert neuron.history.replay.result.steps <= 1 + seed
 
 
 @pytest.mark.parametrize("order", ["shuffle", "sample"])

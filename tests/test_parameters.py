@@ -16,8 +16,8 @@ from rosenblatt import (
     integer_weights,
     separability,
 )
-from rosenblatt.engine.kernel import train_kernel
-from rosenblatt.engine.network import train_network
+from rosenblatt.engine.kernel.train import train_kernel
+from rosenblatt.engine.network.train import train_network
 
 G, AND = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), np.array([0, 0, 0, 1])
 NOT_A_SWITCH = ["no", 1, 0.0, None, [True]]

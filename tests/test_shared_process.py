@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from threadpoolctl import ThreadpoolController
 
 import rosenblatt
-from rosenblatt.engine import strips
+from rosenblatt.engine import blas as strips
 from rosenblatt.proof.problem import UndecidedError
 
 X, AND = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1]

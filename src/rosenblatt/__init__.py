@@ -5,23 +5,24 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rosenblatt import distributed as distributed
+    from rosenblatt.base.errors import InputError as InputError
     from rosenblatt.boundary import plot_boundary as plot_boundary
     from rosenblatt.circuit import Circuit as Circuit
-    from rosenblatt.errors import InputError as InputError
     from rosenblatt.estimators.kernel import KernelPerceptron as KernelPerceptron
     from rosenblatt.estimators.network import SigmoidNetwork as SigmoidNetwork
     from rosenblatt.estimators.perceptron import Perceptron as Perceptron
     from rosenblatt.logic.integers import integer_weights as integer_weights
-    from rosenblatt.model.file import load as load
     from rosenblatt.model.model import Model as Model
-    from rosenblatt.model.training import train as train
+    from rosenblatt.model.model import load as load
     from rosenblatt.neuron import Neuron as Neuron
     from rosenblatt.proof.verdict import separability as separability
+    from rosenblatt.workflows.separable import separable as separable
+    from rosenblatt.workflows.train import train as train
 
 # Each name loads its module on first use, because scikit-learn alone takes a second to import.
 _HOMES = {
     "Circuit": "circuit",
-    "InputError": "errors",
+    "InputError": "base.errors",
     "KernelPerceptron": "estimators.kernel",
     "SigmoidNetwork": "estimators.network",
     "Model": "model.model",
@@ -29,9 +30,10 @@ _HOMES = {
     "Perceptron": "estimators.perceptron",
     "integer_weights": "logic.integers",
     "separability": "proof.verdict",
-    "load": "model.file",
+    "load": "model.model",
     "plot_boundary": "boundary",
-    "train": "model.training",
+    "separable": "workflows.separable",
+    "train": "workflows.train",
 }
 __all__ = list(_HOMES)
 

@@ -6,17 +6,18 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from rosenblatt.engine.course import Scorer
-from rosenblatt.engine.labels import class_numbers
-from rosenblatt.engine.values import Array, Linear, Matrix, dense
-from rosenblatt.errors import InputError
-from rosenblatt.show.curved import curved_panel
+from rosenblatt.base.arrays import Array, Matrix, dense, stack
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.labels import class_numbers
+from rosenblatt.base.linear import Linear, Scorer
+from rosenblatt.read.options import ReadOptions
 from rosenblatt.show.names import Names
+from rosenblatt.show.nonlinear import nonlinear_panel
 from rosenblatt.show.plot import Painter, footnote
 from rosenblatt.show.scene import Frame, LinearPanel, Scene, choose_rows
 from rosenblatt.show.style import FAINT
 
-MOST_POINTS = 5000
+MAX_POINTS = 5000
 
 
 def plot_boundary(model: Any, X: Any, y: Any, ax: Axes | None = None) -> Axes:
@@ -34,13 +35,16 @@ def plot_boundary(model: Any, X: Any, y: Any, ax: Axes | None = None) -> Axes:
         labels = class_numbers(y, classes)
     if len(labels) != X.shape[0]:
         raise InputError(f"X has {X.shape[0]} rows, but y has {len(labels)}.")
-    rows, fires = choose_rows(labels, MOST_POINTS), getattr(model, "fires_at_zero", False)
+    rows, fires = (
+        choose_rows(labels, MAX_POINTS),
+        getattr(getattr(model, "classifier", model), "fires_at_zero", False),
+    )
     if isinstance(scorer, Linear):
         linear = LinearPanel(X[rows], scorer, names, fires)
         linear.add(scorer)
         panel = linear.finish()
     else:
-        panel = curved_panel(X[rows], [scorer], names, fires)
+        panel = nonlinear_panel(X[rows], [scorer], names, fires)
     scene = Scene(names, rows, len(labels), labels[rows], [panel], [Frame(0, "")])
 
     if ax is None:
@@ -57,14 +61,12 @@ def plot_boundary(model: Any, X: Any, y: Any, ax: Axes | None = None) -> Axes:
 
 def _from_table(model: Any, data: Any) -> tuple[Scorer, Matrix, Names]:
     """A `Model` encodes the columns itself."""
-    from rosenblatt.model.dataset import Voice
-    from rosenblatt.tables.encode import stack
-    from rosenblatt.tables.table import ReadOptions
+    from rosenblatt.features.matching import open_matched  # loads Polars
 
-    with model.open(data, ReadOptions()) as table:
-        X = stack([part for _, part in model.encoded(table, Voice())])
+    with open_matched(data, ReadOptions(), model.schema, model.encoder) as table:
+        X = stack([part for _, part in table.batches()])
     classes = [str(label) for label in model.classes]
-    return model.learnt, X, Names(model.encoder.features, classes, "", *model.encoder.units())
+    return model.classifier.learnt, X, Names(model.encoder.features, classes, "", *model.encoder.units())
 
 
 def _from_arrays(model: Any, X: Any) -> tuple[Scorer, Matrix, Names, Array]:

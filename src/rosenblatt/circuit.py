@@ -8,21 +8,23 @@ from typing import Any, Self
 
 import numpy as np
 
-from rosenblatt.engine.checks import NONE, WHOLE, Allowed, is_list
-from rosenblatt.engine.course import Course
-from rosenblatt.engine.textbook import FEWEST_EPOCHS
-from rosenblatt.engine.values import Array, Linear, StopReason, winners
-from rosenblatt.errors import InputError
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.checks import NONE, WHOLE, Allowed, is_list
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.linear import Linear, winners
+from rosenblatt.base.result import FitResult, Moment, StopReason
+from rosenblatt.base.text import count, hidden_names
+from rosenblatt.engine.textbook import MIN_EPOCHS
 from rosenblatt.logic.function import Function, truth_table
-from rosenblatt.logic.plan import hidden_parts
-from rosenblatt.logic.truth import TruthTable, hidden_names
+from rosenblatt.logic.hidden import hidden_parts
+from rosenblatt.logic.truth import TruthTable
 from rosenblatt.neuron import Neuron
-from rosenblatt.show.curved import CurvedHistory
-from rosenblatt.show.drawable import MOST_FRAMES, Drawable
+from rosenblatt.proof.diagnose import diagnose
+from rosenblatt.show.drawable import MAX_FRAMES, Drawable
 from rosenblatt.show.names import Names
-from rosenblatt.text import count
+from rosenblatt.show.nonlinear import NonlinearHistory
 
-MOST_INPUTS = 10
+MAX_INPUTS = 10
 BOOLEAN_FUNCTION = Allowed(
     "a gate's name, an expression or a list of outputs",
     lambda function: isinstance(function, str | TruthTable) or is_list(function),
@@ -54,8 +56,8 @@ class Circuit:
         BOOLEAN_FUNCTION.check(function=function)
         (WHOLE | NONE).check(inputs=inputs)
         self.table = table = truth_table(function, inputs)
-        if len(table.names) > MOST_INPUTS:
-            raise InputError(f"A circuit has at most {MOST_INPUTS} inputs, not {len(table.names)}.")
+        if len(table.names) > MAX_INPUTS:
+            raise InputError(f"A circuit has at most {MAX_INPUTS} inputs, not {len(table.names)}.")
         parts, rows, names = hidden_parts(table), table.rows, table.names
         self.meanings = [part.meaning for part in parts]
         self.hidden_neurons: list[Neuron] = []
@@ -64,7 +66,7 @@ class Circuit:
             self.hidden_neurons.append(neuron)
             if neuron.stop_reason != "separated" and neuron.max_steps is None:
                 # The circuit has failed, so the others need not each take their seconds to fail too.
-                learning["max_steps"] = FEWEST_EPOCHS * len(rows)
+                learning["max_steps"] = MIN_EPOCHS * len(rows)
         if parts:
             rows, names = self.hidden(rows), hidden_names(len(parts), names)
             if not isinstance(learning.get("init", ""), str):
@@ -134,19 +136,20 @@ class Circuit:
         table, names = self.table, Names(self.table.names, ["0", "1"], self.table.title)
         if not self.hidden_neurons:
             return replace(self.output_neuron.history, names=names)
-        mistakes = np.concatenate([neuron.history.log.outcome.updates for neuron in self.neurons])
-        course = Course(self, self.stop_reason, mistakes, moments=list(self._moments()))
-        return CurvedHistory(table.rows.astype(float), table.outputs, course, names, self.fires_at_zero)
+        mistakes = np.concatenate([neuron.history.replay.result.mistakes for neuron in self.neurons])
+        result = FitResult(self, self.stop_reason, mistakes, moments=list(self._moments()))
+        return NonlinearHistory(
+            table.rows.astype(float), table.outputs, result, names, self.fires_at_zero, diagnose=diagnose
+        )
 
-    def _moments(self) -> Iterator[tuple[str, Self]]:
-        logs = [neuron.history.log for neuron in self.neurons]
-        so_far = [self._neuron_with(log.first) for log in logs]
-        yield "Start", self._rewired(so_far)
-        for place, name in enumerate([*self.output_neuron.names, "The output neuron"]):
-            log = logs[place]
-            for step in log.steps(log.update_numbers(max(2, MOST_FRAMES // len(logs)))):
+    def _moments(self) -> Iterator[Moment[Self]]:
+        logs = [neuron.history.replay for neuron in self.neurons]
+        so_far = [self._neuron_with(replay.first) for replay in logs]
+        yield Moment(self._rewired(so_far))
+        for place, replay in enumerate(logs):
+            for step in replay.steps(replay.update_numbers(max(2, MAX_FRAMES // len(logs)))):
                 so_far[place] = self._neuron_with(step.after)
-                yield f"{name} learns: epoch {step.epoch:,}, step {step.number:,}", self._rewired(so_far)
+                yield Moment(self._rewired(so_far), step.epoch, step.number, neuron=place + 1)
             so_far[place] = self.neurons[place]
 
     def _neuron_with(self, model: Linear) -> Neuron:

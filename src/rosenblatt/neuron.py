@@ -6,17 +6,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from rosenblatt.engine.checks import NONE, NUMBER, NUMBERS, Allowed, is_list
-from rosenblatt.engine.decimals import exact_scores, widen
-from rosenblatt.engine.labels import number_labels
+from rosenblatt.base.arrays import Array, dense, require_finite, require_well_formed
+from rosenblatt.base.checks import NONE, NUMBER, NUMBERS, Allowed, is_list
+from rosenblatt.base.decimals import exact_scores, widen
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.labels import number_labels
+from rosenblatt.base.linear import winners
+from rosenblatt.base.result import StopReason
+from rosenblatt.base.text import input_names, number, printable, quoted, weighted_sum
 from rosenblatt.engine.order import Order
-from rosenblatt.engine.sparse import require_well_formed
 from rosenblatt.engine.textbook import Textbook
-from rosenblatt.engine.values import Array, StopReason, dense, require_finite, winners
-from rosenblatt.errors import InputError
-from rosenblatt.logic.truth import input_names
+from rosenblatt.proof.diagnose import diagnose
 from rosenblatt.show.history import History
-from rosenblatt.text import number, printable, quoted, weighted_sum
 
 NAMES = Allowed("a list of strings", lambda names: is_list(names) and all(isinstance(n, str) for n in names))
 
@@ -105,12 +106,12 @@ class Neuron:
             classes, labels = np.array([0, 1], dtype=classes.dtype), labels + int(classes[0])
         if len(classes) != 2:
             raise InputError(f"A neuron tells two classes apart, not {len(classes)}. Perceptron takes more.")
-        log, self.exact = textbook.learn(rows, labels)
+        replay, self.exact = textbook.learn(rows, labels)
         features = getattr(X, "columns", None) if names is None else names
-        self.classes, self.history = classes, History.of(log, features, classes)
+        self.classes, self.history = classes, History.of(replay, features, classes, diagnose=diagnose)
         self.names = self.history.names.features
-        self.weights, self.bias = log.result.weights[0] + 0.0, float(log.result.biases[0]) + 0.0
-        self.updates, self.stop_reason = int(log.outcome.updates.sum()), log.outcome.reason
+        self.weights, self.bias = replay.final.weights[0] + 0.0, float(replay.final.biases[0]) + 0.0
+        self.updates, self.stop_reason = int(replay.result.updates), replay.result.reason
         return self
 
     @property

@@ -9,11 +9,11 @@ from typing import Annotated
 
 import typer
 
-import rosenblatt
+from rosenblatt.base.report import reporting_to, separately
 from rosenblatt.cli import evaluate, gate, inspect, predict, sample, separable, train
-from rosenblatt.cli.console import announce_compiling, spell_out_missing_signs
-from rosenblatt.cli.failures import Failures, interrupt
+from rosenblatt.cli.console import spell_out_missing_signs
 from rosenblatt.cli.streams import guarded_streams
+from rosenblatt.cli.terminal import Terminal, interrupt
 
 app = typer.Typer(
     help="The perceptron toolkit: train it, watch it learn, prove whether it can.",
@@ -36,7 +36,9 @@ for command in (
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        print(f"rosenblatt {rosenblatt.__version__}")
+        from importlib.metadata import version  # slow to load
+
+        print(f"rosenblatt {version('rosenblatt')}")
         raise typer.Exit
 
 
@@ -67,12 +69,11 @@ def main(arguments: list[str] | None = None) -> None:
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # a background job ignores it
             signal.signal(signal.SIGINT, interrupt)
         _tune_interpreter()
-        announce_compiling()
-    with guarded_streams(), Failures() as failures:
+    with guarded_streams(), Terminal() as terminal, reporting_to(terminal):
         try:
-            with failures.step():
+            with separately():
                 # On Windows, Typer would expand every argument as a path, even the expression "~a & b".
                 app(arguments, prog_name="rosenblatt", windows_expand_args=False)
         finally:
-            with failures.step():
+            with separately():
                 sys.stdout.flush()

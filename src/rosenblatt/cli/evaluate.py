@@ -1,31 +1,27 @@
-from typing import Annotated
+"""The command `evaluate`."""
+
+from typing import Annotated, Any
 
 from typer import Option
 
 from rosenblatt.cli import options
-from rosenblatt.cli.console import print_json, speaking
+from rosenblatt.cli.console import print_json
 
 
+@options.with_reading
 def evaluate(
     model: options.ModelFile,
     data: options.Data,
     label: Annotated[str | None, Option(help="The column of true classes. [default: as in training]")] = None,
     json: options.Json = False,
-    encoding: options.Encoding = None,
-    delimiter: options.Delimiter = None,
-    header: options.Header = None,
-    decimal: options.Decimal = None,
-    dates: options.Dates = None,
-    sheet: options.Sheet = None,
+    **reading: Any,
 ) -> None:
     """Measure a saved model on labelled rows."""
     from rosenblatt.cli.report import print_accuracy, print_confusion
-    from rosenblatt.model.file import load
-    from rosenblatt.tables.table import ReadOptions
+    from rosenblatt.model.model import load
 
-    loaded, reading = load(model), ReadOptions(encoding, delimiter, header, decimal, dates, sheet)
-    with speaking() as voice, loaded.open(data, reading) as table:
-        scores = loaded.score(table, voice, label)
+    loaded = load(model)
+    scores = loaded.evaluate(data, label, **reading)
     if json:
         print_json(
             {
@@ -36,7 +32,7 @@ def evaluate(
                 "confusion": scores.confusion.tolist(),
                 "precision": scores.precision,
                 "recall": scores.recall,
-                "unseen_label_rows": int(scores.strangers.sum()),
+                "unseen_label_rows": int(scores.unseen_labels.sum()),
             }
         )
     else:

@@ -1,10 +1,13 @@
+"""The command `gate`."""
+
 from typing import Annotated
 
 from typer import Argument, Option
 
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.outputs import check_outputs
+from rosenblatt.base.report import option
 from rosenblatt.cli import options
-from rosenblatt.cli.failures import Failures
-from rosenblatt.errors import InputError
 
 
 def gate(
@@ -35,36 +38,21 @@ def gate(
     json: options.Json = False,
 ) -> None:
     """Teach a truth table to one neuron, a circuit of neurons or a sigmoid network."""
-    from rosenblatt.cli.lesson import print_lesson
-    from rosenblatt.cli.steps import save_pictures
+    from rosenblatt.cli.gate_report import GateReport
     from rosenblatt.logic.function import truth_table
 
-    options.check_outputs([], gif=gif, html=html, plot=plot)
-    table, pictures = truth_table(function, inputs), [gif, html, plot]
+    check_outputs([], gif=gif, html=html, plot=plot)
+    report = GateReport(
+        truth_table(function, inputs), [path for path in (gif, html, plot) if path], steps, json
+    )
     learning = options.textbook_options(rate, init, order, max_steps, fires_at_zero)
-    if hidden is not None:
-        from rosenblatt.cli.gate_network import teach_network
-
-        _refuse_with_hidden(circuit, [*learning, *(["steps"] if steps else [])], fires_at_zero)
-        lesson = teach_network(table, hidden, seed, record=any(pictures))
-    elif circuit:
-        from rosenblatt.cli.gate_circuit import teach_circuit
-
-        lesson = teach_circuit(table, learning | {"seed": seed}, steps, record=any(pictures))
-    else:
-        from rosenblatt.cli.gate_neuron import teach_neuron
-
-        lesson = teach_neuron(table, learning | {"seed": seed}, steps)
-    with Failures() as failures:
-        save_pictures(lesson.history, pictures, failures)
-        with failures.step():
-            print_lesson(lesson, json)
-
-
-def _refuse_with_hidden(circuit: bool, textbook: list[str], fires_at_zero: bool | None) -> None:
+    if hidden is None:
+        (report.circuit if circuit else report.neuron)(learning | {"seed": seed})
+        return
     if circuit:
         raise InputError("--hidden and --circuit do not go together: a circuit chooses its own neurons.")
-    if textbook:
-        option = textbook[0].replace("_", "-")
-        option = f"no-{option}" if option == "fires-at-zero" and not fires_at_zero else option
-        raise InputError(f"--{option} is for the textbook rule, and --hidden learns by backpropagation.")
+    for name, value in (learning | ({"steps": True} if steps else {})).items():
+        raise InputError(
+            f"{option(name, value)} is for the textbook rule, and --hidden learns by backpropagation."
+        )
+    report.network(hidden, seed)

@@ -1,10 +1,12 @@
+"""The command `inspect`."""
+
 from typing import Annotated
 
 from typer import Option
 
+from rosenblatt.base.text import printable, quoted
 from rosenblatt.cli import options
 from rosenblatt.cli.console import print_json
-from rosenblatt.text import printable, quoted
 
 
 def inspect(
@@ -16,7 +18,8 @@ def inspect(
 ) -> None:
     """Show a saved model's columns, and its weights in the data's own units."""
     from rosenblatt.cli.report import print_weights
-    from rosenblatt.model.file import load
+    from rosenblatt.features.encoder import describe_left_out
+    from rosenblatt.model.model import load
 
     loaded = load(model)
     if json:
@@ -25,5 +28,5 @@ def inspect(
         print_json(about | loaded.summary())
     else:
         print(f"A {loaded.kind} model that predicts {quoted([loaded.label])}: {quoted(loaded.classes, 20)}.")
-        print(printable(loaded.encoder.describe()))
+        print(printable(" ".join([loaded.encoder.describe(), *describe_left_out(loaded.encoder.left_out)])))
         print_weights(loaded, top or None, digits=8)  # enough for a year's weight to cancel against the bias

@@ -1,72 +1,34 @@
-from pathlib import Path
-from typing import Annotated
+"""The command `predict`."""
+
+from typing import Annotated, Any
 
 from typer import Option
 
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.outputs import check_format, check_outputs
 from rosenblatt.cli import options
-from rosenblatt.cli.console import csv_output, speaking
+from rosenblatt.cli.console import write_whole
 
 
+@options.with_reading
 def predict(
     model: options.ModelFile,
     data: options.Data,
-    out: Annotated[Path | None, Option(help="Write to this file, not to standard output.")] = None,
+    out: options.Out = None,
     keep: Annotated[
         list[str] | None, Option(help="Columns to copy beside the prediction, such as an ID.")
     ] = None,
     json: options.Json = False,
-    encoding: options.Encoding = None,
-    delimiter: options.Delimiter = None,
-    header: options.Header = None,
-    decimal: options.Decimal = None,
-    dates: options.Dates = None,
-    sheet: options.Sheet = None,
+    **reading: Any,
 ) -> None:
     """Write each row's predicted class as CSV."""
-    import shutil
-    from contextlib import closing
-    from dataclasses import replace
-    from json import dumps
+    from rosenblatt.model.model import load
+    from rosenblatt.read.options import ReadOptions
+    from rosenblatt.workflows.predict import as_csv, as_json, predictions
 
-    import polars as pl
-
-    from rosenblatt.errors import InputError
-    from rosenblatt.files import ScratchFile
-    from rosenblatt.model.file import load
-    from rosenblatt.tables.table import ReadOptions
-    from rosenblatt.text import spreadsheet_safe
-
-    options.check_outputs([model, data], out=out)
-    options.check_format(out, json)
+    check_outputs([model, data], out=out)
+    check_format(out, "json" if json else "csv")
     if keep and json:
         raise InputError("--keep adds columns to the CSV, so it cannot go with --json.")
-    loaded = load(model)
-    names = pl.Series(
-        "prediction", [(str if json else spreadsheet_safe)(str(label)) for label in loaded.classes]
-    )
-    reading = ReadOptions(encoding, delimiter, header, decimal, dates, sheet)
-    # Nothing is printed until every row has been read, so that an error leaves no half result in a pipe.
-    with closing(ScratchFile("the predictions")) as pending:
-        with speaking() as voice, loaded.open(data, reading) as table:
-            kept = table.find_all(keep or [])
-            as_typed = replace(table, batches=lambda numeric: table.batches(set(numeric) - set(kept)))
-            for place, (batch, numbers) in enumerate(loaded.classify(as_typed, voice)):
-                if json:
-                    pending.write(
-                        (
-                            (", " if place else '{"predictions": [') + dumps(names[numbers].to_list())[1:-1]
-                        ).encode()
-                    )
-                    continue
-                copies = [
-                    batch.cells[name].cast(pl.String).map_elements(spreadsheet_safe, pl.String)
-                    .rename("input prediction" if name == "prediction" else spreadsheet_safe(name))
-                    for name in kept
-                ]  # fmt: skip
-                pending.write(
-                    pl.DataFrame([*copies, names[numbers]]).write_csv(include_header=not place).encode()
-                )
-        pending.write(b"]}\n" if json else b"")
-        pending.file.seek(0)
-        with csv_output(out) as output:
-            shutil.copyfileobj(pending.file, output)
+    frames = predictions(load(model), data, ReadOptions.of(reading), keep or [])
+    write_whole((as_json if json else as_csv)(frames), out, "the predictions")

@@ -1,17 +1,28 @@
 """Printing what a model has learnt and how well it does."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rosenblatt.cli.console import print_table
-from rosenblatt.engine.course import Layered
-from rosenblatt.engine.values import Linear
-from rosenblatt.logic.truth import hidden_names
+from rosenblatt.base.report import note
+from rosenblatt.base.text import count, number, printable, quoted
+from rosenblatt.cli.console import print_json, print_table
+from rosenblatt.cli.steps import note_if_rounded, print_steps, step_records, why_stopped
+from rosenblatt.features.encoder import BIAS
+from rosenblatt.model.evaluation import Evaluation
+from rosenblatt.model.kinds import KINDS
+from rosenblatt.model.layers import named_layers
 from rosenblatt.model.model import Model
-from rosenblatt.model.scores import Evaluation
-from rosenblatt.tables.encode import BIAS
-from rosenblatt.text import count, number, printable, quoted
+
+if TYPE_CHECKING:  # it loads Polars, which `inspect` does without
+    from rosenblatt.workflows.fit import TrainedModel
+
+WEIGHTS_PRINTED = 15
+LAYER_TITLES = {
+    "weights": "Weights in the data's own units ({})",
+    "hidden": "Hidden sigmoid neurons, in the data's own units",
+    "output": "Output ({})",
+}
 
 
 def print_accuracy(title: str, scores: Evaluation) -> None:
@@ -34,52 +45,54 @@ def print_confusion(title: str, model: Model, scores: Evaluation, most_across: i
         names, scores.confusion, scores.precision, scores.recall, strict=True
     ):
         rows.append([name, *(counts if across else [counts.sum()]), _percent(precision), _percent(recall)])
-    if scores.strangers.any():
-        rows.append(["(never seen)", *(scores.strangers if across else [scores.strangers.sum()]), "", ""])
+    if scores.unseen_labels.any():
+        rows.append(
+            ["(never seen)", *(scores.unseen_labels if across else [scores.unseen_labels.sum()]), "", ""]
+        )
     print_table(rows)
 
 
 def print_weights(model: Model, most: int | None, digits: int = 4) -> None:
-    learnt, features, units = model.learnt, model.encoder.features, model.encoder.units()
-    lone, side = len(model.classes) == 2, "of 0 or more" if model.fires_at_zero else "above 0"
-    meaning = f"a score {side} means {quoted(model.classes[1:])}" if lone else "the highest score wins"
-    neurons = ["weight"] if lone else [printable(label, 24) for label in model.classes]
-    if isinstance(learnt, Linear):
-        _print_layer(
-            f"Weights in the data's own units ({meaning})", learnt, units, features, neurons, most, digits
-        )
-    elif isinstance(learnt, Layered):
-        hidden = hidden_names(len(learnt.first.biases), features)
-        _print_layer(
-            "Hidden sigmoid neurons, in the data's own units",
-            learnt.first,
-            units,
-            features,
-            hidden,
-            most,
-            digits,
-        )
-        _print_layer(f"Output ({meaning})", learnt.output, (0.0, 1.0), hidden, neurons, most, digits)
+    """Each layer's strongest weights: those that move a score most, whatever their units."""
+    kind, classifier = KINDS[model.kind], model.classifier
+    side = "of 0 or more" if classifier.fires_at_zero else "above 0"
+    meaning = (
+        "the highest score wins" if model.classes[2:] else f"a score {side} means {quoted(model.classes[1:])}"
+    )
+    for name, layer in named_layers(kind.layers(classifier.learnt), model.encoder, model.classes).items():
+        title, shown, own = LAYER_TITLES[name].format(meaning), np.arange(len(layer.inputs)), layer.own_units
+        if most is not None and len(shown) > most:
+            shown = np.argsort(-layer.strengths, kind="stable")[:most]
+            title += f", the {most} strongest of {len(layer.inputs):,}"
+        print(f"\n{title}")
+        neurons = [printable(neuron, 24) for neuron in layer.neurons] if layer.neurons[1:] else ["weight"]
+        rows = [
+            [printable(layer.inputs[j], 48), *(number(w, digits) for w in own.weights[:, j])] for j in shown
+        ]
+        print_table([["", *neurons], *rows, [BIAS, *(number(b, digits) for b in own.biases)]])
+    if settings := kind.summary(classifier.learnt):
+        listed = ", ".join(f"{key} {value}" for key, value in settings.items())
+        print(f"\n{model.kind.capitalize()} model: {listed}.")
+
+
+def print_training(model: "TrainedModel", steps: bool, json: bool) -> None:
+    kind, test, replay = KINDS[model.kind], model.test_scores, getattr(model.history, "replay", None)
+    if kind.textbook:
+        note_if_rounded(model.classifier.exact)
+    if json:
+        listed = {"steps": step_records(replay)} if steps and replay else {}
+        print_json({**model.training, "classes": [str(name) for name in model.classes], **listed})
     else:
-        print(
-            "\nKernel model: " + ", ".join(f"{name} {value}" for name, value in model.summary().items()) + "."
+        if steps and replay:
+            print_steps(replay, model.classifier.exact)
+        print(why_stopped(model.result))
+        print_accuracy("Training accuracy", model.train_scores)
+        if test:
+            print_accuracy("Test accuracy", test)
+        print_confusion(
+            f"Confusion on the {'test' if test else 'training'} rows", model, test or model.train_scores
         )
-
-
-def _print_layer(
-    title: str,
-    layer: Linear,
-    units: tuple[Any, Any],
-    inputs: list[str],
-    neurons: list[str],
-    most: int | None,
-    digits: int,
-) -> None:
-    """The strongest weights are those that move the score most, whatever their units."""
-    own, shown = layer.for_raw_values(*units), np.arange(len(inputs))
-    if most is not None and len(inputs) > most:
-        shown = np.argsort(-np.abs(layer.weights).max(axis=0), kind="stable")[:most]
-        title += f", the {most} strongest of {len(inputs):,}"
-    print(f"\n{title}")
-    rows = [[printable(inputs[j], 48), *(number(w, digits) for w in own.weights[:, j])] for j in shown]
-    print_table([["", *neurons], *rows, [BIAS, *(number(b, digits) for b in own.biases)]])
+        if len(kind.layers(model.classifier.learnt)) < 2:  # a network's many weights are for `inspect`
+            print_weights(model, WEIGHTS_PRINTED)
+    if model.diagnosis and kind.linear and model.train_scores.accuracy < 1:
+        (note if json else print)(model.diagnosis.sentence)

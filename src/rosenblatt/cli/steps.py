@@ -1,21 +1,28 @@
-"""Printing and drawing a run of the textbook rule."""
+"""Printing a run: its steps, as they are worked on paper, and why it stopped."""
 
-from pathlib import Path
 from typing import Any
 
-from rosenblatt.cli.console import note, print_table
-from rosenblatt.cli.failures import Failures
-from rosenblatt.engine.log import Log
-from rosenblatt.text import number, vector
+from rosenblatt.base.linear import Scorer
+from rosenblatt.base.report import note
+from rosenblatt.base.result import FitResult
+from rosenblatt.base.text import count, number, vector
+from rosenblatt.cli.console import print_table
+from rosenblatt.engine.replay import Replay
 
-MOST_STEPS = 10_000
+MAX_STEPS = 10_000
+STOPPED = {
+    "separated": "every row is right",
+    "cycle": "the weights go round in a cycle",
+    "no_progress": "the mistakes stopped falling",
+    "max_iter": "the limit was reached",
+}
 
 
-def step_records(log: Log) -> list[dict[str, Any]]:
+def step_records(replay: Replay) -> list[dict[str, Any]]:
     """One record for each step and neuron."""
-    shown = min(log.outcome.steps, MOST_STEPS)
-    if shown < log.outcome.steps:
-        note(f"Only the first {shown:,} of {log.outcome.steps:,} steps are listed.")
+    shown = min(replay.result.steps, MAX_STEPS)
+    if shown < replay.result.steps:
+        note(f"Only the first {shown:,} of {replay.result.steps:,} steps are listed.")
     return [
         {
             "step": step.number, "epoch": step.epoch, "neuron": k + 1, "x": step.x.tolist(),
@@ -23,13 +30,13 @@ def step_records(log: Log) -> list[dict[str, Any]]:
             "weight_change": step.change.weights[k].tolist(), "bias_change": float(step.change.biases[k]),
             "weights": step.after.weights[k].tolist(), "bias": float(step.after.biases[k]),
         }
-        for step in log.steps(range(1, shown + 1))
+        for step in replay.steps(range(1, shown + 1))
         for k in range(len(step.t))
     ]  # fmt: skip
 
 
-def print_steps(log: Log, exact: bool) -> None:
-    digits, first = 16 if exact else 6, log.first
+def print_steps(replay: Replay, exact: bool) -> None:
+    digits, first = 16 if exact else 6, replay.first
     several = len(first.biases) > 1
     columns = {
         "step": "step",
@@ -58,7 +65,7 @@ def print_steps(log: Log, exact: bool) -> None:
             else (vector if isinstance(value, list) else number)(value, digits)
         )
 
-    rows = [[written(record.get(key, "")) for key in columns] for record in starts + step_records(log)]
+    rows = [[written(record.get(key, "")) for key in columns] for record in starts + step_records(replay)]
     print_table([list(columns.values()), *rows], left=0)
     print()
 
@@ -68,8 +75,15 @@ def note_if_rounded(exact: bool) -> None:
         note("The numbers are too long to work exactly, so floats were used: a tie may differ from paper.")
 
 
-def save_pictures(history: Any, paths: list[Path | None], failures: Failures) -> None:
-    for path in filter(None, paths):
-        with failures.step():
-            history.save(path)
-            note(f"Wrote {path}")
+def why_stopped(result: FitResult[Scorer]) -> str:
+    """A sentence on how a run ended."""
+    effort = count(result.epochs, "epoch")
+    if result.steps:
+        effort = f"{count(result.updates, 'update')} in {effort}"
+    if result.restarts:
+        effort += f" and {count(result.restarts, 'restart')}"
+    if result.reason == "cycle" and result.cycle:
+        first, again = result.cycle
+        earlier = f"after epoch {first:,}" if first else "at the start"
+        return f"Stopped on a cycle after {effort}: the weights after epoch {again:,} are those {earlier}."
+    return f"Stopped after {effort}: {STOPPED[result.reason]}."

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from typing import Any
 
-from rosenblatt.files import unwritable
+from rosenblatt.base.files import unwritable
+from rosenblatt.base.report import end_progress
 
 CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)  # the second is what Windows says
 
@@ -27,6 +28,8 @@ class GuardedStream:
         return GuardedStream(found, self._vital) if name == "buffer" else found
 
     def write(self, text: str | bytes) -> int:
+        if self._vital:
+            end_progress()
         try:
             self._stream.write(text)
         except OSError as error:

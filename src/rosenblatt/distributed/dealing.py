@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rosenblatt.base.arrays import Array
 from rosenblatt.distributed.pairing import Lazy
 from rosenblatt.distributed.partitions import Part, delayed, joined
-from rosenblatt.engine.values import Array
 
 # How far a class's share of a partition may be from its share of the whole, relative to that share.
 TOLERANCE = 0.1

@@ -8,13 +8,14 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import validate_data
 
+from rosenblatt.base.arrays import Array, weights_overflowed
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.result import StopReason
 from rosenblatt.distributed.dealing import deal, shares_differ
 from rosenblatt.distributed.mixing import as_table, mix
 from rosenblatt.distributed.partitions import Partitions, partitions_of, persist
 from rosenblatt.engine.run import Run
-from rosenblatt.engine.stopping import Referee, Stopping
-from rosenblatt.engine.values import Array, StopReason, weights_overflowed
-from rosenblatt.errors import InputError
+from rosenblatt.engine.stopping import Stopper, Stopping
 from rosenblatt.estimators.perceptron import Perceptron
 from rosenblatt.estimators.weighting import class_weights
 
@@ -85,7 +86,7 @@ def _train(estimator: Perceptron, data: Partitions, run: Run) -> None:
     keep = estimator._keep(auto=True)
     settles = estimator._stops_when_separated()
     stopping = Stopping(int(estimator.max_iter), tol=estimator.tol, patience=estimator.n_iter_no_change)
-    referee = Referee(run, stopping, patient=False)
+    stopper = Stopper(run, stopping, patient=False)
     sum_of_averages = np.zeros_like(as_table(run.state.last()))
     reason: StopReason | None = None
     while reason is None:
@@ -98,7 +99,7 @@ def _train(estimator: Perceptron, data: Partitions, run: Run) -> None:
         else:
             move_to(tally.last / rows)
             sum_of_averages += tally.average / rows
-            reason = referee.judge(np.array([tally.updates / rows]), tally.updates > 0)
+            reason = stopper.judge(np.array([tally.updates / rows]), tally.updates > 0)
 
     if keep != "last" and reason != "separated":
         move_to(sum_of_averages / run.steps)

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.linear import Linear
 from rosenblatt.distributed.pairing import Lazy
 from rosenblatt.distributed.partitions import Part, delayed
-from rosenblatt.engine.linear import separates
+from rosenblatt.engine.epochs import separates
 from rosenblatt.engine.run import Run
-from rosenblatt.engine.values import Array, Linear
 from rosenblatt.estimators.checkpoint import starting_state
 
 # Results are added up on the workers this many at a time, so that the client receives only one.

@@ -12,7 +12,7 @@ import dask.base
 import numpy as np
 from dask.core import get_dependencies
 
-from rosenblatt.errors import InputError
+from rosenblatt.base.errors import InputError
 
 Lazy = Any  # a Dask Delayed
 

@@ -12,11 +12,10 @@ import scipy.sparse
 from dask.delayed import delayed as _delayed
 from sklearn.utils import check_array
 
+from rosenblatt.base.arrays import Array, Matrix, require_finite_rows, require_well_formed
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.labels import class_numbers, number_labels
 from rosenblatt.distributed.pairing import Lazy, is_frame, paired_chunks, without_rows
-from rosenblatt.engine.labels import class_numbers, number_labels
-from rosenblatt.engine.sparse import require_well_formed
-from rosenblatt.engine.values import Array, Matrix, require_finite_rows
-from rosenblatt.errors import InputError
 
 Part = tuple[Matrix, Array]  # rows as the loop reads them, and their class numbers
 

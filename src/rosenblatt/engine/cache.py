@@ -5,7 +5,6 @@ Numba's own files will not do: it loads them unchecked, and notices edits only t
 
 import hashlib
 import json
-import logging
 import pickle
 import sys
 from collections.abc import Callable
@@ -18,6 +17,8 @@ import numba
 from numba.core.caching import CompileResultCacheImpl, NullCache
 from numba.core.serialize import dumps
 
+from rosenblatt.base.report import note
+
 CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
@@ -25,7 +26,7 @@ class NoCache(NullCache):  # type: ignore[misc]
     """Numba asks a function's cache for machine code, and compiles if it gets None."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        logging.getLogger("rosenblatt").info("Compiling the loop for this machine. Later runs skip this.")
+        note("Compiling the loop for this machine. Later runs skip this.")
 
 
 class DiskCache(NoCache):

@@ -4,8 +4,8 @@ from typing import Literal
 
 import numpy as np
 
-from rosenblatt.engine.machine import compiled, inlined
-from rosenblatt.engine.values import Array
+from rosenblatt.base.arrays import Array
+from rosenblatt.engine.jit import compiled, inlined
 
 Order = Literal["cycle", "shuffle", "sample"]
 

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.linear import Linear, winners
 from rosenblatt.engine.run import Run
-from rosenblatt.engine.values import Array, Linear, winners
 
 # Measuring a candidate costs as much as an epoch, so only those that lasted longest are measured.
 MEASURING_WORK = 50_000_000
-FEWEST_CANDIDATES, MOST_CANDIDATES = 4, 256
+MIN_CANDIDATES, MAX_CANDIDATES = 4, 256
 
 
 class Pocket:
@@ -20,7 +21,7 @@ class Pocket:
         made_at = np.flatnonzero(updated) + 1
         lasted = np.diff(made_at, append=2 * len(updated) + 1)  # the latest weights are always tried
         affordable = MEASURING_WORK / (replay.row_work * replay.epoch_length * len(replay.state.biases))
-        count = int(np.clip(affordable, FEWEST_CANDIDATES, MOST_CANDIDATES))
+        count = int(np.clip(affordable, MIN_CANDIDATES, MAX_CANDIDATES))
         candidates = np.sort(made_at[np.argsort(-lasted, kind="stable")[:count]])
         for steps in np.diff(candidates, prepend=0):
             replay.advance(int(steps))

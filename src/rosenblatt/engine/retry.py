@@ -8,33 +8,33 @@ from dataclasses import replace
 
 import numpy as np
 
-from rosenblatt.engine.linear import separates, train
-from rosenblatt.engine.log import Log
+from rosenblatt.base.arrays import Array
+from rosenblatt.engine.epochs import separates, train
+from rosenblatt.engine.replay import Replay
 from rosenblatt.engine.run import Run
 from rosenblatt.engine.state import State
 from rosenblatt.engine.stopping import PATIENT_WORK, Stopping
 from rosenblatt.engine.units import Units
-from rosenblatt.engine.values import Array
 
 MAX_EPOCH_WORK = PATIENT_WORK // 10  # multiply-adds; up to here, a second try takes milliseconds
 USUAL_FACTOR = 2.5  # columns within this factor of standard units would gain little
 
 
 @np.errstate(all="ignore")  # the weights are checked at the end
-def retry_in_standard_units(run: Run, stopping: Stopping) -> tuple[State, Log] | None:
+def retry_in_standard_units(run: Run, stopping: Stopping) -> tuple[State, Replay] | None:
     """Weights that separate the run's own rows, and the record of how they were learnt; or None."""
     if run.row_work * run.epoch_length > MAX_EPOCH_WORK or (units := _better_units(run)) is None:
         return None
     start = _converted_run(run, units)
-    outcome = train(start.fork, stopping)
-    if outcome.reason != "separated":
+    result = train(start.fork, stopping)
+    if result.reason != "separated":
         return None
-    log = replace(Log.of(start, outcome), units=units)
+    replay = replace(Replay.of(start, result), units=units)
     state = State.zeros(run.X, len(run.state.biases), run.state.seed)
-    state.weights[...], state.biases[...] = log.result.weights, log.result.biases
-    state.epochs = len(outcome.updates)
+    state.weights[...], state.biases[...] = replay.final.weights, replay.final.biases
+    state.epochs = len(result.mistakes)
     model = state.last()
-    return (state, log) if np.isfinite(model.scores(run.X)).all() and separates(model, run) else None
+    return (state, replay) if np.isfinite(model.scores(run.X)).all() and separates(model, run) else None
 
 
 def _better_units(run: Run) -> Units | None:

@@ -7,12 +7,13 @@ from typing import Self
 
 import numpy as np
 
-from rosenblatt.engine import conveyor
-from rosenblatt.engine.machine import in_threads, shares
+from rosenblatt.base.arrays import Array, Matrix, not_finite
+from rosenblatt.engine import prefetch as conveyor
+from rosenblatt.engine.jit import in_threads, shares
 from rosenblatt.engine.order import Order, epoch_orders
+from rosenblatt.engine.perceptron import Rows, rows_of, sweep
+from rosenblatt.engine.rule import Clock, Rule
 from rosenblatt.engine.state import State
-from rosenblatt.engine.sweep import Rows, rows_of, sweep
-from rosenblatt.engine.values import Array, Clock, Matrix, Rule, not_finite
 
 # Python sees Ctrl-C only between compiled calls, so each gets about a tenth of a second of work.
 WORK_PER_CALL = 200_000_000

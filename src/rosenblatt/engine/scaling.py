@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse
 
-from rosenblatt.engine.values import Array, Linear, Matrix, dense, require_finite
+from rosenblatt.base.arrays import Array, Matrix, dense, require_finite
+from rosenblatt.base.linear import Linear
 
 BLOCK = 1_000_000  # values at a time, which bounds both memory and the wait after Ctrl-C
 DENSE_IS_FASTER = 0.05  # from this share of non-zero values

@@ -5,7 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from rosenblatt.engine.values import Array, Clock, Linear, Matrix
+from rosenblatt.base.arrays import Array, Matrix
+from rosenblatt.base.linear import Linear
+from rosenblatt.engine.rule import Clock
 
 WORTH_SHARING = 1 << 20  # bytes
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.result import StopReason
 from rosenblatt.engine.run import Run
-from rosenblatt.engine.values import Array, StopReason
 
 # Waiting for progress is worth this many multiply-adds a neuron: a few milliseconds.
 PATIENT_WORK = 4_000_000
@@ -13,7 +14,7 @@ PATIENT_WORK = 4_000_000
 CLEARLY_IDLE = 20
 STEPS_PER_BATCH = 4_000_000
 # Larger models take long to compare, and in practice never repeat themselves.
-MOST_WEIGHTS_FOR_CYCLES = 10_000
+MAX_WEIGHTS_FOR_CYCLES = 10_000
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Stopping:
 
 
 @dataclass
-class Referee:
+class Stopper:
     """Follows a run, epoch by epoch, and says when it is over."""
 
     run: Run
@@ -71,7 +72,7 @@ class Referee:
     def _look_for_cycle(self) -> bool:
         state = self.run.state
         between_epochs = self.run.steps % self.run.epoch_length == 0
-        if self.stopping.on_cycle and between_epochs and state.weights.size <= MOST_WEIGHTS_FOR_CYCLES:
+        if self.stopping.on_cycle and between_epochs and state.weights.size <= MAX_WEIGHTS_FOR_CYCLES:
             earlier = self.seen.setdefault(state.weights.tobytes() + state.biases.tobytes(), self.epochs)
             if earlier != self.epochs:
                 self.cycle = (earlier, self.epochs)

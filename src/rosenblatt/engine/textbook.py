@@ -9,20 +9,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rosenblatt.engine.checks import BOOL, NONE, NUMBERS, POSITIVE, one_of, whole_number
-from rosenblatt.engine.decimals import LARGEST_EXACT, decimal_places, widen
-from rosenblatt.engine.linear import separates, train
-from rosenblatt.engine.log import Log
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.checks import BOOL, NONE, NUMBERS, POSITIVE, one_of, whole_number
+from rosenblatt.base.decimals import LARGEST_EXACT, decimal_places, widen
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.linear import neuron_count
+from rosenblatt.engine.epochs import separates, train
 from rosenblatt.engine.order import Order
+from rosenblatt.engine.replay import Replay
+from rosenblatt.engine.rule import Rule
 from rosenblatt.engine.run import Run
 from rosenblatt.engine.state import State
 from rosenblatt.engine.stopping import Stopping
-from rosenblatt.engine.values import Array, Rule, neuron_count
-from rosenblatt.errors import InputError
 
 # Without a limit from the user: a few seconds of work, within these bounds on epochs.
 DEFAULT_WORK = 10_000_000_000
-FEWEST_EPOCHS, MOST_EPOCHS = 20, 1_000_000
+MIN_EPOCHS, MAX_EPOCHS = 20, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Textbook:
             return np.random.default_rng(self.seed).integers(0, 1000, shape) / 1000
         return np.zeros(shape)
 
-    def learn(self, X: Array, labels: Array, classes: int = 2) -> tuple[Log, bool]:
+    def learn(self, X: Array, labels: Array, classes: int = 2) -> tuple[Replay, bool]:
         """Returns the record of the run, and whether all its arithmetic was exact."""
         start = self.starting_weights(neuron_count(classes), X.shape[1])
         x_places, rate_places, start_places = map(decimal_places, (X, np.array(float(self.rate)), start))
@@ -69,7 +71,7 @@ class Textbook:
                 pass
         return self._run(X, labels, start, None), False
 
-    def _run(self, X: Array, labels: Array, start: Array, factors: tuple[float, float] | None) -> Log:
+    def _run(self, X: Array, labels: Array, start: Array, factors: tuple[float, float] | None) -> Replay:
         x_factor, w_factor = factors or (1.0, 1.0)
         whole = np.rint if factors else np.array
         X = np.ascontiguousarray(whole(X * x_factor))
@@ -80,13 +82,13 @@ class Textbook:
         state = State(np.ascontiguousarray(weights), biases, seed=int(self.seed))
         first = Run(X, labels.astype(np.int32), rule, state, self.order)
 
-        epochs = np.clip(DEFAULT_WORK // (X.size + 60 * len(X)) // len(start), FEWEST_EPOCHS, MOST_EPOCHS)
+        epochs = np.clip(DEFAULT_WORK // (X.size + 60 * len(X)) // len(start), MIN_EPOCHS, MAX_EPOCHS)
         # Updates that add up to nothing prove that no line exists, so a cycle counts in any order.
         stopping = Stopping(int(self.max_steps or epochs * len(X)), on_cycle=True)
-        outcome = train(first.fork, stopping, watch=_ExactnessGuard(first) if factors else None)
-        if outcome.reason == "max_iter" and separates(outcome.model, first):
-            outcome = replace(outcome, reason="separated")
-        return Log.of(first, outcome, x_factor, w_factor)
+        result = train(first.fork, stopping, watch=_ExactnessGuard(first) if factors else None)
+        if result.reason == "max_iter" and separates(result.model, first):
+            result = replace(result, reason="separated")
+        return Replay.of(first, result, x_factor, w_factor)
 
 
 class _ExactnessGuard:

@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from rosenblatt.engine.values import Array, Linear, Matrix, dense
+from rosenblatt.base.arrays import Array, Matrix, dense
+from rosenblatt.base.linear import Linear
 
 
 @dataclass(frozen=True)

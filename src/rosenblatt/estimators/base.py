@@ -10,14 +10,15 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rosenblatt.engine.checks import NONE, Allowed, whole_number
-from rosenblatt.engine.course import Course, Scorer
-from rosenblatt.engine.labels import number_labels
-from rosenblatt.engine.sparse import require_well_formed
-from rosenblatt.engine.values import Array, Matrix, require_finite, winners
-from rosenblatt.errors import InputError
-from rosenblatt.show.curved import CurvedHistory
+from rosenblatt.base.arrays import Array, Matrix, require_finite, require_well_formed
+from rosenblatt.base.checks import NONE, Allowed, whole_number
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.labels import number_labels
+from rosenblatt.base.linear import Scorer, winners
+from rosenblatt.base.result import FitResult
+from rosenblatt.proof.diagnose import diagnose
 from rosenblatt.show.names import Names
+from rosenblatt.show.nonlinear import NonlinearHistory
 
 FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 PLAIN_TYPES = (np.ndarray, csr_array, csr_matrix)
@@ -88,12 +89,12 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError(f"At least two classes are needed, but got 1 class: {self.classes_.tolist()}.")
         return labels
 
-    def _record(self, X: Matrix, labels: Array, course: Course[Scorer]) -> None:
+    def _record(self, X: Matrix, labels: Array, result: FitResult[Scorer]) -> None:
         """Set `history_` for a curved model, if it is wanted."""
         self.__dict__.pop("history_", None)
         if self.record:
             names = Names.of(getattr(self, "feature_names_in_", None), X.shape[1], self.classes_)
-            self.history_: Any = CurvedHistory(X.copy(), labels, course, names)
+            self.history_: Any = NonlinearHistory(X.copy(), labels, result, names, diagnose=diagnose)
 
     def _seed(self) -> int:
         if isinstance(self.random_state, int | np.integer):

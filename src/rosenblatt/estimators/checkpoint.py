@@ -6,10 +6,11 @@ from typing import Any, Self
 import numpy as np
 import scipy.sparse
 
-from rosenblatt.engine.linear import Keep
+from rosenblatt.base.arrays import Array, Matrix
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.linear import Linear
+from rosenblatt.base.result import Keep
 from rosenblatt.engine.state import State
-from rosenblatt.engine.values import Array, Linear, Matrix
-from rosenblatt.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from rosenblatt.base.result import Diagnosis
 from rosenblatt.show.history import History
 from rosenblatt.show.names import Names
 
@@ -13,11 +14,11 @@ class RescaledHistory(History):
     """
 
     def html(self) -> str:
-        units, classes = self.log.units, self.names.classes
+        units, classes = self.replay.units, self.names.classes
         assert units is not None
         if units.axes is None:
             features = [self.names.features[j] for j in units.columns]
             names = Names(features, classes, center=units.center, scale=units.scale)
         else:
             names = Names([f"whitened axis {j + 1}" for j in range(units.axes.shape[1])], classes)
-        return History(replace(self.log, units=None), names).html()
+        return History(replace(self.replay, units=None), names, diagnosis=Diagnosis(True)).html()

@@ -5,9 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from sklearn.model_selection import StratifiedShuffleSplit
 
+from rosenblatt.base.arrays import require_finite_rows
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.linear import Linear, winners
 from rosenblatt.engine.run import Run
-from rosenblatt.engine.values import Linear, require_finite_rows, winners
-from rosenblatt.errors import InputError
 
 
 def hold_out(run: Run, fraction: float) -> Callable[[Linear], float]:

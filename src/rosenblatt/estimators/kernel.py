@@ -2,10 +2,10 @@
 
 from typing import Any, ClassVar, Self
 
-from rosenblatt.engine.checks import BOOL, NUMBER, POSITIVE, Allowed, one_of, whole_number
-from rosenblatt.engine.kernel import COMBINATIONS, MOST_EPOCHS, train_kernel
-from rosenblatt.engine.similarity import HIGHEST_DEGREE, KERNELS
-from rosenblatt.engine.values import Array, Matrix
+from rosenblatt.base.arrays import Array, Matrix
+from rosenblatt.base.checks import BOOL, NUMBER, POSITIVE, Allowed, one_of, whole_number
+from rosenblatt.engine.kernel.functions import HIGHEST_DEGREE, KERNELS
+from rosenblatt.engine.kernel.train import COMBINATIONS, MAX_EPOCHS, train_kernel
 from rosenblatt.estimators.base import RANDOM_STATE, Classifier
 
 
@@ -37,7 +37,7 @@ class KernelPerceptron(Classifier):
     stop_reason_ : {"separated", "max_iter"}
         "separated" if an epoch had no mistakes and the model is right on every training row.
     model_ : KernelModel
-    history_ : CurvedHistory
+    history_ : NonlinearHistory
 
     Examples
     --------
@@ -52,7 +52,7 @@ class KernelPerceptron(Classifier):
         "degree": whole_number(1, HIGHEST_DEGREE),
         "gamma": one_of("scale") | POSITIVE,
         "coef0": NUMBER,
-        "max_iter": whole_number(1, MOST_EPOCHS),
+        "max_iter": whole_number(1, MAX_EPOCHS),
         "combine": one_of(*COMBINATIONS),
         "random_state": RANDOM_STATE,
         "record": BOOL,
@@ -84,7 +84,7 @@ class KernelPerceptron(Classifier):
             self._check_parameters()
             X, y = self._check_rows(X, y, reset=True)
             labels = self._learn_classes(y)
-            course = train_kernel(
+            result = train_kernel(
                 X,
                 labels,
                 len(self.classes_),
@@ -97,8 +97,8 @@ class KernelPerceptron(Classifier):
                 seed=self._seed(),
                 record=self.record,
             )
-            self.model_, self.stop_reason_, self.n_iter_ = course.model, course.reason, len(course.mistakes)
-            self._record(X, labels, course)
+            self.model_, self.stop_reason_, self.n_iter_ = result.model, result.reason, len(result.mistakes)
+            self._record(X, labels, result)
         return self
 
     def _scores(self, X: Matrix) -> Array:

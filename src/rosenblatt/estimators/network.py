@@ -5,9 +5,11 @@ from typing import Any, ClassVar, Self
 
 from sklearn.exceptions import ConvergenceWarning
 
-from rosenblatt.engine.checks import BOOL, NONE, Allowed, whole_number
-from rosenblatt.engine.network import Network, train_network
-from rosenblatt.engine.values import Array, Linear, Matrix
+from rosenblatt.base.arrays import Array, Matrix
+from rosenblatt.base.checks import BOOL, NONE, Allowed, whole_number
+from rosenblatt.base.linear import Linear
+from rosenblatt.engine.network.backprop import Network
+from rosenblatt.engine.network.train import train_network
 from rosenblatt.estimators.base import RANDOM_STATE, Classifier
 
 
@@ -32,7 +34,7 @@ class SigmoidNetwork(Classifier):
         As in scikit-learn's `MLPClassifier`.
     restarts_ : int
     stop_reason_ : {"separated", "no_progress", "max_iter"}
-    history_ : CurvedHistory
+    history_ : NonlinearHistory
 
     Examples
     --------
@@ -63,7 +65,7 @@ class SigmoidNetwork(Classifier):
             self._check_parameters()
             X, y = self._check_rows(X, y, reset=True)
             labels = self._learn_classes(y)
-            course = train_network(
+            result = train_network(
                 X,
                 labels,
                 len(self.classes_),
@@ -72,13 +74,13 @@ class SigmoidNetwork(Classifier):
                 seed=self._seed(),
                 record=self.record,
             )
-            layers = course.model.first, course.model.output
+            layers = result.model.first, result.model.output
             self.coefs_ = [layer.weights.T for layer in layers]
             self.intercepts_ = [layer.biases for layer in layers]
-            self.n_iter_, self.stop_reason_ = len(course.mistakes), course.reason
-            self.restarts_ = course.restarts
-            self._record(X, labels, course)
-            if course.reason == "max_iter":
+            self.n_iter_, self.stop_reason_ = len(result.mistakes), result.reason
+            self.restarts_ = result.restarts
+            self._record(X, labels, result)
+            if result.reason == "max_iter":
                 message = f"Training had not settled after {self.n_iter_} epochs. Raise max_iter."
                 warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return self

@@ -5,11 +5,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from rosenblatt.base.arrays import Array, Matrix
+from rosenblatt.base.linear import Linear
+from rosenblatt.engine.rule import Rule
 from rosenblatt.engine.run import Run, learn_row
 from rosenblatt.engine.state import State
-from rosenblatt.engine.values import Array, Linear, Matrix, Rule
 
-MOST_WEIGHTS = 10_000  # beyond this, copying the weights costs more than the checks do
+MAX_WEIGHTS = 10_000  # beyond this, copying the weights costs more than the checks do
 # Numbers whose squares add up to less than this are finite and too small to overflow, even in float32.
 HARMLESS = 1e20
 PLAIN_LABELS = (np.generic, int, str, float)
@@ -41,7 +43,7 @@ class Online:
     def after(cls, run: Run, classes: Array, model: Linear) -> Self | None:
         """The short path that carries on from a harmless run, if it would serve."""
         weights = run.state.weights
-        if run.class_weights is not None or weights.size > MOST_WEIGHTS:
+        if run.class_weights is not None or weights.size > MAX_WEIGHTS:
             return None
         if not float(np.vdot(weights, weights)) < HARMLESS:  # then even a harmless row's score may overflow
             return None

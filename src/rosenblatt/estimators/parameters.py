@@ -3,7 +3,7 @@
 from operator import attrgetter, is_
 from typing import Any, ClassVar, Literal
 
-from rosenblatt.engine.checks import (
+from rosenblatt.base.checks import (
     BOOL,
     NONE,
     NOT_NEGATIVE,
@@ -14,9 +14,9 @@ from rosenblatt.engine.checks import (
     one_of,
     whole_number,
 )
-from rosenblatt.engine.linear import Keep
-from rosenblatt.engine.values import Rule
-from rosenblatt.errors import InputError
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.result import Keep
+from rosenblatt.engine.rule import Rule
 from rosenblatt.estimators.base import RANDOM_STATE, Classifier
 
 

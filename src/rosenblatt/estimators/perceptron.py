@@ -12,32 +12,25 @@ from sklearn import get_config
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from rosenblatt.engine.labels import class_numbers
-from rosenblatt.engine.linear import Keep, Outcome, separates, train
-from rosenblatt.engine.log import Log
-from rosenblatt.engine.machine import thread_count
+from rosenblatt.base.arrays import Array, Matrix, dense, require_finite_rows, require_well_formed
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.labels import class_numbers
+from rosenblatt.base.linear import Linear, linear_scores, neuron_count
+from rosenblatt.base.result import Keep, StopReason
+from rosenblatt.engine.epochs import Outcome, separates, train
+from rosenblatt.engine.jit import thread_count
+from rosenblatt.engine.replay import Replay
 from rosenblatt.engine.retry import retry_in_standard_units
 from rosenblatt.engine.run import Run
-from rosenblatt.engine.sparse import require_well_formed
 from rosenblatt.engine.state import State
 from rosenblatt.engine.stopping import Stopping
-from rosenblatt.engine.values import (
-    Array,
-    Linear,
-    Matrix,
-    StopReason,
-    dense,
-    linear_scores,
-    neuron_count,
-    require_finite_rows,
-)
-from rosenblatt.errors import InputError
 from rosenblatt.estimators.checkpoint import Checkpoint, as_array, starting_state
 from rosenblatt.estimators.history import RescaledHistory
 from rosenblatt.estimators.holdout import hold_out
 from rosenblatt.estimators.online import Online, is_harmless
 from rosenblatt.estimators.parameters import PerceptronParameters
 from rosenblatt.estimators.weighting import class_weights, row_weights
+from rosenblatt.proof.diagnose import diagnose
 from rosenblatt.show.history import History
 from rosenblatt.show.names import Names
 
@@ -242,7 +235,7 @@ class Perceptron(PerceptronParameters):
             self.stop_reason_: StopReason = "max_iter"
 
     def _quick_epoch(self, run: Run, keep: Keep) -> None:
-        """One pass with no referee. It works in a copy, in case of Ctrl-C, unless the batch is tiny."""
+        """One pass with no stopper. It works in a copy, in case of Ctrl-C, unless the batch is tiny."""
         weights, shared = run.state.weights, self._checkpoint and self._checkpoint.shared
         worth_a_copy = run.X.size > run.X.shape[1]
         if worth_a_copy or shared or weights.dtype != run.X.dtype or not weights.flags.writeable:
@@ -263,28 +256,28 @@ class Perceptron(PerceptronParameters):
         in_pocket: Linear | None = None,
         averaging: bool = False,
     ) -> None:
-        outcome = train(begin, stopping, keep, held_out_error, _report if self.verbose else None, in_pocket)
-        if averaging and keep == "auto" and outcome.kept == "last":
-            outcome = _prefer_average(outcome)
-        self._publish(outcome.run.state, outcome.kept, outcome.model)
-        self.n_iter_, self.stop_reason_ = len(outcome.updates), outcome.reason
+        result = train(begin, stopping, keep, held_out_error, _report if self.verbose else None, in_pocket)
+        if averaging and keep == "auto" and result.kept == "last":
+            result = _prefer_average(result)
+        self._publish(result.run.state, result.kept, result.model)
+        self.n_iter_, self.stop_reason_ = len(result.mistakes), result.reason
         if self.record:
-            self._keep_history(Log.of(begin(), outcome))
+            self._keep_history(Replay.of(begin(), result))
 
     def _retry(self, run: Run, stopping: Stopping) -> None:
         """Replace an unseparated result, if it was only the units of the data that stood in the way."""
         if found := retry_in_standard_units(run, stopping):
-            state, log = found
+            state, replay = found
             self._publish(state, "last", state.last())
-            self.n_iter_, self.stop_reason_ = len(log.outcome.updates), "separated"
+            self.n_iter_, self.stop_reason_ = len(replay.result.mistakes), "separated"
             if self.verbose:
                 print(f"-- Started again in standard units, and separated the rows in epoch {self.n_iter_}")
             if self.record:
-                self._keep_history(log)
+                self._keep_history(replay)
 
-    def _keep_history(self, log: Log) -> None:
+    def _keep_history(self, replay: Replay) -> None:
         names = Names.of(getattr(self, "feature_names_in_", None), self.n_features_in_, self.classes_)
-        self.history_ = (RescaledHistory if log.units else History)(log, names)
+        self.history_ = (RescaledHistory if replay.units else History)(replay, names, diagnose=diagnose)
 
     def _publish(self, state: State, kept: Keep, model: Linear) -> None:
         self._checkpoint, self._online = Checkpoint.of(state, kept, model), None
@@ -292,10 +285,10 @@ class Perceptron(PerceptronParameters):
         self.__dict__.pop("history_", None)
 
 
-def _prefer_average(outcome: Outcome) -> Outcome:
+def _prefer_average(result: Outcome) -> Outcome:
     """The average remembers earlier data, so it stays unless it gets one of the new rows wrong."""
-    average = outcome.run.state.averaged()
-    return replace(outcome, model=average, kept="average") if separates(average, outcome.run) else outcome
+    average = result.run.state.averaged()
+    return replace(result, model=average, kept="average") if separates(average, result.run) else result
 
 
 def _report(run: Run, updates: Array) -> None:

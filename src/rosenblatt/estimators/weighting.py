@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.utils import check_array
 from sklearn.utils.class_weight import compute_class_weight
 
-from rosenblatt.engine.checks import is_number
-from rosenblatt.engine.values import Array
-from rosenblatt.errors import InputError
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.checks import is_number
+from rosenblatt.base.errors import InputError
 
 
 def class_weights(class_weight: Any, classes: Array, labels: Array) -> Array | None:

@@ -7,13 +7,13 @@ from unicodedata import normalize
 
 import numpy as np
 
-from rosenblatt.engine.values import Array
-from rosenblatt.errors import InputError
-from rosenblatt.logic.truth import MOST_INPUTS, TruthTable, input_rows
-from rosenblatt.text import printable
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.text import printable
+from rosenblatt.logic.truth import MAX_INPUTS, TruthTable, input_rows
 
-MOST_CHARACTERS = 10_000
-MOST_NESTING = 50
+MAX_CHARACTERS = 10_000
+MAX_NESTING = 50
 
 # The operators between two values, from the loosest binding to the tightest. NOT binds tighter still.
 LEVELS: list[dict[str, Callable[[Array, Array], Array]]] = [
@@ -37,8 +37,8 @@ class Token:
 
 def expression_table(text: str) -> TruthTable:
     """The truth table of an expression. Its inputs are in the order in which they first appear."""
-    if len(text) > MOST_CHARACTERS:
-        raise InputError(f"An expression has at most {MOST_CHARACTERS:,} characters, not {len(text):,}.")
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"An expression has at most {MAX_CHARACTERS:,} characters, not {len(text):,}.")
     parser = Parser(text)
     outputs = parser.whole().astype(int)
     title = f"f({', '.join(parser.inputs)}) = {' '.join(text.split())}"
@@ -52,8 +52,8 @@ class Parser:
         self.text, self.depth = text, 0
         self.unread = list(self._tokens())[::-1]
         names = list(dict.fromkeys(token.text for token in self.unread[::-1] if token.kind == "name"))
-        if len(names) > MOST_INPUTS:
-            raise InputError(f"An expression has at most {MOST_INPUTS} inputs, not {len(names)}.")
+        if len(names) > MAX_INPUTS:
+            raise InputError(f"An expression has at most {MAX_INPUTS} inputs, not {len(names)}.")
         self.columns = np.ascontiguousarray(input_rows(len(names) or 1).T, dtype=bool)
         self.inputs: dict[str, Array] = dict(zip(names, self.columns, strict=False))
 
@@ -90,8 +90,8 @@ class Parser:
 
     def _bracketed(self, opening: Token) -> Array:
         self.depth += 1
-        if self.depth > MOST_NESTING:
-            raise self._error(opening.place, f"brackets nest at most {MOST_NESTING} deep")
+        if self.depth > MAX_NESTING:
+            raise self._error(opening.place, f"brackets nest at most {MAX_NESTING} deep")
         value = self._chain()
         if self.unread[-1].kind == "end":
             raise self._error(opening.place, "this '(' is never closed")

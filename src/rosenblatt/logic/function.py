@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from unicodedata import normalize
 
-from rosenblatt.engine.values import Array
-from rosenblatt.errors import InputError
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.text import quoted
 from rosenblatt.logic.expression import expression_table
 from rosenblatt.logic.truth import GATES, TruthTable
-from rosenblatt.text import quoted
 
 Function = str | Sequence[int] | Array | TruthTable
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import highspy
 import numpy as np
 
-from rosenblatt.engine.values import Array
+from rosenblatt.base.arrays import Array
 from rosenblatt.logic.truth import TruthTable
 from rosenblatt.proof.certificate import Plane
 from rosenblatt.proof.problem import Deadline, Problem, UndecidedError

@@ -6,10 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from rosenblatt.engine.values import Array
-from rosenblatt.errors import InputError
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.text import input_names
 
-MOST_INPUTS = 16
+MAX_INPUTS = 16
 
 # Each gate's output from (inputs that are 1, inputs in all), and how a row of it is written.
 GATES: dict[str, tuple[Callable[[Array, int], Array], str, str]] = {
@@ -26,8 +27,8 @@ GATES: dict[str, tuple[Callable[[Array, int], Array], str, str]] = {
 
 def input_rows(inputs: int) -> Array:
     """Every combination of 0 and 1, in counting order."""
-    if not 1 <= inputs <= MOST_INPUTS:
-        raise InputError(f"A truth table has 1 to {MOST_INPUTS} inputs, not {inputs}.")
+    if not 1 <= inputs <= MAX_INPUTS:
+        raise InputError(f"A truth table has 1 to {MAX_INPUTS} inputs, not {inputs}.")
     return (np.arange(2**inputs)[:, None] >> np.arange(inputs)[::-1]) & 1
 
 
@@ -70,13 +71,3 @@ class TruthTable:
     def written(self, row: Array) -> str:
         """Like `1 ∧ 1`."""
         return self.frame.format(self.joint.join(map(str, row)))
-
-
-def input_names(inputs: int) -> list[str]:
-    return [f"x{place}" for place in range(1, inputs + 1)]
-
-
-def hidden_names(neurons: int, inputs: Sequence[str]) -> list[str]:
-    """h1, h2, ..., with primes if an input has such a name."""
-    names = [f"h{place}" for place in range(1, neurons + 1)]
-    return [f"{name}′" for name in names] if set(names) & set(inputs) else names

@@ -10,7 +10,7 @@ from rosenblatt.proof.problem import Deadline, Problem
 from rosenblatt.proof.programs import Standardised, add_constraints, new_program, solved
 from rosenblatt.proof.solve import solve
 
-MOST_ROWS_TO_TRY_ALONE = 30
+MAX_ROWS_TO_TRY_ALONE = 30
 
 
 def blame(problem: Problem, witness: Witness, deadline: Deadline) -> list[int]:
@@ -34,7 +34,7 @@ def blame(problem: Problem, witness: Witness, deadline: Deadline) -> list[int]:
             proof, hint = trial, binding
         blamed.remove(row)
 
-    if 1 < len(blamed) <= MOST_ROWS_TO_TRY_ALONE:
+    if 1 < len(blamed) <= MAX_ROWS_TO_TRY_ALONE:
         # A row that is enough by itself must be in every witness.
         candidates = set(witness)
         while candidates:

@@ -9,7 +9,7 @@ from math import lcm
 
 import numpy as np
 
-from rosenblatt.engine.values import Array
+from rosenblatt.base.arrays import Array
 from rosenblatt.proof.problem import FLOAT64_ERROR, Deadline, Exact, Problem, Row
 
 # Rows and their shares, which sum to 1 in each class and give both classes the same mean. A plane would

@@ -15,12 +15,12 @@ from flint import fmpq, fmpq_mat
 from rosenblatt.proof.certificate import Plane, Witness, rows_short_of
 from rosenblatt.proof.problem import Deadline, Problem, Row, UndecidedError
 
-MOST_CELLS = 20_000_000
+MAX_CELLS = 20_000_000
 
 
 def exact_matrix(rows: Sequence[Row], columns: Sequence[int]) -> Any:
-    if len(rows) * len(columns) > MOST_CELLS:
-        raise UndecidedError(f"An exact proof would need more than {MOST_CELLS:,} numbers at once.")
+    if len(rows) * len(columns) > MAX_CELLS:
+        raise UndecidedError(f"An exact proof would need more than {MAX_CELLS:,} numbers at once.")
     matrix = fmpq_mat(len(rows), len(columns))
     places = {column: place for place, column in enumerate(columns)}
     for i, row in enumerate(rows):

@@ -16,7 +16,7 @@ from rosenblatt.proof.exact import exact_matrix, fraction, pivots
 from rosenblatt.proof.problem import Deadline, Problem, UndecidedError
 from rosenblatt.proof.solve import solve
 
-MOST_COLUMNS_TO_PRUNE = 200
+MAX_COLUMNS_TO_PRUNE = 200
 OPERATIONS_A_FRACTION = 5000
 
 
@@ -114,7 +114,7 @@ def _null_space(matrix: Any) -> Any:
 
 def _on_few_columns(problem: Problem, plane: Plane, deadline: Deadline) -> Plane:
     """Drop each column that the separation can do without, the weakest alone first, while there is time."""
-    if problem.width > MOST_COLUMNS_TO_PRUNE or not any(plane.weights):
+    if problem.width > MAX_COLUMNS_TO_PRUNE or not any(plane.weights):
         return plane
     low, high = (problem.X[problem.signs == sign] / problem.sizes.clip(1e-300) for sign in (-1, 1))
     if not isinstance(low, np.ndarray):

@@ -6,14 +6,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from rosenblatt.engine.values import Array, Matrix, dense
+from rosenblatt.base.arrays import Array, Matrix, dense
 from rosenblatt.proof.certificate import Plane, rows_short_of
 from rosenblatt.proof.exact import NearestPoints
 from rosenblatt.proof.problem import Deadline, Problem, UndecidedError
 
 # With many supporting rows, a plane found in floats is accepted if it is provably this close to the widest.
 TOLERANCE = 1e-6
-MOST_CELLS, MANY_ROWS = 50_000_000, 100
+MAX_CELLS, MANY_ROWS = 50_000_000, 100
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def _by_dropping(
     block: Matrix, signs: Array, hulls: Array, closest: float, deadline: Deadline
 ) -> Array | None:
     """Shares that beat the `closest` so far, by dropping all negative ones at once: quick on wide data."""
-    if not MANY_ROWS < len(signs) <= min(block.shape[1], MOST_CELLS**0.5):
+    if not MANY_ROWS < len(signs) <= min(block.shape[1], MAX_CELLS**0.5):
         return None
     products = dense(block @ block.T) * np.outer(signs, signs)
     products[np.diag_indices(len(signs))] += 1e-13 * products.max() + 1e-300  # rows may repeat
@@ -118,7 +118,7 @@ def _by_least_squares(block: Matrix, signs: Array, hulls: Array, deadline: Deadl
     from scipy.optimize import nnls
 
     used = np.flatnonzero(abs(block).sum(axis=0))
-    if (cells := len(signs) * len(used)) > MOST_CELLS:
+    if (cells := len(signs) * len(used)) > MAX_CELLS:
         raise UndecidedError("The widest margin rests on too many rows and columns to work out.")
     deadline.allow(3 * cells * min(len(signs), len(used)))
     signed = dense(block[:, used]).T * signs

@@ -8,12 +8,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from rosenblatt.engine.checks import NONE, NOT_NEGATIVE
-from rosenblatt.engine.decimals import as_typed
-from rosenblatt.engine.labels import number_labels
-from rosenblatt.engine.sparse import require_well_formed
-from rosenblatt.engine.values import Array, Matrix, not_finite
-from rosenblatt.errors import InputError
+from rosenblatt.base.arrays import Array, Matrix, not_finite, require_well_formed
+from rosenblatt.base.checks import NONE, NOT_NEGATIVE
+from rosenblatt.base.decimals import as_typed
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.labels import number_labels
 
 Exact = Fraction | int
 Row = dict[int, Exact]  # the columns that are not 0

@@ -6,7 +6,7 @@ from typing import Any
 import highspy
 import numpy as np
 
-from rosenblatt.engine.values import Array, Matrix
+from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.proof.certificate import Plane
 from rosenblatt.proof.problem import Deadline, Problem, UndecidedError
 

@@ -8,13 +8,13 @@ from functools import cache
 
 import numpy as np
 
-from rosenblatt.engine.values import Array, Matrix
+from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.proof.certificate import Plane, Witness, means_coincide, separates
 from rosenblatt.proof.exact import NearestPoints
 from rosenblatt.proof.problem import Deadline, Problem, Row, UndecidedError
 from rosenblatt.proof.programs import Standardised, widest_in_a_box
 
-MOST_ROWS_FOR_CROSSINGS = 64
+MAX_ROWS_FOR_CROSSINGS = 64
 WIDE, PERCEPTRON_WORK = 300, 2_000_000_000
 
 
@@ -89,7 +89,7 @@ def _coincidence(problem: Problem) -> Witness | None:
     """One row with both labels; or, in a small table, two segments with the same middle, as in XOR."""
     prints = _fingerprints(problem.X)
     low, high = (np.flatnonzero(problem.signs == sign) for sign in (-1, 1))
-    if len(low) + len(high) > MOST_ROWS_FOR_CROSSINGS:
+    if len(low) + len(high) > MAX_ROWS_FOR_CROSSINGS:
         shared = np.intersect1d(prints[low], prints[high])[:1]
         return {
             int(rows[np.argmax(prints[rows] == value)]): Fraction(1)
@@ -111,9 +111,9 @@ def _pairs(rows: list[int]) -> list[tuple[int, int]]:
 
 def _by_perceptron(problem: Problem, deadline: Deadline) -> Plane | None:
     """Wide data is slow for a linear program, but usually so easy to separate that a perceptron does it."""
+    from rosenblatt.engine.rule import Rule
     from rosenblatt.engine.run import Run
     from rosenblatt.engine.state import State
-    from rosenblatt.engine.values import Rule
 
     standard = Standardised(problem)
     signed = standard.signed_rows(problem.rows)

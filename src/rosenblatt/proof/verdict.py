@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Self
 
-from rosenblatt.errors import InputError
+from rosenblatt.base.errors import InputError
 from rosenblatt.proof.certificate import Plane, Witness, means_coincide, separates
 from rosenblatt.proof.problem import Deadline, Problem, UndecidedError, exactly
 from rosenblatt.proof.solve import decide

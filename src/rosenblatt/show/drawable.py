@@ -1,35 +1,44 @@
 """What every history can do: save itself as a picture or a page, and show itself in a notebook."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rosenblatt.engine.values import Array, Matrix
-from rosenblatt.errors import InputError
-from rosenblatt.files import PathLike, replacing
-from rosenblatt.show.facts import Finding, find_line
+from rosenblatt.base.arrays import Array, Matrix
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.files import PathLike, replacing
+from rosenblatt.base.result import Diagnosis
 from rosenblatt.show.names import Names
 from rosenblatt.show.scene import Scene
 
-MOST_FRAMES = 140
-MOST_POINTS, MOST_POINTS_ON_A_PAGE = 1500, 600
+MAX_FRAMES = 140
+MAX_POINTS, MAX_POINTS_ON_A_PAGE = 1500, 600
 
 
+@dataclass(kw_only=True, repr=False)
 class Drawable:
     """Anything that can make a scene can be saved as a picture."""
 
-    names: Names
-    # Whether a line exists. Standardising rounds the data, so then only the caller can have proved it.
-    finding: Finding | None = None
+    if TYPE_CHECKING:
 
-    def scene(self, frames: int, points: int = MOST_POINTS) -> Scene:
+        @property
+        def names(self) -> Names: ...
+
+    # Whether a line exists. Standardising rounds the data, so then only the caller can have proved it.
+    diagnosis: Diagnosis | None = None
+    diagnose: Callable[[Matrix, Array], Diagnosis | None] | None = (
+        None  # asked for the page, if there is none
+    )
+
+    def scene(self, frames: int, points: int = MAX_POINTS) -> Scene:
         """At most this many frames; the last shows the result."""
         raise NotImplementedError
 
-    def save(self, path: PathLike, frames: int = MOST_FRAMES) -> None:
+    def save(self, path: PathLike, frames: int = MAX_FRAMES) -> None:
         """Write a page (.html), an animation (.gif), the result (.png, .svg, .pdf) or every step (.csv)."""
         kind = Path(path).suffix.lower()
         with replacing(path) as scratch:
@@ -54,8 +63,10 @@ class Drawable:
         from rosenblatt.show.page import page_html
 
         X, labels, rows = self._training_rows()
-        finding = self.finding or (None if self.names.standardised else find_line(X, labels, rows))
-        witness = np.array(finding.witness if finding else (), dtype=np.intp)
+        finding = self.diagnosis
+        if finding is None and self.diagnose and not self.names.standardised:
+            finding = self.diagnose(X[rows], labels[rows])
+        witness = rows[[i for side in (finding.witness.values() if finding else ()) for i in side]]
 
         def make(detail: float) -> tuple[Scene, dict[str, Any]]:
             scene, facts = self._page(detail, witness.tolist())

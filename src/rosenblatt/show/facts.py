@@ -1,24 +1,16 @@
 """The numbers that the page writes out: each step's arithmetic, and whether a line exists."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from rosenblatt.engine.log import Step
-from rosenblatt.engine.values import Array, Linear, Matrix
-from rosenblatt.text import printable
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.linear import Linear
+from rosenblatt.base.text import printable
+from rosenblatt.engine.replay import Step
 
-MOST_INPUTS, MOST_NEURONS = 6, 4
-MOST_CELLS_TO_PROVE, MOST_CLASSES_TO_PROVE, SECONDS_TO_PROVE = 300_000, 10, 1.0
-
-
-@dataclass(frozen=True)
-class Finding:
-    separable: bool
-    witness: Sequence[int] = ()  # if not: rows whose blends coincide
+MAX_INPUTS, MAX_NEURONS = 6, 4
 
 
 def short(values: Any) -> Any:
@@ -33,18 +25,18 @@ def short(values: Any) -> Any:
 
 def strongest_inputs(model: Linear) -> Array:
     """Those that the page writes out. It adds the others up as one term."""
-    return np.sort(np.argsort(-np.abs(model.weights).max(axis=0), kind="stable")[:MOST_INPUTS])
+    return np.sort(np.argsort(-np.abs(model.weights).max(axis=0), kind="stable")[:MAX_INPUTS])
 
 
 def strongest_terms(step: Step) -> Array:
     """The inputs that add most to this row's score. Those that are 0 come last, even while w is 0."""
     sizes = np.abs(step.before.weights).max(axis=0) * np.abs(step.x)
     order = np.lexsort((step.x == 0, -sizes))
-    return np.sort(order[:MOST_INPUTS])
+    return np.sort(order[:MAX_INPUTS])
 
 
 def weights_facts(model: Linear, inputs: Array) -> list[dict[str, Any]]:
-    neurons = range(min(len(model.biases), MOST_NEURONS))
+    neurons = range(min(len(model.biases), MAX_NEURONS))
     return [{"k": k, "w": short(model.weights[k, inputs]), "b": short(model.biases[k])} for k in neurons]
 
 
@@ -62,7 +54,7 @@ def step_facts(step: Step, inputs: Array, features: Sequence[str]) -> dict[str, 
         inputs = strongest_terms(step)
         about["inputs"] = [printable(features[j], 40) for j in inputs]
     neurons = []
-    for k in np.sort(np.argsort(-(2 * step.t + (step.t != step.y)), kind="stable")[:MOST_NEURONS]).tolist():
+    for k in np.sort(np.argsort(-(2 * step.t + (step.t != step.y)), kind="stable")[:MAX_NEURONS]).tolist():
         weights = step.before.weights[k]
         neuron = {"k": k, "w": short(weights[inputs]), "b": short(step.before.biases[k])}
         neuron |= {"score": short(step.scores[k]), "t": int(step.t[k]), "y": int(step.y[k])}
@@ -73,19 +65,3 @@ def step_facts(step: Step, inputs: Array, features: Sequence[str]) -> dict[str, 
             neuron |= {"newW": short(step.after.weights[k, inputs]), "newB": short(step.after.biases[k])}
         neurons.append(neuron)
     return about | {"x": short(step.x[inputs]), "neurons": neurons}
-
-
-def find_line(X: Matrix, labels: Array, rows: Array) -> Finding | None:
-    """Whether lines can part the classes on these rows; None if the problem is large, or it is not proved."""
-    from rosenblatt.proof.verdict import separability
-
-    classes = np.unique(labels[rows]).tolist()
-    if X.size > MOST_CELLS_TO_PROVE or len(classes) > MOST_CLASSES_TO_PROVE:
-        return None
-    seconds = SECONDS_TO_PROVE / len(classes)
-    for pair in combinations(classes, 2):
-        both = rows[np.isin(labels[rows], pair)]
-        if witness := separability(X[both], labels[both], seconds).witness:
-            return Finding(False, both[list(witness)].tolist())
-    alone = (separability(X[rows], labels[rows] == k, seconds).separable for k in classes)
-    return Finding(True) if all(alone) else None

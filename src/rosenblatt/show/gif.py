@@ -13,11 +13,11 @@ from matplotlib.colors import to_rgb
 from matplotlib.font_manager import findfont, get_font
 from PIL import Image, ImageDraw, ImageFont
 
-from rosenblatt.engine.values import Array
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.text import printable
 from rosenblatt.show.plot import default_style, footnote, lay_out
 from rosenblatt.show.scene import Scene
 from rosenblatt.show.style import COLOURS, FAINT, GOOD, INK, japanese_font, tint
-from rosenblatt.text import printable
 
 HEIGHT, DPI = 4.8, 100
 MARGIN = 12

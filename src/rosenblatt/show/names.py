@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from rosenblatt.engine.values import Array, Linear
-from rosenblatt.logic.truth import input_names
-from rosenblatt.text import printable, weighted_sum
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.linear import Linear
+from rosenblatt.base.text import input_names, printable, weighted_sum
 
-MOST_TERMS = 4
+MAX_TERMS = 4
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Names:
     # For a model trained on standardised numbers: the data's own value is center + scale · x.
     center: Array | float = 0.0
     scale: Array | float = 1.0
+    lines: Array | None = None  # what to call each row, if not by its number from 1
 
     @classmethod
     def of(cls, features: Iterable[Any] | None, width: int, classes: Iterable[Any]) -> Self:
@@ -42,7 +43,7 @@ class Names:
     def equation(self, model: Linear, fires_at_zero: bool, neuron: int = 0) -> str:
         """When a lone neuron fires, or the score of one among several; only the largest terms of many."""
         own, features = self.own_weights(model), np.arange(len(self.features))
-        if len(features) > MOST_TERMS:
+        if len(features) > MAX_TERMS:
             features = np.sort(np.argpartition(-np.abs(model.weights[neuron]), 2)[:3])
         longest = 22 if len(features) <= 2 else 17
         names = [printable(self.features[j], longest) for j in features]

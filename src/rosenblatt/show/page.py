@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.engine.values import Array, evenly
+from rosenblatt.base.arrays import Array, evenly
+from rosenblatt.base.text import printable
 from rosenblatt.show.facts import short
 from rosenblatt.show.scene import Panel, Scene
 from rosenblatt.show.style import colour, shape, tint
-from rosenblatt.text import printable
 
 SCRIPTS = ["words.js", "dom.js", "plot.js", "working.js", "table.js", "summary.js", "trial.js", "main.js"]
-MOST_DATA_BYTES = 850_000
+MAX_DATA_BYTES = 850_000
 GRAIN = 2000  # places are sent as whole numbers from 0 to this, across the box
 
 
@@ -27,7 +27,7 @@ def page_html(make: Callable[[float], tuple[Scene, dict[str, Any]]]) -> str:
         data = json.dumps(
             _scene_data(scene) | facts, ensure_ascii=False, separators=(",", ":"), allow_nan=False
         )
-        if len(data.encode()) <= MOST_DATA_BYTES:
+        if len(data.encode()) <= MAX_DATA_BYTES:
             break
     assets = files("rosenblatt.show") / "assets"
     return Template((assets / "page.html").read_text("utf-8")).substitute(

@@ -17,14 +17,14 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path as Outline
 from matplotlib.ticker import MaxNLocator
 
-from rosenblatt.engine.values import Array, evenly
+from rosenblatt.base.arrays import Array, evenly
+from rosenblatt.base.text import printable
 from rosenblatt.show.scene import Frame, Panel, Scene
 from rosenblatt.show.style import FAINT, INK, colour, plain_text, shape, tint
 from rosenblatt.show.words import AXES
-from rosenblatt.text import printable
 
 NOTHING = np.empty((0, 2))
-MOST_CURVE_POINTS = 1000
+MAX_CURVE_POINTS = 1000
 
 # Matplotlib's settings are the whole process's, so two threads could put back each other's.
 _STYLE_LOCK = RLock()
@@ -151,7 +151,7 @@ def write_plot(scene: Scene, path: Path) -> None:
 
 
 def _draw_curve(ax: Axes, curve: Array) -> None:
-    epochs = evenly(len(curve), MOST_CURVE_POINTS)
+    epochs = evenly(len(curve), MAX_CURVE_POINTS)
     ax.plot(
         epochs + 1, curve[epochs], color=INK, lw=1.4, marker="o" if len(curve) <= 40 else "", clip_on=False
     )

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.engine.values import Array, Linear, Matrix, dense
+from rosenblatt.base.arrays import Array, Matrix, dense
+from rosenblatt.base.linear import Linear
 from rosenblatt.show.names import Names
 
 

@@ -6,21 +6,22 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 
-from rosenblatt.engine.values import Array, Linear
-from rosenblatt.errors import InputError
-from rosenblatt.files import replacing
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.files import replacing
+from rosenblatt.base.linear import Linear
+from rosenblatt.base.text import count, number, printable
 from rosenblatt.proof.margin import Margin
 from rosenblatt.proof.problem import Problem
 from rosenblatt.proof.verdict import Verdict
-from rosenblatt.show.drawable import MOST_POINTS
+from rosenblatt.show.drawable import MAX_POINTS
 from rosenblatt.show.names import Names
 from rosenblatt.show.plot import default_style, footnote, lay_out
 from rosenblatt.show.regions import Regions, straight_regions
 from rosenblatt.show.scene import Frame, LinearPanel, Panel, Scene, choose_rows
 from rosenblatt.show.style import FAINT, INK, colour, plain_text
-from rosenblatt.text import count, number, printable
 
-MOST_ROWS_NAMED = 12
+MAX_ROWS_NAMED = 12
 THIN_BAND = 0.01  # of the picture's width; a thinner one gets a close-up
 LARGEST, SMALLEST = 1e150, 1e-150  # beyond these, squares leave the range of floats
 
@@ -44,7 +45,7 @@ def write_proof(verdict: Verdict, margin: Margin | None, names: Names, lines: Ar
         if verdict.witness:
             shares = np.array([float(verdict.witness[i]) for i in marked])
             _draw_blends(painter.ax, points, scene.labels[places], shares, verdict.problem.width == 1)
-        if len(marked) <= MOST_ROWS_NAMED and painter is painters[-1]:
+        if len(marked) <= MAX_ROWS_NAMED and painter is painters[-1]:
             _name_rows(painter.ax, points, lines[marked])
     title = f"{printable(names.title, 30)} – " if names.title else ""
     figure.text(0.015, 0.95, title + frame.caption, fontsize=12, color=INK, **plain_text())
@@ -57,7 +58,7 @@ def write_proof(verdict: Verdict, margin: Margin | None, names: Names, lines: Ar
 def proof_scene(verdict: Verdict, margin: Margin | None, names: Names, marked: list[int]) -> Scene:
     problem = verdict.problem
     labels = (problem.signs > 0).astype(int)
-    rows = choose_rows(labels, MOST_POINTS, marked)
+    rows = choose_rows(labels, MAX_POINTS, marked)
     model = _unit_plane(margin or verdict) if verdict.separable else _between_the_means(problem)
     views = LinearPanel(problem.X[rows], model, names)
     views.add(model)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rosenblatt.engine.values import Array, Linear
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.linear import Linear
 
 Box = tuple[float, float, float, float]  # left, right, bottom, top
 Point = tuple[float, float]

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.engine.values import Array, Linear, Matrix, winners
-from rosenblatt.errors import InputError
+from rosenblatt.base.arrays import Array, Matrix
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.linear import Linear, winners
 from rosenblatt.show.names import Names
 from rosenblatt.show.projection import FixedPlane, TurningPlane
 from rosenblatt.show.regions import Box, Regions, box_round, straight_regions
 
-MOST_CLASSES = 40
+MAX_CLASSES = 40
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,8 @@ class Scene:
 def choose_rows(labels: Array, most: int, needed: Sequence[int] = ()) -> Array:
     """All rows, or a random choice in which every class and every needed row appears."""
     classes, firsts = np.unique(labels, return_index=True)
-    if len(classes) > MOST_CLASSES:
-        raise InputError(f"A picture shows at most {MOST_CLASSES} classes, and there are {len(classes)}.")
+    if len(classes) > MAX_CLASSES:
+        raise InputError(f"A picture shows at most {MAX_CLASSES} classes, and there are {len(classes)}.")
     if len(labels) <= most:
         return np.arange(len(labels))
     chosen = np.random.default_rng(0).choice(len(labels), most, replace=False)

@@ -1,0 +1,63 @@
+"""Checks of parameters. Python counts True as 1 and "no" as true; these checks do not."""
+
+import math
+from collections.abc import Callable, Mapping, Set
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.report import option
+
+
+@dataclass(frozen=True)
+class Allowed:
+    """The values that a parameter may take. `a | b` allows those of either."""
+
+    description: str
+    accepts: Callable[[Any], bool]
+
+    def __or__(self, other: "Allowed") -> "Allowed":
+        description = f"{self.description}, or {other.description}"
+        return Allowed(description, lambda value: self.accepts(value) or other.accepts(value))
+
+    def check(self, **parameters: Any) -> None:
+        """Raise InputError for the first of these parameters whose value is not allowed."""
+        for name, value in parameters.items():
+            if not self.accepts(value):
+                raise InputError(f"{option(name)} must be {self.description}, not {value!r}.")
+
+
+def is_number(value: Any) -> bool:
+    """Whether it is a finite number, and not a bool."""
+    try:
+        return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    except OverflowError:  # an integer beyond the range of floats
+        return False
+
+
+def is_list(value: Any) -> bool:
+    """Whether it holds items in order, as a list, tuple, array or column does. Text does not count."""
+    sized = hasattr(value, "__len__") and getattr(value, "ndim", 1) == 1
+    return sized and not isinstance(value, str | bytes | Set | Mapping)
+
+
+def whole_number(least: int, most: float = math.inf) -> Allowed:
+    limits = f"from {least:,} up" if most == math.inf else f"from {least:,} to {most:,}"
+    return Allowed(f"a whole number {limits}", lambda value: WHOLE.accepts(value) and least <= value <= most)
+
+
+def one_of(*words: str) -> Allowed:
+    return Allowed(" or ".join(map(repr, words)), lambda value: isinstance(value, str) and value in words)
+
+
+NONE = Allowed("None", lambda value: value is None)
+BOOL = Allowed("True or False", lambda value: isinstance(value, bool | np.bool_))
+WHOLE = Allowed("a whole number", lambda value: isinstance(value, Integral) and not isinstance(value, bool))
+NUMBER = Allowed("a finite number", is_number)
+POSITIVE = Allowed("a finite number above 0", lambda value: is_number(value) and value > 0)
+NOT_NEGATIVE = Allowed("a finite number from 0 up", lambda value: is_number(value) and value >= 0)
+NUMBERS = Allowed("a list of finite numbers", lambda value: is_list(value) and all(map(is_number, value)))
+FUNCTION = Allowed("a function", callable)

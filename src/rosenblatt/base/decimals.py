@@ -1,0 +1,49 @@
+"""Floats as the decimals that people typed: 0.1 stands for one tenth."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from rosenblatt.base.arrays import Array
+
+LARGEST_EXACT = 2.0**53  # every whole number up to here is a float
+MAX_PLACES = 15
+
+
+def as_typed(value: float | int | np.number) -> Fraction:
+    """The shortest decimal that prints this number."""
+    return Fraction(str(value))
+
+
+def widen(values: Array) -> Array:
+    """To float64, keeping the decimal: float32's 0.1 becomes 0.1, not 0.10000000149."""
+    if values.dtype.kind == "c":
+        raise TypeError("complex numbers have no order")
+    short = values.dtype.kind == "f" and values.dtype.itemsize < 8
+    return np.ascontiguousarray(values.astype(str) if short else values, dtype=np.float64)
+
+
+def decimal_places(values: Array) -> int | None:
+    """The fewest places that write all these values, if that makes whole numbers of at most 15 digits."""
+    values = np.ravel(values)
+    largest = np.abs(values).max(initial=0)
+    for places in range(MAX_PLACES + 1):
+        factor = 10.0**places
+        if largest * factor >= 1e15:
+            break
+        if all(np.array_equal(np.rint(part * factor) / factor, part) for part in (values[:100], values)):
+            return places
+    return None
+
+
+def exact_scores(X: Array, weights: Array, biases: Array) -> Array:
+    """w·x + b as rows × neurons, with the scores near 0 worked out again in exact decimals."""
+    scores = X @ weights.T + biases
+    doubt = (np.abs(X) @ np.abs(weights).T + np.abs(biases)) * (X.shape[1] + 4) * np.finfo(float).eps
+    for k, (w, b) in enumerate(zip(weights, biases, strict=True)):
+        doubtful = np.abs(scores[:, k]) < doubt[:, k]
+        rows, where = np.unique(X[doubtful], axis=0, return_inverse=True)
+        typed = [as_typed(value) for value in w] if len(rows) else []
+        exact = [sum(as_typed(x) * v for x, v in zip(row, typed, strict=True)) + as_typed(b) for row in rows]
+        scores[doubtful, k] = np.array(exact, dtype=np.float64)[where]
+    return np.asarray(scores)

@@ -1,0 +1,23 @@
+"""The most that we accept. Past these, input is refused before it can use up the machine."""
+
+from dataclasses import dataclass
+
+MAX_COLUMNS = 100_000
+MAX_CLASSES = 1_000
+MAX_WEIGHTS = 100_000_000  # classes × features
+HIGHEST_FEATURE_INDEX = 2**31 - 1
+LONGEST_LINE = 64 << 20
+# A compressed file may unpack to the larger of this size and this multiple of its own.
+UNPACKED_BYTES, UNPACKED_RATIO = 512 << 20, 200
+MAX_SHEET_CELLS = 50_000_000
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """How much of a table is handled at once. Tests pass small sizes, to get many batches."""
+
+    batch_bytes: int = 8 << 20  # of a text file
+    large_file: int = 4 << 20  # from here up, parsing numbers as they are read saves time and memory
+    sample_rows: int = 100_000  # that the encoding is learnt from
+    block_bytes: int = 256 << 10  # of encoded rows on disk
+    blocks_in_buffer: int = 384

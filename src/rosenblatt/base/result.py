@@ -1,0 +1,54 @@
+"""`FitResult`: how training went, for every kind of model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Generic, Literal, TypeVar
+
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.linear import Scorer
+
+StopReason = Literal["separated", "cycle", "no_progress", "max_iter"]
+# Which weights to return. "auto" is the last weights if they separate the data, and otherwise the average.
+Keep = Literal["last", "average", "auto", "pocket"]
+Learnt = TypeVar("Learnt", bound=Scorer, covariant=True)
+
+
+@dataclass(frozen=True)
+class Moment(Generic[Learnt]):
+    """A model part of the way through training. The numbers count from 1, and 0 means none."""
+
+    model: Learnt
+    epoch: int = 0
+    step: int = 0
+    mistake: int = 0  # of a kernel perceptron
+    restart: int = 0  # of a network
+    neuron: int = 0  # the one that is learning, in a circuit; the last is the output
+
+
+@dataclass(frozen=True)
+class FitResult(Generic[Learnt]):
+    """What was learnt, and how the training went."""
+
+    model: Learnt
+    reason: StopReason
+    mistakes: Array  # for each epoch, the rows that it got wrong
+    steps: int = 0  # rows shown to a linear model
+    updates: int = 0  # how many of those changed the weights
+    kept: Keep = "last"  # which weights the model has; never "auto"
+    cycle: tuple[int, int] | None = None  # two epochs that ended on the same weights; 0 is the start
+    restarts: int = 0
+    moments: Sequence[Moment[Learnt]] = ()  # of a recorded nonlinear model
+
+    @property
+    def epochs(self) -> int:
+        return len(self.mistakes)
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """A proved answer to whether lines can separate the classes of the training rows."""
+
+    separable: bool
+    # If not: two classes, each with rows (from 0) of which a weighted average is the same point.
+    witness: dict[int, list[int]] = field(default_factory=dict)
+    sentence: str = ""

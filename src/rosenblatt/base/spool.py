@@ -1,0 +1,43 @@
+"""A list that lives on disk."""
+
+import pickle
+from array import array
+from collections.abc import Iterator
+from typing import Generic, TypeVar
+
+from rosenblatt.base.files import ScratchFile
+
+Item = TypeVar("Item")
+
+
+class Spool(Generic[Item]):
+    """Its file has no name, so no exit can leave it behind, and nobody else can write what we unpickle.
+
+    Items are read, not mapped, because mapped pages would count as our memory.
+    """
+
+    def __init__(self) -> None:
+        self._scratch = ScratchFile("the streamed rows")
+        self._file = self._scratch.file
+        self._starts = array("q")
+        self.size = 0  # in bytes
+
+    def append(self, item: Item) -> None:
+        self._file.seek(self.size)
+        pickle.dump(item, self._scratch, protocol=5)  # which writes arrays without copying them
+        self._starts.append(self.size)
+        self.size = self._file.tell()
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def __getitem__(self, place: int) -> Item:
+        self._file.seek(self._starts[place])
+        item: Item = pickle.load(self._file)
+        return item
+
+    def __iter__(self) -> Iterator[Item]:
+        return (self[place] for place in range(len(self)))
+
+    def close(self) -> None:
+        self._scratch.close()

@@ -1,0 +1,68 @@
+"""Numbers and users' words as text that is easy to read and safe to show."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+# Control characters could drive a terminal, and the bidirectional ones could reorder a line.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+
+
+def printable(text: object, longest: int | None = None) -> str:
+    """One line, with control characters spelt out, and cut if it is too long."""
+    line = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+    return line if longest is None or len(line) <= longest else line[: longest - 1] + "…"
+
+
+def spreadsheet_safe(cell: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    runs = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(tuple("=+-@＝＋－＠"))
+    return "'" + cell if runs and not _NUMBER.fullmatch(cell) else cell
+
+
+def number(value: float, digits: int = 4) -> str:
+    """At most this many significant digits, though whole numbers of ordinary size are never cut."""
+    value = float(value) + 0.0  # turns −0.0 into 0.0
+    text = f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e16 else f"{value:.{digits}g}"
+    return text.replace("-", "−")
+
+
+def vector(values: Iterable[float], digits: int = 4) -> str:
+    return "(" + ", ".join(number(value, digits) for value in values) + ")"
+
+
+def weighted_sum(
+    weights: Sequence[float], names: Sequence[str], bias: float | None = None, digits: int = 4
+) -> str:
+    """Like `0.2·x1 + 0.1·x2 − 0.3`."""
+    terms = [(weight, f"·{name}") for weight, name in zip(weights, names, strict=True)]
+    if bias is not None:
+        terms.append((bias, ""))
+    text = "".join(
+        f" {'−' if value < 0 else '+'} {number(abs(value), digits)}{name}" for value, name in terms
+    )
+    return ("−" if text.startswith(" −") else "") + text[3:]
+
+
+def count(amount: int, noun: str, plural: str | None = None) -> str:
+    return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
+
+
+def listing(items: Sequence[object], most: int = 6) -> str:
+    """The first few items, and how many more there are."""
+    shown = ", ".join(printable(item, 60) for item in items[:most])
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
+def quoted(items: Iterable[object], most: int = 6) -> str:
+    return listing([f"'{printable(item, 50)}'" for item in items], most)
+
+
+def input_names(inputs: int) -> list[str]:
+    return [f"x{place}" for place in range(1, inputs + 1)]
+
+
+def hidden_names(neurons: int, inputs: Sequence[str]) -> list[str]:
+    """h1, h2, ..., with primes if an input has such a name."""
+    names = [f"h{place}" for place in range(1, neurons + 1)]
+    return [f"{name}′" for name in names] if set(names) & set(inputs) else names

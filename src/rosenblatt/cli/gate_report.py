@@ -1,0 +1,192 @@
+"""What `gate` prints for one neuron, a circuit and a network."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.linear import Linear, winners
+from rosenblatt.base.report import note, separately
+from rosenblatt.base.text import count, hidden_names, number, vector, weighted_sum
+from rosenblatt.circuit import Circuit
+from rosenblatt.cli.console import print_json, print_table
+from rosenblatt.cli.steps import note_if_rounded, print_steps, step_records, why_stopped
+from rosenblatt.logic.integers import integer_weights
+from rosenblatt.logic.truth import TruthTable
+from rosenblatt.neuron import Neuron
+from rosenblatt.proof.diagnose import BOTH_SIDES, average_of, diagnose
+from rosenblatt.proof.problem import Problem
+from rosenblatt.show.drawable import Drawable
+from rosenblatt.show.names import Names
+from rosenblatt.show.nonlinear import NonlinearHistory
+
+MAX_ROWS_PRINTED, MAX_NEURONS_WORKED = 64, 12
+MAX_NETWORK_INPUTS, MAX_HIDDEN = 10, 256
+SECONDS_FOR_INTEGERS = 1.0
+DIGITS = 6
+
+
+@dataclass(frozen=True)
+class GateReport:
+    """Teaches a truth table, and writes what was asked for."""
+
+    table: TruthTable
+    pictures: list[Path]
+    steps: bool
+    json: bool
+
+    def neuron(self, learning: dict[str, Any]) -> None:
+        table = self.table
+        neuron = Neuron(**learning).fit(table.rows, table.outputs, table.names)
+        history, outputs = neuron.history, neuron.predict(table.rows)
+        history.names = replace(history.names, title=table.title)
+        learned = bool((outputs == table.outputs).all())
+        note_if_rounded(neuron.exact)
+        lines = [
+            f"{'Learnt' if learned else 'Not learnt'}. The neuron fires when {neuron.equation}",
+            f"With a threshold: {neuron.threshold_equation}",
+            why_stopped(history.replay.result),
+        ]
+        record = {"weights": neuron.weights.tolist(), "bias": neuron.bias, "updates": neuron.updates}
+        record["stop_reason"] = neuron.stop_reason
+        try:
+            found = integer_weights(table.outputs, SECONDS_FOR_INTEGERS)
+            record["integer_weights"] = found and {"weights": list(found[0]), "threshold": found[1]}
+            if found:
+                total = weighted_sum(found[0], table.names)
+                lines.append(f"The smallest integer weights: {total} ≥ {number(found[1])}")
+        except TimeoutError:  # the key stays absent, because null says that there are none
+            note("The smallest integer weights were not found in time. integer_weights tries longer.")
+        self._draw(history)
+        self._print("neuron", outputs, lines, record, "" if learned else self._why_not(), [("", neuron)])
+
+    def circuit(self, learning: dict[str, Any]) -> None:
+        circuit = Circuit(self.table, **learning)
+        neurons, outputs = circuit.neurons, circuit.predict(self.table.rows)
+        if self.steps and len(neurons) > MAX_NEURONS_WORKED:
+            raise InputError(
+                f"--steps lists at most {MAX_NEURONS_WORKED} neurons, and this has {len(neurons)}."
+            )
+        note_if_rounded(all(neuron.exact for neuron in neurons))
+        names = [
+            f"{name} ({meaning})" for name, meaning in zip(neurons[-1].names, circuit.meanings, strict=False)
+        ]
+        named = list(zip([*names, "The output"], neurons, strict=True))
+        size = f"The circuit has {count(len(names), 'hidden neuron')}." if names else "One neuron is enough."
+        lines = [f"{self._verdict(outputs)} {size}"]
+        for name, neuron in named:
+            failure = "" if neuron.stop_reason == "separated" else ", not learnt"
+            lines.append(
+                f"  {name} fires when {neuron.equation}  [{count(neuron.updates, 'update')}{failure}]"
+            )
+        record = _records(circuit.output)[0] | {
+            "updates": circuit.updates,
+            "stop_reason": circuit.stop_reason,
+        }
+        hidden = zip(_records(circuit.first), circuit.meanings, strict=False)
+        record["hidden"] = [weights | {"meaning": meaning} for weights, meaning in hidden]
+        if self.pictures:
+            self._draw(circuit.history)
+        self._print(
+            "circuit",
+            outputs,
+            lines,
+            record,
+            "Each neuron can learn its part: raise --max-steps or --rate.",
+            named,
+        )
+
+    def network(self, hidden: int, seed: int) -> None:
+        from rosenblatt.engine.network.train import train_network  # loads SciPy
+
+        table, rows = self.table, self.table.rows.astype(float)
+        if len(table.names) > MAX_NETWORK_INPUTS:
+            raise InputError(f"--hidden takes at most {MAX_NETWORK_INPUTS} inputs, not {len(table.names)}.")
+        if hidden > MAX_HIDDEN:
+            raise InputError(f"--hidden takes at most {MAX_HIDDEN} neurons, not {hidden:,}.")
+        result = train_network(rows, table.outputs, 2, hidden=hidden, seed=seed, record=bool(self.pictures))
+        names, outputs = hidden_names(hidden, table.names), winners(result.model.scores(rows))
+        first, (last,) = _records(result.model.first), _records(result.model.output)
+        lines = [
+            f"{self._verdict(outputs)} The network has {count(hidden, 'sigmoid neuron')}.",
+            *(
+                f"  {name} = sigmoid({weighted_sum(neuron['weights'], table.names, neuron['bias'], DIGITS)})"
+                for name, neuron in zip(names, first, strict=True)
+            ),
+            f"  The output fires when {weighted_sum(last['weights'], names, last['bias'], DIGITS)} > 0",
+            why_stopped(result),
+        ]
+        record = last | {"updates": result.epochs, "stop_reason": result.reason, "hidden": first}
+        record["restarts"] = result.restarts
+        names_shown = Names(table.names, ["0", "1"], table.title)
+        self._draw(NonlinearHistory(rows, table.outputs, result, names_shown, diagnose=diagnose))
+        self._print("network", outputs, lines, record, "Try more hidden neurons, or --circuit.")
+
+    def _draw(self, history: Drawable) -> None:
+        for path in self.pictures:
+            with separately():
+                history.save(path)
+
+    def _print(
+        self,
+        learner: str,
+        outputs: Array,
+        lines: list[str],
+        record: dict[str, Any],
+        advice: str,
+        neurons: Sequence[tuple[str, Neuron]] = (),
+    ) -> None:
+        """The steps of the `neurons`, the truth table, the `lines`, and the `advice` if it was not learnt."""
+        table, worked = self.table, neurons if self.steps else ()
+        right = outputs == table.outputs
+        if self.json:
+            record = {
+                "learned": bool(right.all()),
+                "inputs": table.names,
+                "outputs": outputs.tolist(),
+            } | record
+            for place, (_, neuron) in enumerate(worked, 1):
+                steps = [step | {"neuron": place} for step in step_records(neuron.history.replay)]
+                record.setdefault("steps", []).extend(steps)
+            print_json(record)
+        else:
+            for heading, neuron in worked:
+                print(heading, end="\n" if heading else "")
+                print_steps(neuron.history.replay, neuron.exact)
+            print(table.title)
+            shown = zip(table.rows[:MAX_ROWS_PRINTED], outputs, table.outputs, strict=False)
+            print_table(
+                [
+                    [f"{table.written(x)} = {t}", "" if y == t else f"but the {learner} gives {y}"]
+                    for x, y, t in shown
+                ],
+                2,
+            )
+            if len(outputs) > MAX_ROWS_PRINTED:
+                print(f"  … {right.sum():,} of all {len(outputs):,} rows are right")
+            print("", *lines, sep="\n")
+        if advice and not right.all():
+            (note if self.json else print)(advice)
+
+    def _verdict(self, outputs: Array) -> str:
+        right = int((outputs == self.table.outputs).sum())
+        if right == len(outputs):
+            return f"Learnt: all {right:,} rows are right."
+        return f"Not learnt: {right:,} of {count(len(outputs), 'row')} {'is' if right == 1 else 'are'} right."
+
+    def _why_not(self) -> str:
+        rows = self.table.rows
+        if (found := diagnose(Problem.of(rows, self.table.outputs), self.table.outputs)) is None:
+            return ""
+        if found.separable:
+            return "A line exists, so the perceptron needs longer: give it more steps."
+        silent, firing = (average_of([vector(rows[i]) for i in found.witness[t]]) for t in (0, 1))
+        same = f"{firing}, which must fire, equals {silent}, which must not"
+        return f"No line can do it: {same}, and {BOTH_SIDES}. Try --circuit or --hidden."
+
+
+def _records(layer: Linear) -> list[dict[str, Any]]:
+    pairs = zip(layer.weights.tolist(), layer.biases.tolist(), strict=True)
+    return [{"weights": weights, "bias": bias} for weights, bias in pairs]

@@ -1,0 +1,99 @@
+"""The command's `Reporter`. Notes, progress and errors go to standard error, and set the exit status."""
+
+import mmap
+import sys
+import time
+from collections.abc import Callable
+from typing import Self
+
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.report import Reporter
+from rosenblatt.base.text import printable
+from rosenblatt.cli.streams import OutputClosed
+
+CLEAR_LINE = "\r\x1b[K"
+INTERRUPTED = 130  # the exit status
+# More than a thread's stack, and more than the largest library that is loaded.
+ROOM_FOR_A_THREAD, ROOM_FOR_A_LIBRARY = 64 << 20, 256 << 20
+
+
+class Terminal(Reporter):
+    """As a context manager, it reports the failures when the command ends, and exits."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self.clock, self.errors, self.noted = clock, list[BaseException](), set[str]()
+        self.stage, self.rows, self.showing = "", 0, False
+        self.stage_started = self.last_call = clock()
+        self.next_showing = self.last_call + 0.5
+
+    def note(self, text: str) -> None:
+        if text not in self.noted:
+            self.noted.add(text)
+            self.warn(text)
+
+    def warn(self, text: str) -> None:
+        self.end_progress()
+        print(printable(text), file=sys.stderr)
+
+    def option(self, name: str, value: object) -> str:
+        flag = f"--{'no-' * (value is False)}{name.replace('_', '-')}"
+        return flag if value is None or isinstance(value, bool) else f"{flag} {value}"
+
+    def progress(self, stage: str, rows: int) -> None:
+        """A line that counts rows. It shows only on a terminal, and only once the work has taken a while."""
+        now = self.clock()
+        if stage != self.stage:
+            self.stage, self.rows, self.stage_started = stage, 0, self.last_call
+        self.rows, self.last_call = self.rows + rows, now
+        if now >= self.next_showing and sys.stderr.isatty():
+            speed = self.rows / max(now - self.stage_started, 1e-3)
+            line = f"{stage}: {self.rows:,} rows, {speed:,.0f} rows a second"
+            print(CLEAR_LINE + line, end="", file=sys.stderr, flush=True)
+            self.showing, self.next_showing = True, now + 0.1
+
+    def end_progress(self) -> None:
+        if self.showing:
+            print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
+            self.showing = False
+
+    def failed(self, error: BaseException) -> None:
+        self.errors.append(error)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, ending: BaseException | None, traceback: object) -> None:
+        self.end_progress()
+        status = ending.code if isinstance(ending, SystemExit) else ending
+        if status == INTERRUPTED:
+            self.note("Interrupted.")
+        errors = [error for error in self.errors if not isinstance(error, OutputClosed | BrokenPipeError)]
+        messages = [_message(error) for error in errors]
+        for message in filter(None, messages):
+            self.note(f"Error: {message}")
+        if None in messages:  # a bug, which should show its traceback
+            raise errors[messages.index(None)]
+        if self.errors and not status:
+            sys.exit(2 if errors else 1)
+
+
+def interrupt(*_: object) -> None:
+    """The handler of SIGINT, which is Ctrl-C, but also how OpenBLAS says that it has no room for a thread."""
+    raise KeyboardInterrupt if _has_room(ROOM_FOR_A_THREAD) else MemoryError
+
+
+def _message(error: BaseException) -> str | None:
+    if isinstance(error, InputError):
+        return str(error)
+    # A library that cannot be loaded, or cannot start a thread, raises an error of its own.
+    if isinstance(error, MemoryError) or not _has_room(ROOM_FOR_A_LIBRARY):
+        return "there is not enough memory for this data."
+    return str(error) if isinstance(error, OSError) else None
+
+
+def _has_room(size: int) -> bool:
+    try:
+        mmap.mmap(-1, size).close()  # only reserved, never touched
+    except (OSError, MemoryError):
+        return False
+    return True

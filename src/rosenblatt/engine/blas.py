@@ -1,0 +1,70 @@
+"""Sharing matrix products between cores so that the number of cores never changes a result.
+
+BLAS rounds differently with each count of threads. So it gets one, and our own threads take strips of rows
+whose size is fixed.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from rosenblatt.base.arrays import Array, Matrix
+
+STRIP = 256
+
+# Calls a function on each strip of the matrices' rows, and stacks the results.
+InStrips = Callable[..., Array]
+
+
+class _OneBlasThread:
+    """The limit is the whole process's, so the first caller to come sets it and the last to go lifts it."""
+
+    def __init__(self) -> None:
+        self.lock, self.callers, self.threads = Lock(), 0, 1
+
+    def __enter__(self) -> int:
+        with self.lock:
+            if not self.callers:
+                allowed = [library["num_threads"] for library in _blas().info()]
+                # threadpoolctl cannot see every BLAS: Accelerate, on macOS, is one that it misses.
+                self.threads = max(allowed, default=os.cpu_count() or 1)
+                self.limit = _blas().limit(limits=1)
+            self.callers += 1
+            return self.threads
+
+    def __exit__(self, *_: object) -> None:
+        with self.lock:
+            self.callers -= 1
+            if not self.callers:
+                self.limit.restore_original_limits()
+
+
+one_blas_thread = _OneBlasThread()
+
+
+@cache
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def strip_workers() -> Iterator[InStrips]:
+    """As many threads as BLAS was allowed. Overflow is silent here: callers look for it in the results."""
+    with one_blas_thread as threads, ThreadPoolExecutor(threads) as pool, np.errstate(all="ignore"):
+
+        def in_strips(function: Callable[..., Array], *matrices: Matrix) -> Array:
+            def work(first: int) -> Array:
+                with np.errstate(all="ignore"):  # each thread has its own setting
+                    return function(*(matrix[first : first + STRIP] for matrix in matrices))
+
+            firsts = range(0, matrices[0].shape[0], STRIP)
+            return np.concatenate(list(pool.map(work, firsts))) if len(firsts) > 1 else work(0)
+
+        yield in_strips

@@ -1,0 +1,150 @@
+"""Kernels: how alike two rows are, worked out for a block of pairs at a time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from rosenblatt.base.arrays import Array, Matrix, dense, not_finite
+from rosenblatt.base.checks import NUMBER, POSITIVE, one_of, whole_number
+from rosenblatt.base.errors import InputError
+
+KERNELS = ("linear", "poly", "rbf")
+HIGHEST_DEGREE = 100
+# Sparse rows up to this wide multiply faster as dense blocks.
+NARROW = 1024
+CELLS_AT_ONCE = 2**21
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """linear is x·y + coef0, poly is (gamma x·y + coef0)^degree, and rbf is exp(−gamma |x − y|²)."""
+
+    name: str
+    degree: int
+    gamma: float
+    coef0: float
+
+    def __post_init__(self) -> None:
+        one_of(*KERNELS).check(kernel=self.name)
+        whole_number(1, HIGHEST_DEGREE).check(degree=self.degree)
+        POSITIVE.check(gamma=self.gamma)
+        NUMBER.check(coef0=self.coef0)
+
+    def against(self, others: Matrix) -> Callable[[Matrix], Array]:
+        """A function from rows to their kernel values, as rows × others.
+
+        The values are float64 whatever the rows are, since a power soon leaves float32's range.
+        """
+        if others.shape[1] <= NARROW:
+            others = dense(others)
+        if self.name == "rbf":
+            return self._rbf_against(others)
+
+        def values(rows: Matrix) -> Array:
+            base = _dots(rows, others).astype(np.float64, copy=False)
+            if self.name == "poly" and self.gamma != 1:
+                base *= self.gamma
+            base += self.coef0
+            return _power(base, self.degree) if self.name == "poly" else base
+
+        return values
+
+    def summed(self, others: Matrix, weights: Array) -> Callable[[Matrix], Array]:
+        """A function from rows to Σ weight · K(row, other), as rows × neurons."""
+        if self.name == "linear" or (self.name == "poly" and self.degree == 1):
+            # The sum is a plane, so the others can be added up first.
+            plane = (weights.T @ others.astype(np.float64, copy=False)).T
+            plane = plane * (self.gamma if self.name == "poly" else 1)
+            bias = self.coef0 * weights.sum(axis=0)
+            return lambda rows: np.asarray(rows.astype(np.float64, copy=False) @ plane + bias)
+        values = self.against(others)
+        return lambda rows: values(rows) @ weights
+
+    def _rbf_against(self, others: Matrix) -> Callable[[Matrix], Array]:
+        # |x|² − 2 x·y + |y|² loses its digits far from the origin, so move the origin to one of the rows.
+        origin = others[0].astype(np.float64) if isinstance(others, np.ndarray) else None
+
+        def moved(rows: Matrix) -> Matrix:
+            return rows.astype(np.float64) if origin is None else dense(rows) - origin
+
+        others = moved(others)
+        lengths = _squared_lengths(others)
+
+        def values(rows: Matrix) -> Array:
+            rows = moved(rows)
+            distances = _dots(-2 * rows, others)
+            distances += lengths
+            distances += _squared_lengths(rows)[:, None]
+            np.maximum(distances, 0, out=distances)
+            distances *= -self.gamma
+            return np.asarray(np.exp(distances, out=distances))
+
+        return values
+
+
+def kernel_for(X: Matrix, name: str, degree: int, gamma: float | str, coef0: float) -> Kernel:
+    """The kernel for these rows, which must be finite. "scale" is 1 / (features · variance)."""
+    (one_of("scale") | POSITIVE).check(gamma=gamma)
+    step = rows_at_once(X)
+    for first in range(0, X.shape[0], step):
+        for row in np.flatnonzero(~finite_rows(X[first : first + step])):
+            raise not_finite(X, first + int(row))
+    if not isinstance(gamma, str):
+        return Kernel(name, degree, gamma, coef0)
+    with np.errstate(over="ignore", invalid="ignore"):
+        spread = X.shape[1] * _variance(X)
+    scale = 1 / spread if spread else 1.0
+    if not 0 < scale < np.inf:
+        raise InputError("The values of X are too large or too small for gamma='scale'. Rescale the data.")
+    return Kernel(name, degree, scale, coef0)
+
+
+def rows_at_once(X: Matrix) -> int:
+    """How many rows make a block that is small in memory and quick to multiply."""
+    width = X.shape[1] if isinstance(X, np.ndarray) else X.nnz // max(1, X.shape[0])
+    return int(np.clip(CELLS_AT_ONCE // max(1, width), 1, 1024))
+
+
+def finite_rows(X: Matrix) -> Array:
+    if isinstance(X, np.ndarray):
+        return np.asarray(np.isfinite(X).all(axis=1))
+    faults_so_far = np.append(0, np.cumsum(~np.isfinite(X.data)))
+    return np.asarray(np.diff(faults_so_far[X.indptr]) == 0)
+
+
+def _variance(X: Matrix) -> float:
+    cells, step = X.shape[0] * X.shape[1], rows_at_once(X)
+    blocks = [slice(first, first + step) for first in range(0, X.shape[0], step)]
+    mean = sum(X[block].astype(np.float64).sum() for block in blocks) / cells
+    squares, unstored = 0.0, cells
+    for block in blocks:
+        rows = X[block].astype(np.float64)
+        if not isinstance(rows, np.ndarray):
+            rows.sum_duplicates()
+            rows = rows.data
+        squares += np.square(rows - mean).sum()
+        unstored -= rows.size
+    return float((squares + unstored * mean**2) / cells)
+
+
+def _dots(rows: Matrix, others: Matrix) -> Array:
+    if isinstance(others, np.ndarray) and others.shape[1] <= NARROW:
+        rows = dense(rows)
+    return dense(rows @ others.T)
+
+
+def _squared_lengths(X: Matrix) -> Array:
+    if isinstance(X, np.ndarray):
+        return np.asarray(np.einsum("ij,ij->i", X, X))
+    return np.asarray(X.multiply(X).sum(axis=1)).ravel()
+
+
+def _power(base: Array, degree: int) -> Array:
+    """By repeated squaring, which is many times faster than `**`. It may overwrite `base`."""
+    result = base if int(degree).bit_count() == 1 else base.copy()
+    for bit in f"{degree:b}"[1:]:
+        result *= result
+        if bit == "1":
+            result *= base
+    return result

@@ -1,0 +1,91 @@
+"""A layer of sigmoid neurons, the gradient of its loss, and the steps that follow that gradient."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rosenblatt.base.arrays import Array, Matrix
+from rosenblatt.base.linear import Linear, winners
+
+
+def sigmoid(z: Array) -> Array:
+    """1 / (1 + e⁻ᶻ), in a form that cannot overflow."""
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * z))
+
+
+@dataclass(frozen=True)
+class Network:
+    """Sigmoid neurons that feed one threshold neuron for two classes, or else one a class."""
+
+    first: Linear
+    output: Linear
+
+    def hidden(self, X: Matrix) -> Array:
+        sums = self.first.scores(X)
+        # The sigmoid would turn infinity into a harmless 0 or 1, and so hide a bad row.
+        return np.where(np.isfinite(sums), sigmoid(sums), np.nan)
+
+    def scores(self, X: Matrix) -> Array:
+        return self.output.scores(self.hidden(X))
+
+    @classmethod
+    def within(cls, numbers: Array, inputs: int, hidden: int, outputs: int) -> "Network":
+        """A network whose weights are views of one flat array, so that one step moves them all."""
+        w1, w2, b1, b2 = np.split(numbers, np.cumsum([inputs * hidden, hidden * outputs, hidden]))
+        return cls(Linear(w1.reshape(inputs, hidden).T, b1), Linear(w2.reshape(hidden, outputs).T, b2))
+
+
+def backpropagate(network: Network, X: Matrix, labels: Array, penalty: float) -> tuple[float, int, Array]:
+    """The loss on these rows, how many are wrong, and the gradient in the order of `Network.within`.
+
+    The loss is the mean cross-entropy, plus `penalty` times half the sum of the squared weights.
+    """
+    w1, w2 = network.first.weights.T, network.output.weights.T
+
+    # Forwards, from the inputs to the loss.
+    h = sigmoid(X @ w1 + network.first.biases)
+    scores = h @ w2 + network.output.biases
+    loss, d_scores = cross_entropy(scores, labels)
+    loss += penalty / 2 * float(np.vdot(w1, w1) + np.vdot(w2, w2))
+
+    # Backwards, by the chain rule. d_x is the slope of the loss with respect to x.
+    d_w2 = h.T @ d_scores + penalty * w2
+    d_h = np.dot(d_scores, w2.T)
+    d_sums = d_h * h * (1 - h)  # the sigmoid's own slope is h(1 − h)
+    d_w1 = X.T @ d_sums + penalty * w1
+
+    gradient = np.concatenate([d_w1.ravel(), d_w2.ravel(), d_sums.sum(axis=0), d_scores.sum(axis=0)])
+    return loss, int(np.count_nonzero(winners(scores) != labels)), gradient
+
+
+def cross_entropy(scores: Array, labels: Array) -> tuple[float, Array]:
+    """The mean of −log(the chance given to the right class), and its slope for each score.
+
+    A threshold has no slope to follow, so training softens it: by a sigmoid, or for many by softmax.
+    """
+    rows = len(labels)
+    if scores.shape[1] == 1:
+        t = labels[:, None].astype(scores.dtype)
+        return float(np.logaddexp(0, scores * (1 - 2 * t)).sum()) / rows, (sigmoid(scores) - t) / rows
+    right = np.arange(rows), labels
+    scores = scores - scores.max(axis=1, keepdims=True)
+    log_chances = scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
+    errors = np.exp(log_chances)
+    errors[right] -= 1
+    return -float(log_chances[right].sum()) / rows, errors / rows
+
+
+class Adam:
+    """Kingma and Ba's descent: each weight moves by its recent mean slope, over that slope's usual size."""
+
+    def __init__(self, numbers: Array, rate: float) -> None:
+        self.numbers, self.rate, self.steps = numbers, rate, 0
+        self.mean, self.square = np.zeros_like(numbers), np.zeros_like(numbers)
+
+    def step(self, gradient: Array) -> None:
+        self.steps += 1
+        self.mean += 0.1 * (gradient - self.mean)
+        self.square += 0.01 * (gradient * gradient - self.square)
+        # Both means start at 0, which makes them too small at first.
+        correction = (1 - 0.99**self.steps) ** 0.5 / (1 - 0.9**self.steps)
+        self.numbers -= self.rate * correction * self.mean / (np.sqrt(self.square) + 1e-7)

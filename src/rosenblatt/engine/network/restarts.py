@@ -1,0 +1,37 @@
+"""When a network stalls, tell a bad start from noisy labels, which no fresh start would cure."""
+
+import numpy as np
+
+from rosenblatt.base.arrays import Array, Matrix, dense
+
+FOR_A_TRUTH_TABLE, FOR_A_MISSED_GROUP = 40, 8
+MAX_INPUTS, MAX_ROWS, MAX_ASKED = 12, 4096, 200
+
+
+def restarts_worth_trying(X: Matrix, labels: Array, wrong: Array) -> int:
+    """How many restarts to allow in all, when the best attempt gets the rows numbered `wrong` wrong."""
+    if X.shape[1] > MAX_INPUTS:
+        return 0  # with many inputs there is nearly always a way downhill, and starts end much alike
+    others = _spread(np.arange(len(labels)), MAX_ROWS)
+    points = dense(X[others])
+    if _is_truth_table(points, labels[others]):
+        return FOR_A_TRUTH_TABLE
+    # A noisy row lies among rows of another class. Rows that lie among their own are a pattern missed.
+    among_their_own = []
+    for row in _spread(wrong, MAX_ASKED):
+        distances = ((points - dense(X[row : row + 1])) ** 2).sum(axis=1)
+        distances[others == row] = np.inf
+        among_their_own.append(labels[others[distances.argmin()]] == labels[row])
+    return FOR_A_MISSED_GROUP if len(wrong) > 2 and np.mean(among_their_own) > 0.7 else 0
+
+
+def _is_truth_table(points: Array, labels: Array) -> bool:
+    """Whether the inputs have few values, most of their combinations appear, and no two rows disagree."""
+    distinct = len(np.unique(points, axis=0))
+    combinations = np.prod([float(len(np.unique(column))) for column in points.T])
+    consistent = len(np.unique(np.column_stack([points, labels]), axis=0)) == distinct
+    return consistent and bool(distinct <= 8 or combinations <= min(2 * distinct, 2 ** points.shape[1]))
+
+
+def _spread(rows: Array, most: int) -> Array:
+    return rows[:: -(-len(rows) // most)]

@@ -1,0 +1,1 @@
+"""From cells to values, and from values to a matrix of features."""

@@ -1,0 +1,111 @@
+"""The features that each kind of column becomes. These are plain data, saved as they are in a model file."""
+
+from typing import Annotated
+
+import msgspec
+import numpy as np
+
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.limits import HIGHEST_FEATURE_INDEX
+
+WEEKDAYS = ["Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday"]  # from 1970-01-01
+Positive = Annotated[float, msgspec.Meta(gt=0)]
+
+
+class _Column(msgspec.Struct, tag_field="kind", frozen=True):
+    name: str
+
+    @property
+    def kind(self) -> str:
+        return str(self.__struct_config__.tag)
+
+    def features(self) -> list[str]:
+        """The names of its features."""
+        raise NotImplementedError
+
+    def units(self) -> tuple[Array, Array]:
+        """The center and scale of each feature x: its value in the data's units is center + scale · x."""
+        width = len(self.features())
+        return np.zeros(width), np.ones(width)
+
+
+class Number(_Column, tag="number", frozen=True):
+    """A standardised number. A gap gets the mean; common gaps and words, like "unknown", get a flag too."""
+
+    center: float
+    scale: Positive
+    flags: list[str]
+
+    def features(self) -> list[str]:
+        return [self.name, *(f"{self.name} = {flag or '(missing)'}" for flag in self.flags)]
+
+    def units(self) -> tuple[Array, Array]:
+        center, scale = super().units()
+        center[0], scale[0] = self.center, self.scale
+        return center, scale
+
+    def __post_init__(self) -> None:
+        _require_distinct(self.flags)
+
+
+class Date(Number, tag="date", frozen=True):
+    """A standardised number of days, and if `weekly`, the day of the week."""
+
+    weekly: bool
+
+    def features(self) -> list[str]:
+        weekdays = [f"{self.name} = {day}" for day in WEEKDAYS if self.weekly]
+        return [f"{self.name} (days since 1970)", *super().features()[1:], *weekdays]
+
+
+class Category(_Column, tag="category", frozen=True):
+    """A one-hot category. A value that was not seen in training sets nothing."""
+
+    values: Annotated[list[str], msgspec.Meta(min_length=1)]
+
+    def features(self) -> list[str]:
+        return [f"{self.name} = {value or '(missing)'}" for value in self.values]
+
+    def __post_init__(self) -> None:
+        _require_distinct(self.values)
+
+
+class FreeText(_Column, tag="text", frozen=True):
+    """Text as TF-IDF: (1 + log count) · idf for each term, with each row scaled to length 1."""
+
+    by_characters: bool
+    terms: Annotated[list[str], msgspec.Meta(min_length=1)]
+    idf: list[Positive] = msgspec.field(name="rarities")
+
+    def features(self) -> list[str]:
+        return [f"{self.name} has '{term}'" for term in self.terms]
+
+    def __post_init__(self) -> None:
+        _require_distinct(self.terms, self.idf)
+
+
+class Indexed(_Column, tag="libsvm", frozen=True):
+    """The features of a libsvm file. Only the indices that training saw take up room."""
+
+    indices: Annotated[
+        list[Annotated[int, msgspec.Meta(ge=0, le=HIGHEST_FEATURE_INDEX)]], msgspec.Meta(min_length=1)
+    ]
+    centers: list[float]  # all 0 unless the file is dense, since centring fills in the zeros
+    scales: list[Positive]
+
+    def features(self) -> list[str]:
+        return [f"feature {index}" for index in self.indices]
+
+    def units(self) -> tuple[Array, Array]:
+        return np.array(self.centers), np.array(self.scales)
+
+    def __post_init__(self) -> None:
+        _require_distinct(self.indices, self.centers, self.scales)
+
+
+Column = Number | Date | Category | FreeText | Indexed
+
+
+def _require_distinct(keys: list[str] | list[int], *beside: list[float]) -> None:
+    if any(len(values) != len(set(keys)) for values in (keys, *beside)):
+        raise ValueError("the column's keys must all differ, and its lists be of one length")

@@ -1,0 +1,112 @@
+"""What each kind of model learns, in the form in which a model file holds it."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+
+import msgspec
+import numpy as np
+
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.linear import Layered, Linear, Scorer
+
+if TYPE_CHECKING:
+    from rosenblatt.engine.kernel.model import KernelModel
+
+Index = Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
+
+
+class StoredLinear(msgspec.Struct):
+    weights: list[list[float]]  # neurons × features
+    biases: list[float]
+
+    @classmethod
+    def of(cls, layer: Linear) -> Self:
+        return cls(layer.weights.tolist(), layer.biases.tolist())
+
+    def scorer(self, neurons: int, features: int) -> Linear:
+        return Linear(
+            _array("weights", self.weights, (neurons, features)), _array("biases", self.biases, (neurons,))
+        )
+
+
+class StoredNetwork(msgspec.Struct):
+    first: StoredLinear
+    output: StoredLinear
+
+    @classmethod
+    def of(cls, network: Layered) -> Self:
+        return cls(StoredLinear.of(network.first), StoredLinear.of(network.output))
+
+    def scorer(self, neurons: int, features: int) -> Scorer:
+        from rosenblatt.engine.network.backprop import Network
+
+        hidden = len(self.first.biases)
+        return Network(self.first.scorer(hidden, features), self.output.scorer(neurons, hidden))
+
+
+class StoredSparseRows(msgspec.Struct):
+    """A CSR matrix."""
+
+    values: list[float]
+    columns: list[Index]
+    starts: Annotated[list[Index], msgspec.Meta(min_length=2)]
+
+
+class StoredKernel(msgspec.Struct):
+    kernel: str
+    degree: int
+    gamma: float
+    coef0: float
+    dtype: Literal["float32", "float64"]
+    support: list[list[float]] | StoredSparseRows
+    terms: list[Index]
+    weights: list[list[float]]
+    votes: list[list[Annotated[float, msgspec.Meta(ge=0)]]] | None
+
+    @classmethod
+    def of(cls, model: "KernelModel") -> Self:
+        kernel, rows = model.kernel, model.support
+        return cls(
+            kernel.name,
+            int(kernel.degree),
+            float(kernel.gamma),
+            float(kernel.coef0),
+            "float32" if rows.dtype == np.float32 else "float64",
+            rows.tolist()
+            if isinstance(rows, np.ndarray)
+            else StoredSparseRows(rows.data.tolist(), rows.indices.tolist(), rows.indptr.tolist()),
+            model.terms.tolist(),
+            model.weights.tolist(),
+            None if model.votes is None else model.votes.tolist(),
+        )
+
+    def scorer(self, neurons: int, features: int) -> Scorer:
+        import scipy.sparse
+
+        from rosenblatt.engine.kernel.functions import Kernel
+        from rosenblatt.engine.kernel.model import KernelModel
+
+        if isinstance(rows := self.support, list):
+            support = _array("support", rows, (len(rows), features), self.dtype)
+        else:
+            values = _array("values", rows.values, (rows.starts[-1],), self.dtype)
+            matrix = scipy.sparse.csr_array(
+                (values, rows.columns, rows.starts), (len(rows.starts) - 1, features)
+            )
+            matrix.check_format()
+            support = matrix
+        if max(self.terms, default=0) >= support.shape[0]:
+            raise ValueError("`terms` must be rows of `support`")
+        weights = _array("weights", self.weights, (len(self.terms), neurons))
+        votes = None if self.votes is None else _array("votes", self.votes, weights.shape)
+        kernel = Kernel(self.kernel, self.degree, self.gamma, self.coef0)
+        return KernelModel(kernel, support, np.array(self.terms, np.intp), weights, votes)
+
+
+Stored = StoredLinear | StoredNetwork | StoredKernel
+
+
+def _array(name: str, values: list[Any], shape: tuple[int, ...], dtype: str = "float64") -> Array:
+    array = np.array(values, np.float64)
+    if array.shape != shape or not (abs(array) <= np.finfo(dtype).max).all():
+        raise ValueError(f"`{name}` must be finite numbers of shape {shape}")
+    return array.astype(dtype, copy=False)

@@ -1,0 +1,1 @@
+"""From a file to cells: one module for each format, and where the table starts."""

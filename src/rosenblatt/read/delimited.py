@@ -1,0 +1,224 @@
+"""CSV, TSV and aligned columns.
+
+Polars parses each run of lines that is plainly regular. Any other run goes row by row through the `csv`
+module, which can say on which line the trouble is.
+"""
+
+import csv
+import io
+import re
+from collections import deque
+from collections.abc import Collection, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from itertools import islice
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.limits import LONGEST_LINE, MAX_COLUMNS
+from rosenblatt.base.report import option
+from rosenblatt.read.layout import Row, find_layout
+from rosenblatt.read.options import ReadOptions
+from rosenblatt.read.source import Text, with_plain_line_ends
+from rosenblatt.read.table import MAX_BATCH_ROWS, Batch, Origin, Table, check_width, from_rows, tidy
+
+DELIMITERS = {
+    ",": "CSV",
+    ";": "CSV with semicolons",
+    "\t": "TSV",
+    "|": "CSV with bars",
+    " ": "aligned columns",
+}
+SNIFFED_CHARACTERS = 6_000
+# The library is shown only the shape of the text. Prose makes it slow, and its spaces pass for delimiters.
+OUTLINE = [
+    (r'(?<![^,;\t| \n])"(?:[^"]|"")*+"(?![^,;\t| \n])', "x"),  # a quoted cell
+    (r"(?<! ) ++(?=[,;\t|\n])|(?<=[,;\t|\n]) +|(?<! ) (?! )", ""),  # spaces, except for wide gaps
+    (r" +", " "),
+    (r"[^0-9,;\t| \n]+", "x"),
+    (r"(?<![0-9])[0-9]*+x[0-9x]*", "x"),
+    (r"[0-9]+", "1"),
+    (r"\n+", "\n"),
+]
+HEAD_ROWS, HEAD_CHARACTERS, MIN_HEAD_LINES = 200, 200_000, 8
+BATCH_ROWS_AT_LEAST = 256
+RUNS_AHEAD = 2
+
+
+def read_delimited(text: Text, options: ReadOptions) -> Table:
+    reader = _Reader(text, options)
+    form = f"{DELIMITERS.get(reader.delimiter, 'CSV')}, {text.encoding}"
+    return Table(text.origin, form, reader.layout.names, reader.batches, reader.head, reader.layout.named)
+
+
+def _find_delimiter(sample: str, origin: Origin, prose: bool) -> str:
+    import clevercsv
+
+    outline = with_plain_line_ends(sample[:HEAD_CHARACTERS])
+    for pattern, replacement in OUTLINE:
+        outline = re.sub(pattern, replacement, outline)
+    outline = outline.strip("\n")[:SNIFFED_CHARACTERS].rsplit("\n", len(outline) > SNIFFED_CHARACTERS)[0]
+    dialect = clevercsv.Detector().detect(outline or "x", delimiters=list(DELIMITERS), method="consistency")
+    if dialect is None:
+        raise origin.error(
+            f"more than one character could part the columns. Name it with {option('delimiter')}."
+        )
+    return str(dialect.delimiter or ("\t" if prose else " "))
+
+
+class _Reader:
+    def __init__(self, text: Text, options: ReadOptions) -> None:
+        csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+        self.text, self.origin, self.width = text, text.origin, 0
+        self.batch_bytes = options.sizes.batch_bytes
+        text.rewind()
+        sample = text.read(HEAD_CHARACTERS)
+        while text.line < MIN_HEAD_LINES and len(sample) < LONGEST_LINE and (more := text.read()):
+            sample += more
+        self.delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(
+            options.delimiter or "", options.delimiter or ""
+        )
+        self.delimiter = self.delimiter or _find_delimiter(sample, self.origin, options.prose)
+        if len(self.delimiter) != 1 or self.delimiter in '"\r\n' or not self.delimiter.isascii():
+            raise self.origin.error(
+                f"{option('delimiter')} must be one character, 'tab' or 'space', not {self.delimiter!r}."
+            )
+        lines = io.StringIO(sample, newline="").readlines()[:HEAD_ROWS]
+        self.width = int(np.median([len(self._split(line)) for line in lines] or [0]))
+        check_width(self.width, self.origin)
+        if not self.origin.decimal_given and self.delimiter != ";":
+            self.origin.decimal = "." if self.delimiter == "," else None
+        self.head_rows = list(islice(self._rows(sample, 1), HEAD_ROWS))
+        self.layout = find_layout(self.head_rows, options, self.origin)
+        if self.origin.decimal is None and self.delimiter != ";" and not re.search(r"\d,\d{3}", sample):
+            self.origin.decimal = "."
+        self.width = self.layout.margin + len(self.layout.names) + self.layout.spare
+        line = max(map(len, lines))
+        usual = min(self.batch_bytes, MAX_BATCH_ROWS * line)
+        self.run_length = max(usual, min(8 * self.batch_bytes, BATCH_ROWS_AT_LEAST * line))
+
+    def head(self) -> Batch:
+        return self._from_rows([row for row in self.head_rows if row[0] >= self.layout.first_line])
+
+    def batches(self, numeric: Collection[str]) -> Iterator[Batch]:
+        self.text.rewind()
+        while self.text.line + 1 < self.layout.first_line:
+            line = self.text.line
+            if not self.text.read() or self.text.line == line:
+                return
+        # Polars parses a few runs on other threads while this one reads on.
+        waiting: deque[tuple[str, int, Future[Batch | None]]] = deque()
+        with ThreadPoolExecutor(RUNS_AHEAD) as pool:
+            while True:
+                first = self.text.line + 1
+                if run := self.text.read(self.run_length):
+                    waiting.append((run, first, pool.submit(self._parse_regular, run, first, numeric)))
+                # A quoted cell may go on past its run, so nothing further is read until that is settled.
+                ahead = RUNS_AHEAD if run and '"' not in run and self.run_length <= self.batch_bytes else 0
+                while len(waiting) > ahead:
+                    yield self._finish(*waiting.popleft())
+                if not run:
+                    return
+
+    def _finish(self, run: str, first: int, parsing: Future[Batch | None]) -> Batch:
+        regular = parsing.result()
+        return self._from_rows(list(self._rows(run, first))) if regular is None else regular
+
+    def _parse_regular(self, run: str, first: int, numeric: Collection[str]) -> Batch | None:
+        """The batch, if every line is one whole row."""
+        if self.delimiter == " " or self.width < 2 or self.width != len(self.layout.names):
+            return None
+        data = with_plain_line_ends(run).encode()
+        if data.endswith(b"\n\n"):
+            data = data.rstrip(b"\n")
+        codes = np.frombuffer(data, np.uint8)[: len(data) - data.endswith(b"\n")]
+        if quoted := b'"' in data:
+            mark = f"\\x{ord(self.delimiter):02x}"
+            bare = pl.Series(data.decode().removesuffix("\n").split("\n")).str.replace_all(
+                f'(^|{mark})"([^"]|"")*"', "${1}\0"
+            )
+            bare = bare.str.replace_all(f"\0({mark}|$)", "${1}")
+            if bare.str.contains('["\0]').any() or (bare.str.count_matches(mark) != self.width - 1).any():
+                return None
+            rows = len(bare)
+        else:
+            rows = int(np.count_nonzero(codes == ord("\n"))) + 1
+            if np.count_nonzero(codes == ord(self.delimiter)) != rows * (self.width - 1):
+                return None
+        for parsed in (numeric, ()) if numeric else ((),):
+            schema = {name: pl.Float64 if name in parsed else pl.String for name in self.layout.names}
+            try:
+                cells = pl.read_csv(data, has_header=False, separator=self.delimiter, schema=schema)
+            except (pl.exceptions.PolarsError, OSError):  # text that starts with x^ passes for zlib
+                continue
+            # The delimiters add up, so a long row implies a short one, which Polars pads with nulls.
+            if len(cells) == rows and (
+                quoted or not cells.to_series(-1).has_nulls() or self._rows_are_even(codes)
+            ):
+                return tidy(cells, np.arange(first, first + rows), self.origin)
+        return None
+
+    def _rows_are_even(self, codes: Array) -> bool:
+        ends = np.append(np.flatnonzero(codes == ord("\n")), len(codes))
+        marks_so_far = np.searchsorted(np.flatnonzero(codes == ord(self.delimiter)), ends)
+        return bool((np.diff(marks_so_far, prepend=0) == self.width - 1).all())
+
+    def _from_rows(self, rows: list[Row]) -> Batch:
+        fitted = {row[0]: cells for row in rows if (cells := self.layout.fit(row, self.origin)) is not None}
+        return from_rows(list(fitted.values()), list(fitted), self.layout.names, self.origin)
+
+    def _split(self, line: str) -> list[str]:
+        """A line's cells, with quotes taken as ordinary characters."""
+        if self.delimiter != " ":
+            return line.rstrip("\r\n").split(self.delimiter, MAX_COLUMNS)
+        by_wide_gaps = re.split(r"\s{2,}", line.strip(), maxsplit=MAX_COLUMNS)
+        return (
+            by_wide_gaps
+            if len(by_wide_gaps) == self.width or (not self.width and by_wide_gaps[1:])
+            else line.split(maxsplit=MAX_COLUMNS)
+        )
+
+    def _rows(self, run: str, first: int) -> Iterator[Row]:
+        lines, place = io.StringIO(run, newline="").readlines(), 0
+        while place < len(lines):
+            cells, length = (
+                self._quoted(lines, place, first) if '"' in lines[place] else (self._split(lines[place]), 1)
+            )
+            yield first + place, cells
+            place += length
+
+    def _quoted(self, lines: list[str], start: int, first: int) -> tuple[list[str], int]:
+        """The row that starts on this line, and how many lines it takes."""
+
+        def following(padded: bool) -> Iterator[str]:
+            for place in range(start, start + 1_000_000):
+                if place == len(lines):  # a quoted cell may run on past the end of the batch
+                    if not (more := self.text.read()):
+                        return
+                    lines.append(more)
+                line = lines[place].strip() if self.delimiter == " " else lines[place]
+                yield re.sub(f'" +(?={re.escape(self.delimiter)}|\r?$)', '"', line) if padded else line
+
+        as_typed = self._split(lines[start])
+        for padded in (False, True):  # spaces after a closing quote are not strictly CSV
+            reader = csv.reader(
+                following(padded), delimiter=self.delimiter, skipinitialspace=True, strict=True
+            )
+            with suppress(csv.Error):
+                cells = next(reader)
+                break
+        else:
+            if len(as_typed) > self.width > 1 or (len(as_typed) < self.width and first + start > 1):
+                raise self.origin.error("a quoted cell is not closed properly.", first + start)
+            return as_typed, 1
+        # In tab-separated text, two stray quotes must not swallow the whole rows between them.
+        taken = lines[start : start + reader.line_num]
+        if (
+            self.delimiter == "\t"
+            and taken[1:]
+            and all(len(self._split(line)) == self.width for line in taken)
+        ):
+            return as_typed, 1
+        return cells, reader.line_num

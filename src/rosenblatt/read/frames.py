@@ -1,0 +1,134 @@
+"""Tables whose columns already have types: Parquet files, and frames and arrays in memory."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sized
+from itertools import chain
+from typing import IO, Any
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.read.table import (
+    BATCH_CELLS,
+    MAX_BATCH_ROWS,
+    Batch,
+    Origin,
+    Table,
+    check_width,
+    column_names,
+    tidy,
+    unnamed,
+)
+
+BATCHES_A_SLICE, COLUMN_SHARES = 3, 8
+
+
+def read_parquet(file: IO[bytes], origin: Origin) -> Table:
+    def guarded(read: Callable[[pl.LazyFrame], Any]) -> Any:
+        try:
+            file.seek(0)
+            return read(pl.scan_parquet(file))
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+            raise origin.error(f"the Parquet file is cut short or damaged ({error}).") from error
+
+    names = guarded(lambda frame: frame.collect_schema().names())
+    rows = guarded(lambda frame: frame.select(pl.len()).collect().item())
+    # A slice is decoded from the start of its row group, so few long slices cost much less than many short.
+    span = BATCHES_A_SLICE * _batch_length(len(names))
+
+    def piece(first: int, columns: list[int]) -> pl.DataFrame:
+        cells: pl.DataFrame = guarded(
+            lambda frame: frame.select(pl.nth(columns)).slice(first, span).collect()
+        )
+        return cells
+
+    def slices() -> Iterator[pl.DataFrame]:
+        # Polars fetches a row group whole, however large, so ask for a share of its columns at a time.
+        shares = np.array_split(range(len(names)), min(len(names), COLUMN_SHARES))
+        for first in range(0, rows, span):
+            yield pl.DataFrame([column for share in shares for column in piece(first, share.tolist())])
+
+    table = _typed(slices, names, origin)
+    table.form, table.size = "Parquet", 8 * rows * len(names)
+    return table
+
+
+def read_frame(data: Any, origin: Origin) -> Table:
+    """A Polars or pandas frame, a dict of columns, a list of dicts, rows of values, or one named row."""
+    named = True
+    if isinstance(data, pl.LazyFrame):
+        data = data.collect()
+    if isinstance(data, list) and data and isinstance(data[0], Mapping):
+        data = {
+            name: [row.get(name) for row in data]
+            for name in dict.fromkeys(key for row in data for key in row)
+        }
+    if not isinstance(data, pl.DataFrame):
+        if hasattr(data, "items"):
+            names, columns = [str(name) for name, _ in data.items()], [column for _, column in data.items()]
+            columns = [_as_column(column) for column in columns]
+        else:
+            rows = data if isinstance(data, np.ndarray) else np.asarray(data, dtype=object)
+            if rows.ndim != 2:
+                raise origin.error(
+                    "expected a path, a data frame, a dict of columns or rows of equal length."
+                )
+            names, columns, named = [unnamed(place) for place in range(rows.shape[1])], list(rows.T), False
+        if len({len(column) for column in columns}) > 1:
+            raise origin.error("the columns differ in length.")
+        data = pl.DataFrame(map(_series, column_names(names, origin), columns))
+    table = _typed(lambda: [data], data.columns, origin)
+    table.named = named
+    return table
+
+
+def _as_column(values: Any) -> Any:
+    """A lone value, as in a dict that is one row, is a column of one."""
+    return values if isinstance(values, Sized) and not isinstance(values, str) else [values]
+
+
+def _series(name: str, column: Any) -> pl.Series:
+    values = np.asarray(column, dtype=object if isinstance(column, list | tuple) else None)
+    if values.dtype.kind in "biuf":
+        return pl.Series(name, values)
+    if values.dtype.kind == "M":
+        return pl.Series(name, values.astype("datetime64[us]"))
+    absent = np.asarray(column.isna()) if hasattr(column, "isna") else [value != value for value in values]
+    items = [None if gone else value for value, gone in zip(values.tolist(), absent, strict=True)]
+    if {type(item) for item in items} - {type(None)} in ({int}, {float}, {int, float}, {bool}, {str}):
+        return pl.Series(name, items, strict=False)
+    return pl.Series(name, [None if item is None else str(item) for item in items], pl.String)
+
+
+def _batch_length(columns: int) -> int:
+    return int(np.clip(BATCH_CELLS // max(1, columns), 256, MAX_BATCH_ROWS))
+
+
+def _typed(frames: Callable[[], Iterable[pl.DataFrame]], header: list[str], origin: Origin) -> Table:
+    check_width(len(header), origin)
+    origin.unit, origin.decimal = "row", origin.decimal or "."
+    names = column_names(header, origin)
+    length = _batch_length(len(names))
+
+    def batches(numeric: Collection[str]) -> Iterator[Batch]:
+        start = 0
+        for part in chain.from_iterable(frame.iter_slices(length) for frame in frames()):
+            cells = pl.DataFrame(map(_plain, part.iter_columns(), names))
+            lines = np.arange(start + 1, start + len(cells) + 1)
+            start += len(cells)
+            # A row of nulls is a row here, where in a text file it is a blank line.
+            yield Batch(tidy(cells.with_row_index("\0"), lines, origin).cells.drop("\0"), lines, origin)
+
+    return Table(origin, "frame", names, batches)
+
+
+def _plain(column: pl.Series, name: str) -> pl.Series:
+    """Numbers and Booleans as they are, and all else as text."""
+    if column.dtype.is_float():
+        column = column.fill_nan(None)
+    elif column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object, pl.Duration):
+        column = pl.Series(
+            [None if value is None else str(value) for value in column.to_list()], dtype=pl.String
+        )
+    elif not column.dtype.is_integer() and column.dtype != pl.Boolean:
+        column = column.cast(pl.String)
+    return column.rename(name)

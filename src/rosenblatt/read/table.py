@@ -1,0 +1,191 @@
+"""What every reader gives: named columns, and rows in batches that remember where they came from."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from typing import Any, Self
+from unicodedata import normalize
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.limits import MAX_COLUMNS
+from rosenblatt.base.report import note, option, progress, warn
+from rosenblatt.base.text import count, printable, quoted
+
+BATCH_CELLS = 2_000_000
+# A batch of short lines has so many rows that its features would be far larger than its text.
+MAX_BATCH_ROWS = 100_000
+# Cutting text into terms takes many times its size.
+MAX_BATCH_TEXT = 1 << 20
+
+
+@dataclass
+class Origin:
+    """Where rows come from, how that file writes numbers and dates, and what to tell the user of it."""
+
+    name: str
+    unit: str = "line"
+    decimal: str | None = None  # the mark of a column that does not show its own
+    decimal_given: bool = False
+    day_first: bool | None = None
+    marks: dict[str, str] = field(default_factory=dict)  # the decimal mark that each column has shown
+    notes: list[str] = field(default_factory=list)
+
+    def error(self, cause: str, line: int | None = None, column: str | None = None) -> InputError:
+        place = self.name if line is None else f"{self.name}, {self.unit} {line}"
+        return InputError(f"{place}{'' if column is None else f', column {quoted([column])}'}: {cause}")
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Text cells are stripped, and null if empty. Cells that the file stores as numbers stay numbers."""
+
+    cells: pl.DataFrame
+    lines: Array
+    origin: Origin
+    matrix: Any = None  # the features of a libsvm file, as CSR; the label is in `cells`
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def take(self, rows: Array) -> Self:
+        """The rows with these rising numbers."""
+        if len(rows) == len(self):
+            return self
+        matrix = None if self.matrix is None else self.matrix[rows]
+        return replace(self, cells=self.cells[rows], lines=self.lines[rows], matrix=matrix)
+
+    def pieces(self) -> Iterator[Self]:
+        """Its rows, in batches that are small enough to encode."""
+        texts = [column for column in self.cells if column.dtype == pl.String and self.matrix is None]
+        longest = max((int(column.estimated_size()) for column in texts), default=0)
+        count = 1 + max(len(self) // (MAX_BATCH_ROWS + 1), longest // MAX_BATCH_TEXT)
+        return (self.take(rows) for rows in np.array_split(np.arange(len(self)), count) if len(rows))
+
+    def error(self, cause: str, column: str, at: pl.Series) -> InputError:
+        """Blame the first cell at which `at` is true; `{}` in the cause stands for that cell."""
+        row = int(at.fill_null(False).arg_true()[0])
+        cell = self.cells[column][row]
+        cause = cause.replace("{}", "an empty cell" if cell is None else quoted([cell]))
+        return self.origin.error(cause, int(self.lines[row]), column)
+
+
+@dataclass
+class Table:
+    origin: Origin
+    form: str  # such as "CSV, utf-8"
+    columns: list[str]
+    # Given the columns that are wanted as numbers, which a reader may then parse at once.
+    batches: Callable[[Collection[str]], Iterator[Batch]]
+    head: Callable[[], Batch] | None = None  # the first rows as text, where parsing at once pays
+    named: bool = True  # False if the columns are known only by their place
+    sparse: bool = False
+    size: int = 0  # in bytes, where it is known
+
+    def __post_init__(self) -> None:
+        check_width(len(self.columns), self.origin)
+        self._by_key: dict[str, list[str]] = {}
+        for name in self.columns:
+            self._by_key.setdefault(name_key(name), []).append(name)
+
+    def read(self, numeric: Collection[str] = ()) -> Iterator[Batch]:
+        """The rows, in batches that are small enough to encode."""
+        empty = True
+        for whole in self.batches(numeric):
+            for batch in whole.pieces():
+                empty = False
+                progress("Reading", len(batch))
+                yield batch
+        if empty:
+            raise self.origin.error("it has a header but no rows.")
+
+    def report(self, rows: int, more: str = "") -> None:
+        """Say what was read, and warn of what was passed over."""
+        form = (
+            self.form + ", no header" * (not self.named) + ", decimal commas" * (self.origin.decimal == ",")
+        )
+        note(f"Read {count(rows, 'row')} from {self.origin.name} ({form}).{more}")
+        for text in self.origin.notes:
+            warn(text)
+
+    def match(self, name: str) -> str | None:
+        """The column of this name, in any letter case."""
+        alike = self._by_key.get(name_key(name), [])
+        return name if name in alike else alike[0] if len(alike) == 1 else None
+
+    def find(self, wanted: str | int) -> str:
+        """The column that the user means by a name, or else by a number from 1."""
+        if (name := self.match(str(wanted))) is not None:  # pandas names its columns 0, 1, 2
+            return name
+        if str(wanted).isdecimal() and 1 <= int(wanted) <= len(self.columns):
+            return self.columns[int(wanted) - 1]
+        raise self.origin.error(f"there is no column {quoted([wanted])}. {self.suggestion(str(wanted))}")
+
+    def find_all(self, wanted: Sequence[str | int]) -> list[str]:
+        """As `find`; one entry may also list several columns with commas."""
+        split = [
+            [one] if not isinstance(one, str) or self.match(one) else re.split("[,，、]", one)
+            for one in wanted
+        ]
+        return list(dict.fromkeys(self.find(part) for parts in split for part in parts))
+
+    def suggestion(self, name: str) -> str:
+        if not self.named:
+            return (
+                f"No header was found, so give a number from 1 to {len(self.columns)}, "
+                f"or {option('header', True)}."
+            )
+        near = get_close_matches(name_key(name), list(self._by_key), n=1)
+        if near:
+            return f"Did you mean {quoted(self._by_key[near[0]])}?"
+        return f"The columns are {quoted(self.columns, 12)}."
+
+
+def check_width(columns: int, origin: Origin) -> None:
+    if columns > MAX_COLUMNS:
+        raise origin.error(f"it has more columns than the limit, {MAX_COLUMNS:,}.")
+
+
+def name_key(name: str) -> str:
+    return " ".join(normalize("NFKC", name).casefold().split())
+
+
+def unnamed(place: int) -> str:
+    return f"column {place + 1}"
+
+
+def column_names(header: Sequence[str], origin: Origin) -> list[str]:
+    names = [name.strip() or unnamed(place) for place, name in enumerate(header)]
+    places: dict[str, int] = {}
+    for place, name in enumerate(names):
+        if places.setdefault(name, place) != place:
+            both = f"columns {places[name] + 1} and {place + 1}"
+            raise origin.error(
+                f"{both} are both named '{printable(name)}'. Rename one, or give {option('header', False)}."
+            )
+    return names
+
+
+def tidy(cells: pl.DataFrame, lines: Array, origin: Origin) -> Batch:
+    """Strip the text, and leave out blank rows."""
+    if texts := [name for name, dtype in cells.schema.items() if dtype == pl.String]:
+        stripped = cells[texts].select(pl.all().str.strip_chars().replace("", None))
+        cells = pl.DataFrame(cells.to_dict() | stripped.to_dict())
+    batch = Batch(cells, lines, origin)
+    if not all(column.has_nulls() for column in cells.iter_columns()):
+        return batch
+    return batch.take(np.flatnonzero(cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()))
+
+
+def from_rows(
+    rows: Sequence[Sequence[str | None]], lines: Sequence[int], names: list[str], origin: Origin
+) -> Batch:
+    columns = zip(*rows, strict=True) if rows else [() for _ in names]
+    cells = pl.DataFrame(
+        [pl.Series(name, column, pl.String) for name, column in zip(names, columns, strict=True)]
+    )
+    return tidy(cells, np.array(lines, dtype=np.int64), origin)

@@ -1,0 +1,73 @@
+"""Encoded rows, in a list or on disk."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from rosenblatt.base.arrays import Array, Matrix, stack
+from rosenblatt.base.limits import Sizes
+from rosenblatt.base.spool import Spool
+
+ROW_BYTES = 12  # for a row's label, and its place in the order
+Block = tuple[Matrix, Array]  # rows and their class numbers
+
+
+class Blocks:
+    """The `Batches` that a model learns from. On disk, blocks are small, so that a buffer can mix many."""
+
+    def __init__(self, store: list[Block] | Spool[Block], sizes: Sizes) -> None:
+        self.store, self.sizes, self.heights = store, sizes, array("q")
+
+    def __len__(self) -> int:
+        return sum(self.heights)
+
+    @property
+    def fit_in_memory(self) -> bool:
+        return isinstance(self.store, list) or len(self.store) <= self.sizes.blocks_in_buffer
+
+    def add(self, X: Matrix, labels: Array, rows: Array) -> None:
+        """Append these rows of X."""
+        # A sparse entry has an index beside its value, and is held twice while a buffer is put together.
+        row_bytes = ROW_BYTES + X.size / len(labels) * (4 if isinstance(X, np.ndarray) else 16)
+        count = 1 if isinstance(self.store, list) else 1 + int(len(rows) * row_bytes / self.sizes.block_bytes)
+        for part in filter(len, np.array_split(rows, count)):
+            self.store.append((X, labels) if len(part) == len(labels) else (X[part], labels[part]))
+            self.heights.append(len(part))
+
+    def whole(self) -> Block:
+        return self._whole
+
+    @cached_property
+    def _whole(self) -> Block:
+        return self._join(range(len(self.store)))
+
+    def mixed(self, random: np.random.Generator) -> Iterator[Block]:
+        """Every row once, in buffers that each take a random block from every stretch of the file.
+
+        So even in a file sorted by class, each buffer has the classes in about their true shares.
+        """
+        blocks = len(self.heights)
+        buffers = -(-blocks // self.sizes.blocks_in_buffer)
+        stretches = np.arange(-(-blocks // buffers) * buffers).reshape(-1, buffers)
+        for places in random.permuted(stretches, axis=1).T:
+            yield self._join(places[places < blocks].tolist())
+
+    def in_order(self, at_once: int = 32) -> Iterator[Block]:
+        if self.fit_in_memory:
+            return iter([self.whole()] if self.heights else [])
+        places = range(len(self.store))
+        return (self._join(places[start : start + at_once]) for start in places[::at_once])
+
+    def _join(self, places: Sequence[int]) -> Block:
+        labels = []
+
+        def matrices() -> Iterator[Matrix]:
+            for place in places:
+                # A list gives its blocks up, so that no row is in memory twice.
+                X, its_labels = self.store.pop(0) if isinstance(self.store, list) else self.store[place]
+                labels.append(its_labels)
+                yield X
+
+        return stack(matrices(), sum(self.heights[place] for place in places)), np.concatenate(labels)

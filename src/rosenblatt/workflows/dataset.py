@@ -1,0 +1,147 @@
+"""`Dataset`: the labelled rows of a table, read once, in batches that wait in a list or on disk."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.limits import Sizes
+from rosenblatt.base.report import progress
+from rosenblatt.base.spool import Spool
+from rosenblatt.base.text import count, quoted
+from rosenblatt.features.kinds import LEADING_ZERO
+from rosenblatt.features.labels import LabelReader, count_labels, find_classes
+from rosenblatt.features.schema import Schema
+from rosenblatt.read.open import open_table
+from rosenblatt.read.options import Data, ReadOptions
+from rosenblatt.read.table import Batch, Origin, Table
+from rosenblatt.workflows.memory import require_memory
+from rosenblatt.workflows.roles import ColumnChoice, Roles
+from rosenblatt.workflows.several import joined
+
+# Even numbers with many digits take this much of their size as text. Reading watches for the rest.
+LEAST_MEMORY_PER_BYTE = 0.5
+# What encoding and training will take at the least, beside the cells.
+BYTES_A_FEATURE, BYTES_A_ROW = 4, 40
+
+
+class Rows(NamedTuple):
+    """A batch of labelled rows."""
+
+    batch: Batch
+    labels: Array  # class numbers
+    numbers: Array  # the place of each among all the labelled rows, from 0
+
+    def take(self, chosen: Array) -> "Rows":
+        """The rows at which `chosen` is true."""
+        return Rows(self.batch.take(np.flatnonzero(chosen)), self.labels[chosen], self.numbers[chosen])
+
+
+class BatchSpool:
+    """A list of batches on disk."""
+
+    def __init__(self) -> None:
+        self.spool: Spool[tuple[dict[str, Any], Array, Any]] = Spool()
+        self.origins: list[Origin] = []
+
+    def append(self, batch: Batch) -> None:
+        # NumPy's arrays pickle faster than Polars' do.
+        cells = {
+            c.name: c.to_numpy() if c.dtype == pl.Float64 and not c.has_nulls() else c for c in batch.cells
+        }
+        self.spool.append((cells, batch.lines, batch.matrix))
+        self.origins.append(batch.origin)
+
+    def __iter__(self) -> Iterator[Batch]:
+        for (cells, lines, matrix), origin in zip(self.spool, self.origins, strict=True):
+            yield Batch(pl.DataFrame(cells), lines, origin, matrix)
+
+    def clear(self) -> None:
+        self.spool.close()
+
+    close = clear
+
+
+@dataclass
+class Dataset:
+    table: Table
+    roles: Roles
+    schema: Schema
+    batches: list[Batch] | BatchSpool
+    class_sizes: Array
+    rows_read: int  # those with no label too
+    text_bytes: int
+    sizes: Sizes
+
+    def __len__(self) -> int:
+        return int(self.class_sizes.sum())
+
+    def rows(self, stage: str, reader: LabelReader | None = None) -> Iterator[Rows]:
+        """One pass over the labelled rows, shown as this stage of the progress."""
+        reader, start = reader or LabelReader(self.schema.classes), 0
+        for batch in self.batches:
+            labels = reader.read(batch, self.roles.label)
+            labelled = labels >= 0
+            if labelled.any():
+                yield Rows(batch, labels, start + np.cumsum(labelled) - 1).take(labelled)
+            start += int(labelled.sum())
+            progress(stage, len(batch))
+
+
+@contextmanager
+def open_sources(
+    sources: Sequence[Data], choice: ColumnChoice, options: ReadOptions, seed: int = 0
+) -> Iterator[tuple[Table, Roles]]:
+    """One or more sources as one table, with the roles of its columns."""
+    with open_table(sources[0], replace(options, expected=choice.names), seed) as first:
+        roles = Roles.of(first, choice)
+        yield joined(first, sources[1:], roles.features, roles.label, options, seed), roles
+
+
+def read_dataset(
+    table: Table, roles: Roles, sizes: Sizes, on_disk: ExitStack | None = None, as_typed: bool = False
+) -> Dataset:
+    """Read every row: into a scratch file that lasts as long as `on_disk`, or else into memory.
+
+    Unless `as_typed`, a large file's numbers are kept as floats and not as text.
+    """
+    batches = on_disk.enter_context(closing(BatchSpool())) if on_disk else list[Batch]()
+    if not on_disk:
+        require_memory(table.size * LEAST_MEMORY_PER_BYTE, table.origin)
+    as_floats = table.size >= sizes.large_file and not as_typed
+    counts, rows, text_bytes, still_needed = count_labels([], roles.label), 0, 0, 0
+    for batch in table.read(_plain_numbers(table, roles) if as_floats else set()):
+        count_labels([batch], roles.label, counts)
+        batches.append(
+            replace(batch, cells=batch.cells[[roles.label]]) if table.sparse and as_floats else batch
+        )
+        rows += len(batch)
+        text_bytes += sum(int(column.estimated_size()) for column in batch.cells if column.dtype == pl.String)
+        if not on_disk:
+            values = batch.matrix.size if table.sparse else len(batch) * len(roles.features)
+            still_needed += BYTES_A_FEATURE * values + BYTES_A_ROW * len(batch)
+            require_memory(still_needed, table.origin)
+    classes = find_classes(counts, roles.label, table.origin)
+    table.report(rows, f" Label: {quoted([roles.label])}, with {count(len(classes), 'class', 'classes')}.")
+    schema = Schema(roles.label, classes, table.columns, table.named)
+    return Dataset(
+        table, roles, schema, batches, np.array([counts[k] for k in classes]), rows, text_bytes, sizes
+    )
+
+
+def _plain_numbers(table: Table, roles: Roles) -> set[str]:
+    """The features that start with nothing but plain numbers."""
+    if table.head is None or table.origin.decimal != ".":
+        return set()
+    head = table.head().cells
+    cells = pl.concat([head[name] for name in roles.features])  # one pass, however many columns
+    shape = len(roles.features), len(head)
+    plain = cells.cast(pl.Float64, strict=False).is_not_null() & ~cells.str.contains(LEADING_ZERO)
+    found = plain.to_numpy().reshape(shape).sum(axis=1)
+    filled = cells.is_not_null().to_numpy().reshape(shape).sum(axis=1)
+    return set(compress(roles.features, (found == filled) & (filled > 0)))

@@ -1,0 +1,51 @@
+"""Whether a line separates the rows and columns that a model learnt from."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.result import Diagnosis
+from rosenblatt.base.text import quoted
+from rosenblatt.features.columns import Date, FreeText
+from rosenblatt.features.encoder import Encoder
+from rosenblatt.proof.diagnose import MAX_CELLS, diagnose, why_not
+from rosenblatt.workflows.dataset import Dataset
+from rosenblatt.workflows.exact import ExactTable
+from rosenblatt.workflows.sampling import Split
+
+MAX_FEATURES = 200
+
+
+def diagnose_training(dataset: Dataset, split: Split, encoder: Encoder) -> Diagnosis | None:
+    """None, and soon, if the table is large or nothing is proved."""
+    width, names = len(encoder.features), [str(name) for name in dataset.schema.classes]
+    large = (
+        width > MAX_FEATURES
+        or len(dataset) * width > MAX_CELLS
+        or dataset.table.size >= dataset.sizes.large_file
+    )
+    # Weighted terms and weekdays are features that a proof about the typed values would not cover.
+    if large or any(isinstance(c, FreeText) or (isinstance(c, Date) and c.weekly) for c in encoder.columns):
+        return None
+    try:
+        rows = list(split.training(dataset.rows("Proving")))
+        table = ExactTable.of(dataset, rows, {column.name: column for column in encoder.columns})
+    except InputError:  # a number too long to work with exactly must not spoil a finished run
+        return None
+    complete = np.flatnonzero(table.complete)
+    if not len(complete) or (found := diagnose(table.problem(complete), table.labels[complete])) is None:
+        return None
+    if not found.separable:
+        witness = {k: complete[rows].tolist() for k, rows in found.witness.items()}
+        why = why_not(
+            [(names[k], table.lines[rows].tolist()) for k, rows in witness.items()], table.origin.unit
+        )
+        sides = " from ".join(quoted([names[k]]) for k in witness)
+        answer = f"No line separates {sides} in the columns used, so no training gets every row right."
+        return Diagnosis(False, witness, f"{answer} {why}")
+    if not table.complete.all():  # a line through the complete rows says nothing of the others
+        return None
+    what = "each class from the rest in " if len(names) > 2 else ""
+    answer = f"A line exists that separates {what}the training rows, so the perceptron needs longer."
+    return replace(found, sentence=f"{answer} `rosenblatt separable` finds such lines directly.")

@@ -1,0 +1,265 @@
+"""From a table to exact problems. Numbers stay as they were typed: nothing is standardised or filled in."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.base.arrays import Array, Matrix, dense
+from rosenblatt.base.report import note, option, warn
+from rosenblatt.base.text import count, listing
+from rosenblatt.features.cells import category_keys, numbers, plain_numbers, refuse_infinite
+from rosenblatt.features.columns import Column, Date, FreeText, Number
+from rosenblatt.features.dates import days
+from rosenblatt.features.encoder import ALWAYS_DENSE, describe_left_out
+from rosenblatt.features.kinds import CONSTANT, ID_NAME, IDENTIFIER, Sample, learn_column
+from rosenblatt.features.tokens import terms
+from rosenblatt.proof.problem import Problem, Row
+from rosenblatt.read.libsvm import PAIRS
+from rosenblatt.read.table import Batch, Origin
+from rosenblatt.workflows.dataset import Dataset, Rows
+from rosenblatt.workflows.sampling import sample_rows
+
+MILLISECONDS_A_DAY = 86_400_000
+# Written out in full, 1e-999999999 would take a gigabyte.
+LONGEST_NUMBER, HUGE_EXPONENT = 1000, r"[0-9.][eE][+-]?0*[1-9][0-9]{3}"
+TOO_LONG = (
+    f"is too long to work with exactly. The limits are {LONGEST_NUMBER:,} digits and an exponent of 999."
+)
+NUMBERS, DATES = "Numbers, as typed", "Dates, as days since 1970"
+CATEGORIES, TEXT = "Categories, one-hot", "Text, as 1 or 0 for each term"
+
+
+@dataclass(frozen=True)
+class Block:
+    """The features that one column becomes. A row is made exact only when a proof asks for it."""
+
+    kind: str
+    features: list[str]
+    floats: Matrix  # NaN where a number is missing
+    row: Callable[[int], Row]
+
+
+@dataclass(frozen=True)
+class Question:
+    """Can a plane put the first side below it, and the second above?"""
+
+    sides: tuple[str, str]
+    problem: Problem
+    lines: Array  # of each row of the problem, in the file
+
+
+@dataclass(frozen=True)
+class ExactTable:
+    """Some rows of a table, with their values exactly as they were typed."""
+
+    origin: Origin
+    class_names: list[str]
+    labels: Array
+    lines: Array  # of each row, in the file
+    blocks: dict[str, Block]
+    left_out: dict[str, str]  # columns, with the reason for each
+    X: Matrix
+    complete: Array  # whether each row has all of its numbers
+
+    @classmethod
+    def of(cls, dataset: Dataset, rows: list[Rows], kinds: Mapping[str, Column | str]) -> Self:
+        """`kinds` gives each column's kind, or why it is left out."""
+        every, origin = _together(rows), dataset.table.origin
+        if dataset.table.sparse:
+            blocks, left_out = {"features": _indexed(every.batches)}, {}
+        else:
+            left_out = {name: IDENTIFIER for name, kind in kinds.items() if kind == IDENTIFIER}
+            blocks = {name: _block(every, name, kind) for name, kind in kinds.items() if name not in left_out}
+            constant = [name for name, block in blocks.items() if _is_constant(block)]
+            if len(constant) < len(blocks):  # equal rows with different labels still deserve their proof
+                left_out |= dict.fromkeys(constant, CONSTANT)
+                blocks = {name: block for name, block in blocks.items() if name not in left_out}
+        if not blocks:
+            raise origin.error(f"only identifiers are left. To use one, name it in {option('features')}.")
+        names = [str(name) for name in dataset.schema.classes]
+        lines = np.concatenate([batch.lines for batch in every.batches])
+        X = _side_by_side(list(blocks.values()))
+        return cls(
+            origin, names, every.labels, lines, blocks, left_out, X, ~np.isnan(X @ np.zeros(X.shape[1]))
+        )
+
+    @property
+    def features(self) -> list[str]:
+        return [name for block in self.blocks.values() for name in block.features]
+
+    @property
+    def classes(self) -> list[int]:
+        """Those that have a complete row."""
+        return [int(k) for k in np.unique(self.labels[self.complete])]
+
+    @property
+    def incomplete_lines(self) -> list[int]:
+        return [int(line) for line in self.lines[~self.complete]]
+
+    def row(self, i: int) -> Row:
+        row: Row = {}
+        start = 0
+        for block in self.blocks.values():
+            row |= {start + j: value for j, value in block.row(i).items() if value}
+            start += len(block.features)
+        return row
+
+    def problem(self, rows: Array, above: int = 0) -> Problem:
+        """On these complete rows, one class against the others."""
+        X = self.X if len(rows) == len(self.labels) else self.X[rows]
+        signs = np.where(self.labels[rows] == above, 1, -1).astype(np.int8)
+        return Problem.of_floats(X, signs, lambda i: self.row(int(rows[i])))
+
+    def question(self, below: int | None, above: int) -> Question:
+        """One class against another, or against the rest if `below` is None."""
+        rows = np.flatnonzero(self.complete & (below is None or np.isin(self.labels, [below, above])))
+        sides = "the rest" if below is None else self.class_names[below], self.class_names[above]
+        return Question(sides, self.problem(rows, above), self.lines[rows])
+
+    def report(self) -> None:
+        """Say what each column became, and warn of what was left out."""
+        groups = defaultdict(list)
+        for name, block in self.blocks.items():
+            groups[block.kind].append(name)
+        note(" ".join(f"{kind}: {listing(names)}." for kind, names in groups.items()))
+        for sentence in describe_left_out(self.left_out):
+            warn(sentence)
+        if lines := self.incomplete_lines:
+            where = f"{self.origin.unit}{'s' * (len(lines) > 1)} {listing(lines, 20)}"
+            warn(f"Left out {count(len(lines), 'row')} with a missing number: {where}.")
+
+
+def _together(rows: list[Rows]) -> Sample:
+    return Sample([part.batch for part in rows], np.concatenate([part.labels for part in rows]))
+
+
+def learn_kinds(dataset: Dataset) -> dict[str, Column | str]:
+    if dataset.table.sparse:
+        return {}
+    sample = _together(sample_rows(dataset))
+    return {name: learn_column(sample, name, dataset.roles.chosen) for name in dataset.roles.features}
+
+
+def doubtful_identifiers(rows: list[Rows], kinds: Mapping[str, Column | str]) -> dict[str, Column]:
+    """Numbers that only look like identifiers: the name does not say so, and they do not count the rows."""
+    every, doubtful = _together(rows), dict[str, Column]()
+    for name, kind in kinds.items():
+        if kind == IDENTIFIER and not ID_NAME.fullmatch(name):
+            values = every.column(numbers, name).to_numpy()
+            counts_rows = values[0] in (0, 1) and (np.diff(values) == 1).all()
+            if not np.isnan(values).any() and not counts_rows:
+                doubtful[name] = Number(name, 0.0, 1.0, [])
+    return doubtful
+
+
+def _block(rows: Sample, name: str, kind: Column | str) -> Block:
+    """Only the kind is taken from the sample. Values come from every row, so that no rare one is lost."""
+    if isinstance(kind, Date):
+        return _dates(rows, name)
+    if isinstance(kind, FreeText):
+        found = terms(rows.text(name), kind.by_characters).unique()
+        return _indicators(
+            TEXT, f"{name} has '{{}}'", found["row"].to_numpy(), found["term"], len(rows.labels)
+        )
+    # What is constant in floats may differ in its twentieth digit.
+    if isinstance(kind, Number) or (kind == CONSTANT and rows.column(numbers, name).is_finite().any()):
+        return _numbers(rows, name)
+    keys = rows.column(category_keys, name).replace("", "(missing)")
+    return _indicators(CATEGORIES, f"{name} = {{}}", np.arange(len(keys)), keys, len(keys))
+
+
+def _typed(batch: Batch, name: str) -> pl.Series:
+    cells = batch.cells[name]
+    text = plain_numbers(batch, name) if cells.dtype == pl.String else cells.cast(pl.String)
+    if (absurd := text.str.contains(HUGE_EXPONENT) | (text.str.len_bytes() > LONGEST_NUMBER)).any():
+        absurd &= text.cast(pl.Float64, strict=False).is_not_null()
+        if absurd.any():
+            raise batch.error(f"{{}} {TOO_LONG}", name, absurd)
+    return text
+
+
+def _numbers(rows: Sample, name: str) -> Block:
+    texts = [_typed(batch, name) for batch in rows.batches]
+    parts = [text.cast(pl.Float64, strict=False).to_numpy() for text in texts]
+    for values, batch in zip(parts, rows.batches, strict=True):
+        refuse_infinite(values, batch, name)
+    text = pl.concat(texts)
+    return Block(NUMBERS, [name], np.concatenate(parts)[:, None], lambda i: {0: Fraction(text[i])})
+
+
+def _dates(rows: Sample, name: str) -> Block:
+    # A time of day is seldom a decimal share of the day, but it is a whole number of milliseconds.
+    ticks = np.rint(rows.column(days, name).to_numpy() * MILLISECONDS_A_DAY)
+    return Block(
+        DATES,
+        [f"{name} (days since 1970)"],
+        ticks[:, None] / MILLISECONDS_A_DAY,
+        lambda i: {0: Fraction(int(ticks[i]), MILLISECONDS_A_DAY)},
+    )
+
+
+def _indicators(kind: str, pattern: str, rows: Array, keys: pl.Series, height: int) -> Block:
+    """A feature for each distinct key, which is 1 in the rows that have it."""
+    import scipy.sparse
+
+    before, _, after = pattern.rpartition("{}")
+    names = [before + key + after for key in keys.unique().sort()]
+    places = keys.rank("dense").to_numpy().astype(np.int64) - 1
+    ones = scipy.sparse.csr_array((np.ones(len(rows)), (rows, places)), shape=(height, len(names)))
+    return Block(
+        kind,
+        names,
+        ones,
+        lambda i: dict.fromkeys(ones.indices[ones.indptr[i] : ones.indptr[i + 1]].tolist(), 1),
+    )
+
+
+def _is_constant(block: Block) -> bool:
+    if not isinstance(block.floats, np.ndarray):
+        return bool(block.floats.nnz == np.prod(block.floats.shape))
+    known = np.flatnonzero(~np.isnan(block.floats))
+    if not len(known):
+        return True
+    first = block.row(int(known[0]))
+    return np.ptp(block.floats[known]) == 0 and all(block.row(i) == first for i in known.tolist())
+
+
+def _indexed(batches: Sequence[Batch]) -> Block:
+    """The features of a libsvm file. Only the indices that occur take up room."""
+    import scipy.sparse
+
+    whole = scipy.sparse.vstack([batch.matrix for batch in batches], format="csr")
+    indices, places = np.unique(whole.indices, return_inverse=True)
+    if not len(indices):
+        raise batches[0].origin.error("no row has a feature.")
+    X = scipy.sparse.csr_array((whole.data, places, whole.indptr), shape=(whole.shape[0], len(indices)))
+    typed = pl.concat([_typed_pairs(batch) for batch in batches])
+
+    def row(i: int) -> Row:
+        pairs = (pair.split(":") for pair in typed[i].split())
+        return {int(np.searchsorted(indices, int(index))): Fraction(value) for index, value in pairs}
+
+    return Block(NUMBERS, [f"feature {index}" for index in indices], X, row)
+
+
+def _typed_pairs(batch: Batch) -> pl.Series:
+    pairs = batch.cells[PAIRS]
+    longest = pairs.str.extract_all(r"\S{100,}").list.eval(pl.element().str.len_bytes()).list.max()
+    absurd = pairs.str.contains(f":[-+0-9.]*{HUGE_EXPONENT}") | (longest.fill_null(0) > LONGEST_NUMBER)
+    if absurd.any():
+        raise batch.origin.error(f"a number {TOO_LONG}", int(batch.lines[absurd.arg_true()[0]]))
+    return pairs
+
+
+def _side_by_side(blocks: Sequence[Block]) -> Matrix:
+    width = sum(len(block.features) for block in blocks)
+    if width <= max(ALWAYS_DENSE, 4 * len(blocks)):
+        return np.ascontiguousarray(np.vstack([dense(block.floats).T for block in blocks]).T)
+    import scipy.sparse
+
+    return scipy.sparse.hstack([scipy.sparse.csr_array(block.floats) for block in blocks], format="csr")

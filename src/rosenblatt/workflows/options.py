@@ -1,0 +1,51 @@
+"""`TrainOptions`: what to train, and on how many of the rows."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from rosenblatt.base.checks import BOOL, NONE, Allowed, is_number, one_of, whole_number
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.report import option
+from rosenblatt.model.kinds import KINDS, Kind
+
+HOLDOUT, MIN_ROWS_FOR_HOLDOUT = 0.2, 100
+SHARE = Allowed("a share from 0 to below 1, such as 0.2", lambda value: is_number(value) and 0 <= value < 1)
+
+
+@dataclass(frozen=True)
+class TrainOptions:
+    model: str = "perceptron"
+    holdout: float | None = None
+    epochs: int | None = None
+    seed: int = 0
+    stream: bool = False
+    record: bool = False
+    settings: dict[str, Any] = field(default_factory=dict)  # those that only one kind of model takes
+
+    def __post_init__(self) -> None:
+        one_of(*KINDS).check(model=self.model)
+        (SHARE | NONE).check(holdout=self.holdout)
+        (whole_number(1) | NONE).check(epochs=self.epochs)
+        whole_number(0).check(seed=self.seed)
+        BOOL.check(stream=self.stream)
+        if self.epochs and "max_steps" in self.settings:
+            raise InputError(f"Give {option('epochs')} or {option('max_steps')}, not both.")
+        stream = option("stream", True)
+        if self.stream and not self.kind.streams:
+            raise InputError(
+                f"{stream} trains only the default perceptron, not {option('model', self.model)}."
+            )
+        if self.stream and self.record:
+            raise InputError(f"Pictures need the rows in memory, so they cannot go with {stream}.")
+        for model, kind in KINDS.items():
+            for name in self.settings.keys() & kind.settings if model != self.model else ():
+                raise InputError(f"{option(name)} goes only with {option('model', model)}.")
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.model]
+
+    def held_share(self, rows: int) -> float:
+        if self.holdout is not None:
+            return self.holdout
+        return HOLDOUT if rows >= MIN_ROWS_FOR_HOLDOUT and not self.kind.textbook else 0

@@ -1,0 +1,74 @@
+"""Which of a table's columns is the label, and which are learnt from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from rosenblatt.base.checks import NONE, WHOLE, Allowed
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.report import option
+from rosenblatt.base.text import quoted
+from rosenblatt.read.table import Table
+
+Columns = Sequence[str | int]  # by name, or by number from 1
+COLUMN = Allowed("a column's name or number", lambda value: isinstance(value, str) or WHOLE.accepts(value))
+
+
+@dataclass(frozen=True)
+class ColumnChoice:
+    """The columns that the user named."""
+
+    label: str | int | None = None
+    features: Columns = ()
+    drop: Columns = ()
+
+    @classmethod
+    def of(cls, label: Any, features: Any, drop: Any) -> Self:
+        if np.ndim(np.asarray(label, dtype=object)):
+            raise InputError("The label names a column of the data. For X and y, use Perceptron().fit(X, y).")
+        (COLUMN | NONE).check(label=label)
+        for name, given in (("features", features), ("drop", drop)):
+            for column in listed(given):
+                COLUMN.check(**{name: column})
+        return cls(label, listed(features), listed(drop))
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in (self.label, *self.features, *self.drop) if isinstance(name, str)]
+
+
+def listed(given: Any) -> list[Any]:
+    """None, one item or several, as a list."""
+    return (
+        [] if given is None else list(given) if np.iterable(given) and not isinstance(given, str) else [given]
+    )
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Those columns as found in a table."""
+
+    label: str
+    features: list[str]
+    chosen: bool  # whether the user named the features
+
+    @classmethod
+    def of(cls, table: Table, choice: ColumnChoice) -> Self:
+        error = table.origin.error
+        if table.sparse and (choice.features or choice.drop):
+            raise error(f"a libsvm file has no named columns for {option('features')} or {option('drop')}.")
+        dropped, wanted = set(table.find_all(choice.drop)), table.find_all(choice.features)
+        label = table.columns[-1] if choice.label is None else table.find(choice.label)
+        if choice.label is None and label in dropped:
+            raise error(
+                f"{quoted([label])} is the label by default. To drop it, give another {option('label')}."
+            )
+        if label in wanted:
+            raise error(f"{quoted([label])} is the label, so it cannot be a feature too.")
+        others = [name for name in wanted or table.columns if name != label and name not in dropped]
+        if not others and not table.sparse:
+            found = f"there is only the label {quoted([label])}, and no column to learn from."
+            raise error(f"{found} If the columns were split wrongly, give {option('delimiter')}.")
+        return cls(label, others, bool(wanted))

@@ -1,0 +1,123 @@
+"""Choosing rows at random: a sample that fits in memory, and the rows held out for testing.
+
+Each choice depends only on the seed and the row, so it is the same in every pass and for any batches.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.base.arrays import Array
+from rosenblatt.read.table import Batch
+from rosenblatt.workflows.dataset import Dataset, Rows
+
+# A sample has fewer rows if they are wide, or their texts long.
+SAMPLE_CELLS, SAMPLE_TEXT_BYTES, MIN_SAMPLE_ROWS = 4_000_000, 40 << 20, 1000
+# One value may be written in several ways, and gaps in several more, so two spellings prove no variety.
+SPELLINGS = 6
+BATCHES_JOINED = 32
+
+
+def uniform(keys: Array, seed: int) -> Array:
+    """A random number in [0, 1) for each key, by the SplitMix64 scrambler."""
+    bits = (
+        keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+        + np.random.default_rng(seed).bit_generator.random_raw()
+    )
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
+    return np.asarray((bits >> np.uint64(11)) / 2**53)
+
+
+def sample_rows(dataset: Dataset) -> list[Rows]:
+    """An even choice of rows, with more of a rare class, and rows that show a column not to be constant."""
+    rows, sizes = len(dataset), dataset.class_sizes
+    by_size = min(
+        SAMPLE_CELLS / len(dataset.table.columns), SAMPLE_TEXT_BYTES * rows / max(1, dataset.text_bytes)
+    )
+    most = min(dataset.sizes.sample_rows, max(MIN_SAMPLE_ROWS, by_size))
+    if rows <= most:
+        return list(dataset.rows("Sampling"))
+    chances = np.maximum(most / rows, most / (4 * len(sizes) * sizes))
+    spellings: dict[str, set[Any]] = {name: set() for name in dataset.roles.features}
+    alike: defaultdict[Any, list[Rows]] = defaultdict(
+        list
+    )  # only those of one file and parsed alike can be joined
+    for part in dataset.rows("Sampling"):
+        chosen = uniform(~part.numbers, 0) < chances[part.labels]
+        chosen[_novel_rows(part.batch, spellings)] = True
+        parts = alike[id(part.batch.origin), *part.batch.cells.dtypes]
+        parts.append(_detached(part.take(chosen)))
+        if len(parts) > BATCHES_JOINED:  # each has a cost for every column, however short it is
+            parts[:] = [_joined(parts)]
+    return [piece for parts in alike.values() for piece in _pieces(_joined(parts))]
+
+
+def _novel_rows(batch: Batch, spellings: dict[str, set[Any]]) -> list[int]:
+    """The rows that bring a new value to a column that has shown few. Other columns leave `spellings`."""
+    novel = []
+    for name, seen in list(spellings.items()):
+        cells = batch.cells[name]
+        cells = cells if cells.head(SPELLINGS).n_unique() < SPELLINGS else cells.head(SPELLINGS)
+        for place in cells.arg_unique().head(SPELLINGS):
+            if cells[place] not in seen and len(seen) < SPELLINGS:
+                seen.add(cells[place])
+                novel.append(place)
+        if len(seen) == SPELLINGS:
+            del spellings[name]
+    return novel
+
+
+def _detached(rows: Rows) -> Rows:
+    """A copy of the chosen cells, which would otherwise keep their whole batch's text alive."""
+    cells = rows.batch.cells
+    cells = pl.DataFrame.deserialize(cells.serialize()) if pl.String in cells.dtypes else cells
+    return rows._replace(batch=replace(rows.batch, cells=cells, matrix=None))
+
+
+def _joined(parts: list[Rows]) -> Rows:
+    batches, labels, numbers = zip(*parts, strict=True)
+    cells = pl.concat([batch.cells for batch in batches], rechunk=True)
+    lines = np.concatenate([batch.lines for batch in batches])
+    return Rows(
+        replace(batches[0], cells=cells, lines=lines), np.concatenate(labels), np.concatenate(numbers)
+    )
+
+
+def _pieces(rows: Rows) -> Iterator[Rows]:
+    start = 0
+    for batch in rows.batch.pieces():
+        part = slice(start, start := start + len(batch))
+        yield Rows(batch, rows.labels[part], rows.numbers[part])
+
+
+@dataclass(frozen=True)
+class Split:
+    """Holds out the same share of every class: the rows whose random number is below the class's limit."""
+
+    limits: Array
+    seed: int
+
+    @classmethod
+    def of(cls, sample: list[Rows], classes: int, share: float, seed: int) -> Self:
+        """The shares are exact among the sample's rows, and a class's last row is never taken."""
+        labels = np.concatenate([rows.labels for rows in sample])
+        draws = np.concatenate([uniform(rows.numbers, seed) for rows in sample])
+        limits = np.zeros(classes)
+        for k in np.unique(labels):
+            own = np.sort(draws[labels == k])
+            if held := min(round(share * len(own)), len(own) - 1):
+                limits[k] = own[held]
+        return cls(limits, seed)
+
+    def held(self, rows: Rows) -> Array:
+        """Whether each row is held out."""
+        return np.asarray(uniform(rows.numbers, self.seed) < self.limits[rows.labels])
+
+    def training(self, parts: Iterator[Rows] | list[Rows]) -> Iterator[Rows]:
+        """The rows that are not held out."""
+        return (kept for rows in parts if len((kept := rows.take(~self.held(rows))).labels))

@@ -1,0 +1,179 @@
+"""`separable`: prove whether lines can separate the classes of a table."""
+
+import time
+from collections.abc import Callable
+from itertools import combinations
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.base.checks import BOOL
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.files import PathLike
+from rosenblatt.base.outputs import check_outputs
+from rosenblatt.base.report import note, option, separately, warn
+from rosenblatt.base.text import quoted
+from rosenblatt.features.labels import LabelReader
+from rosenblatt.proof.verdict import TIME_LIMIT, Verdict
+from rosenblatt.read.open import paths_among, title_of
+from rosenblatt.read.options import Data, ReadOptions
+from rosenblatt.show.names import Names
+from rosenblatt.workflows.dataset import Dataset, open_sources, read_dataset
+from rosenblatt.workflows.exact import ExactTable, doubtful_identifiers, learn_kinds
+from rosenblatt.workflows.findings import Finding, Findings
+from rosenblatt.workflows.roles import ColumnChoice, listed
+
+MAX_CLASSES_IN_PAIRS = 20
+Clock = Callable[[], float]  # the seconds that remain
+
+
+def separable(
+    data: Data,
+    label: str | int | None = None,
+    *,
+    features: Any = None,
+    drop: Any = None,
+    classes: Any = None,
+    margin: bool = False,
+    blame: bool = False,
+    kind: bool = False,
+    time_limit: float = TIME_LIMIT,
+    plot: PathLike | None = None,
+    **reading: Any,
+) -> Findings:
+    """Prove whether a line can separate the classes of a table, as `rosenblatt separable` does.
+
+    Parameters
+    ----------
+    data, label, features, drop, **reading
+        As for `train`.
+    classes : label or list of two
+        Two classes to compare, or one against the rest. By default, all.
+    margin, blame, kind : bool
+        Also find the widest margin, a few rows that prevent separation, or the kind of separation.
+    time_limit : float
+        Seconds for all the proofs together, after the file is read.
+    plot : path
+        Draw the proof for two classes, as .png, .svg or .pdf.
+
+    Returns
+    -------
+    Findings
+        Its attributes are the keys of the command's JSON.
+
+    Examples
+    --------
+    >>> import rosenblatt
+    >>> rosenblatt.separable("iris", classes=["setosa", "virginica"]).separable
+    True
+    """
+    check_outputs(paths_among([data]), plot=plot)
+    if not (isinstance(time_limit, Real) and not isinstance(time_limit, bool) and time_limit >= 0):
+        raise InputError(f"{option('time_limit')} is a number of seconds from 0 up, not {time_limit!r}.")
+    BOOL.check(margin=margin, blame=blame, kind=kind)
+    options = ReadOptions.of(reading)
+    with open_sources([data], ColumnChoice.of(label, features, drop), options) as (file, roles):
+        dataset = read_dataset(file, roles, options.sizes, as_typed=True)
+    names = dataset.schema.classes
+    chosen = _find_classes([str(name) for name in names], [str(name) for name in listed(classes)])
+    if plot and not chosen and len(names) > 2:
+        raise InputError(
+            f"A picture shows two classes. Pick them with {option('classes')}, from {quoted(names)}."
+        )
+
+    table, each, left = _prove(dataset, chosen, time_limit)
+    table.report()
+    if margin and len(each) == 1 and each[0].verdict.separable is False:
+        note("There is no margin, since the classes are not separable.")
+    for name, wanted in (("margin", margin or plot), ("kind", kind), ("blame", blame)):
+        for finding in each if wanted else ():
+            with separately():
+                _look_further(finding, name, left)
+    if plot:
+        with separately():
+            _draw(table, each[0], title_of([data]), plot)
+    return Findings(table, each)
+
+
+def _find_classes(names: list[str], wanted: list[str]) -> list[int]:
+    def loosely(name: str) -> str:
+        return name.casefold().removeprefix("+")
+
+    parts = [part.strip() for one in wanted for part in ([one] if one in names else one.split(","))]
+    chosen = set()
+    for part in parts:
+        alike = [k for k, name in enumerate(names) if loosely(name) == loosely(part)]
+        if part not in names and len(alike) != 1:
+            raise InputError(
+                f"{option('classes')}: there is no class {quoted([part])}. There are {quoted(names, 12)}."
+            )
+        chosen.add(names.index(part) if part in names else alike[0])
+    if len(parts) > 2 or len(chosen) < len(parts):
+        raise InputError(f"{option('classes')} takes one class or two different ones, not {quoted(parts)}.")
+    return sorted(chosen)
+
+
+def _prove(dataset: Dataset, chosen: list[int], seconds: float) -> tuple[ExactTable, list[Finding], Clock]:
+    reader = LabelReader(dataset.schema.classes)
+    rows = list(dataset.rows("Proving", reader))
+    reader.report(dataset.table.origin)
+    kinds = learn_kinds(dataset)
+    doubtful = doubtful_identifiers(rows, kinds)
+    if len(doubtful) == len(kinds):  # there is nothing else to go by
+        kinds, doubtful = kinds | doubtful, {}
+    if len(chosen) == 2:
+        rows = [part.take(wanted) for part in rows if (wanted := np.isin(part.labels, chosen)).any()]
+    table = ExactTable.of(dataset, rows, kinds)
+    end = time.monotonic() + seconds
+
+    def left() -> float:
+        return max(0.0, end - time.monotonic())
+
+    findings = _decide(table, chosen, left)
+    if doubtful and any(finding.verdict.separable is False for finding in findings):
+        advice = f"If it is an identifier, leave it out with {option('drop')}."
+        note(f"Kept {quoted(doubtful)}, so that no answer rests on a guess. {advice}")
+        table = ExactTable.of(dataset, rows, kinds | doubtful)
+        findings = _decide(table, chosen, left)
+    return table, findings, left
+
+
+def _decide(table: ExactTable, chosen: list[int], left: Clock) -> list[Finding]:
+    """One finding for two classes. For more, one for each class against the rest, then one for each pair."""
+    classes, names = table.classes, table.class_names
+    if lost := [k for k in (chosen if len(chosen) == 2 else range(len(names))) if k not in classes]:
+        cause = f"every row of {quoted([names[k] for k in lost])} lacks a number"
+        if len(classes) < 2 or set(lost) & set(chosen):
+            raise table.origin.error(f"{cause}. Use {option('drop')} on the columns with gaps.")
+        warn(f"A class is left out: {cause}.")
+    pairs: list[tuple[int | None, int]] = []
+    if len(chosen) == 1 or len(classes) > 2:
+        pairs += [(None, k) for k in chosen or classes]
+    if len(chosen) != 1 and len(classes) <= MAX_CLASSES_IN_PAIRS:
+        pairs += combinations(classes, 2)
+    questions = (table.question(*pair) for pair in pairs)
+    return [Finding(question, Verdict.of(question.problem, left())) for question in questions]
+
+
+def _look_further(finding: Finding, name: str, left: Clock) -> None:
+    """Add the margin, the kind or the blame, where there is one and time allows."""
+    verdict = finding.verdict
+    if verdict.separable is None or (name == "margin" and not verdict.separable):
+        return
+    verdict.time_limit = left()
+    try:
+        setattr(finding, name, getattr(verdict, name)())
+    except TimeoutError as error:
+        warn(f"The {name} was not found for {finding.title}. {error}")
+
+
+def _draw(table: ExactTable, finding: Finding, title: str, path: PathLike) -> None:
+    from rosenblatt.show.proof import write_proof  # loads Matplotlib
+
+    if finding.verdict.separable is None:
+        warn(f"There is no proof to draw, so {path} was not written.")
+        return
+    names = Names(table.features, list(finding.question.sides), title)
+    write_proof(finding.verdict, finding.margin, names, finding.question.lines, Path(path))

@@ -1,0 +1,75 @@
+"""Several files read as one table."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from rosenblatt.base.text import count, quoted
+from rosenblatt.features.labels import respellings
+from rosenblatt.read.open import open_table, paths_among
+from rosenblatt.read.options import Data, ReadOptions
+from rosenblatt.read.table import Batch, Origin, Table
+
+
+def joined(
+    first: Table, paths: Sequence[Data], features: list[str], label: str, options: ReadOptions, seed: int
+) -> Table:
+    """The first table's rows, then those of each path. Files are opened in turn, so any number will do."""
+    if not paths:
+        return first
+    origin = replace(first.origin, name=f"{1 + len(paths)} files", notes=[])
+    options = replace(options, expected=first.columns if first.named else ())
+
+    def files(numeric: Collection[str]) -> Iterator[tuple[Origin, Iterator[Batch]]]:
+        yield first.origin, first.batches(numeric)
+        for path in paths:
+            with open_table(path, options, seed) as table:
+                yield table.origin, _renamed(table, _our_names(table, first, [*features, label]), numeric)
+
+    def batches(numeric: Collection[str]) -> Iterator[Batch]:
+        known: set[str] = set()  # the labels of earlier files; one format's 1.0 is another's "1"
+        for source, its_batches in files(numeric):
+            found: set[str] = set()
+            respelt: dict[str, str] = {}
+            for batch in its_batches:
+                labels = batch.cells[label].cast(pl.String)
+                respelt |= respellings(labels.drop_nulls().unique(), known)
+                labels = labels.replace(respelt)
+                found.update(labels.drop_nulls().unique())
+                yield replace(batch, cells=batch.cells.with_columns(labels))
+            known |= found
+            if typed := sorted(respelt):
+                source.notes.append(
+                    f"The labels {quoted(typed)} were read as {quoted(map(respelt.get, typed))}."
+                )
+            origin.notes += [f"{source.name}: {note}" for note in source.notes]
+
+    size = first.size + sum(os.path.getsize(path) for path in paths_among(paths) if os.path.isfile(path))
+    return replace(first, origin=origin, batches=batches, size=size)
+
+
+def _renamed(table: Table, ours: dict[str, str], numeric: Collection[str]) -> Iterator[Batch]:
+    plain = {name for name in ours if ours[name] in numeric and table.origin.decimal == "."}
+    return (replace(batch, cells=batch.cells[list(ours)].rename(ours)) for batch in table.batches(plain))
+
+
+def _our_names(table: Table, first: Table, needed: list[str]) -> dict[str, str]:
+    """For each of the table's columns that is needed, its name in the first table."""
+    other = first.origin.name
+    if table.sparse != first.sparse:
+        raise table.origin.error(f"it cannot be read with {other}, because only one is a libsvm file.")
+    if table.named != first.named:
+        raise table.origin.error(f"its columns cannot be matched with {other}: only one has a header.")
+    if not table.named and len(table.columns) != len(first.columns):
+        found = count(len(table.columns), "column")
+        raise table.origin.error(f"it has no header and {found}, but {other} has {len(first.columns)}.")
+    if missing := [name for name in needed if table.match(name) is None]:
+        raise table.origin.error(
+            f"it lacks the column {quoted(missing)} of {other}. {table.suggestion(missing[0])}"
+        )
+    ours = {table.find(name): name for name in needed}
+    if len(ours) < len(needed):
+        raise table.origin.error(f"one of its columns matches two of {other}, which differ only in case.")
+    return ours

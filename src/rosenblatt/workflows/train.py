@@ -1,0 +1,192 @@
+"""`train`: from files to a saved, tested and drawn model. `fit.py` has the learning in the middle."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from contextvars import copy_context
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.base.checks import BOOL
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.files import PathLike, is_pipe
+from rosenblatt.base.outputs import check_format, check_outputs
+from rosenblatt.base.report import option, separately
+from rosenblatt.base.result import Diagnosis
+from rosenblatt.base.text import quoted
+from rosenblatt.model.kinds import KINDS, load_the_loop
+from rosenblatt.read.open import check_exists, open_table, paths_among, title_of
+from rosenblatt.read.options import Data, ReadOptions
+from rosenblatt.read.table import Table
+from rosenblatt.show.drawable import Drawable
+from rosenblatt.show.history import History
+from rosenblatt.show.names import Names
+from rosenblatt.show.nonlinear import NonlinearHistory
+from rosenblatt.workflows.dataset import Dataset, open_sources, read_dataset
+from rosenblatt.workflows.diagnose import diagnose_training
+from rosenblatt.workflows.fit import Fit, TrainedModel, fit_dataset
+from rosenblatt.workflows.options import TrainOptions
+from rosenblatt.workflows.roles import ColumnChoice
+
+
+def train(
+    data: Data,
+    label: str | int | None = None,
+    *,
+    features: Any = None,
+    drop: Any = None,
+    test: Data = None,
+    holdout: float | None = None,
+    model: str = "perceptron",
+    epochs: int | None = None,
+    seed: int = 0,
+    stream: bool = False,
+    out: PathLike | None = None,
+    gif: PathLike | None = None,
+    html: PathLike | None = None,
+    plot: PathLike | None = None,
+    steps: bool = False,
+    diagnose: bool = False,
+    **options: Any,
+) -> TrainedModel:
+    """Learn a classifier from a table, as `rosenblatt train` does.
+
+    Parameters
+    ----------
+    data : path, list of paths, data frame, dict of columns or list of rows
+    label : str or int
+        The column of classes, by name or by number from 1. By default, the last.
+    features, drop : column or list of columns
+        Use only these columns, or leave these out.
+    test : path or data frame
+        Rows to measure the accuracy on, in place of held-out ones.
+    holdout : float
+        The share of each class kept for testing. By default a fifth, from 100 rows up.
+    model : {"perceptron", "neuron", "kernel", "network"}
+    epochs : int
+        The most passes over the rows.
+    seed : int
+        Settles every random choice.
+    stream : bool
+        Keep the rows on disk, for data larger than memory.
+    out, gif, html, plot : path
+        Write the model, an animation, a page or a picture.
+    steps : bool
+        Keep `history`, which replays the run.
+    diagnose : bool
+        If training ends with errors, spend up to a second on `diagnosis`: does a line exist?
+    **options
+        A model's own settings, such as `hidden` or `kernel`, and how to read a file, as for `Model`.
+
+    Examples
+    --------
+    >>> import rosenblatt
+    >>> model = rosenblatt.train("iris", "species", holdout=0.3)
+    >>> model.test_scores.rows, model.training["test_accuracy"] > 0.8
+    (45, True)
+    """
+    several = isinstance(data, list | tuple) and 0 < len(data) == len(paths_among(data))
+    sources, pictures = list(data) if several else [data], [path for path in (gif, html, plot) if path]
+    inputs = paths_among([*sources, test])
+    _check_inputs(inputs)
+    check_outputs(inputs, out=out, gif=gif, html=html, plot=plot)
+    check_format(out, "json")
+    BOOL.check(steps=steps, diagnose=diagnose)
+    if test is not None and holdout:
+        raise InputError(f"Give {option('test')} or {option('holdout')}, not both.")
+    given = {name: options.pop(name, None) for kind in KINDS.values() for name in kind.settings}
+    settings = {name: value for name, value in given.items() if value is not None}
+    holdout, record = holdout if test is None else 0, steps or bool(pictures)
+    plan, reading = (
+        TrainOptions(model, holdout, epochs, seed, stream, record, settings),
+        ReadOptions.of(options),
+    )
+
+    with ExitStack() as scratch:
+        on_disk = scratch if stream else None
+        with (
+            open_sources(sources, ColumnChoice.of(label, features, drop), reading, seed) as (table, roles),
+            ThreadPoolExecutor(1) as meanwhile,
+        ):
+            if test is not None:
+                _check_test(test, table, roles.label, reading)
+            if plan.kind.streams and table.size >= reading.sizes.large_file:
+                meanwhile.submit(copy_context().run, load_the_loop)
+            dataset = read_dataset(table, roles, reading.sizes, on_disk)
+        fit = fit_dataset(dataset, plan, on_disk)
+
+    trained = fit.model
+    try:
+        _save_and_test(trained, out, test, options)
+        unseparated = plan.kind.linear and trained.train_scores.accuracy < 1
+        # A proof names its rows by their lines, which takes one file, in memory.
+        if (html or (diagnose and unseparated)) and not stream and len(sources) == 1:
+            with separately():
+                trained.diagnosis = diagnose_training(dataset, fit.split, trained.encoder)
+        if record:
+            trained.history = history = _history(dataset, fit, title_of(sources))
+            for path in pictures:
+                with separately():
+                    history.save(path)
+    except Exception as error:
+        vars(error)["model"] = trained
+        error.add_note("Training had finished. This error's `model` holds the result.")
+        raise
+    return trained
+
+
+def _check_inputs(paths: list[str]) -> None:
+    for path in paths:
+        check_exists(path)
+    if paths.count("-") > 1:
+        raise InputError("Standard input can be read only once, so give - only once.")
+
+
+def _check_test(test: Data, training: Table, label: str, reading: ReadOptions) -> None:
+    """Refuse now what would be wrong whatever is learnt. A pipe can be read only once, so it has to wait."""
+    if any(map(is_pipe, paths_among([test]))):
+        return
+    with open_table(
+        test, replace(reading, expected=training.columns, headerless=not training.named)
+    ) as table:
+        if training.named and table.named and table.match(label) is None:
+            raise table.origin.error(
+                f"the label column {quoted([label])} is missing. {table.suggestion(label)}"
+            )
+        for _ in table.read():
+            pass
+
+
+def _save_and_test(model: TrainedModel, out: PathLike | None, test: Data, reading: dict[str, Any]) -> None:
+    """The model is saved before the test, and again with its accuracy. A pipe can take only one copy."""
+
+    def save(path: PathLike) -> None:
+        try:
+            model.save(path)
+        except KeyboardInterrupt:  # the training is done, so only a second Ctrl-C gives it up
+            model.save(path)
+            raise
+
+    try:
+        if test is not None:
+            if out and not is_pipe(out) and not os.path.islink(out):  # /dev/stdout is a link
+                with separately():
+                    save(out)
+            with separately():
+                model.add_test(model.evaluate(test, **reading))
+    finally:
+        if out:
+            with separately():
+                save(out)
+
+
+def _history(dataset: Dataset, fit: Fit, title: str) -> Drawable:
+    model, replay = fit.model, fit.replay
+    lines = np.concatenate([rows.batch.lines for rows in fit.split.training(dataset.rows("Drawing"))])
+    classes = [str(name) for name in model.classes]
+    names = Names(model.encoder.features, classes, title, *model.encoder.units(), lines=lines)
+    history = History(replay, names) if replay else NonlinearHistory(*fit.rows.whole(), model.result, names)
+    history.diagnosis = Diagnosis(True) if replay and model.train_scores.accuracy == 1 else model.diagnosis
+    return history
