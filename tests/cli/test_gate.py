@@ -1,14 +1,10 @@
+"""`rosenblatt gate`."""
+
 import itertools
-import os
-import subprocess
-import sys
 
 import numpy as np
 import pytest
 
-from rosenblatt.read.samples import sample
-
-LIGHT_GATES = ["and", "xor", "xor --circuit", "xor --hidden 2"]
 MEANINGS = {
     "and": all,
     "or": any,
@@ -141,45 +137,3 @@ def test_bad_gates_are_refused(cli, arguments, cause):
     result = cli("gate", *arguments)
     assert (result.code, result.out) == (2, "")
     assert cause in result.err
-
-
-def test_gaussians_are_as_described_and_the_textbook_rule_learns_them(cli):
-    frame = sample("gaussians")
-    for label, mean in ((0, 0), (1, 10)):
-        points = frame.filter(label=label).drop("label").to_numpy()
-        assert points.shape == (30, 2)
-        assert (points.mean(), points.std()) == pytest.approx((mean, 1), abs=0.4)
-    result = cli("train", "gaussians", "--model", "neuron", "--json").json
-    assert (result["rows"], result["train_accuracy"], result["stop_reason"]) == (60, 1, "separated")
-
-
-@pytest.mark.parametrize(("name", "loader"), [("iris", "load_iris"), ("breast-cancer", "load_breast_cancer")])
-def test_samples_are_scikit_learns(cli, name, loader):
-    from sklearn import datasets
-
-    theirs = getattr(datasets, loader)()
-    rows = [line.split(",") for line in cli("sample", name).out.splitlines()[1:]]
-    assert np.array([row[:-1] for row in rows], float).tolist() == theirs.data.tolist()
-    assert [row[-1] for row in rows] == theirs.target_names[theirs.target].tolist()
-
-
-@pytest.mark.parametrize(
-    ("command", "unloaded"),
-    [("--help", "numpy"), *((f"gate {name}", "sklearn matplotlib polars") for name in LIGHT_GATES)],
-)
-def test_a_command_loads_only_what_it_uses(command, unloaded):
-    run = [sys.executable, "-X", "importtime", "-m", "rosenblatt", *command.split()]
-    loaded = {
-        line.split()[-1] for line in subprocess.run(run, capture_output=True, text=True).stderr.splitlines()
-    }
-    assert "rosenblatt.cli" in loaded
-    assert not loaded & set(unloaded.split())
-
-
-def test_only_the_first_run_says_that_it_is_compiling(tmp_path):
-    command, env = (
-        [sys.executable, "-m", "rosenblatt", "gate", "or"],
-        os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)},
-    )
-    notes = [subprocess.run(command, env=env, capture_output=True, check=True).stderr for _ in range(2)]
-    assert [note.count(b"Compiling") for note in notes] == [1, 0]

@@ -10,16 +10,15 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
+from tables import GOOD
 
 import rosenblatt
 
-GOOD = "width,kind\n1,a\n2,a\n3,b\n4,b\n"
 linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits and devices")
 
 
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def good_table(folder):
     Path("good.csv").write_text(GOOD)
 
 
@@ -69,7 +68,7 @@ def test_the_diagnosis_does_not_cost_the_model(cli, monkeypatch, error, code):
     monkeypatch.setattr("rosenblatt.workflows.train.diagnose_training", raising(error))
     result = cli("train", "xor", "--out", "m.json")
     assert result.code == code
-    assert "No file was changed" not in result.err
+    assert ("Interrupted." if code == 130 else "not enough memory") in result.err.splitlines()[-1]
     assert len(rosenblatt.load("m.json").classes) == 2
 
 
@@ -89,7 +88,7 @@ def test_ctrl_c_after_predictions_are_written_does_not_deny_it(cli, monkeypatch)
     monkeypatch.setattr(os, "replace", lambda *paths: replace(*paths) or raising(KeyboardInterrupt)())
     result = cli("predict", "m.json", "good.csv", "--out", "p.csv")
     assert (result.code, Path("p.csv").exists()) == (130, True)
-    assert "No file was changed" not in result.err
+    assert result.err.splitlines()[-1] == "Interrupted."
 
 
 @pytest.mark.parametrize("text", [GOOD + "inf,b\n", "width,kind\n1,c\n", "height,kind\n1,a\n"])
@@ -102,9 +101,9 @@ def test_a_test_file_that_cannot_be_scored_does_not_cost_the_model(cli, text):
 
 
 def test_the_model_is_saved_before_the_test_and_then_gains_its_accuracy(cli, monkeypatch):
-    def watched(*arguments):
+    def watched(*arguments, **keywords):
         assert the_model_works()
-        return score(*arguments)
+        return score(*arguments, **keywords)
 
     score = rosenblatt.Model.evaluate
     monkeypatch.setattr(rosenblatt.Model, "evaluate", watched)
@@ -121,6 +120,27 @@ def test_a_closed_pipe_on_both_streams_does_not_cost_the_model():
     assert run.returncode == 1
     assert the_model_works()
     assert Path("p.html").exists()
+
+
+@linux
+@pytest.mark.parametrize(
+    "line",
+    [
+        "gate and --steps",
+        "sample moons",
+        "separable good.csv",
+        "predict m.json good.csv",
+        "evaluate m.json good.csv",
+        "inspect m.json --json",
+    ],
+)
+def test_a_closed_pipe_ends_every_command_quietly(cli, line):
+    rosenblatt.train("good.csv").save("m.json")
+    reader, writer = os.pipe()
+    os.close(reader)
+    run = command(line, stdout=writer)
+    os.close(writer)
+    assert (run.returncode, run.stderr) == (1, cli(*line.split()).err)
 
 
 @pytest.mark.parametrize("stream", [Broken(errno.EPIPE), Broken(errno.EINVAL), Broken(errno.ENOSPC), None])
@@ -194,7 +214,7 @@ def opened(*arguments):
     used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
     resource.setrlimit(resource.RLIMIT_AS, (used + {room},) * 2)
     signal.raise_signal(signal.SIGINT)
-rosenblatt.workflows.train.open_table = opened
+rosenblatt.workflows.train.open_sources = opened
 signal.signal(signal.SIGINT, signal.default_int_handler)
 """
 
@@ -204,7 +224,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
     ("room", "code", "message"),
     [
         (4 << 20, 2, "Error: there is not enough memory for this data.\n"),
-        (4 << 30, 130, "Interrupted. No file was changed.\n"),
+        (4 << 30, 130, "Interrupted.\n"),
     ],
 )
 def test_running_out_of_memory_is_told_from_ctrl_c(room, code, message):

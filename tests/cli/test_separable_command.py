@@ -6,6 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from PIL import Image
+from scipy import ndimage
 
 XOR = "a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n"
 
@@ -124,7 +125,9 @@ def test_bad_options_are_refused(cli, bad):
 def test_the_picture_shows_both_classes(cli, tmp_path, classes):
     assert cli("separable", "iris", "--classes", classes, "--plot", tmp_path / "p.png").code == 0
     with Image.open(tmp_path / "p.png") as picture:
-        assert {(0, 114, 178), (230, 159, 0)} <= {c for _, c in picture.convert("RGB").getcolors(1 << 20)}
+        pixels = np.asarray(picture.convert("RGB"))
+    for colour in [(0, 114, 178), (230, 159, 0)]:  # the legend alone has a patch of each
+        assert ndimage.label((pixels == colour).all(axis=2))[1] > 15
 
 
 def test_train_says_which_case_it_is(cli, file):

@@ -1,6 +1,5 @@
 """The kernel perceptron, against the algorithm as Freund and Schapire wrote it."""
 
-import json
 import subprocess
 import sys
 import tracemalloc
@@ -14,10 +13,7 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.engine import blas as strips
-from rosenblatt.engine.kernel import functions as similarity
-from rosenblatt.engine.kernel import model as kernel_model
-from rosenblatt.engine.kernel.model import KernelModel
+from rosenblatt.engine.kernel.functions import BlockSizes
 from rosenblatt.engine.kernel.train import train_kernel
 from rosenblatt.estimators.kernel import KernelPerceptron
 
@@ -51,13 +47,8 @@ def freund_schapire(gram, test_gram, signs, order, epochs):
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("storage", STORAGE)
-@pytest.mark.parametrize("small_blocks", [False, True])
-def test_scores_are_those_of_the_plain_algorithm(kernel, classes, storage, small_blocks, monkeypatch):
-    if small_blocks:  # and sparse rows stay sparse
-        monkeypatch.setattr(similarity, "CELLS_AT_ONCE", 100)
-        monkeypatch.setattr(similarity, "NARROW", 0)
-        monkeypatch.setattr(strips, "STRIP", 15)
-        monkeypatch.setattr(kernel_model, "ROWS_AT_ONCE", 17)
+@pytest.mark.parametrize("sizes", [BlockSizes(), BlockSizes(cells=100, rows=17, strip=15, dense_width=0)])
+def test_scores_are_those_of_the_plain_algorithm(kernel, classes, storage, sizes):
     rows, labels = noisy(100, classes)
     X, labels = rows[:70], labels[:70]
     options = {"degree": 3, "gamma": 0.3, "coef0": 0.7}
@@ -69,7 +60,15 @@ def test_scores_are_those_of_the_plain_algorithm(kernel, classes, storage, small
     ]
     for combine in COMBINATIONS:
         result = train_kernel(
-            storage(X), labels, classes, kernel=kernel, epochs=4, combine=combine, seed=5, **options
+            storage(X),
+            labels,
+            classes,
+            kernel=kernel,
+            epochs=4,
+            combine=combine,
+            seed=5,
+            sizes=sizes,
+            **options,
         )
         for form in STORAGE:
             scores = result.model.scores(form(rows[70:]))
@@ -137,35 +136,6 @@ def test_memory_is_far_below_that_of_all_pairs():
     assert peak < len(X) ** 2 * 8 / 50
 
 
-@pytest.mark.parametrize("combine", COMBINATIONS)
-@pytest.mark.parametrize("storage", STORAGE)
-@pytest.mark.parametrize("dtype", [np.float32, np.float64])
-def test_a_model_survives_json(combine, storage, dtype):
-    X, labels = noisy(200, 3)
-    X = storage(X.astype(dtype))
-    model = train_kernel(X, labels, 3, kernel="poly", combine=combine).model
-    loaded = KernelModel.from_plain(json.loads(json.dumps(model.to_plain())), 3, 5)
-    np.testing.assert_array_equal(loaded.scores(X), model.scores(X))
-    assert type(loaded.support) is type(X)
-    assert loaded.support.shape[0] < 200
-
-
-@pytest.mark.parametrize("storage", STORAGE)
-def test_damaged_models_are_refused(storage):
-    plain = train_kernel(storage(XOR[0]), XOR[1], 2, combine="vote").model.to_plain()
-    parts = [plain, plain["support"]] if isinstance(plain["support"], dict) else [plain]
-    for part in parts:
-        for key, sound in list(part.items()):
-            for damage in ("x", [], {}, [[np.nan]], [99], [-1], np.inf, 10**400, True):
-                part[key] = damage
-                with pytest.raises((ValueError, KeyError, TypeError)):
-                    KernelModel.from_plain(plain, 1, 2)
-            part[key] = sound
-    for neurons, features in [(3, 2), (1, 1)]:
-        with pytest.raises(ValueError, match="must be"):
-            KernelModel.from_plain(plain, neurons, features)
-
-
 @pytest.mark.parametrize(
     ("name", "value"),
     [
@@ -211,12 +181,13 @@ def test_a_recorded_run_reports_progress_and_can_be_drawn():
     X, labels = noisy(1500, 2, features=2)
     done = []
     result = train_kernel(X, labels, 2, epochs=2, combine="last", record=True, progress=done.append)
-    assert (sum(done), len(result.moments), result.moments[0][0]) == (3000, 60, "Epoch 1, mistake 1")
-    np.testing.assert_array_equal(result.moments[-1][1].scores(X), result.model.scores(X))
+    first = result.moments[0]
+    assert (sum(done), len(result.moments), (first.epoch, first.mistake)) == (3000, 60, (1, 1))
+    np.testing.assert_array_equal(result.moments[-1].model.scores(X), result.model.scores(X))
     scene = KernelPerceptron(record=True).fit(*XOR).history_.scene(frames=10)
     assert scene.panels[0].views[-1].predicted.tolist() == [0, 1, 1, 0]
 
 
 def test_the_engine_needs_no_compiler():
-    code = "import sys, rosenblatt.engine.kernel; sys.exit('numba' in sys.modules)"
+    code = "import sys, rosenblatt.engine.kernel.train; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

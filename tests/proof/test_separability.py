@@ -14,6 +14,7 @@ from sklearn.datasets import load_breast_cancer, load_iris
 from rosenblatt import Perceptron, separability
 from rosenblatt.base.errors import InputError
 from rosenblatt.proof import problem
+from rosenblatt.proof.solve import decide
 
 SQUARE, AND, XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1], [0, 1, 1, 0]
 
@@ -184,10 +185,10 @@ def test_no_time_gives_no_answer():
         bool(verdict)
 
 
-def test_work_on_large_input_stops_at_the_limit(monkeypatch):
+def test_work_on_large_input_stops_at_the_limit():
     X, clock = np.random.default_rng(0).normal(size=(50_000, 30)), itertools.count()
-    monkeypatch.setattr(problem, "time", SimpleNamespace(monotonic=lambda: next(clock)))
-    assert separability(X, X.sum(axis=1) > 0, time_limit=5).separable is None
+    with pytest.raises(problem.UndecidedError):
+        decide(problem.Problem.of(X, X.sum(axis=1) > 0), problem.Deadline(5, clock.__next__))
     assert next(clock) == 6
 
 

@@ -1,49 +1,21 @@
-"""Training on data larger than memory, and on several files."""
+"""Training on data larger than memory."""
 
-import json
 import os
-import subprocess
-import sys
 import tempfile
 from functools import partial
-from itertools import count
 
 import numpy as np
 import polars as pl
 import pytest
+from tables import SMALL, noisy, write
 
 import rosenblatt
 from rosenblatt.base.limits import Sizes
-from rosenblatt.base.report import reporting_to
 from rosenblatt.base.spool import Spool
-from rosenblatt.cli.terminal import Terminal
 from rosenblatt.engine.run import Run
-from rosenblatt.workflows import memory
 from rosenblatt.workflows.blocks import Blocks
 
-linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits")
-
-
-# Everything scaled down, so that a small file makes many batches and buffers.
-SMALL = Sizes(batch_bytes=50_000, large_file=0, sample_rows=1000, block_bytes=2048, blocks_in_buffer=64)
 train = partial(rosenblatt.train, sizes=SMALL)
-
-
-def noisy(rows, classes=2, seed=0):
-    weights = np.random.default_rng(99).standard_normal((8, classes))
-    random = np.random.default_rng(seed)
-    X = random.standard_normal((rows, 8)).round(3)
-    labels = (X @ weights + random.standard_normal((rows, classes))).argmax(axis=1)
-    return pl.DataFrame(X, list("abcdefgh")).with_columns(label=labels)
-
-
-def write(frame, path):
-    if path.suffix == ".svm":
-        pairs = [pl.format(f"{place + 1}:{{}}", name) for place, name in enumerate(frame.columns[:-1])]
-        frame.select("label", *pairs).write_csv(path, include_header=False, separator=" ")
-    else:
-        (frame.write_parquet if path.suffix == ".parquet" else frame.write_csv)(path)
-    return path
 
 
 @pytest.mark.parametrize(("suffix", "classes"), [("csv", 2), ("csv", 4), ("parquet", 2), ("svm", 2)])
@@ -126,39 +98,6 @@ def test_every_libsvm_feature_is_kept_and_scaled(tmp_path):
     assert column.scales == [7999] + [3] * 8000
 
 
-@pytest.mark.parametrize("how", [[], ["--stream"]])
-def test_several_files_are_matched_by_name(cli, tmp_path, how):
-    frame = noisy(900)
-    second = frame[300:600].select(frame.columns[::-1]).rename(str.upper).with_columns(extra=1)
-    second = second.cast({"LABEL": pl.Float64})
-    frame[600:].write_csv(tmp_path / "3.csv", separator=";", decimal_comma=True)
-    parts = write(frame[:300], tmp_path / "1.csv"), write(second, tmp_path / "2.parquet"), tmp_path / "3.csv"
-    weights = []
-    for files in (parts, [write(frame, tmp_path / "all.csv")]):
-        result = cli("train", *files, *how, "--holdout", 0, "--out", tmp_path / "m.json", "--json")
-        assert result.json["rows"] == 900
-        weights.append(rosenblatt.load(tmp_path / "m.json").weights()["1"])
-    assert weights[0] == pytest.approx(weights[1], rel=1e-4)
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("x,y\n1,a\n2,b\n", "second: it lacks the column 'z'"),
-        ("z,x,y\n1,2,a\n3,inf,b\n", "second, line 3, column 'x'"),
-        ("1 1:2\n0 1:3\n", "only one is a libsvm file"),
-        (None, "second: there is no such file"),
-    ],
-)
-def test_a_fault_in_a_later_file_is_named(cli, tmp_path, text, expected):
-    (tmp_path / "first").write_text("x,z,y\n1,5,a\n2,6,b\n")
-    if text:
-        (tmp_path / "second").write_text(text)
-    result = cli("train", tmp_path / "first", tmp_path / "second", "--stream")
-    assert result.code == 2
-    assert expected in result.err
-
-
 def test_a_short_row_is_found_even_if_a_long_one_makes_up_for_it(cli, tmp_path):
     lines = noisy(5000).write_csv().splitlines()
     lines[3000], lines[3001] = lines[3000].rpartition(",")[0], lines[3001] + ","
@@ -174,13 +113,6 @@ def test_what_needs_the_rows_in_memory_is_refused(cli, option):
     assert "--stream" in result.err
 
 
-def test_progress_shows_rows_a_second(capsys, monkeypatch):
-    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    with reporting_to(Terminal(clock=count().__next__)):
-        rosenblatt.train("iris", stream=True)
-    assert "Training: 120 rows, 120 rows a second" in capsys.readouterr().err
-
-
 def test_ctrl_c_leaves_the_old_model_and_no_scratch(cli, tmp_path, monkeypatch):
     def interrupt(*_):
         assert os.listdir(tmp_path) == ["m.json"]  # so not even a kill could leave anything
@@ -193,54 +125,3 @@ def test_ctrl_c_leaves_the_old_model_and_no_scratch(cli, tmp_path, monkeypatch):
     assert result.code == 130
     assert "Interrupted" in result.err
     assert (tmp_path / "m.json").read_text() == "old"
-
-
-def limited(limit, size, folder, *arguments):
-    code = (
-        f"import resource as r; r.setrlimit(r.{limit}, ({size},) * 2); import rosenblatt.cli as c; c.main()"
-    )
-    threads = {"POLARS_MAX_THREADS": "2", "OPENBLAS_NUM_THREADS": "1"}  # each takes address space
-    environment = os.environ | threads | {"TMPDIR": str(folder)}
-    command = [sys.executable, "-c", code, "train", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, env=environment)
-
-
-@linux
-def test_a_full_disk_leaves_the_old_model_and_no_scratch(tmp_path):
-    data, model = write(noisy(5000), tmp_path / "d.csv"), tmp_path / "m.json"
-    model.write_text(json.dumps("old"))
-    result = limited("RLIMIT_FSIZE", 100_000, tmp_path, data, "--stream", "--out", model)
-    assert result.returncode == 2
-    assert "set TMPDIR" in result.stderr
-    assert json.loads(model.read_text()) == "old"
-    assert sorted(os.listdir(tmp_path)) == ["d.csv", "m.json"]
-
-
-@linux
-def test_a_file_past_the_address_space_is_refused(tmp_path):
-    data = write(noisy(50_000), tmp_path / "d.csv")
-    os.truncate(data, 16 << 30)  # a hole, which takes no disk
-    result = limited("RLIMIT_AS", 4 << 30, tmp_path, data, "--encoding", "utf-8")
-    assert result.returncode == 2
-    assert "With --stream" in result.stderr
-
-
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"meminfo": "MemTotal: 9999999 kB\nMemAvailable:   4 kB\n"},
-        {"self/cgroup": "0::/a/b\n", "a/b/memory.max": "max\n", "a/memory.max": "5096\n",
-         "a/memory.current": "3000\n", "a/memory.stat": "anon 1000\nfile 2000\nfile_mapped 5\n"},
-        {"self/cgroup": "4:memory:/outside\n", "memory/memory.limit_in_bytes": "4096\n"},
-    ],
-)  # fmt: skip
-def test_a_file_past_the_free_memory_is_refused(cli, tmp_path, monkeypatch, files):
-    for name, text in files.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    for name, value in {"PROC": tmp_path, "CGROUPS": tmp_path, "SMALL": 0, "RESERVE": 0}.items():
-        monkeypatch.setattr(memory, name, value)
-    data = write(noisy(500), tmp_path / "d.csv")
-    assert memory.free_memory() == 4096
-    assert "With --stream" in cli("train", data).err
-    assert cli("train", data, "--stream").code == 0

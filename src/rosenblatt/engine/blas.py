@@ -10,7 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from threading import Lock
-from typing import Any
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -23,8 +22,12 @@ STRIP = 256
 InStrips = Callable[..., Array]
 
 
+def row_slices(rows: int, size: int) -> list[slice]:
+    return [slice(first, first + size) for first in range(0, rows, size)]
+
+
 class _OneBlasThread:
-    """The limit is the whole process's, so the first caller to come sets it and the last to go lifts it."""
+    """Limits BLAS to one thread. That is process-wide, so the first caller sets it and the last lifts it."""
 
     def __init__(self) -> None:
         self.lock, self.callers, self.threads = Lock(), 0, 1
@@ -50,21 +53,21 @@ one_blas_thread = _OneBlasThread()
 
 
 @cache
-def _blas() -> Any:
+def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
 @contextmanager
-def strip_workers() -> Iterator[InStrips]:
-    """As many threads as BLAS was allowed. Overflow is silent here: callers look for it in the results."""
+def strip_workers(strip: int = STRIP) -> Iterator[InStrips]:
+    """A pool with as many threads as BLAS was allowed. Overflow is silent: callers check the results."""
     with one_blas_thread as threads, ThreadPoolExecutor(threads) as pool, np.errstate(all="ignore"):
 
         def in_strips(function: Callable[..., Array], *matrices: Matrix) -> Array:
-            def work(first: int) -> Array:
+            def work(rows: slice) -> Array:
                 with np.errstate(all="ignore"):  # each thread has its own setting
-                    return function(*(matrix[first : first + STRIP] for matrix in matrices))
+                    return function(*(matrix[rows] for matrix in matrices))
 
-            firsts = range(0, matrices[0].shape[0], STRIP)
-            return np.concatenate(list(pool.map(work, firsts))) if len(firsts) > 1 else work(0)
+            strips = row_slices(matrices[0].shape[0], strip)
+            return np.concatenate(list(pool.map(work, strips))) if len(strips) > 1 else work(slice(None))
 
         yield in_strips

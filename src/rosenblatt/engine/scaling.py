@@ -7,6 +7,7 @@ import scipy.sparse
 
 from rosenblatt.base.arrays import Array, Matrix, dense, require_finite
 from rosenblatt.base.linear import Linear
+from rosenblatt.engine.blas import row_slices
 
 BLOCK = 1_000_000  # values at a time, which bounds both memory and the wait after Ctrl-C
 DENSE_IS_FASTER = 0.05  # from this share of non-zero values
@@ -15,13 +16,12 @@ SMALLEST = 1e-280  # a column of smaller values would need weights that overflow
 
 def blocks(X: Matrix, width: int = 1) -> list[slice]:
     """Runs of rows, each small enough to work on with `width` more values a row."""
-    rows = max(1, BLOCK // (X.size // X.shape[0] + width))
-    return [slice(start, start + rows) for start in range(0, X.shape[0], rows)]
+    return row_slices(X.shape[0], max(1, BLOCK // (X.size // X.shape[0] + width)))
 
 
 @dataclass(frozen=True)
 class Scaled:
-    """(x − center) / scale, as float32, for the columns in use."""
+    """A standardised matrix: (x − center) / scale, as float32, for the columns in use."""
 
     X: Matrix
     used: Array  # whether each of the original columns is here

@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Self
 
 from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.checks import BOOL, NUMBER, POSITIVE, Allowed, one_of, whole_number
-from rosenblatt.engine.kernel.functions import HIGHEST_DEGREE, KERNELS
+from rosenblatt.engine.kernel.functions import KERNELS, MAX_DEGREE
 from rosenblatt.engine.kernel.train import COMBINATIONS, MAX_EPOCHS, train_kernel
 from rosenblatt.estimators.base import RANDOM_STATE, Classifier
 
@@ -41,7 +41,7 @@ class KernelPerceptron(Classifier):
 
     Examples
     --------
-    >>> from rosenblatt.estimators.kernel import KernelPerceptron
+    >>> from rosenblatt import KernelPerceptron
     >>> X = [[0, 0], [0, 1], [1, 0], [1, 1]]
     >>> KernelPerceptron().fit(X, [0, 1, 1, 0]).predict(X).tolist()
     [0, 1, 1, 0]
@@ -49,7 +49,7 @@ class KernelPerceptron(Classifier):
 
     _allowed: ClassVar[dict[str, Allowed]] = {
         "kernel": one_of(*KERNELS),
-        "degree": whole_number(1, HIGHEST_DEGREE),
+        "degree": whole_number(1, MAX_DEGREE),
         "gamma": one_of("scale") | POSITIVE,
         "coef0": NUMBER,
         "max_iter": whole_number(1, MAX_EPOCHS),
@@ -79,7 +79,7 @@ class KernelPerceptron(Classifier):
         self.record = record
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn from the start."""
+        """Learn from the rows of X and their labels y, forgetting any earlier fit."""
         with self._all_or_nothing():
             self._check_parameters()
             X, y = self._check_rows(X, y, reset=True)
@@ -97,7 +97,7 @@ class KernelPerceptron(Classifier):
                 seed=self._seed(),
                 record=self.record,
             )
-            self.model_, self.stop_reason_, self.n_iter_ = result.model, result.reason, len(result.mistakes)
+            self.model_, self.stop_reason_, self.n_iter_ = result.model, result.reason, result.epochs
             self._record(X, labels, result)
         return self
 

@@ -38,7 +38,7 @@ class SigmoidNetwork(Classifier):
 
     Examples
     --------
-    >>> from rosenblatt.estimators.network import SigmoidNetwork
+    >>> from rosenblatt import SigmoidNetwork
     >>> xor = SigmoidNetwork().fit([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
     >>> xor.stop_reason_, xor.predict([[0, 1], [1, 1]]).tolist()
     ('separated', [1, 0])
@@ -60,7 +60,7 @@ class SigmoidNetwork(Classifier):
         self.record = record
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn from random weights."""
+        """Learn from the rows of X and their labels y, starting from random weights."""
         with self._all_or_nothing():
             self._check_parameters()
             X, y = self._check_rows(X, y, reset=True)
@@ -77,8 +77,7 @@ class SigmoidNetwork(Classifier):
             layers = result.model.first, result.model.output
             self.coefs_ = [layer.weights.T for layer in layers]
             self.intercepts_ = [layer.biases for layer in layers]
-            self.n_iter_, self.stop_reason_ = len(result.mistakes), result.reason
-            self.restarts_ = result.restarts
+            self.n_iter_, self.stop_reason_, self.restarts_ = result.epochs, result.reason, result.restarts
             self._record(X, labels, result)
             if result.reason == "max_iter":
                 message = f"Training had not settled after {self.n_iter_} epochs. Raise max_iter."

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from rosenblatt.base.arrays import Array
+from rosenblatt.base.checks import is_list
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.text import input_names
 
@@ -34,11 +35,13 @@ def input_rows(inputs: int) -> Array:
 
 @dataclass(frozen=True)
 class TruthTable:
+    """A Boolean function, as its output for every row of inputs."""
+
     title: str
     names: list[str]
     outputs: Array
-    joint: str = ", "
-    frame: str = "f({})"
+    separator: str = ", "
+    template: str = "f({})"
 
     @classmethod
     def of_gate(cls, name: str, inputs: int | None = None) -> Self:
@@ -46,19 +49,19 @@ class TruthTable:
             inputs = {"not": 1, "majority": 3}.get(name, 2)
         if name == "not" and inputs != 1:
             raise InputError("NOT has one input. NAND and NOR take more.")
-        function, joint, frame = GATES[name]
+        function, separator, template = GATES[name]
         outputs = function(input_rows(inputs).sum(axis=1), inputs).astype(int)
-        return cls(name.upper(), input_names(inputs), outputs, joint, frame)
+        return cls(name.upper(), input_names(inputs), outputs, separator, template)
 
     @classmethod
     def of_bits(cls, bits: str | Sequence[int] | Array) -> Self:
-        if any(bit not in (0, 1, "0", "1") for bit in bits):
+        if not (isinstance(bits, str) or is_list(bits)):
+            raise InputError(f"A truth table is a list of 0 and 1, or text such as '0001', not {bits!r}.")
+        if any(is_list(bit) or bit not in (0, 1, "0", "1") for bit in bits):
             raise InputError("A truth table holds only 0 and 1.")
         inputs = len(bits).bit_length() - 1
         if len(bits) < 2 or len(bits) != 2**inputs:
-            raise InputError(
-                f"A truth table has 2, 4, 8, 16, ... outputs, one for each row, not {len(bits)}."
-            )
+            raise InputError(f"A truth table has 2, 4, 8, 16, ... outputs, one a row, not {len(bits)}.")
         input_rows(inputs)
         outputs = np.array([int(bit) for bit in bits])
         title = "".join(map(str, outputs[:32])) + ("…" if len(bits) > 32 else "")
@@ -69,5 +72,5 @@ class TruthTable:
         return input_rows(len(self.names))
 
     def written(self, row: Array) -> str:
-        """Like `1 ∧ 1`."""
-        return self.frame.format(self.joint.join(map(str, row)))
+        """A row as it is written on paper, such as `1 ∧ 1`."""
+        return self.template.format(self.separator.join(map(str, row)))

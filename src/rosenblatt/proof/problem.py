@@ -25,14 +25,16 @@ class UndecidedError(TimeoutError):
 
 
 class Deadline:
-    def __init__(self, seconds: float | None) -> None:
+    """The time by which a proof must be found. With None there is no limit."""
+
+    def __init__(self, seconds: float | None, clock: Callable[[], float] = time.monotonic) -> None:
         if not (isinstance(seconds, float | np.floating) and seconds == np.inf):
             (NOT_NEGATIVE | NONE).check(time_limit=seconds)
-        self.end = np.inf if seconds is None else time.monotonic() + seconds
+        self.clock, self.end = clock, np.inf if seconds is None else clock() + seconds
 
     def left(self) -> float:
         """The seconds that remain; raises UndecidedError if there are none."""
-        if (left := self.end - time.monotonic()) <= 0:
+        if (left := self.end - self.clock()) <= 0:
             raise UndecidedError("The time limit was reached before there was a proof.")
         return left
 

@@ -8,26 +8,43 @@ import numpy as np
 from rosenblatt.base.arrays import Array, Matrix, dense, not_finite
 from rosenblatt.base.checks import NUMBER, POSITIVE, one_of, whole_number
 from rosenblatt.base.errors import InputError
+from rosenblatt.engine.blas import STRIP, row_slices
 
 KERNELS = ("linear", "poly", "rbf")
-HIGHEST_DEGREE = 100
-# Sparse rows up to this wide multiply faster as dense blocks.
-NARROW = 1024
-CELLS_AT_ONCE = 2**21
+MAX_DEGREE = 100
+
+
+@dataclass(frozen=True)
+class BlockSizes:
+    """How much is worked on at once. These change the speed and the memory, but not the result."""
+
+    cells: int = 2**21  # in a block of rows
+    rows: int = 4096  # scored at once
+    strip: int = STRIP  # rows for each thread
+    dense_width: int = 1024  # sparse rows up to this wide multiply faster as dense blocks
+
+    def block_rows(self, X: Matrix) -> int:
+        """How many rows make a block that is small in memory and quick to multiply."""
+        width = X.shape[1] if isinstance(X, np.ndarray) else X.nnz // max(1, X.shape[0])
+        return int(np.clip(self.cells // max(1, width), 1, 1024))
+
+
+DEFAULT_SIZES = BlockSizes()
 
 
 @dataclass(frozen=True)
 class Kernel:
-    """linear is x·y + coef0, poly is (gamma x·y + coef0)^degree, and rbf is exp(−gamma |x − y|²)."""
+    """A kernel function: x·y + coef0, (gamma x·y + coef0)^degree, or exp(−gamma |x − y|²)."""
 
     name: str
     degree: int
     gamma: float
     coef0: float
+    sizes: BlockSizes = DEFAULT_SIZES
 
     def __post_init__(self) -> None:
         one_of(*KERNELS).check(kernel=self.name)
-        whole_number(1, HIGHEST_DEGREE).check(degree=self.degree)
+        whole_number(1, MAX_DEGREE).check(degree=self.degree)
         POSITIVE.check(gamma=self.gamma)
         NUMBER.check(coef0=self.coef0)
 
@@ -36,13 +53,13 @@ class Kernel:
 
         The values are float64 whatever the rows are, since a power soon leaves float32's range.
         """
-        if others.shape[1] <= NARROW:
+        if others.shape[1] <= self.sizes.dense_width:
             others = dense(others)
         if self.name == "rbf":
             return self._rbf_against(others)
 
         def values(rows: Matrix) -> Array:
-            base = _dots(rows, others).astype(np.float64, copy=False)
+            base = self._dots(rows, others).astype(np.float64, copy=False)
             if self.name == "poly" and self.gamma != 1:
                 base *= self.gamma
             base += self.coef0
@@ -61,6 +78,10 @@ class Kernel:
         values = self.against(others)
         return lambda rows: values(rows) @ weights
 
+    def _dots(self, rows: Matrix, others: Matrix) -> Array:
+        narrow = others.shape[1] <= self.sizes.dense_width
+        return dense((dense(rows) if narrow else rows) @ others.T)
+
     def _rbf_against(self, others: Matrix) -> Callable[[Matrix], Array]:
         # |x|² − 2 x·y + |y|² loses its digits far from the origin, so move the origin to one of the rows.
         origin = others[0].astype(np.float64) if isinstance(others, np.ndarray) else None
@@ -73,7 +94,7 @@ class Kernel:
 
         def values(rows: Matrix) -> Array:
             rows = moved(rows)
-            distances = _dots(-2 * rows, others)
+            distances = self._dots(-2 * rows, others)
             distances += lengths
             distances += _squared_lengths(rows)[:, None]
             np.maximum(distances, 0, out=distances)
@@ -83,27 +104,23 @@ class Kernel:
         return values
 
 
-def kernel_for(X: Matrix, name: str, degree: int, gamma: float | str, coef0: float) -> Kernel:
+def kernel_for(
+    X: Matrix, name: str, degree: int, gamma: float | str, coef0: float, sizes: BlockSizes
+) -> Kernel:
     """The kernel for these rows, which must be finite. "scale" is 1 / (features · variance)."""
     (one_of("scale") | POSITIVE).check(gamma=gamma)
-    step = rows_at_once(X)
-    for first in range(0, X.shape[0], step):
-        for row in np.flatnonzero(~finite_rows(X[first : first + step])):
-            raise not_finite(X, first + int(row))
+    blocks = row_slices(X.shape[0], sizes.block_rows(X))
+    for block in blocks:
+        for row in np.flatnonzero(~finite_rows(X[block])):
+            raise not_finite(X, block.start + int(row))
     if not isinstance(gamma, str):
-        return Kernel(name, degree, gamma, coef0)
+        return Kernel(name, degree, gamma, coef0, sizes)
     with np.errstate(over="ignore", invalid="ignore"):
-        spread = X.shape[1] * _variance(X)
+        spread = X.shape[1] * _variance(X, blocks)
     scale = 1 / spread if spread else 1.0
     if not 0 < scale < np.inf:
         raise InputError("The values of X are too large or too small for gamma='scale'. Rescale the data.")
-    return Kernel(name, degree, scale, coef0)
-
-
-def rows_at_once(X: Matrix) -> int:
-    """How many rows make a block that is small in memory and quick to multiply."""
-    width = X.shape[1] if isinstance(X, np.ndarray) else X.nnz // max(1, X.shape[0])
-    return int(np.clip(CELLS_AT_ONCE // max(1, width), 1, 1024))
+    return Kernel(name, degree, scale, coef0, sizes)
 
 
 def finite_rows(X: Matrix) -> Array:
@@ -113,9 +130,8 @@ def finite_rows(X: Matrix) -> Array:
     return np.asarray(np.diff(faults_so_far[X.indptr]) == 0)
 
 
-def _variance(X: Matrix) -> float:
-    cells, step = X.shape[0] * X.shape[1], rows_at_once(X)
-    blocks = [slice(first, first + step) for first in range(0, X.shape[0], step)]
+def _variance(X: Matrix, blocks: list[slice]) -> float:
+    cells = X.shape[0] * X.shape[1]
     mean = sum(X[block].astype(np.float64).sum() for block in blocks) / cells
     squares, unstored = 0.0, cells
     for block in blocks:
@@ -128,12 +144,6 @@ def _variance(X: Matrix) -> float:
     return float((squares + unstored * mean**2) / cells)
 
 
-def _dots(rows: Matrix, others: Matrix) -> Array:
-    if isinstance(others, np.ndarray) and others.shape[1] <= NARROW:
-        rows = dense(rows)
-    return dense(rows @ others.T)
-
-
 def _squared_lengths(X: Matrix) -> Array:
     if isinstance(X, np.ndarray):
         return np.asarray(np.einsum("ij,ij->i", X, X))
@@ -141,7 +151,7 @@ def _squared_lengths(X: Matrix) -> Array:
 
 
 def _power(base: Array, degree: int) -> Array:
-    """By repeated squaring, which is many times faster than `**`. It may overwrite `base`."""
+    """base ** degree by repeated squaring, which is many times faster. It may overwrite `base`."""
     result = base if int(degree).bit_count() == 1 else base.copy()
     for bit in f"{degree:b}"[1:]:
         result *= result

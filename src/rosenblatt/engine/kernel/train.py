@@ -15,15 +15,15 @@ from rosenblatt.base.checks import BOOL, FUNCTION, NONE, WHOLE, one_of, whole_nu
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import neuron_count, targets, winners
 from rosenblatt.base.result import FitResult, Moment
-from rosenblatt.engine.blas import strip_workers
-from rosenblatt.engine.kernel.functions import Kernel, kernel_for, rows_at_once
-from rosenblatt.engine.kernel.model import ROWS_AT_ONCE, KernelModel
+from rosenblatt.engine.blas import row_slices, strip_workers
+from rosenblatt.engine.kernel.functions import DEFAULT_SIZES, BlockSizes, Kernel, kernel_for
+from rosenblatt.engine.kernel.model import KernelModel
 
 COMBINATIONS = ("average", "vote", "last")
 MAX_EPOCHS = 1_000_000
 MAX_MOMENTS = 60
 # Rows that look wrong now will mostly be wrong in their turn, so this many share one matrix product.
-SUSPECTS = 64
+LOOKAHEAD = 64
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,7 @@ def train_kernel(
     seed: int = 0,
     record: bool = False,
     progress: Callable[[int], object] | None = None,
+    sizes: BlockSizes = DEFAULT_SIZES,
 ) -> FitResult[KernelModel]:
     """Learn one neuron for two classes, or one a class. `progress` is told the size of each block done."""
     one_of(*COMBINATIONS).check(combine=combine)
@@ -88,9 +89,8 @@ def train_kernel(
     BOOL.check(record=record)
     (FUNCTION | NONE).check(progress=progress)
     rows, epochs = X.shape[0], int(epochs)
-    mistakes = find_mistakes(
-        X, labels, classes, kernel_for(X, kernel, degree, gamma, coef0), epochs, seed, progress
-    )
+    function = kernel_for(X, kernel, degree, gamma, coef0, sizes)
+    mistakes = find_mistakes(X, labels, classes, function, epochs, seed, progress)
     # After an epoch with no mistakes nothing changes, so the rest count in the average without being run.
     model = mistakes.model(combine, epochs * rows)
     by_epoch = np.bincount(mistakes.steps // rows, minlength=epochs)
@@ -113,21 +113,20 @@ def find_mistakes(
     progress: Callable[[int], object] | None = None,
 ) -> Mistakes:
     """Run the perceptron rule until the epochs are up, or one has no mistakes."""
-    order, size = np.random.default_rng(int(seed) % 2**64).permutation(X.shape[0]), rows_at_once(X)
-    wanted = np.where(targets(labels[order], neuron_count(classes)), np.int8(1), np.int8(-1))
-    scores = np.zeros(wanted.shape)
+    order = np.random.default_rng(int(seed) % 2**64).permutation(X.shape[0])
+    truth = np.where(targets(labels[order], neuron_count(classes)), np.int8(1), np.int8(-1))
+    scores = np.zeros(truth.shape)
     # By position in the order: the correction made at the latest visit, which is all that a block has
     # not yet added when it comes round.
-    latest, was_wrong = np.zeros_like(wanted), np.zeros(len(order), bool)
+    latest, was_wrong = np.zeros_like(truth), np.zeros(len(order), bool)
     steps, signs = [], []
-    with strip_workers() as in_strips:
+    with strip_workers(kernel.sizes.strip) as in_strips:
         for epoch in range(epochs):
-            for first in range(0, len(order), size):
-                block = slice(first, first + size)
-                rows, news = X[order[block]], np.flatnonzero(was_wrong)
-                unseen = KernelModel(kernel, X, order[news], latest[news].astype(np.float64))
+            for block in row_slices(len(order), kernel.sizes.block_rows(X)):
+                rows, recent = X[order[block]], np.flatnonzero(was_wrong)
+                unseen = KernelModel(kernel, X, order[recent], latest[recent].astype(np.float64))
                 scores[block] += unseen.block_scores(rows, in_strips)
-                latest[block] = _corrections(kernel, rows, wanted[block], scores[block])
+                latest[block] = _corrections(kernel, rows, truth[block], scores[block])
                 was_wrong[block] = latest[block].any(axis=1)
                 if progress:
                     progress(rows.shape[0])
@@ -140,20 +139,20 @@ def find_mistakes(
     return Mistakes(X, kernel, all_steps, order[all_steps % len(order)], np.concatenate(signs))
 
 
-def _corrections(kernel: Kernel, rows: Matrix, wanted: Array, scores: Array) -> Array:
+def _corrections(kernel: Kernel, rows: Matrix, truth: Array, scores: Array) -> Array:
     """Go through a block in order, from one mistake to the next. A score of 0 is a mistake."""
-    signs, scores, wanted = np.zeros_like(wanted), scores.T.copy(), wanted.T.astype(np.float64, order="C")
+    signs, scores, truth = np.zeros_like(truth), scores.T.copy(), truth.T.astype(np.float64, order="C")
     values = kernel.against(rows)
-    alike: dict[int, Array] = {}
+    gram: dict[int, Array] = {}  # the rows of the kernel matrix that have been needed
     start = 0
-    while len(ahead := start + np.flatnonzero((scores[:, start:] * wanted[:, start:] <= 0).any(axis=0))):
+    while len(ahead := start + np.flatnonzero((scores[:, start:] * truth[:, start:] <= 0).any(axis=0))):
         row = int(ahead[0])
-        if row not in alike:
-            suspects = [place for place in ahead[:SUSPECTS].tolist() if place not in alike]
-            alike.update(zip(suspects, values(rows[suspects]), strict=True))
-        for neuron in np.flatnonzero(scores[:, row] * wanted[:, row] <= 0):
-            signs[row, neuron] = wanted[neuron, row]
-            scores[neuron] += wanted[neuron, row] * alike[row]
+        if row not in gram:
+            upcoming = [place for place in ahead[:LOOKAHEAD].tolist() if place not in gram]
+            gram.update(zip(upcoming, values(rows[upcoming]), strict=True))
+        for neuron in np.flatnonzero(scores[:, row] * truth[:, row] <= 0):
+            signs[row, neuron] = truth[neuron, row]
+            scores[neuron] += truth[neuron, row] * gram[row]
         start = row + 1
     if not np.isfinite(scores).all():
         raise InputError("The kernel's values overflowed. Scale the data down, or lower gamma or the degree.")
@@ -161,5 +160,5 @@ def _corrections(kernel: Kernel, rows: Matrix, wanted: Array, scores: Array) -> 
 
 
 def _is_always_right(model: KernelModel, X: Matrix, labels: Array) -> bool:
-    blocks = (slice(first, first + ROWS_AT_ONCE) for first in range(0, len(labels), ROWS_AT_ONCE))
+    blocks = row_slices(len(labels), model.kernel.sizes.rows)
     return all(np.array_equal(winners(model.scores(X[block])), labels[block]) for block in blocks)

@@ -1,74 +1,16 @@
-"""Other code in the process uses Numba, HiGHS, Matplotlib and BLAS too. Neither side harms the other."""
+"""A user's Matplotlib style and our saved pictures do not affect each other."""
 
 from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier
 
-import highspy
 import matplotlib
 import matplotlib.style
-import numba
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
-from threadpoolctl import ThreadpoolController
 
 import rosenblatt
-from rosenblatt.engine import blas as strips
-from rosenblatt.proof.problem import UndecidedError
 
 X, AND = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1]
-
-
-def test_numba_compiles_a_function_that_has_no_module():
-    rosenblatt.Neuron().fit(X, AND)
-    namespace = {}
-    exec("def made(x): return x + 1", namespace)  # as SymPy's lambdify does
-    assert namespace["made"].__module__ is None
-    assert numba.njit(namespace["made"])(1) == 2
-
-
-def users_solve(threads):
-    program = highspy.Highs()
-    program.setOptionValue("output_flag", False)
-    program.setOptionValue("threads", threads)
-    program.addVar(0, 1)
-    return program.run() == highspy.HighsStatus.kOk
-
-
-@pytest.mark.parametrize("threads", [1, 2, 5])
-@pytest.mark.parametrize("user_first", [True, False])
-def test_highs_works_in_either_order(user_first, threads):
-    highspy.Highs.resetGlobalScheduler(True)  # as in a new process
-    try:
-        if user_first:
-            assert users_solve(threads)
-        assert rosenblatt.integer_weights("0001") == ((1, 1), 2)
-        assert users_solve(threads)
-    finally:
-        highspy.Highs.resetGlobalScheduler(True)
-
-
-@pytest.mark.parametrize("call", ["setOptionValue", "addVars", "changeColsCost", "addRows"])
-def test_a_call_that_highs_refuses_is_reported(monkeypatch, call):
-    monkeypatch.setattr(highspy.Highs, call, lambda *_: highspy.HighsStatus.kError)
-    with pytest.raises(UndecidedError, match="HiGHS, refused"):
-        rosenblatt.integer_weights("0001")
-
-
-def test_every_core_works_where_blas_cannot_be_seen(monkeypatch):
-    monkeypatch.setattr(strips, "_blas", lambda: ThreadpoolController().select(user_api=[]))  # as on macOS
-    monkeypatch.setattr("os.cpu_count", lambda: 3)
-    all_three = Barrier(3, timeout=10)
-
-    def meet(strip):
-        all_three.wait()
-        return strip
-
-    rows = np.arange(3 * strips.STRIP)
-    with strips.strip_workers() as in_strips:
-        assert np.array_equal(in_strips(meet, rows), rows)
-
-
 USERS_STYLE = [
     "dark_background",
     {

@@ -1,0 +1,32 @@
+"""`rosenblatt evaluate`."""
+
+import numpy as np
+import polars as pl
+import pytest
+from sklearn import metrics
+
+import rosenblatt
+
+
+def predictions(cli, path="shop.csv"):
+    return cli("predict", "m.json", path, "--json").json["predictions"]
+
+
+def test_evaluate_agrees_with_scikit_learn(shop, cli):
+    found, pair = cli("evaluate", "m.json", "shop.csv", "--json").json, (shop["sold"], predictions(cli))
+    assert found["accuracy"] == metrics.accuracy_score(*pair)
+    assert found["baseline"] == shop["sold"].value_counts()["count"].max() / 90
+    assert found["confusion"] == metrics.confusion_matrix(*pair).tolist()
+    precision = metrics.precision_score(*pair, average=None, zero_division=np.nan)
+    np.testing.assert_array_equal(np.array(found["precision"], dtype=float), precision)
+    assert found["recall"] == metrics.recall_score(*pair, average=None).tolist()
+
+
+def test_labels_never_seen_are_reported(shop, cli):
+    shop.with_columns(pl.col("sold").replace({"soon": "never", "fast": "fast."})).write_csv("new.csv")
+    result = cli("evaluate", "m.json", "new.csv", "--json")
+    assert "'never'" in result.err
+    assert "'fast.'" in result.err
+    assert result.json["unseen_label_rows"] == (shop["sold"] == "soon").sum()
+    with pytest.warns(UserWarning, match="never saw"):
+        rosenblatt.load("m.json").evaluate("new.csv")
