@@ -1,11 +1,14 @@
-"""The examples in the docs run."""
+"""The examples in the docs run, and give what the docs show."""
 
+import ast
 import doctest
+import io
 import os
 import re
 import shlex
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
@@ -15,21 +18,76 @@ import rosenblatt
 ROOT = Path(__file__).parent.parent
 PAGES = [
     *sorted(ROOT.glob("README*.md")),
-    *(ROOT / "docs" / name for name in ["api.md", "beyond.md", "proofs.md", "scikit-learn.md", "tour.md"]),
+    *(
+        ROOT / "docs" / name
+        for name in ["api.md", "beyond.md", "commands.md", "proofs.md", "scikit-learn.md", "tour.md"]
+    ),
 ]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run(page, cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    blocks, names = re.findall(r"```(sh|python)\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL), {}
+# A comment that begins as a Python value does is the result of its line. Any other is a remark.
+RESULT = re.compile(r"  # ((?:[-\d\[({'\"]|True|False|None).*)")
+
+
+def check_output(shown, real):
+    """The spacing is free, and ... stands for any text."""
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    assert doctest.OutputChecker().check_output(shown.strip(), real.strip(), flags), (
+        f"{shown}\nis not\n{real}"
+    )
+
+
+def run_python(code, names):
+    """Run each statement, and compare what it prints, gives or assigns with its `# result`."""
+    for statement in ast.parse(code).body:
+        shown = RESULT.search(code.splitlines()[statement.end_lineno - 1])
+        with redirect_stdout(io.StringIO()) as printed:
+            if isinstance(statement, ast.Expr):
+                value = eval(ast.unparse(statement), names)
+            else:
+                exec(ast.unparse(statement), names)
+        if shown and printed.getvalue():
+            check_output(shown[1], printed.getvalue())
+        elif shown:
+            if isinstance(statement, ast.Assign):
+                value = eval(ast.unparse(statement.targets[0]), names)
+            assert value == ast.literal_eval(shown[1])
+
+
+def run_page(text, cli):
+    """Run a page's examples in order. A text block straight after an sh block is what its commands print."""
+    blocks = re.findall(r"```(sh|python)\n(.*?)```(?:\s*```text\n(.*?)```)?", text, re.DOTALL)
     assert blocks
-    for language, code in blocks:
+    names = {}
+    for language, code, shown in blocks:
         if language == "python":
-            exec(code, names)
+            run_python(code, names)
+        printed = ""
         for line in re.findall(r"^rosenblatt (.*)", code, re.MULTILINE):
             result = cli(*shlex.split(line, comments=True))
             assert result.code == 0, (line, result.err)
+            printed += result.out
+        if shown:
+            check_output(shown, printed)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_give_what_the_page_shows(page, cli, folder):
+    run_page(page.read_text(encoding="utf-8"), cli)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "```python\nprint(1 + 1)  # 3\n```",
+        "```python\n[1 + 1]  # [3]\n```",
+        "```python\nword = 'a'  # 'b'\n```",
+        "```sh\nrosenblatt --version\n```\n\n```text\nperceptron ...\n```",
+    ],
+)
+def test_a_wrong_result_on_a_page_is_caught(page, cli):
+    with pytest.raises(AssertionError, match=r"is not|=="):
+        run_page(page, cli)
 
 
 @pytest.mark.parametrize("name", ["README.md", "README.ja.md"])
@@ -55,7 +113,7 @@ def test_every_public_name_is_in_the_reference():
     assert [name for name in rosenblatt.__all__ if f"{name}`" not in page] == []
 
 
-def test_docstring_examples_run():
+def test_docstring_examples_run(folder):
     runner = doctest.DocTestRunner()
     for name in rosenblatt.__all__:
         for example in doctest.DocTestFinder().find(getattr(rosenblatt, name), name):

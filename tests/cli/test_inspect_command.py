@@ -2,6 +2,8 @@
 
 import numpy as np
 
+import rosenblatt
+
 
 def predictions(cli, path="shop.csv"):
     return cli("predict", "m.json", path, "--json").json["predictions"]
@@ -15,3 +17,17 @@ def test_inspected_weights_give_the_predictions(shop, cli):
     X = np.c_[shop["year"], shop["price"], shop["colour"] == "blue", shop["colour"] == "red", np.ones(90)]
     for matrix in (exact, printed):
         assert np.array(list(weights))[(X @ matrix).argmax(axis=1)].tolist() == predictions(cli)
+
+
+def test_top_keeps_the_strongest_weights_whatever_their_units(folder, cli):
+    X = np.random.default_rng(0).normal(size=(500, 3))
+    table = {"weak": X[:, 0] / 1000, "strong": X[:, 1] * 1000, "middle": X[:, 2], "y": X @ [1, 9, 3] > 0}
+    rosenblatt.train(table, out="m.json")
+
+    def listed(top):
+        lines = cli("inspect", "m.json", "--top", top).out.split(" weight\n")[1].splitlines()
+        return [line.split()[0] for line in lines]
+
+    assert listed(2) == ["strong", "middle", "(bias)"]
+    assert listed(0) == listed(3) == ["weak", "strong", "middle", "(bias)"]
+    assert "the 2 strongest of 3" in cli("inspect", "m.json", "--top", 2).out

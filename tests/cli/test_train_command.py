@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+import xlsxwriter
 
 
 def test_a_neuron_reads_true_and_false_as_one_and_zero(folder, cli):
@@ -41,3 +42,37 @@ def test_public_tables_train_as_they_are(public_data, cli, name, label, rows):
         cli("train", public_data / name, "--json", *(["--label", label] if label else [])).json["rows"]
         == rows
     )
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        (
+            "--kernel poly --degree 2 --gamma 0.25 --coef0 3",
+            {"kernel": "poly", "degree": 2, "gamma": 0.25, "coef0": 3},
+        ),
+        ("--kernel linear --combine vote", {"kernel": "linear", "voted": True}),
+        ("", {"kernel": "rbf", "degree": 3, "coef0": 1, "voted": False}),
+    ],
+)
+def test_the_kernels_flags_reach_the_model(folder, cli, flags, expected):
+    trained = cli("train", "circles", "--model", "kernel", *flags.split(), "--out", "m.json", "--json").json
+    assert expected.items() <= cli("inspect", "m.json", "--json").json.items()
+    assert (trained["train_accuracy"] > 0.9) == (expected["kernel"] != "linear")
+
+
+def test_sheet_picks_the_sheet_in_every_command(folder, cli):
+    with xlsxwriter.Workbook("book.xlsx") as book:
+        for name, labels in {"first": "abab", "二枚目": "aaabbb"}.items():
+            sheet = book.add_worksheet(name)
+            sheet.write_column(0, 0, ["width", *(1.5 * n for n in range(len(labels)))])
+            sheet.write_column(0, 1, ["kind", *labels])
+    second = ["book.xlsx", "--sheet", "二枚目", "--json"]
+    assert cli("train", "book.xlsx", "--json").json["rows"] == 4
+    assert cli("train", *second, "--out", "m.json").json["rows"] == 6
+    assert cli("predict", "m.json", *second).json["predictions"] == list("aaabbb")
+    assert cli("evaluate", "m.json", *second).json["accuracy"] == 1
+    assert cli("separable", *second).json["separable"]
+    missing = cli("train", "book.xlsx", "--sheet", "third")
+    assert missing.code == 2
+    assert "'二枚目'" in missing.err

@@ -37,3 +37,11 @@ def test_no_smaller_weights_exist(inputs):
 def test_what_is_not_a_truth_table_is_refused(outputs):
     with pytest.raises(InputError):
         integer_weights(outputs)
+
+
+@pytest.mark.parametrize(
+    "outputs", [5, None, 0.5, {0, 1}, {0: 1, 1: 0}, np.eye(2), [np.ones(2)] * 2, iter([0, 1])]
+)
+def test_what_is_not_a_list_of_outputs_is_refused(outputs):
+    with pytest.raises(InputError, match="truth table"):
+        integer_weights(outputs)

@@ -1,5 +1,7 @@
 """Saving a model and loading it again."""
 
+import json
+
 import pytest
 from tables import MODELS
 
@@ -22,3 +24,9 @@ def test_a_reloaded_model_is_the_same(tmp_path, data):
     again = rosenblatt.load(tmp_path / "m.json")
     assert (again.encoder, again.weights()) == (model.encoder, model.weights())
     assert again.predict(MODELS / data).tolist() == model.predict(MODELS / data).tolist()
+
+
+@pytest.mark.parametrize("path", sorted(MODELS.glob("v1-*.json")), ids=lambda path: path.name)
+def test_a_format_1_file_is_saved_again_with_the_same_values(tmp_path, path):
+    rosenblatt.load(path).save(tmp_path / "m.json")
+    assert json.loads((tmp_path / "m.json").read_bytes()) == json.loads(path.read_bytes())

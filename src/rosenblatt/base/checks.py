@@ -20,17 +20,18 @@ class Allowed:
     accepts: Callable[[Any], bool]
 
     def __or__(self, other: "Allowed") -> "Allowed":
-        description = f"{self.description}, or {other.description}"
+        # None only stands for an option that was not given, and no flag can be set to it.
+        description = self.description if other is NONE else f"{self.description}, or {other.description}"
         return Allowed(description, lambda value: self.accepts(value) or other.accepts(value))
 
-    def check(self, **parameters: Any) -> None:
+    def check(self, **parameters: object) -> None:
         """Raise InputError for the first of these parameters whose value is not allowed."""
         for name, value in parameters.items():
             if not self.accepts(value):
                 raise InputError(f"{option(name)} must be {self.description}, not {value!r}.")
 
 
-def is_number(value: Any) -> bool:
+def is_number(value: object) -> bool:
     """Whether it is a finite number, and not a bool."""
     try:
         return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
@@ -38,7 +39,7 @@ def is_number(value: Any) -> bool:
         return False
 
 
-def is_list(value: Any) -> bool:
+def is_list(value: object) -> bool:
     """Whether it holds items in order, as a list, tuple, array or column does. Text does not count."""
     sized = hasattr(value, "__len__") and getattr(value, "ndim", 1) == 1
     return sized and not isinstance(value, str | bytes | Set | Mapping)
@@ -50,7 +51,9 @@ def whole_number(least: int, most: float = math.inf) -> Allowed:
 
 
 def one_of(*words: str) -> Allowed:
-    return Allowed(" or ".join(map(repr, words)), lambda value: isinstance(value, str) and value in words)
+    *others, last = map(repr, words)
+    listed = f"{', '.join(others)} or {last}" if others else last
+    return Allowed(listed, lambda value: isinstance(value, str) and value in words)
 
 
 NONE = Allowed("None", lambda value: value is None)

@@ -49,7 +49,7 @@ def _scratch_beside(target: Path, suffix: str) -> Iterator[Path]:
             os.fsync(written.fileno())
         scratch.replace(target)
     finally:
-        if scratch.exists():
+        if scratch.exists():  # on a read-only disk, even removing a missing file is an error
             scratch.unlink()
 
 

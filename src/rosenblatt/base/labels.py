@@ -1,7 +1,5 @@
 """Labels of any type as class numbers."""
 
-from typing import Any
-
 import numpy as np
 
 from rosenblatt.base.arrays import Array
@@ -17,9 +15,8 @@ def number_labels(y: Array) -> tuple[Array, Array]:
         # Counting is many times faster than sorting.
         offsets = whole.astype(np.int64, copy=False) - low if low else whole
         present = np.bincount(offsets) > 0
-        numbers = (
-            offsets.astype(np.int32) if present.all() else (np.cumsum(present, dtype=np.int32) - 1)[offsets]
-        )
+        places = np.cumsum(present, dtype=np.int32) - 1
+        numbers = offsets.astype(np.int32) if present.all() else places[offsets]
         return (np.flatnonzero(present) + low).astype(y.dtype), numbers
     try:
         found = np.fromiter(set(y.tolist()), dtype=object) if y.dtype == object else np.unique(y)
@@ -48,7 +45,7 @@ def class_numbers(y: Array, classes: Array) -> Array:
         ) from None
 
 
-def _as_whole_numbers(y: Array) -> Any:
+def _as_whole_numbers(y: Array) -> Array | None:
     if y.dtype.kind in "bi" or (y.dtype.kind == "u" and y.dtype.itemsize < 8):
         return y
     if y.dtype.kind == "f" and np.abs(y).max() < 2**31:

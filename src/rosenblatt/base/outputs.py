@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from operator import attrgetter
 from pathlib import Path
 
 from rosenblatt.base.errors import InputError
@@ -10,23 +11,12 @@ from rosenblatt.base.report import option
 
 SUFFIXES = {"gif": (".gif",), "plot": (".png", ".svg", ".pdf"), "html": (".html", ".htm")}
 # A name that promises another format gives a file that will not open, perhaps in place of one that did.
-FORMATS = {
-    ".csv",
-    ".json",
-    ".xlsx",
-    ".xls",
-    ".parquet",
-    ".tsv",
-    ".jsonl",
-    ".gz",
-    ".bz2",
-    ".xz",
-    ".zip",
-}.union(*SUFFIXES.values())
+DATA_FORMATS = {".csv", ".json", ".xlsx", ".xls", ".parquet", ".tsv", ".jsonl", ".gz", ".bz2", ".xz", ".zip"}
+FORMATS = DATA_FORMATS.union(*SUFFIXES.values())
 
 
 def check_format(out: PathLike | None, written: str) -> None:
-    """`out` is written in the format `written`, such as "json", whatever its name."""
+    """Refuse a name that promises another format than the one `written`, such as "json"."""
     if out and Path(out).suffix.lower() in FORMATS - {f".{written}"}:
         raise InputError(
             f"{option('out', str(out))}: this writes {written.upper()}, so end the name in .{written}."
@@ -34,9 +24,10 @@ def check_format(out: PathLike | None, written: str) -> None:
 
 
 def check_outputs(inputs: Iterable[PathLike], **outputs: PathLike | None) -> None:
-    """Each output must be writable, of the right suffix, and neither an input nor another output."""
+    """Refuse an output that is unwritable, has the wrong suffix, or is an input or another output."""
     taken: dict[Path, str] = {}
-    sources = [0 if source == "-" else source for source in inputs]
+    # Standard input is descriptor 0.
+    sources = list(filter(os.path.exists, [0 if source == "-" else source for source in inputs]))
     for name, given in outputs.items():
         if given is None:
             continue
@@ -49,9 +40,7 @@ def check_outputs(inputs: Iterable[PathLike], **outputs: PathLike | None) -> Non
             cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
         elif not os.access(path if path.exists() else path.parent, os.W_OK):
             cause = "there is no permission to write it"
-        elif path.is_file() and any(
-            os.path.exists(s) and _same_file(os.stat(s), path.stat()) for s in sources
-        ):
+        elif path.is_file() and any(_same_file(os.stat(source), path.stat()) for source in sources):
             cause = "this is an input file, and writing would destroy it"
         elif taken.setdefault(path.resolve(), name) != name:
             cause = f"{option(taken[path.resolve()])} writes to the same file"
@@ -63,6 +52,5 @@ def _same_file(one: os.stat_result, other: os.stat_result) -> bool:
     if one.st_ino and other.st_ino:
         return os.path.samestat(one, other)
     # Some Windows drives give every file inode 0. Under any name, a file still has one size and age.
-    return all(
-        getattr(one, fact) == getattr(other, fact) for fact in ("st_size", "st_mtime_ns", "st_ctime_ns")
-    )
+    size_and_age = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns")
+    return bool(size_and_age(one) == size_and_age(other))

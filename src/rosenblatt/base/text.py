@@ -21,7 +21,7 @@ def spreadsheet_safe(cell: str) -> str:
 
 
 def number(value: float, digits: int = 4) -> str:
-    """At most this many significant digits, though whole numbers of ordinary size are never cut."""
+    """A number to this many significant digits. The whole part of an ordinary number is never cut."""
     value = float(value) + 0.0  # turns −0.0 into 0.0
     text = f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e16 else f"{value:.{digits}g}"
     return text.replace("-", "−")
@@ -34,13 +34,11 @@ def vector(values: Iterable[float], digits: int = 4) -> str:
 def weighted_sum(
     weights: Sequence[float], names: Sequence[str], bias: float | None = None, digits: int = 4
 ) -> str:
-    """Like `0.2·x1 + 0.1·x2 − 0.3`."""
+    """A weighted sum as it is written on paper, such as `0.2·x1 + 0.1·x2 − 0.3`."""
     terms = [(weight, f"·{name}") for weight, name in zip(weights, names, strict=True)]
     if bias is not None:
         terms.append((bias, ""))
-    text = "".join(
-        f" {'−' if value < 0 else '+'} {number(abs(value), digits)}{name}" for value, name in terms
-    )
+    text = "".join(f" {'−' if w < 0 else '+'} {number(abs(w), digits)}{name}" for w, name in terms)
     return ("−" if text.startswith(" −") else "") + text[3:]
 
 

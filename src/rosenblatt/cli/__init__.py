@@ -22,16 +22,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (
-    gate.gate,
-    train.train,
-    separable.separable,
-    predict.predict,
-    evaluate.evaluate,
-    inspect.inspect,
-    sample.sample,
-):
-    app.command()(command)
+app.command()(gate.gate)
+app.command()(train.train)
+app.command()(separable.separable)
+app.command()(predict.predict)
+app.command()(evaluate.evaluate)
+app.command()(inspect.inspect)
+app.command()(sample.sample)
 
 
 def _print_version(wanted: bool) -> None:
@@ -63,6 +60,7 @@ def _tune_interpreter() -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run the command and exit. Without `arguments`, it reads the process's own and handles its signals."""
     spell_out_missing_signs()
     if arguments is None:  # leave through the usual clean-up, so that no half-written file stays
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))

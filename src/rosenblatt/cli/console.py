@@ -19,7 +19,7 @@ PLAIN_SIGNS = str.maketrans({
 
 
 def spell_out_missing_signs() -> None:
-    """A Shift-JIS or ASCII terminal has no ≥, so write >=. Any other letter that it lacks is escaped."""
+    """Write >= for ≥ on a terminal that lacks it, such as Shift-JIS. Other missing letters are escaped."""
 
     def plain(error: Any) -> tuple[str, int]:
         missing = error.object[error.start : error.end].translate(PLAIN_SIGNS)
@@ -36,25 +36,19 @@ def print_json(result: dict[str, Any]) -> None:
 
 
 def print_table(rows: Sequence[Sequence[object]], left: int = 1) -> None:
-    """The first `left` columns are aligned left, and the rest right."""
+    """Print a table with the first `left` columns aligned left, and the rest right."""
     from rich.cells import cell_len
 
     cells = [[printable(cell, 200) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        padded = [
-            cell + gap if j < left else gap + cell
-            for j, (cell, gap) in enumerate(zip(row, gaps, strict=True))
-        ]
+        padded = [cell + gaps[j] if j < left else gaps[j] + cell for j, cell in enumerate(row)]
         print("  " + "  ".join(padded).rstrip())
 
 
 def write_whole(parts: Iterable[str], path: Path | None, contents: str) -> None:
-    """Write to a file, or else to standard output, only once all the parts are made.
-
-    So an error leaves no half result in a pipe.
-    """
+    """Write to a file or standard output once all the parts are made, so that an error leaves no half."""
     with closing(ScratchFile(contents)) as pending:
         for part in parts:
             pending.write(part.encode())

@@ -23,18 +23,12 @@ def evaluate(
     loaded = load(model)
     scores = loaded.evaluate(data, label, **reading)
     if json:
-        print_json(
-            {
-                "rows": scores.rows,
-                "accuracy": scores.accuracy,
-                "baseline": scores.baseline,
-                "classes": [str(name) for name in loaded.classes],
-                "confusion": scores.confusion.tolist(),
-                "precision": scores.precision,
-                "recall": scores.recall,
-                "unseen_label_rows": int(scores.unseen_labels.sum()),
-            }
-        )
+        print_json({
+            "rows": scores.rows, "accuracy": scores.accuracy, "baseline": scores.baseline,
+            "classes": [str(name) for name in loaded.classes], "confusion": scores.confusion.tolist(),
+            "precision": scores.precision, "recall": scores.recall,
+            "unseen_label_rows": int(scores.unseen_labels.sum()),
+        })  # fmt: skip
     else:
         print_accuracy("Accuracy", scores)
-        print_confusion("Confusion", loaded, scores, most_across=50)
+        print_confusion("Confusion", loaded, scores, max_columns=50)

@@ -42,9 +42,8 @@ def gate(
     from rosenblatt.logic.function import truth_table
 
     check_outputs([], gif=gif, html=html, plot=plot)
-    report = GateReport(
-        truth_table(function, inputs), [path for path in (gif, html, plot) if path], steps, json
-    )
+    pictures = [path for path in (gif, html, plot) if path]
+    report = GateReport(truth_table(function, inputs), pictures, steps, json)
     learning = options.textbook_options(rate, init, order, max_steps, fires_at_zero)
     if hidden is None:
         (report.circuit if circuit else report.neuron)(learning | {"seed": seed})
@@ -52,7 +51,5 @@ def gate(
     if circuit:
         raise InputError("--hidden and --circuit do not go together: a circuit chooses its own neurons.")
     for name, value in (learning | ({"steps": True} if steps else {})).items():
-        raise InputError(
-            f"{option(name, value)} is for the textbook rule, and --hidden learns by backpropagation."
-        )
+        raise InputError(f"{option(name, value)} is for the textbook rule; --hidden uses backpropagation.")
     report.network(hidden, seed)

@@ -70,33 +70,22 @@ class GateReport:
                 f"--steps lists at most {MAX_NEURONS_WORKED} neurons, and this has {len(neurons)}."
             )
         note_if_rounded(all(neuron.exact for neuron in neurons))
-        names = [
-            f"{name} ({meaning})" for name, meaning in zip(neurons[-1].names, circuit.meanings, strict=False)
-        ]
+        names = [f"{neurons[-1].names[k]} ({meaning})" for k, meaning in enumerate(circuit.meanings)]
         named = list(zip([*names, "The output"], neurons, strict=True))
         size = f"The circuit has {count(len(names), 'hidden neuron')}." if names else "One neuron is enough."
         lines = [f"{self._verdict(outputs)} {size}"]
         for name, neuron in named:
             failure = "" if neuron.stop_reason == "separated" else ", not learnt"
-            lines.append(
-                f"  {name} fires when {neuron.equation}  [{count(neuron.updates, 'update')}{failure}]"
-            )
-        record = _records(circuit.output)[0] | {
-            "updates": circuit.updates,
-            "stop_reason": circuit.stop_reason,
-        }
+            effort = count(neuron.updates, "update") + failure
+            lines.append(f"  {name} fires when {neuron.equation}  [{effort}]")
+        (record,) = _records(circuit.output)
+        record |= {"updates": circuit.updates, "stop_reason": circuit.stop_reason}
         hidden = zip(_records(circuit.first), circuit.meanings, strict=False)
         record["hidden"] = [weights | {"meaning": meaning} for weights, meaning in hidden]
         if self.pictures:
             self._draw(circuit.history)
-        self._print(
-            "circuit",
-            outputs,
-            lines,
-            record,
-            "Each neuron can learn its part: raise --max-steps or --rate.",
-            named,
-        )
+        advice = "Each neuron can learn its part: raise --max-steps or --rate."
+        self._print("circuit", outputs, lines, record, advice, named)
 
     def network(self, hidden: int, seed: int) -> None:
         from rosenblatt.engine.network.train import train_network  # loads SciPy
@@ -138,15 +127,12 @@ class GateReport:
         advice: str,
         neurons: Sequence[tuple[str, Neuron]] = (),
     ) -> None:
-        """The steps of the `neurons`, the truth table, the `lines`, and the `advice` if it was not learnt."""
+        """Print the steps of the `neurons`, the truth table, the `lines`, and on failure the `advice`."""
         table, worked = self.table, neurons if self.steps else ()
         right = outputs == table.outputs
         if self.json:
-            record = {
-                "learned": bool(right.all()),
-                "inputs": table.names,
-                "outputs": outputs.tolist(),
-            } | record
+            answer = {"learned": bool(right.all()), "inputs": table.names, "outputs": outputs.tolist()}
+            record = answer | record
             for place, (_, neuron) in enumerate(worked, 1):
                 steps = [step | {"neuron": place} for step in step_records(neuron.history.replay)]
                 record.setdefault("steps", []).extend(steps)
@@ -156,14 +142,11 @@ class GateReport:
                 print(heading, end="\n" if heading else "")
                 print_steps(neuron.history.replay, neuron.exact)
             print(table.title)
-            shown = zip(table.rows[:MAX_ROWS_PRINTED], outputs, table.outputs, strict=False)
-            print_table(
-                [
-                    [f"{table.written(x)} = {t}", "" if y == t else f"but the {learner} gives {y}"]
-                    for x, y, t in shown
-                ],
-                2,
-            )
+            rows = [
+                [f"{table.written(x)} = {t}", "" if y == t else f"but the {learner} gives {y}"]
+                for x, y, t in zip(table.rows[:MAX_ROWS_PRINTED], outputs, table.outputs, strict=False)
+            ]
+            print_table(rows, left=2)
             if len(outputs) > MAX_ROWS_PRINTED:
                 print(f"  … {right.sum():,} of all {len(outputs):,} rows are right")
             print("", *lines, sep="\n")

@@ -32,20 +32,13 @@ def matching_path(pattern: str | None) -> str | None:
 
 
 Data = Annotated[
-    str,
-    Argument(
-        help="A file, - for standard input, or a built-in sample.", show_default=False, callback=matching_path
-    ),
+    str, Argument(help="A file, - for standard input, or a built-in sample.", callback=matching_path)
 ]
 SeveralData = Annotated[
     list[str],
-    Argument(
-        help="One or more files, - for standard input, or a built-in sample.",
-        show_default=False,
-        callback=matching_paths,
-    ),
+    Argument(help="One or more files, - for standard input, or a built-in sample.", callback=matching_paths),
 ]
-ModelFile = Annotated[Path, Argument(help="A file written by train --out.", show_default=False)]
+ModelFile = Annotated[Path, Argument(help="A file written by train --out.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Seed = Annotated[int, Option(min=0, help="Settles every random choice.")]
 
@@ -87,9 +80,7 @@ def with_reading(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the options that say how to read a file. They arrive in its `**reading`."""
     *own, _ = inspect.signature(command).parameters.values()
     keyword = inspect.Parameter.KEYWORD_ONLY
-    shared = [
-        inspect.Parameter(name, keyword, default=None, annotation=kind) for name, kind in READING.items()
-    ]
+    shared = [inspect.Parameter(name, keyword, default=None, annotation=READING[name]) for name in READING]
     vars(command)["__signature__"] = inspect.Signature([*own, *shared])
     return command
 
@@ -97,22 +88,15 @@ def with_reading(command: Callable[..., None]) -> Callable[..., None]:
 def textbook_options(
     rate: float | None, init: str | None, order: str | None, max_steps: int | None, fires_at_zero: bool | None
 ) -> dict[str, Any]:
-    """Those that were given, as `Neuron` takes them."""
-    start: Any = init
-    if init not in (None, "zeros", "random"):
-        try:
-            start = [
-                float(part) for part in str(init).strip("[]() ").replace("−", "-").replace(",", " ").split()
-            ]
-        except ValueError:
-            raise InputError(
-                f"--init takes zeros, random, or numbers such as 0.5,0.5,-1, not {init!r}."
-            ) from None
-    given = {
-        "rate": rate,
-        "init": start,
-        "order": order,
-        "max_steps": max_steps,
-        "fires_at_zero": fires_at_zero,
-    }
+    """The textbook rule's options that were given, as `Neuron` takes them."""
+    start = init if init is None or init in ("zeros", "random") else _starting_weights(init)
+    learning = {"rate": rate, "init": start, "order": order, "max_steps": max_steps}
+    given = learning | {"fires_at_zero": fires_at_zero}
     return {name: value for name, value in given.items() if value is not None}
+
+
+def _starting_weights(text: str) -> list[float]:
+    try:
+        return [float(part) for part in text.strip("[]() ").replace("−", "-").replace(",", " ").split()]
+    except ValueError:
+        raise InputError(f"--init takes zeros, random, or numbers such as 1,1,-1.5, not {text!r}.") from None

@@ -8,7 +8,7 @@ from rosenblatt.proof.diagnose import why_not
 from rosenblatt.workflows.findings import ANSWERS, Finding, Findings, exact_numbers
 from rosenblatt.workflows.separable import MAX_CLASSES_IN_PAIRS
 
-MAX_PRINTED, LONGEST_PRINTED = 40, 40
+MAX_PRINTED, MAX_DIGITS = 40, 40
 KINDS = {
     "complete": "Complete separation: logistic regression has no finite fit.",
     "quasi-complete": "Quasi-complete separation: a plane has no row on its wrong side, though some lie on "
@@ -41,13 +41,12 @@ def print_proof(finding: Finding, features: list[str], unit: str) -> None:
         terms = [[name, str(weight)] for name, weight in zip(features, weights, strict=True) if weight]
         _print_exact(["feature", "weight"], [*terms, ["(bias)", str(bias)]])
     elif verdict.witness is not None:
-        sides = (
-            [i for i in sorted(verdict.witness) if question.problem.signs[i] == sign] for sign in (-1, 1)
-        )
+        sides = [[i for i in sorted(verdict.witness) if question.problem.signs[i] == s] for s in (-1, 1)]
         print(why_not(list(zip(question.sides, map(finding.lines, sides), strict=True)), unit))
         shares = [
-            [str(question.lines[i]), question.sides[int(question.problem.signs[i] > 0)], str(share)]
-            for i, share in sorted(verdict.witness.items(), key=lambda item: question.problem.signs[item[0]])
+            [str(question.lines[i]), name, str(verdict.witness[i])]
+            for name, rows in zip(question.sides, sides, strict=True)
+            for i in rows
         ]
         if not _print_exact([unit, "class", "share"], shares) and len(shares) <= MAX_PRINTED:
             rounded = [[line, side, number(float(Fraction(share)))] for line, side, share in shares]
@@ -59,8 +58,8 @@ def print_proof(finding: Finding, features: list[str], unit: str) -> None:
 
 
 def _print_exact(header: list[str], rows: list[list[str]]) -> bool:
-    """Returns whether the table was short enough to print. A part of a proof would prove nothing."""
-    if len(rows) > MAX_PRINTED or max(len(row[-1]) for row in rows) > LONGEST_PRINTED:
+    """Print the table if it is short, and return whether it was. A part of a proof would prove nothing."""
+    if len(rows) > MAX_PRINTED or max(len(row[-1]) for row in rows) > MAX_DIGITS:
         print(f"  The {len(rows):,} exact {header[-1]}s are too long to print here. --json gives them.")
         return False
     print_table([header, *rows], left=len(header) - 1)
@@ -78,22 +77,22 @@ def remarks(finding: Finding, features: list[str], unit: str) -> list[str]:
     def named(rows: list[int]) -> str:
         return f"{unit}{'s' * (len(rows) > 1)} {listing(finding.lines(rows), MAX_PRINTED)}"
 
-    said = []
+    sentences = []
     if finding.verdict.separable and finding.verdict.expected:
-        said.append(
+        sentences.append(
             "This is expected: with so few rows for so many features, almost any labels are separable "
             "(Cover's theorem). It says little about new rows."
         )
     if margin := finding.margin:
-        said.append(f"The widest margin is {margin.distance:.6g}, and it rests on {named(margin.rows)}.")
+        sentences.append(f"The widest margin is {margin.distance:.6g}, and it rests on {named(margin.rows)}.")
         bound = margin.mistake_bound
         updates = f"{bound:,}" if bound < 1e16 else f"10^{number(len(str(bound)))}"
-        said.append(f"From zero weights, a perceptron needs at most {updates} updates on these numbers.")
+        sentences.append(f"From zero weights, a perceptron needs at most {updates} updates on these numbers.")
     if finding.blame:
-        said.append(f"Without {named(finding.blame)}, the rest is separable. None could be put back.")
+        sentences.append(f"Without {named(finding.blame)}, the rest is separable. None could be put back.")
     elif finding.blame is not None:
-        said.append("No row is to blame.")
+        sentences.append("No row is to blame.")
     if kind := finding.kind:
         columns = f" Columns involved: {quoted([features[j] for j in kind.columns], 12)}."
-        said.append(KINDS[kind] + (columns if kind.columns else ""))
-    return said
+        sentences.append(KINDS[kind] + (columns if kind.columns else ""))
+    return sentences

@@ -32,13 +32,13 @@ def print_accuracy(title: str, scores: Evaluation) -> None:
 
 
 def _percent(share: float | None) -> str:
-    """Only a perfect score reads 100%."""
+    """A share as a percentage. Only a perfect score reads 100%."""
     return "–" if share is None else "100%" if share == 1 else f"{min(share, 0.999):.1%}"
 
 
-def print_confusion(title: str, model: Model, scores: Evaluation, most_across: int = 12) -> None:
+def print_confusion(title: str, model: Model, scores: Evaluation, max_columns: int = 12) -> None:
     names = [printable(label, 24) for label in model.classes]
-    across = len(names) <= most_across
+    across = len(names) <= max_columns
     print(f"\n{title} (down: the true class; across: the prediction)" if across else "\nBy class")
     rows = [["", *(names if across else ["rows"]), "precision", "recall"]]
     for name, counts, precision, recall in zip(
@@ -46,14 +46,13 @@ def print_confusion(title: str, model: Model, scores: Evaluation, most_across: i
     ):
         rows.append([name, *(counts if across else [counts.sum()]), _percent(precision), _percent(recall)])
     if scores.unseen_labels.any():
-        rows.append(
-            ["(never seen)", *(scores.unseen_labels if across else [scores.unseen_labels.sum()]), "", ""]
-        )
+        counts = scores.unseen_labels
+        rows.append(["(never seen)", *(counts if across else [counts.sum()]), "", ""])
     print_table(rows)
 
 
 def print_weights(model: Model, most: int | None, digits: int = 4) -> None:
-    """Each layer's strongest weights: those that move a score most, whatever their units."""
+    """Print each layer's strongest weights: those that move a score most, whatever their units."""
     kind, classifier = KINDS[model.kind], model.classifier
     side = "of 0 or more" if classifier.fires_at_zero else "above 0"
     meaning = (
@@ -89,9 +88,8 @@ def print_training(model: "TrainedModel", steps: bool, json: bool) -> None:
         print_accuracy("Training accuracy", model.train_scores)
         if test:
             print_accuracy("Test accuracy", test)
-        print_confusion(
-            f"Confusion on the {'test' if test else 'training'} rows", model, test or model.train_scores
-        )
+        title = f"Confusion on the {'test' if test else 'training'} rows"
+        print_confusion(title, model, test or model.train_scores)
         if len(kind.layers(model.classifier.learnt)) < 2:  # a network's many weights are for `inspect`
             print_weights(model, WEIGHTS_PRINTED)
     if model.diagnosis and kind.linear and model.train_scores.accuracy < 1:

@@ -12,9 +12,7 @@ from rosenblatt.cli.console import write_whole
 
 
 def sample(
-    name: Annotated[
-        str, Argument(help="gaussians, moons, circles, xor, iris or breast-cancer.", show_default=False)
-    ],
+    name: Annotated[str, Argument(help="gaussians, moons, circles, xor, iris or breast-cancer.")],
     seed: options.Seed = 0,
     out: options.Out = None,
     json: options.Json = False,
@@ -27,6 +25,5 @@ def sample(
     if name not in samples.SAMPLES:
         raise InputError(f"There is no sample {name!r}. Choose from {', '.join(samples.SAMPLES)}.")
     frame = samples.sample(name, seed)
-    write_whole(
-        [dumps(frame.to_dict(as_series=False)) + "\n" if json else frame.write_csv()], out, "the sample"
-    )
+    text = dumps(frame.to_dict(as_series=False)) + "\n" if json else frame.write_csv()
+    write_whole([text], out, "the sample")

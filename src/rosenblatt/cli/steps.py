@@ -1,15 +1,19 @@
 """Printing a run: its steps, as they are worked on paper, and why it stopped."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rosenblatt.base.linear import Scorer
 from rosenblatt.base.report import note
 from rosenblatt.base.result import FitResult
 from rosenblatt.base.text import count, number, vector
 from rosenblatt.cli.console import print_table
-from rosenblatt.engine.replay import Replay
+
+if TYPE_CHECKING:  # it loads the engine, which `inspect` does without
+    from rosenblatt.engine.replay import Replay
 
 MAX_STEPS = 10_000
+STEP_COLUMNS = {key: key for key in ("step", "epoch", "neuron", "x", "t", "score", "y")}
+STEP_COLUMNS |= {"weight_change": "Δw", "bias_change": "Δb", "weights": "w", "bias": "b"}
 STOPPED = {
     "separated": "every row is right",
     "cycle": "the weights go round in a cycle",
@@ -18,7 +22,7 @@ STOPPED = {
 }
 
 
-def step_records(replay: Replay) -> list[dict[str, Any]]:
+def step_records(replay: "Replay") -> list[dict[str, Any]]:
     """One record for each step and neuron."""
     shown = min(replay.result.steps, MAX_STEPS)
     if shown < replay.result.steps:
@@ -35,35 +39,19 @@ def step_records(replay: Replay) -> list[dict[str, Any]]:
     ]  # fmt: skip
 
 
-def print_steps(replay: Replay, exact: bool) -> None:
+def print_steps(replay: "Replay", exact: bool) -> None:
+    """Print the starting weights, then a line for each step and neuron."""
     digits, first = 16 if exact else 6, replay.first
-    several = len(first.biases) > 1
-    columns = {
-        "step": "step",
-        "epoch": "epoch",
-        **({"neuron": "neuron"} if several else {}),
-        "x": "x",
-        "t": "t",
-    }
-    columns |= {
-        "score": "score",
-        "y": "y",
-        "weight_change": "Δw",
-        "bias_change": "Δb",
-        "weights": "w",
-        "bias": "b",
-    }
+    columns = {key: title for key, title in STEP_COLUMNS.items() if key != "neuron" or len(first.biases) > 1}
     starts = [
         {"step": "start", "neuron": k + 1, "weights": weights.tolist(), "bias": float(bias)}
         for k, (weights, bias) in enumerate(zip(first.weights, first.biases, strict=True))
     ]
 
-    def written(value: Any) -> str:
-        return (
-            value
-            if isinstance(value, str)
-            else (vector if isinstance(value, list) else number)(value, digits)
-        )
+    def written(value: str | float | list[float]) -> str:
+        if isinstance(value, list):
+            return vector(value, digits)
+        return value if isinstance(value, str) else number(value, digits)
 
     rows = [[written(record.get(key, "")) for key in columns] for record in starts + step_records(replay)]
     print_table([list(columns.values()), *rows], left=0)

@@ -18,17 +18,17 @@ class OutputClosed(Exception):
 
 
 class GuardedStream:
-    """A stream that discards everything once a write has failed. Only a `vital` one raises an error."""
+    """A stream that discards everything once a write has failed. Only a `required` one raises an error."""
 
-    def __init__(self, stream: Any, vital: bool) -> None:
-        self._stream, self._vital = stream, vital
+    def __init__(self, stream: Any, required: bool) -> None:
+        self._stream, self._required = stream, required
 
     def __getattr__(self, name: str) -> Any:
         found = getattr(self._stream, name)
-        return GuardedStream(found, self._vital) if name == "buffer" else found
+        return GuardedStream(found, self._required) if name == "buffer" else found
 
     def write(self, text: str | bytes) -> int:
-        if self._vital:
+        if self._required:
             end_progress()
         try:
             self._stream.write(text)
@@ -46,7 +46,7 @@ class GuardedStream:
         # Python would try the unwritten text again on leaving, and complain.
         with suppress(OSError), open(os.devnull, "wb") as nowhere:
             os.dup2(nowhere.fileno(), self._stream.fileno())
-        if self._vital:
+        if self._required:
             raise OutputClosed if error.errno in CLOSED_PIPE else unwritable("standard output", error)
 
 
@@ -54,7 +54,7 @@ class GuardedStream:
 def guarded_streams() -> Iterator[None]:
     """A failure of standard output gets a name, and one of standard error is ignored."""
     with open(os.devnull, "w", encoding="utf-8") as nowhere:  # for a stream that was closed from the start
-        output: Any = GuardedStream(sys.stdout or nowhere, vital=True)
-        notes: Any = GuardedStream(sys.stderr or nowhere, vital=False)
+        output: Any = GuardedStream(sys.stdout or nowhere, required=True)
+        notes: Any = GuardedStream(sys.stderr or nowhere, required=False)
         with redirect_stdout(output), redirect_stderr(notes):
             yield

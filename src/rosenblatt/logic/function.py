@@ -14,7 +14,7 @@ Function = str | Sequence[int] | Array | TruthTable
 
 
 def truth_table(function: Function, inputs: int | None = None) -> TruthTable:
-    """`inputs` sizes a named gate. Any other function must agree with it."""
+    """The truth table of a function. `inputs` sizes a named gate, and any other must agree with it."""
     if isinstance(function, TruthTable):
         table = function
     elif not isinstance(function, str):

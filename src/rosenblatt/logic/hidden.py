@@ -24,7 +24,7 @@ class Part:
 
 
 def hidden_parts(table: TruthTable) -> list[Part]:
-    """The shortest of a few plans; it is empty if one neuron is enough."""
+    """The hidden neurons' functions, by the shortest of a few plans. Empty if one neuron is enough."""
     if isinstance(decide(Problem.of(table.rows, table.outputs), Deadline(None)), Plane):
         return []
     # After a cover of the ones the output neuron is an OR, and after a cover of the zeros, a NOR.
@@ -60,7 +60,7 @@ def _cover(table: TruthTable, output: int) -> list[Part]:
         meaning = " ∧ ".join(name if value else f"¬{name}" for name, value in needs)
         parts.append(Part(meaning, (rows == term)[:, fixed].all(axis=1)))
         left = left & ~parts[-1].outputs
-    return _without_spares(parts)
+    return _without_redundant(parts)
 
 
 def _per_term(per_row: Array, combine: Callable[[Array, Array], Array]) -> Array:
@@ -71,8 +71,8 @@ def _per_term(per_row: Array, combine: Callable[[Array, Array], Array]) -> Array
     return values
 
 
-def _without_spares(parts: list[Part]) -> list[Part]:
-    """Later terms may between them cover all of an early one."""
+def _without_redundant(parts: list[Part]) -> list[Part]:
+    """Drop each term whose rows the others cover between them."""
     times_covered, kept = np.sum([part.outputs for part in parts], axis=0), []
     for part in parts:
         if (times_covered[part.outputs] > 1).all():

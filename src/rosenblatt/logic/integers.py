@@ -1,4 +1,4 @@
-"""The smallest whole-number weights that compute a truth table."""
+"""The integer weights with the least sum of magnitudes that compute a truth table."""
 
 from collections.abc import Sequence
 
@@ -16,9 +16,14 @@ from rosenblatt.proof.solve import decide
 def integer_weights(
     outputs: str | Sequence[int] | Array, time_limit: float | None = 60
 ) -> tuple[tuple[int, ...], int] | None:
-    """(weights, threshold) with the least sum of magnitudes, for a neuron that fires when w·x ≥ threshold.
+    """The smallest integer (weights, threshold) of a neuron that fires when w·x ≥ threshold, or None.
 
-    None if no neuron computes the table. Outputs are in counting order, first input highest.
+    Parameters
+    ----------
+    outputs : str or list of 0 and 1
+        The truth table in counting order, first input highest.
+    time_limit : float or None
+        Seconds, after which it raises TimeoutError.
 
     Examples
     --------
@@ -37,9 +42,8 @@ def integer_weights(
             return None
         signs[j] = np.sign(effect.sum())
         # A row follows from its neighbour if that has the same output and is nearer the threshold.
-        pivotal &= (
-            (effect != 0) | (((numbers & bit) > 0) != ((signs[j] > 0) == (fires == 1))) | (signs[j] == 0)
-        )
+        further = ((numbers & bit) > 0) == ((signs[j] > 0) == (fires == 1))
+        pivotal &= (effect != 0) | ~further | (signs[j] == 0)
 
     rows = table.rows
     if not isinstance(decide(Problem.of(rows, fires), deadline), Plane):
@@ -58,8 +62,6 @@ def integer_weights(
             require_accepted(program.changeColIntegrality(j, highspy.HighsVarType.kInteger))
         solution = solved(program, deadline)
     if solution is None or not np.array_equal(scores @ np.rint(solution.col_value) >= 0, fires):
-        raise UndecidedError(
-            "A neuron computes this table, but the solver did not find its smallest weights."
-        )
+        raise UndecidedError("A neuron computes this table, but its smallest weights were not found.")
     *weights, threshold = (np.rint(solution.col_value).astype(int) * signs).tolist()
     return tuple(weights), threshold

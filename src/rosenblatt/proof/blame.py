@@ -14,7 +14,7 @@ MAX_ROWS_TO_TRY_ALONE = 30
 
 
 def blame(problem: Problem, witness: Witness, deadline: Deadline) -> list[int]:
-    """The smallest set is NP-hard to find. This one is checked, and none of its rows could be put back."""
+    """A minimal set of rows to remove: none could be put back. The smallest set is NP-hard to find."""
     problem = replace(problem, row=lru_cache(4096)(problem.row))  # the same rows recur in proof after proof
     suspects = _suspects(problem, deadline)
     hint: list[int] = []

@@ -19,7 +19,7 @@ Witness = dict[int, Fraction]
 
 @dataclass(frozen=True)
 class Plane:
-    """Its score is above 0 on every row of one class, and below 0 on every row of the other."""
+    """A hyperplane in exact numbers. As a proof, it scores above 0 on one class and below 0 on the other."""
 
     weights: tuple[Fraction, ...]
     bias: Fraction

@@ -6,14 +6,17 @@ narrows the planes to try, until one works or none is left.
 """
 
 from collections.abc import Sequence
-from typing import Any, Self
+from contextlib import suppress
+from fractions import Fraction
+from typing import Self
 
 import numpy as np
-from flint import fmpq_mat
+from flint import fmpq, fmpq_mat
 
+from rosenblatt.base.arrays import dense
 from rosenblatt.proof.certificate import Plane, Witness
 from rosenblatt.proof.exact import exact_matrix, fraction, pivots
-from rosenblatt.proof.problem import Deadline, Problem, UndecidedError
+from rosenblatt.proof.problem import Deadline, Problem, Row, UndecidedError
 from rosenblatt.proof.solve import solve
 
 MAX_COLUMNS_TO_PRUNE = 200
@@ -21,7 +24,7 @@ OPERATIONS_A_FRACTION = 5000
 
 
 class Kind(str):
-    """Equal to "complete", "quasi-complete" or "overlapping"."""
+    """The kind of separation: a string equal to "complete", "quasi-complete" or "overlapping"."""
 
     columns: list[int]  # from 0: those that the separating plane uses
     plane: Plane | None
@@ -37,7 +40,7 @@ def kind_of(problem: Problem, proof: Plane | Witness, deadline: Deadline) -> Kin
         return Kind("complete", _on_few_columns(problem, proof, deadline))
     width, rows = problem.width, np.random.default_rng(0).permutation(problem.rows).tolist()
 
-    def signed(rows: Sequence[int]) -> Any:
+    def signed(rows: Sequence[int]) -> fmpq_mat:
         deadline.left()
         lifted = [{j: int(problem.signs[i]) * x for j, x in {-1: 1, **problem.row(i)}.items()} for i in rows]
         return exact_matrix(lifted, range(-1, width))
@@ -62,8 +65,8 @@ def kind_of(problem: Problem, proof: Plane | Witness, deadline: Deadline) -> Kin
     return Kind("overlapping")
 
 
-def _narrow(rows: list[list[Any]], planes: Any, deadline: Deadline) -> tuple[Any, Any]:
-    """The planes that these rows leave, and a blend of them that is positive on every row not on them all."""
+def _narrow(rows: list[list[fmpq]], planes: fmpq_mat, deadline: Deadline) -> tuple[fmpq_mat, fmpq_mat | None]:
+    """The planes that these rows leave, and a combination that is positive on each row not on them all."""
     while rows := list({tuple(row): row for row in rows if any(row)}.values()):
         # All rows are on the positive side of a plane through the origin if a plane parts them from it.
         deadline.allow(OPERATIONS_A_FRACTION * len(rows) * planes.ncols())
@@ -72,34 +75,30 @@ def _narrow(rows: list[list[Any]], planes: Any, deadline: Deadline) -> tuple[Any
         proof, _ = solve(problem, deadline)
         if isinstance(proof, Plane):
             weights = _on_few_columns(problem, proof, deadline).weights
-            return planes, exact_matrix(
-                [dict(zip(columns, weights, strict=True))], range(planes.ncols())
-            ).transpose()
+            direction: Row = dict(zip(columns, weights, strict=True))
+            return planes, exact_matrix([direction], range(planes.ncols())).transpose()
         narrowing = _null_space(fmpq_mat([rows[i] for i in proof if i < len(rows)]))
         planes, rows = planes * narrowing, (fmpq_mat(rows) * narrowing).tolist()
     return planes, None
 
 
-def _simplest_independent(rows: list[list[Any]], planes: Any) -> list[int]:
-    """One-hot columns give many ways to write one plane. Keep those that name the fewest columns."""
+def _simplest_independent(rows: list[list[fmpq]], planes: fmpq_mat) -> list[int]:
+    """Independent planes that name the fewest columns. One-hot columns can write a plane in many ways."""
     counts = [sum(map(bool, plane[1:])) for plane in planes.transpose().tolist()]
     order = sorted(range(len(counts)), key=counts.__getitem__)
     return [order[place] for place in pivots(*fmpq_mat([[row[j] for j in order] for row in rows]).rref())]
 
 
-def _against_the_origin(rows: list[list[Any]]) -> Problem:
+def _against_the_origin(rows: list[list[fmpq]]) -> Problem:
     largest = [max(map(abs, row)) for row in rows]  # a row's length does not change its side
-    rows = [[value / size for value in row] for row, size in zip(rows, largest, strict=True)] + [
-        [0] * len(rows[0])
-    ]
-    X = np.array([[int(value.p) / int(value.q) if value else 0.0 for value in row] for row in rows])
+    rows = [[value / size for value in row] for row, size in zip(rows, largest, strict=True)]
+    rows.append([fmpq(0)] * len(rows[0]))
+    X = np.array([[int(value.p) / int(value.q) for value in row] for row in rows])
     signs = np.append(np.ones(len(rows) - 1, np.int8), np.int8(-1))
-    return Problem.of_floats(
-        X, signs, lambda i: {j: fraction(value) for j, value in enumerate(rows[i]) if value}
-    )
+    return Problem.of_floats(X, signs, lambda i: {j: fraction(x) for j, x in enumerate(rows[i]) if x})
 
 
-def _null_space(matrix: Any) -> Any:
+def _null_space(matrix: fmpq_mat) -> fmpq_mat:
     """Columns that span the vectors which the matrix takes to 0."""
     reduced, rank = matrix.rref()
     leading = pivots(reduced, rank)
@@ -116,13 +115,11 @@ def _on_few_columns(problem: Problem, plane: Plane, deadline: Deadline) -> Plane
     """Drop each column that the separation can do without, the weakest alone first, while there is time."""
     if problem.width > MAX_COLUMNS_TO_PRUNE or not any(plane.weights):
         return plane
-    low, high = (problem.X[problem.signs == sign] / problem.sizes.clip(1e-300) for sign in (-1, 1))
-    if not isinstance(low, np.ndarray):
-        low, high = low.toarray(), high.toarray()
+    low, high = (dense(problem.X[problem.signs == sign]) / problem.sizes.clip(1e-300) for sign in (-1, 1))
     gaps = np.maximum(high.min(axis=0) - low.max(axis=0), low.min(axis=0) - high.max(axis=0))
     ranges = np.ptp(np.vstack([low, high]), axis=0)
     columns, hint = list(range(problem.width)), list[int]()
-    try:
+    with suppress(UndecidedError):
         for column in np.argsort(np.where(ranges > 0, gaps / ranges.clip(1e-300), -2)).tolist():
             fewer = [j for j in columns if j != column]
             if not plane.weights[column]:
@@ -131,9 +128,5 @@ def _on_few_columns(problem: Problem, plane: Plane, deadline: Deadline) -> Plane
                 proof, hint = solve(problem.on_columns(fewer), deadline, hint)
                 if isinstance(proof, Plane):
                     found, columns = dict(zip(fewer, proof.weights, strict=True)), fewer
-                    plane = Plane(
-                        tuple(found.get(j, 0 * proof.bias) for j in range(problem.width)), proof.bias
-                    )
-    except UndecidedError:
-        pass
+                    plane = Plane(tuple(found.get(j, Fraction(0)) for j in range(problem.width)), proof.bias)
     return plane

@@ -18,6 +18,8 @@ MAX_CELLS, MANY_ROWS = 50_000_000, 100
 
 @dataclass(frozen=True)
 class Margin:
+    """The maximum-margin plane between two classes."""
+
     distance: float  # from the plane to its nearest row, in the data's units
     weights: tuple[Fraction, ...]
     bias: Fraction
@@ -28,7 +30,7 @@ class Margin:
 
 
 def widest_margin(problem: Problem, deadline: Deadline) -> Margin:
-    """For a separable problem with two classes."""
+    """The maximum margin of a separable problem with two classes."""
     plane, squared, rows = _widest(problem, deadline, through_origin=False)
     lifted = problem.with_constant()
     scaled = lifted.X / lifted.sizes.max()
@@ -42,7 +44,7 @@ def widest_margin(problem: Problem, deadline: Deadline) -> Margin:
 
 
 def _root(value: Fraction) -> float:
-    """The square of a distance can be out of a float's range when the distance is not."""
+    """The square root, even of a value beyond the range of floats."""
     half = (value.numerator.bit_length() - value.denominator.bit_length()) // 2
     return math.ldexp(math.sqrt(value / Fraction(4) ** half), half)
 
@@ -135,7 +137,7 @@ def _by_least_squares(block: Matrix, signs: Array, hulls: Array, deadline: Deadl
 def _accept(
     problem: Problem, rows: Array, shares: Array, deadline: Deadline, through_origin: bool
 ) -> tuple[Plane, Fraction] | None:
-    """No margin exceeds the gap between two points of the hulls, so a plane that nears it will do."""
+    """The plane of these shares, if its margin is within TOLERANCE of their gap, which bounds any margin."""
     gap, signed = [Fraction(0)] * problem.width, {i: int(problem.signs[i]) for i in rows.tolist()}
     hulls = _hulls(problem, rows, through_origin).astype(bool)
     for hull in hulls:
@@ -145,14 +147,11 @@ def _accept(
             deadline.left()
             for j, value in problem.row(i).items():
                 gap[j] += Fraction(signed[i] * part, 2**60) * value
-    plane, squared = (
-        Plane(tuple(gap), Fraction(0)),
-        sum((value * value for value in gap if value), Fraction(0)),
-    )
+    plane = Plane(tuple(gap), Fraction(0))
+    squared = sum((value * value for value in gap if value), Fraction(0))
     if not through_origin:
-        plane = Plane(
-            plane.weights, -sum(plane.score(problem.row(rows[hull][0])) for hull in hulls) / Fraction(2)
-        )
+        middle = sum(plane.score(problem.row(rows[hull][0])) for hull in hulls) / Fraction(2)
+        plane = Plane(plane.weights, -middle)
     edge = squared / len(hulls) * (1 - Fraction(TOLERANCE))
     if not squared or next(rows_short_of(problem, plane, edge, deadline), None):
         return None

@@ -45,7 +45,7 @@ class Deadline:
 
 
 def exactly(value: Any) -> Exact:
-    """A float stands for the shortest decimal that prints it, and text for what it spells."""
+    """The exact value of a number or its text. A float stands for the shortest decimal that prints it."""
     if isinstance(value, int | Fraction):
         return value
     if isinstance(value, np.bool_):
@@ -57,6 +57,8 @@ def exactly(value: Any) -> Exact:
 
 @dataclass(frozen=True)
 class Problem:
+    """Two classes of rows to be separated."""
+
     X: Matrix  # float64, dense or CSR
     signs: Array  # +1 or −1 for each row; 0 leaves the row out
     row: Callable[[int], Row]
@@ -82,7 +84,7 @@ class Problem:
 
     @classmethod
     def of_floats(cls, X: Matrix, signs: Array, row: Callable[[int], Row]) -> Self:
-        """X must hold the nearest floats to the exact rows."""
+        """From exact rows, and X, which holds their nearest floats."""
         if isinstance(X, np.ndarray):
             sizes = np.maximum(X.max(axis=0), -X.min(axis=0))
         else:
@@ -100,7 +102,7 @@ class Problem:
 
     @property
     def rows(self) -> Array:
-        """Those that take part."""
+        """The numbers of the rows that take part."""
         return np.flatnonzero(self.signs)
 
     def without(self, rows: Sequence[int] | Array) -> Self:
@@ -118,7 +120,7 @@ class Problem:
         )
 
     def with_constant(self) -> Self:
-        """With a last column of ones, whose weight is the bias."""
+        """The same problem with a last column of ones, whose weight is the bias."""
         ones = np.ones((len(self.signs), 1))
         if isinstance(self.X, np.ndarray):
             X = np.hstack([self.X, ones])
@@ -126,9 +128,8 @@ class Problem:
             import scipy.sparse
 
             X = scipy.sparse.csr_array(scipy.sparse.hstack([self.X, ones]))
-        return replace(
-            self, X=X, row=lambda i: {**self.row(i), self.width: 1}, sizes=np.append(self.sizes, 1)
-        )
+        sizes = np.append(self.sizes, 1)
+        return replace(self, X=X, row=lambda i: {**self.row(i), self.width: 1}, sizes=sizes)
 
 
 def _as_matrix(X: Any) -> Matrix:
@@ -141,15 +142,12 @@ def _as_matrix(X: Any) -> Matrix:
     elif hasattr(X, "columns") and len(set(X.dtypes)) > 1:
         # One dtype for all would round large integers and lengthen float32's decimals.
         columns = [np.asarray(X[name]) for name in X.columns]
-        kept = [
-            list(column) if column.dtype in (np.float16, np.float32) else column.tolist()
-            for column in columns
-        ]
-        harmless = all(
+        kept = [list(c) if c.dtype in (np.float16, np.float32) else c.tolist() for c in columns]
+        fits_float64 = all(
             c.dtype == np.float64 or (c.dtype.kind in "biu" and np.abs(c * 1.0).max(initial=0) < 1e15)
             for c in columns
         )
-        X = np.column_stack(columns) if harmless else np.array(kept, dtype=object).T
+        X = np.column_stack(columns) if fits_float64 else np.array(kept, dtype=object).T
     elif not isinstance(X, np.ndarray):
         try:
             array = np.asarray(X)
@@ -166,17 +164,14 @@ def _as_matrix(X: Any) -> Matrix:
 
 def _exact_row(X: Matrix, i: int) -> Row:
     if isinstance(X, np.ndarray):
-        columns: Any = range(X.shape[1])
+        columns: Sequence[int] = range(X.shape[1])
         values = X[i]
     else:
         part = slice(X.indptr[i], X.indptr[i + 1])
         columns, values = X.indices[part].tolist(), X.data[part]
     short = values.dtype.kind == "f" and values.dtype.itemsize != 8  # tolist would lengthen their decimals
-    return {
-        j: exactly(value)
-        for j, value in zip(columns, values if short else values.tolist(), strict=True)
-        if value
-    }
+    cells = zip(columns, values if short else values.tolist(), strict=True)
+    return {j: exactly(value) for j, value in cells if value}
 
 
 def _signs(y: Any, rows: int) -> Array:

@@ -1,7 +1,6 @@
 """Linear programs in floats, solved by HiGHS. What they return is only ever a proposal."""
 
 from fractions import Fraction
-from typing import Any
 
 import highspy
 import numpy as np
@@ -18,15 +17,15 @@ class SolverError(UndecidedError):
     """HiGHS refused a part of a program."""
 
 
-def require_accepted(status: Any) -> None:
-    """HiGHS reports a failure only in what a call returns."""
+def require_accepted(status: highspy.HighsStatus) -> None:
+    """Raise SolverError for a failed call, which HiGHS reports only in what it returns."""
     if status == highspy.HighsStatus.kError:
         raise SolverError("The solver, HiGHS, refused the linear program.")
 
 
-def new_program(lower: Array, upper: Array, costs: Array) -> Any:
+def new_program(lower: Array, upper: Array, costs: Array) -> highspy.Highs:
     """A program that minimises costs · v, with no constraints yet."""
-    program: Any = highspy.Highs()  # type: ignore[no-untyped-call]
+    program = highspy.Highs()  # type: ignore[no-untyped-call]
     require_accepted(program.setOptionValue("output_flag", False))
     require_accepted(program.setOptionValue("presolve", "off"))
     require_accepted(program.addVars(len(costs), lower, upper))
@@ -34,19 +33,21 @@ def new_program(lower: Array, upper: Array, costs: Array) -> Any:
     return program
 
 
-def add_constraints(program: Any, matrix: Matrix, lower: Any, upper: Any = np.inf) -> None:
+def add_constraints(
+    program: highspy.Highs, matrix: Matrix, lower: Array | float, upper: Array | float = np.inf
+) -> None:
     height = matrix.shape[0]
     if isinstance(matrix, np.ndarray):
         rows, columns = np.nonzero(matrix)
         starts, values = np.searchsorted(rows, np.arange(height)), matrix[rows, columns]
     else:
         starts, columns, values = matrix.indptr[:-1], matrix.indices, matrix.data
-    bounds = (np.zeros(height) + bound for bound in (lower, upper))
+    lower, upper = np.zeros(height) + lower, np.zeros(height) + upper
     starts, columns = starts.astype(np.int32), columns.astype(np.int32)
-    require_accepted(program.addRows(height, *bounds, len(values), starts, columns, values))
+    require_accepted(program.addRows(height, lower, upper, len(values), starts, columns, values))
 
 
-def solved(program: Any, deadline: Deadline) -> Any:
+def solved(program: highspy.Highs, deadline: Deadline) -> highspy.HighsSolution | None:
     """The solution, or None if HiGHS found none, which proves nothing."""
     require_accepted(program.setOptionValue("time_limit", program.getRunTime() + deadline.left()))
     try:
@@ -80,9 +81,8 @@ class Standardised:
         last = np.hstack([signs, np.tile(constants or [], (len(rows), 1))])
         if isinstance(X, np.ndarray):
             with np.errstate(over="ignore"):
-                return np.hstack(
-                    [signs * (X / self.scale - self.center / self.scale).clip(-1e12, 1e12), last]
-                )
+                scaled = (X / self.scale - self.center / self.scale).clip(-1e12, 1e12)
+            return np.hstack([signs * scaled, last])
         import scipy.sparse
 
         return scipy.sparse.csr_array(scipy.sparse.hstack([X.multiply(signs).multiply(1 / self.scale), last]))

@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from rosenblatt.base.errors import InputError
+from rosenblatt.proof.blame import blame
 from rosenblatt.proof.certificate import Plane, Witness, means_coincide, separates
+from rosenblatt.proof.kind import Kind, kind_of
+from rosenblatt.proof.margin import Margin, widest_margin
 from rosenblatt.proof.problem import Deadline, Problem, UndecidedError, exactly
 from rosenblatt.proof.solve import decide
-
-if TYPE_CHECKING:
-    from rosenblatt.proof.kind import Kind
-    from rosenblatt.proof.margin import Margin
 
 TIME_LIMIT = 60.0
 
@@ -19,7 +18,13 @@ TIME_LIMIT = 60.0
 def separability(X: Any, y: Any, time_limit: float | None = TIME_LIMIT) -> "Verdict":
     """Prove whether a plane separates the two classes in `y`.
 
-    A float stands for the shortest decimal that prints it; integers, Fractions and Decimals for themselves.
+    Parameters
+    ----------
+    X : list of rows, array, data frame or sparse matrix
+        A float stands for the shortest decimal that prints it. Integers, Fractions and Decimals are exact.
+    y : two labels, one for each row
+    time_limit : float or None
+        Seconds, after which the answer is undecided.
 
     Examples
     --------
@@ -33,7 +38,10 @@ def separability(X: Any, y: Any, time_limit: float | None = TIME_LIMIT) -> "Verd
 
 @dataclass
 class Verdict:
-    """`margin`, `blame` and `kind` each get the time limit afresh, and raise TimeoutError past it."""
+    """Whether two classes are separable, with the proof.
+
+    `margin`, `blame` and `kind` each get the time limit afresh, and raise TimeoutError past it.
+    """
 
     separable: bool | None  # None if the time ran out
     weights: tuple[Fraction, ...] | None  # the score is > 0 on the greater label, and < 0 on the other
@@ -70,25 +78,19 @@ class Verdict:
             return means_coincide(problem, {i: Fraction(exactly(share)) for i, share in self.witness.items()})
         return False
 
-    def margin(self) -> "Margin":
+    def margin(self) -> Margin:
         """The widest margin, its plane and supporting rows, and Novikoff's bound on the updates."""
-        from rosenblatt.proof.margin import widest_margin
-
         if not self or not self.problem.signs.min() < 0 < self.problem.signs.max():
             raise InputError("Only two separable classes have a margin.")
         return widest_margin(self.problem, Deadline(self.time_limit))
 
     def blame(self) -> list[int]:
         """A few rows, from 0, whose removal makes the rest separable. None of them could be put back."""
-        from rosenblatt.proof.blame import blame
-
         proof = self._proof()
         return [] if isinstance(proof, Plane) else blame(self.problem, proof, Deadline(self.time_limit))
 
-    def kind(self) -> "Kind":
+    def kind(self) -> Kind:
         """One of "complete", "quasi-complete" and "overlapping", with the `columns` that separate."""
-        from rosenblatt.proof.kind import kind_of
-
         return kind_of(self.problem, self._proof(), Deadline(self.time_limit))
 
     def _proof(self) -> Plane | Witness:

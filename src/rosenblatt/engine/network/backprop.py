@@ -29,9 +29,9 @@ class Network:
         return self.output.scores(self.hidden(X))
 
     @classmethod
-    def within(cls, numbers: Array, inputs: int, hidden: int, outputs: int) -> "Network":
+    def within(cls, parameters: Array, inputs: int, hidden: int, outputs: int) -> "Network":
         """A network whose weights are views of one flat array, so that one step moves them all."""
-        w1, w2, b1, b2 = np.split(numbers, np.cumsum([inputs * hidden, hidden * outputs, hidden]))
+        w1, w2, b1, b2 = np.split(parameters, np.cumsum([inputs * hidden, hidden * outputs, hidden]))
         return cls(Linear(w1.reshape(inputs, hidden).T, b1), Linear(w2.reshape(hidden, outputs).T, b2))
 
 
@@ -59,7 +59,7 @@ def backpropagate(network: Network, X: Matrix, labels: Array, penalty: float) ->
 
 
 def cross_entropy(scores: Array, labels: Array) -> tuple[float, Array]:
-    """The mean of −log(the chance given to the right class), and its slope for each score.
+    """The mean of −log(the probability given to the right class), and its slope for each score.
 
     A threshold has no slope to follow, so training softens it: by a sigmoid, or for many by softmax.
     """
@@ -69,18 +69,18 @@ def cross_entropy(scores: Array, labels: Array) -> tuple[float, Array]:
         return float(np.logaddexp(0, scores * (1 - 2 * t)).sum()) / rows, (sigmoid(scores) - t) / rows
     right = np.arange(rows), labels
     scores = scores - scores.max(axis=1, keepdims=True)
-    log_chances = scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
-    errors = np.exp(log_chances)
+    log_probabilities = scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
+    errors = np.exp(log_probabilities)
     errors[right] -= 1
-    return -float(log_chances[right].sum()) / rows, errors / rows
+    return -float(log_probabilities[right].sum()) / rows, errors / rows
 
 
 class Adam:
     """Kingma and Ba's descent: each weight moves by its recent mean slope, over that slope's usual size."""
 
-    def __init__(self, numbers: Array, rate: float) -> None:
-        self.numbers, self.rate, self.steps = numbers, rate, 0
-        self.mean, self.square = np.zeros_like(numbers), np.zeros_like(numbers)
+    def __init__(self, parameters: Array, rate: float) -> None:
+        self.parameters, self.rate, self.steps = parameters, rate, 0
+        self.mean, self.square = np.zeros_like(parameters), np.zeros_like(parameters)
 
     def step(self, gradient: Array) -> None:
         self.steps += 1
@@ -88,4 +88,4 @@ class Adam:
         self.square += 0.01 * (gradient * gradient - self.square)
         # Both means start at 0, which makes them too small at first.
         correction = (1 - 0.99**self.steps) ** 0.5 / (1 - 0.9**self.steps)
-        self.numbers -= self.rate * correction * self.mean / (np.sqrt(self.square) + 1e-7)
+        self.parameters -= self.rate * correction * self.mean / (np.sqrt(self.square) + 1e-7)

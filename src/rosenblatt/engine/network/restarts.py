@@ -4,25 +4,25 @@ import numpy as np
 
 from rosenblatt.base.arrays import Array, Matrix, dense
 
-FOR_A_TRUTH_TABLE, FOR_A_MISSED_GROUP = 40, 8
-MAX_INPUTS, MAX_ROWS, MAX_ASKED = 12, 4096, 200
+TRUTH_TABLE_RESTARTS, MISSED_CLUSTER_RESTARTS = 40, 8
+MAX_INPUTS, MAX_ROWS, MAX_WRONG_ROWS = 12, 4096, 200
 
 
 def restarts_worth_trying(X: Matrix, labels: Array, wrong: Array) -> int:
     """How many restarts to allow in all, when the best attempt gets the rows numbered `wrong` wrong."""
     if X.shape[1] > MAX_INPUTS:
         return 0  # with many inputs there is nearly always a way downhill, and starts end much alike
-    others = _spread(np.arange(len(labels)), MAX_ROWS)
+    others = _evenly_spaced(np.arange(len(labels)), MAX_ROWS)
     points = dense(X[others])
     if _is_truth_table(points, labels[others]):
-        return FOR_A_TRUTH_TABLE
+        return TRUTH_TABLE_RESTARTS
     # A noisy row lies among rows of another class. Rows that lie among their own are a pattern missed.
     among_their_own = []
-    for row in _spread(wrong, MAX_ASKED):
+    for row in _evenly_spaced(wrong, MAX_WRONG_ROWS):
         distances = ((points - dense(X[row : row + 1])) ** 2).sum(axis=1)
         distances[others == row] = np.inf
         among_their_own.append(labels[others[distances.argmin()]] == labels[row])
-    return FOR_A_MISSED_GROUP if len(wrong) > 2 and np.mean(among_their_own) > 0.7 else 0
+    return MISSED_CLUSTER_RESTARTS if len(wrong) > 2 and np.mean(among_their_own) > 0.7 else 0
 
 
 def _is_truth_table(points: Array, labels: Array) -> bool:
@@ -33,5 +33,5 @@ def _is_truth_table(points: Array, labels: Array) -> bool:
     return consistent and bool(distinct <= 8 or combinations <= min(2 * distinct, 2 ** points.shape[1]))
 
 
-def _spread(rows: Array, most: int) -> Array:
+def _evenly_spaced(rows: Array, most: int) -> Array:
     return rows[:: -(-len(rows) // most)]

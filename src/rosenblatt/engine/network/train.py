@@ -1,5 +1,6 @@
 """Train a network with one hidden layer: epochs, stalls and restarts. `backprop` has the calculus."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -19,9 +20,9 @@ MAX_HIDDEN, MAX_WEIGHTS = 4096, 50_000_000
 BATCH = 256
 PENALTY = 1e-4
 DEFAULT_STEPS, MIN_DEFAULT_EPOCHS = 50_000, 200
-ROOMY_LOSS = 0.05  # with every row right and a loss below this, the boundary is clear of the points
+CONVERGED_LOSS = 0.05  # with every row right and a loss below this, the boundary is clear of the points
 # Progress is judged over whole epochs that add up to WINDOW steps. A window that takes less than
-# PROGRESS of the loss away slows the descent, and the last of SLOWDOWNS such windows is a stall.
+# PROGRESS of the loss away halves the rate, and the last of SLOWDOWNS such windows is a stall.
 WINDOW, PROGRESS, SLOWDOWNS = 50, 0.01, 3
 MAX_MOMENTS, MAX_RECORDED_WEIGHTS = 100, 10_000_000
 
@@ -55,8 +56,8 @@ def train_network(
     while True:
         # A batch is so small that threads spend longer waiting for each other than multiplying.
         with one_blas_thread:
-            numbers, reason = training.attempt(epochs)
-        model = training.for_raw_values(numbers)
+            parameters, reason = training.attempt(epochs)
+        model = training.for_raw_values(parameters)
         attempts.append((_wrong_rows(model, X, labels), model))
         wrong, best = min(attempts, key=lambda attempt: len(attempt[0]))
         if len(wrong) == 0:
@@ -75,7 +76,7 @@ def train_network(
 
 @dataclass
 class Training:
-    """What the attempts share. A network's weights are one flat array of `numbers`, for scaled inputs."""
+    """The state of a run, restarts included. The `parameters` are one flat array, for scaled inputs."""
 
     data: Scaled
     labels: Array
@@ -88,40 +89,40 @@ class Training:
     steps: int = 0
     mistakes: list[int] = field(default_factory=list)
     snapshots: list[tuple[int, int, Array]] = field(default_factory=list)
-    steps_a_snapshot: int = 1
+    steps_per_snapshot: int = 1
 
     def attempt(self, epochs: int) -> tuple[Array, StopReason]:
         """Descend from random weights until every row is right with room to spare, or the loss stalls."""
         # A neuron's sum moves by the rate times its number of inputs, so wide layers take smaller steps.
-        descent = Adam(self._random_start(), min(0.1, 0.2 / max(self.data.row_length, self.hidden) ** 0.5))
-        network = self._network(descent.numbers)
-        window = -(-WINDOW // _batch_count(len(self.labels)))
+        optimiser = Adam(self._random_start(), min(0.1, 0.2 / max(self.data.row_length, self.hidden) ** 0.5))
+        network = self._network(optimiser.parameters)
+        window = math.ceil(WINDOW / _batch_count(len(self.labels)))
         losses, lowest, slowdowns = [], np.inf, 0
         while len(self.mistakes) < epochs:
-            losses.append(self._epoch(network, descent))
-            roomy = self.mistakes[-1] == 0 and losses[-1] < ROOMY_LOSS
-            if roomy and len(_wrong_rows(network, self.data.X, self.labels)) == 0:
-                return descent.numbers, "separated"
+            losses.append(self._epoch(network, optimiser))
+            converged = self.mistakes[-1] == 0 and losses[-1] < CONVERGED_LOSS
+            if converged and len(_wrong_rows(network, self.data.X, self.labels)) == 0:
+                return optimiser.parameters, "separated"
             if len(losses) % window == 0:
                 loss = float(np.mean(losses[-window:]))
                 if loss > lowest * (1 - PROGRESS):
                     slowdowns += 1
-                    descent.rate /= 2
+                    optimiser.rate /= 2
                 if slowdowns == SLOWDOWNS:
-                    return descent.numbers, "no_progress"
+                    return optimiser.parameters, "no_progress"
                 lowest = min(lowest, loss)
-        return descent.numbers, "max_iter"
+        return optimiser.parameters, "max_iter"
 
-    def _epoch(self, network: Network, descent: Adam) -> float:
+    def _epoch(self, network: Network, optimiser: Adam) -> float:
         """Show every row once, a batch at a time. Returns the mean loss."""
         X, labels, batches = self.data.X, self.labels, _batch_count(len(self.labels))
         order, total, mistakes = self.random.permutation(len(labels)), 0.0, 0
         for batch in range(batches):
-            if self.record and self.steps % self.steps_a_snapshot == 0:
-                self._snapshot(descent.numbers)
+            if self.record and self.steps % self.steps_per_snapshot == 0:
+                self._snapshot(optimiser.parameters)
             rows = order[batch::batches]
             loss, wrong, gradient = backpropagate(network, X[rows], labels[rows], PENALTY)
-            descent.step(gradient)
+            optimiser.step(gradient)
             self.steps, total, mistakes = self.steps + 1, total + loss, mistakes + wrong
             if self.progress:
                 self.progress(len(rows))
@@ -132,42 +133,39 @@ class Training:
         inputs, hidden, outputs = self.data.X.shape[1], self.hidden, self.outputs
         # Sums of about 1 in size reach the sigmoid's bends without lying on its flats.
         spreads = [max(self.data.row_length, 1) ** -0.5, hidden**-0.5, 1, 0]
-        spread = np.repeat(
-            np.array(spreads, np.float32), [inputs * hidden, hidden * outputs, hidden, outputs]
-        )
+        sizes = [inputs * hidden, hidden * outputs, hidden, outputs]
+        spread = np.repeat(np.array(spreads, np.float32), sizes)
         return np.asarray(spread * self.random.standard_normal(len(spread), np.float32))
 
-    def _network(self, numbers: Array) -> Network:
-        return Network.within(numbers, self.data.X.shape[1], self.hidden, self.outputs)
+    def _network(self, parameters: Array) -> Network:
+        return Network.within(parameters, self.data.X.shape[1], self.hidden, self.outputs)
 
-    def for_raw_values(self, numbers: Array) -> Network:
-        network = self._network(numbers.astype(np.float64))
+    def for_raw_values(self, parameters: Array) -> Network:
+        network = self._network(parameters.astype(np.float64))
         output = Linear(network.output.weights.copy(), network.output.biases.copy())
         return Network(self.data.for_raw_values(network.first), output)
 
-    def _snapshot(self, numbers: Array) -> None:
-        self.snapshots.append((len(self.mistakes) + 1, self.restarts, numbers.copy()))
+    def _snapshot(self, parameters: Array) -> None:
+        self.snapshots.append((len(self.mistakes) + 1, self.restarts, parameters.copy()))
         room = MAX_RECORDED_WEIGHTS // (self.hidden * (len(self.data.used) + self.outputs))
         if len(self.snapshots) > max(2, min(20 * MAX_MOMENTS, room)):
             del self.snapshots[1::2]
-            self.steps_a_snapshot *= 2
+            self.steps_per_snapshot *= 2
 
     def moments(self) -> list[Moment[Network]]:
         """Snapshots spaced by how far the weights moved, so that stalls do not fill an animation."""
         chosen = np.arange(len(self.snapshots))
         if len(chosen) > MAX_MOMENTS:
-            moves = np.linalg.norm(np.diff([numbers for *_, numbers in self.snapshots], axis=0), axis=1)
+            moves = np.linalg.norm(np.diff([parameters for *_, parameters in self.snapshots], axis=0), axis=1)
             # A restart is a jump, and deserves no more frames than a brisk step.
             path = np.cumsum([0, *np.minimum(moves, np.quantile(moves, 0.9))])
             chosen = np.unique(np.searchsorted(path, np.linspace(0, path[-1], MAX_MOMENTS)))
         kept = [self.snapshots[k] for k in chosen]
-        return [
-            Moment(self.for_raw_values(numbers), epoch, restart=restart) for epoch, restart, numbers in kept
-        ]
+        return [Moment(self.for_raw_values(flat), epoch, restart=restart) for epoch, restart, flat in kept]
 
 
 def _batch_count(rows: int) -> int:
-    return -(-rows // BATCH)
+    return math.ceil(rows / BATCH)
 
 
 def _wrong_rows(network: Network, X: Matrix, labels: Array) -> Array:
