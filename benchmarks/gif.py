@@ -14,6 +14,7 @@ from rosenblatt import Perceptron
 from rosenblatt.read.samples import sample
 from rosenblatt.show.history import History
 from rosenblatt.show.style import colour, shape, tint
+from rosenblatt.show.words import say
 
 
 def with_matplotlib(history: History, path: Path) -> None:
@@ -33,7 +34,9 @@ def with_matplotlib(history: History, path: Path) -> None:
         artists += [ax.plot(*line.T, "k")[0] for line in view.regions.lines]
         if frame.point is not None:
             artists += ax.plot(*view.points[frame.point], "ko", mfc="none", ms=16)
-        artists.append(ax.text(0, 1.02, f"{frame.caption}\n{frame.equation}", transform=ax.transAxes))
+        artists.append(
+            ax.text(0, 1.02, f"{say(frame.caption, 'en')}\n{frame.equation}", transform=ax.transAxes)
+        )
         frames.append(artists)
     ArtistAnimation(figure, frames).save(path, writer=PillowWriter(fps=12))
 

@@ -5,27 +5,49 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
 from rosenblatt.base.arrays import Array, Matrix, dense, stack
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.labels import class_numbers
 from rosenblatt.base.linear import Linear, Scorer
-from rosenblatt.read.options import ReadOptions
+from rosenblatt.read.options import Data, ReadOptions
+from rosenblatt.show.draw.plot import PanelArtists, footnote, plain_text
+from rosenblatt.show.geometry.nonlinear import nonlinear_panel
+from rosenblatt.show.geometry.scene import Frame, LinearPanel, Scene, choose_rows
 from rosenblatt.show.names import Names
-from rosenblatt.show.nonlinear import nonlinear_panel
-from rosenblatt.show.plot import Painter, footnote
-from rosenblatt.show.scene import Frame, LinearPanel, Scene, choose_rows
 from rosenblatt.show.style import FAINT
+from rosenblatt.show.words import Language, check_language
 
 MAX_POINTS = 5000
 
 
-def plot_boundary(model: Any, X: Any, y: Any, ax: Axes | None = None) -> Axes:
-    """Draw the rows by class, over the regions in which the model predicts each. Returns the axes.
+def plot_boundary(model: Any, X: Data, y: ArrayLike, ax: Axes | None = None, lang: Language = "en") -> Axes:
+    """Draw the rows by class, over the regions in which the model predicts each.
 
     With more than two features, the view is one in which every point lies in the region of its prediction;
     for four classes or more, where there is none, a note says how many it misplaces.
+
+    Parameters
+    ----------
+    model
+        Any fitted model of this package, or a classifier or pipeline with a `decision_function`.
+    X, y
+        The rows, as the model's `predict` takes them, and their labels.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default, a new figure. The axes are returned.
+    lang : "en" or "ja"
+        The language of the note, and of axes that are not features.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> from rosenblatt import Neuron, plot_boundary
+    >>> X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1]
+    >>> plot_boundary(Neuron().fit(X, y), X, y, ax=Figure().subplots()).get_xlabel()
+    'x1'
     """
+    check_language(lang)
     y = np.asarray(y).ravel()
     if hasattr(model, "encoder"):
         scorer, X, names = _from_table(model, X)
@@ -35,32 +57,30 @@ def plot_boundary(model: Any, X: Any, y: Any, ax: Axes | None = None) -> Axes:
         labels = class_numbers(y, classes)
     if len(labels) != X.shape[0]:
         raise InputError(f"X has {X.shape[0]} rows, but y has {len(labels)}.")
-    rows, fires = (
-        choose_rows(labels, MAX_POINTS),
-        getattr(getattr(model, "classifier", model), "fires_at_zero", False),
-    )
+    rows = choose_rows(labels, MAX_POINTS)
+    fires = getattr(getattr(model, "classifier", model), "fires_at_zero", False)
     if isinstance(scorer, Linear):
-        linear = LinearPanel(X[rows], scorer, names, fires)
+        linear = LinearPanel(X[rows], scorer, names.for_rows(rows), fires)
         linear.add(scorer)
         panel = linear.finish()
     else:
-        panel = nonlinear_panel(X[rows], [scorer], names, fires)
+        panel = nonlinear_panel(X[rows], [scorer], names.for_rows(rows), fires)
     scene = Scene(names, rows, len(labels), labels[rows], [panel], [Frame(0, "")])
 
     if ax is None:
         import matplotlib.pyplot as plt
 
         ax = plt.subplots(layout="constrained")[1]
-    painter = Painter(ax, scene, panel)
-    painter.pose(scene.frames[0])
-    painter.add_legend(names.classes, ax, loc="best")
-    if note := footnote(scene, scene.frames[0]):
-        ax.text(0.01, 0.01, note, transform=ax.transAxes, fontsize=8, color=FAINT)
+    artists = PanelArtists(ax, scene, panel, lang)
+    artists.update(scene.frames[0])
+    artists.add_legend(names.classes, ax, loc="best")
+    if note := footnote(scene, scene.frames[0], lang):
+        ax.text(0.01, 0.01, note, transform=ax.transAxes, fontsize=8, color=FAINT, **plain_text())
     return ax
 
 
-def _from_table(model: Any, data: Any) -> tuple[Scorer, Matrix, Names]:
-    """A `Model` encodes the columns itself."""
+def _from_table(model: Any, data: Data) -> tuple[Scorer, Matrix, Names]:
+    """The scorer, matrix and names of a `Model`, which encodes the columns itself."""
     from rosenblatt.features.matching import open_matched  # loads Polars
 
     with open_matched(data, ReadOptions(), model.schema, model.encoder) as table:
@@ -69,7 +89,7 @@ def _from_table(model: Any, data: Any) -> tuple[Scorer, Matrix, Names]:
     return model.classifier.learnt, X, Names(model.encoder.features, classes, "", *model.encoder.units())
 
 
-def _from_arrays(model: Any, X: Any) -> tuple[Scorer, Matrix, Names, Array]:
+def _from_arrays(model: Any, X: Data) -> tuple[Scorer, Matrix, Names, Array]:
     model.predict(X)  # the model's own checks give the best messages
     columns = getattr(X, "columns", getattr(model, "feature_names_in_", getattr(model, "names", None)))
     matrix = X.tocsr().astype(np.float64) if hasattr(X, "tocsr") else np.asarray(X, dtype=np.float64)
@@ -79,14 +99,14 @@ def _from_arrays(model: Any, X: Any) -> tuple[Scorer, Matrix, Names, Array]:
     elif hasattr(model, "threshold"):
         scorer = Linear(model.weights[None, :], np.array([model.bias]))
     elif not hasattr(model, "scores"):
-        scorer = _Decider(model, type(X) if hasattr(X, "columns") else None, columns)
+        scorer = _DecisionScorer(model, type(X) if hasattr(X, "columns") else None, columns)
     classes = np.asarray(getattr(model, "classes_", getattr(model, "classes", [0, 1])))
     return scorer, matrix, Names.of(columns, matrix.shape[1], classes), classes
 
 
 @dataclass(frozen=True)
-class _Decider:
-    """Any classifier with a `decision_function`, a pipeline too, fed in the form that the user fed it."""
+class _DecisionScorer:
+    """A `Scorer` round any `decision_function`, which gets its rows in the user's kind of frame."""
 
     model: Any
     frame_type: Any

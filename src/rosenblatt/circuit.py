@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.checks import NONE, WHOLE, Allowed, is_list
@@ -89,7 +90,7 @@ class Circuit:
 
     @property
     def updates(self) -> int:
-        """Of all the neurons together."""
+        """The number of updates, of all the neurons together."""
         return sum(neuron.updates for neuron in self.neurons)
 
     @property
@@ -112,17 +113,17 @@ class Circuit:
         """The output neuron's weights."""
         return _layer([self.output_neuron])
 
-    def hidden(self, X: Any) -> Array:
-        """What the output neuron is given, as rows × hidden neurons."""
+    def hidden(self, X: ArrayLike) -> Array:
+        """The hidden neurons' outputs, as rows × hidden neurons."""
         if not self.hidden_neurons:
             return np.asarray(X)
         return np.column_stack([neuron.predict(X) for neuron in self.hidden_neurons]).astype(float)
 
-    def scores(self, X: Any) -> Array:
+    def scores(self, X: ArrayLike) -> Array:
         """The output neuron's score, as rows × 1."""
         return self.output_neuron.decision_function(self.hidden(X) if self.hidden_neurons else X)[:, None]
 
-    def predict(self, X: Any) -> Array:
+    def predict(self, X: ArrayLike) -> Array:
         """The output for each row."""
         return winners(self.scores(X), self.output_neuron.fires_at_zero)
 
@@ -132,7 +133,7 @@ class Circuit:
 
     @cached_property
     def history(self) -> Drawable:
-        """The neurons learning one after another: `history.save("xor.gif")`."""
+        """The record of the neurons learning in turn: `history.save("xor.gif")`."""
         table, names = self.table, Names(self.table.names, ["0", "1"], self.table.title)
         if not self.hidden_neurons:
             return replace(self.output_neuron.history, names=names)
@@ -143,20 +144,20 @@ class Circuit:
         )
 
     def _moments(self) -> Iterator[Moment[Self]]:
-        logs = [neuron.history.replay for neuron in self.neurons]
-        so_far = [self._neuron_with(replay.first) for replay in logs]
-        yield Moment(self._rewired(so_far))
-        for place, replay in enumerate(logs):
-            for step in replay.steps(replay.update_numbers(max(2, MAX_FRAMES // len(logs)))):
+        replays = [neuron.history.replay for neuron in self.neurons]
+        so_far = [self._neuron_with(replay.first) for replay in replays]
+        yield Moment(self._with_neurons(so_far))
+        for place, replay in enumerate(replays):
+            for step in replay.steps(replay.update_numbers(max(2, MAX_FRAMES // len(replays)))):
                 so_far[place] = self._neuron_with(step.after)
-                yield Moment(self._rewired(so_far), step.epoch, step.number, neuron=place + 1)
+                yield Moment(self._with_neurons(so_far), step.epoch, step.number, neuron=place + 1)
             so_far[place] = self.neurons[place]
 
     def _neuron_with(self, model: Linear) -> Neuron:
         fires = self.output_neuron.fires_at_zero
         return Neuron.with_weights(model.weights[0].tolist(), bias=model.biases[0], fires_at_zero=fires)
 
-    def _rewired(self, neurons: Sequence[Neuron]) -> Self:
+    def _with_neurons(self, neurons: Sequence[Neuron]) -> Self:
         circuit = copy(self)
         *circuit.hidden_neurons, circuit.output_neuron = neurons
         return circuit

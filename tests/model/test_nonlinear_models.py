@@ -4,8 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from PIL import Image
-from test_pictures import drawn_classes
+from drawings import drawn_classes, frames_of, regions_round_marks
 
 import rosenblatt
 from rosenblatt.read.samples import sample
@@ -60,8 +59,10 @@ def test_points_lie_in_the_region_of_their_prediction(estimator, data):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_they_are_drawn(cli, tmp_path, kind):
+def test_they_are_drawn_with_each_ring_in_its_own_region(cli, tmp_path, kind):
     gif = tmp_path / "a.gif"
     assert cli("train", "circles", "--model", kind, "--gif", gif, "--plot", tmp_path / "a.png").code == 0
-    with Image.open(gif) as image:
-        assert image.n_frames > 2
+    (first, *_, last), (plot,) = frames_of(gif), frames_of(tmp_path / "a.png")
+    # The left of each picture has the inputs, where only a curve puts both rings in their own regions.
+    assert regions_round_marks(last[:, :420], 2) == regions_round_marks(plot[:, :600], 2) == [0, 1]
+    assert (first[60:-30, 10:420] != last[60:-30, 10:420]).any(axis=2).mean() > 0.05

@@ -1,7 +1,9 @@
 """The page, driven in a real Chromium."""
 
 import os
+import re
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +11,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 from sklearn.datasets import load_iris
 
-from rosenblatt import Neuron, Perceptron, SigmoidNetwork
+from rosenblatt import Circuit, KernelPerceptron, Neuron, Perceptron, SigmoidNetwork
 
 G = [[0, 0], [0, 1], [1, 0], [1, 1]]
 AND, XOR = [0, 0, 0, 1], [0, 1, 1, 0]
@@ -124,7 +126,27 @@ def test_xor_shows_its_cycle_and_the_crossing_diagonals_in_both_languages(show):
     assert page.locator("#panels .witness").count() == 2
     page.click("#language")
     assert "循環" in page.inner_text("#facts")
-    assert page.evaluate("Object.keys(WORDS.en).join() === Object.keys(WORDS.ja).join()")
+
+
+def test_a_circuits_captions_change_language(show):
+    page = show(Circuit("xor").history, "#step=1")
+    assert page.inner_text("#position") == "h1 learns: epoch 1, step 1"
+    page.click("#language")
+    assert page.inner_text("#position") == "h1 の学習：エポック 1、ステップ 1"
+    assert not re.search("[a-z]{3}", page.inner_text("#table"))
+
+
+@pytest.mark.parametrize("model", ["neuron", "kernel"])
+def test_the_proof_names_rows_by_their_lines(show, model):
+    history = (
+        Neuron().fit(G, XOR).history
+        if model == "neuron"
+        else KernelPerceptron(record=True).fit(G, XOR).history_
+    )
+    history.names = replace(history.names, lines=np.array([2, 4, 5, 9]))
+    assert "of rows 2, 9 in one class equals a weighted average of rows 4, 5" in show(history).inner_text(
+        "#facts"
+    )
 
 
 def test_three_classes_with_thinned_steps(show):

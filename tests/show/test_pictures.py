@@ -1,28 +1,25 @@
 import csv
+import re
+import subprocess
+import sys
 import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.path import Path as Outline
+from drawings import drawn_classes, frames_of, regions_round_marks
 from PIL import Image, ImageSequence
 from sklearn.datasets import load_breast_cancer, load_digits, load_iris
 
+import rosenblatt
 from rosenblatt import InputError, Neuron, Perceptron
 from rosenblatt.base.linear import Linear
-from rosenblatt.show.gif import _letter
-from rosenblatt.show.regions import straight_regions
+from rosenblatt.show.draw.gif import _letter
+from rosenblatt.show.geometry.regions import straight_regions
+from rosenblatt.show.words import say
 
 G = [[0, 0], [0, 1], [1, 0], [1, 1]]
 BOX = (-1.0, 1.0, -2.0, 2.0)
-
-
-def drawn_classes(view):
-    """The region in which each point lies, found from the polygons alone."""
-    found = np.full(len(view.points), -1)
-    for k, rings in view.regions.areas.items():
-        found[sum(Outline(ring).contains_points(view.points) for ring in rings) % 2 == 1] = k
-    return found
 
 
 def test_a_vertical_line():
@@ -109,10 +106,32 @@ def test_an_unknown_format_writes_nothing(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "command", ["gate not", "gate majority", "train iris", "train gaussians --model neuron"]
+    ("command", "classes"),
+    [("gate not", 2), ("gate majority", 2), ("train iris", 3), ("train gaussians --model neuron", 2)],
 )
-def test_commands_write_pictures(cli, tmp_path, command):
+def test_commands_draw_each_class_in_its_own_region(cli, tmp_path, command, classes):
     assert cli(*command.split(), "--gif", tmp_path / "a.gif", "--plot", tmp_path / "a.png").code == 0
-    with Image.open(tmp_path / "a.gif") as gif, Image.open(tmp_path / "a.png") as png:
-        assert gif.n_frames > 2
-        assert png.width > 1000
+    (first, *_, last), (plot,) = frames_of(tmp_path / "a.gif"), frames_of(tmp_path / "a.png")
+    assert len(set(regions_round_marks(first, classes))) == 1  # zero weights give every point one class
+    assert regions_round_marks(last, classes) == regions_round_marks(plot, classes) == list(range(classes))
+
+
+def test_rows_go_by_their_lines_in_the_file(cli, tmp_path):
+    (data := tmp_path / "xor.csv").write_text("a,b,t\n0,0,n\n5,5,\n0,1,y\n1,0,y\n1,1,n\n")
+    history = rosenblatt.train(data, model="neuron", steps=True).history
+    history.save(tmp_path / "steps.csv")
+    assert pd.read_csv(tmp_path / "steps.csv")["row"][:4].tolist() == [2, 4, 5, 6]
+    assert say(history.scene(140).frames[2].caption, "en") == "Epoch 1, step 2: row 4 needs an update"
+    assert '"rows":[2,4,5,6]' in history.html()
+    cli("separable", data, "--plot", tmp_path / "proof.svg")
+    texts = re.findall("<!-- (.*) -->", (tmp_path / "proof.svg").read_text("utf-8"))
+    assert {"2", "4", "5", "6", "xor.csv – not separable"} <= set(texts)
+
+
+def test_a_history_loads_nothing_heavy_until_it_is_drawn():
+    program = """
+import sys, rosenblatt.show.history, rosenblatt.show.nonlinear
+heavy = {"matplotlib", "PIL", "contourpy"} & set(sys.modules)
+print(heavy, rosenblatt.show.words.catalogue.cache_info().misses)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set() 0"

@@ -1,1 +1,1 @@
-"""Pictures and pages. `scene` works out the geometry once; `plot`, `gif` and `page` only draw it."""
+"""Pictures and pages. `geometry` works out a `Scene`; `draw` and `page` only draw it. Nothing solves."""

@@ -1,55 +1,57 @@
-"""What every history can do: save itself as a picture or a page, and show itself in a notebook."""
+"""`Drawable`: the base of every history, which saves it as a picture, a page or a table."""
 
 import csv
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, replacing
-from rosenblatt.base.result import Diagnosis
+from rosenblatt.base.result import Diagnosis, Keep, StopReason
+from rosenblatt.show.geometry.scene import MAX_POINTS, Scene
 from rosenblatt.show.names import Names
-from rosenblatt.show.scene import Scene
+from rosenblatt.show.page.document import in_notebook, page_html
+from rosenblatt.show.page.facts import Facts
+from rosenblatt.show.words import Language, Phrase, check_language
 
-MAX_FRAMES = 140
-MAX_POINTS, MAX_POINTS_ON_A_PAGE = 1500, 600
+MAX_FRAMES, MAX_POINTS_ON_A_PAGE = 140, 600
+Diagnose = Callable[[Matrix, Array], Diagnosis | None]
 
 
-@dataclass(kw_only=True, repr=False)
-class Drawable:
-    """Anything that can make a scene can be saved as a picture."""
+class Drawable(ABC):
+    """A run that can make a `Scene` of itself, and so can be saved."""
 
-    if TYPE_CHECKING:
+    names: Names
+    # Whether a line separates the training rows, for the page: the answer, or a function that proves it.
+    diagnosis: Diagnosis | None
+    diagnose: Diagnose | None
 
-        @property
-        def names(self) -> Names: ...
+    def save(self, path: PathLike, frames: int = MAX_FRAMES, lang: Language = "en") -> None:
+        """Write the run to a file.
 
-    # Whether a line exists. Standardising rounds the data, so then only the caller can have proved it.
-    diagnosis: Diagnosis | None = None
-    diagnose: Callable[[Matrix, Array], Diagnosis | None] | None = (
-        None  # asked for the page, if there is none
-    )
-
-    def scene(self, frames: int, points: int = MAX_POINTS) -> Scene:
-        """At most this many frames; the last shows the result."""
-        raise NotImplementedError
-
-    def save(self, path: PathLike, frames: int = MAX_FRAMES) -> None:
-        """Write a page (.html), an animation (.gif), the result (.png, .svg, .pdf) or every step (.csv)."""
+        Parameters
+        ----------
+        path : path
+            A page (.html), an animation (.gif), the result (.png, .svg, .pdf) or every step (.csv).
+        frames : int
+            The most frames in an animation.
+        lang : "en" or "ja"
+            The language of a picture. A page has both, and opens in its reader's.
+        """
+        check_language(lang)
         kind = Path(path).suffix.lower()
         with replacing(path) as scratch:
             if kind == ".gif":
-                from rosenblatt.show.gif import write_gif
+                from rosenblatt.show.draw.gif import write_gif  # loads Matplotlib
 
-                write_gif(self.scene(frames), scratch)
+                write_gif(self.scene(frames), scratch, lang)
             elif kind in (".png", ".svg", ".pdf"):
-                from rosenblatt.show.plot import write_plot
+                from rosenblatt.show.draw.plot import write_plot
 
-                write_plot(self.scene(1), scratch)
+                write_plot(self.scene(1), scratch, lang)
             elif kind in (".html", ".htm"):
                 scratch.write_text(self.html(), encoding="utf-8")
             elif kind == ".csv":
@@ -60,39 +62,39 @@ class Drawable:
 
     def html(self) -> str:
         """The page on which the run can be stepped through, as one self-contained document."""
-        from rosenblatt.show.page import page_html
-
         X, labels, rows = self._training_rows()
-        finding = self.diagnosis
-        if finding is None and self.diagnose and not self.names.standardised:
-            finding = self.diagnose(X[rows], labels[rows])
-        witness = rows[[i for side in (finding.witness.values() if finding else ()) for i in side]]
+        diagnosis = self.diagnosis
+        # Standardising rounds the data, so a proof about these rows would not be one about the user's.
+        if diagnosis is None and self.diagnose and not self.names.standardised:
+            diagnosis = self.diagnose(X[rows], labels[rows])
+        sides = [rows[side] for _, side in sorted(diagnosis.witness.items())] if diagnosis else []
 
-        def make(detail: float) -> tuple[Scene, dict[str, Any]]:
-            scene, facts = self._page(detail, witness.tolist())
-            sides = [
-                np.searchsorted(scene.rows, witness[labels[witness] == k]) for k in np.unique(labels[witness])
-            ]
-            verdict = finding and {
-                "separable": finding.separable,
-                "witness": [side.tolist() for side in sides],
-            }
+        def make(detail: float) -> tuple[Scene, Facts]:
+            scene, facts = self._page(detail, [row for side in sides for row in side])
+            witness = [np.searchsorted(scene.rows, side).tolist() for side in sides]
+            verdict = diagnosis and {"separable": diagnosis.separable, "witness": witness}
             return scene, facts | {"verdict": verdict, "standardised": self.names.standardised}
 
         return page_html(make)
 
     def _repr_html_(self) -> str:
-        from rosenblatt.show.page import in_notebook
-
         return in_notebook(self.html())
 
+    @abstractmethod
+    def scene(self, frames: int, points: int = MAX_POINTS) -> Scene:
+        """A scene of at most this many frames; the last shows the result."""
+
+    @abstractmethod
     def _training_rows(self) -> tuple[Matrix, Array, Array]:
         """The data, its labels, and the numbers of the rows that were learnt from."""
-        raise NotImplementedError
 
-    def _page(self, detail: float, needed: list[int]) -> tuple[Scene, dict[str, Any]]:
+    @abstractmethod
+    def _page(self, detail: float, needed: list[int]) -> tuple[Scene, Facts]:
         """A scene that has the needed rows and shrinks with `detail`, and the facts of the run."""
-        raise NotImplementedError
 
-    def _table(self) -> Iterator[list[Any]]:
+    def _table(self) -> Iterator[list[object]]:
         raise InputError("Only a linear model has a table of steps.")
+
+
+def final_caption(reason: StopReason, kept: Keep = "last") -> Phrase:
+    return Phrase(f"final_{kept}", Phrase(f"stopped_{reason}"))

@@ -1,9 +1,9 @@
 """`History`: a finished run that can be replayed, drawn and saved."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from itertools import islice
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -11,13 +11,14 @@ from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.decimals import decimal_places
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import Linear
+from rosenblatt.base.result import Diagnosis
 from rosenblatt.base.text import printable, spreadsheet_safe
 from rosenblatt.engine.replay import Replay, Step
-from rosenblatt.show.drawable import MAX_POINTS, MAX_POINTS_ON_A_PAGE, Drawable
-from rosenblatt.show.facts import short, step_facts, strongest_inputs, weights_facts
+from rosenblatt.show.drawable import MAX_POINTS_ON_A_PAGE, Diagnose, Drawable, final_caption
+from rosenblatt.show.geometry.scene import MAX_POINTS, Frame, LinearPanel, Scene, choose_rows
 from rosenblatt.show.names import Names
-from rosenblatt.show.scene import Frame, LinearPanel, Scene, choose_rows
-from rosenblatt.show.words import KEPT, STOPPED
+from rosenblatt.show.page.facts import MAX_NEURONS, Facts, layer_facts, short, step_facts, strongest_inputs
+from rosenblatt.show.words import Phrase
 
 MAX_STEPS_ON_A_PAGE, MAX_UPDATES_ON_A_PAGE = 1500, 600
 MAX_CSV_CELLS = 20_000_000
@@ -25,14 +26,40 @@ MAX_CSV_CELLS = 20_000_000
 
 @dataclass(repr=False)
 class History(Drawable):
-    """Iterate over it for every step. `len` is the number of rows shown."""
+    """The record of a linear model's training: a sequence of steps, one for each row that it was shown.
+
+    Parameters
+    ----------
+    replay : Replay
+        The run, from which any step can be worked out again.
+    names : Names
+        What to call the features, classes and rows.
+    diagnosis, diagnose : optional
+        Whether a line separates the rows, or a function of X and the labels that finds out.
+
+    Examples
+    --------
+    >>> from rosenblatt import Neuron
+    >>> history = Neuron().fit([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1]).history
+    >>> len(history), [step.number for step in history if step.updated][:3]
+    (24, [1, 4, 5])
+    """
 
     replay: Replay
     names: Names
+    _: KW_ONLY
+    diagnosis: Diagnosis | None = None
+    diagnose: Diagnose | None = None
 
     @classmethod
-    def of(cls, replay: Replay, features: Iterable[Any] | None, classes: Iterable[Any], **more: Any) -> Self:
-        return cls(replay, Names.of(features, replay.start.X.shape[1], classes), **more)
+    def of(
+        cls,
+        replay: Replay,
+        features: Iterable[object] | None,
+        classes: Iterable[object],
+        diagnose: Diagnose | None = None,
+    ) -> Self:
+        return cls(replay, Names.of(features, replay.start.X.shape[1], classes), diagnose=diagnose)
 
     def __len__(self) -> int:
         return self.replay.result.steps
@@ -50,34 +77,32 @@ class History(Drawable):
     def _scene(
         self, numbers: Sequence[int] | None, points: int, needed: Sequence[int] | None = None
     ) -> Scene:
-        """For a page, which passes `needed`, each step also has its arithmetic and its true old line."""
+        """The scene of these steps. A page passes `needed`, and also gets each step's arithmetic."""
         replay, names, fires = self.replay, self.names, self.replay.rule.fires_at_zero
         (X, labels, trained), inputs = self._training_rows(), strongest_inputs(replay.final)
         shown = np.searchsorted(
             trained, [*(needed or ()), *(step.row for step in replay.steps(numbers or []))]
         )
         rows = trained[choose_rows(labels[trained], points, shown.tolist())]
-        panel, frames, last = LinearPanel(X[rows], replay.final, names, fires), [], 0
+        panel, frames, last = LinearPanel(X[rows], replay.final, names.for_rows(rows), fires), [], 0
 
-        def still(model: Linear, caption: str) -> Frame:
-            details = {"neurons": weights_facts(model, inputs)}
+        def still(model: Linear, caption: Phrase) -> Frame:
+            details: Facts = {"neurons": layer_facts(model, inputs)[:MAX_NEURONS]}
             return Frame(panel.add(model), caption, names.equation(model, fires), details=details)
 
         if numbers is not None:
-            frames.append(still(replay.first, "Start"))
+            frames.append(still(replay.first, Phrase("start")))
         for step in replay.steps(numbers or []):
             skipped, last = step.number > last + 1, step.number
             previous = panel.add(step.before) if skipped and needed is not None else frames[-1].view
             view = panel.add(step.after) if step.updated else previous
-            caption = f"Epoch {step.epoch:,}, step {step.number:,}: row {step.row + 1:,} needs an update"
+            caption = Phrase("update", step.epoch, step.number, int(names.row_numbers(step.row)))
             equation = names.equation(step.after, fires, int(np.argmax(step.t != step.y)))
             details = {} if needed is None else step_facts(step, inputs, names.features)
             frames.append(
                 Frame(view, caption, equation, int(np.searchsorted(rows, step.row)), previous, details)
             )
-        frames.append(
-            still(replay.final, f"Final: {KEPT[replay.result.kept]}{STOPPED[replay.result.reason]}")
-        )
+        frames.append(still(replay.final, final_caption(replay.result.reason, replay.result.kept)))
         return Scene(
             names, rows, len(trained), labels[rows], [panel.finish()], frames, replay.result.mistakes
         )
@@ -86,7 +111,7 @@ class History(Drawable):
         start = self.replay.start
         return self.replay.X, start.labels, start.take(np.arange(len(start.labels)))
 
-    def _page(self, detail: float, needed: list[int]) -> tuple[Scene, dict[str, Any]]:
+    def _page(self, detail: float, needed: list[int]) -> tuple[Scene, Facts]:
         replay, rule, result = self.replay, self.replay.rule, self.replay.result
         steps, updates = (max(4, int(detail * most)) for most in (MAX_STEPS_ON_A_PAGE, MAX_UPDATES_ON_A_PAGE))
         if len(self.names.features) > 2:  # every update moves all the points, which takes room
@@ -102,6 +127,7 @@ class History(Drawable):
         scene = self._scene(
             numbers, MAX_POINTS_ON_A_PAGE // (1 if len(self.names.features) <= 2 else 2), needed
         )
+        tie = "fires" if rule.fires_at_zero else "silent"
         weighted = replay.start.class_weights is not None or replay.start.row_weights is not None
         return scene, {
             "inputs": [printable(self.names.features[j], 40) for j in strongest_inputs(replay.final)],
@@ -114,11 +140,7 @@ class History(Drawable):
             "rule": {
                 "rate": short(rule.rate),
                 "margin": short(rule.margin),
-                "tie": "mistake"
-                if rule.tie_if_0 != rule.tie_if_1
-                else "fires"
-                if rule.fires_at_zero
-                else "silent",
+                "tie": "mistake" if rule.tie_if_0 != rule.tie_if_1 else tie,
                 "learnsBias": rule.bias_input != 0,
                 "adjusted": weighted or rule.shrink != 1 or rule.l1_step != 0,
             },
@@ -130,7 +152,7 @@ class History(Drawable):
             },
         }
 
-    def _table(self) -> Iterator[list[Any]]:
+    def _table(self) -> Iterator[list[object]]:
         """A line for each step and neuron, as on a worksheet."""
         features, neurons = self.names.features, len(self.replay.first.biases)
         if len(self) * neurons * (3 * len(features) + 9) > MAX_CSV_CELLS:
@@ -145,7 +167,7 @@ class History(Drawable):
             for k in range(neurons):
                 whose = [spreadsheet_safe(self.names.classes[k])] if neurons > 1 else []
                 yield [
-                    step.number, step.epoch, step.row + 1, *whose,
+                    step.number, step.epoch, self.names.row_numbers(step.row), *whose,
                     *step.x, step.t[k], step.scores[k], step.y[k],
                     *step.change.weights[k], step.change.biases[k],
                     *step.after.weights[k], step.after.biases[k],

@@ -1,8 +1,8 @@
-"""What things are called, and the units in which a reader expects them."""
+"""`Names`: what features, classes and rows are called, and the units in which to show them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -21,14 +21,22 @@ class Names:
     # For a model trained on standardised numbers: the data's own value is center + scale · x.
     center: Array | float = 0.0
     scale: Array | float = 1.0
-    lines: Array | None = None  # what to call each row, if not by its number from 1
+    lines: Array | None = None  # each row's line in its file; without them, rows count from 1
 
     @classmethod
-    def of(cls, features: Iterable[Any] | None, width: int, classes: Iterable[Any]) -> Self:
+    def of(cls, features: Iterable[object] | None, width: int, classes: Iterable[object]) -> Self:
         """Features with no names are x1, x2, ..."""
         return cls(
             list(map(str, input_names(width) if features is None else features)), list(map(str, classes))
         )
+
+    def row_numbers(self, rows: Array | int) -> Array:
+        """What these rows, counted from 0, are called."""
+        return np.asarray(rows + 1 if self.lines is None else self.lines[rows])
+
+    def for_rows(self, rows: Array) -> Self:
+        """The names for a table of only these rows."""
+        return replace(self, lines=self.row_numbers(rows))
 
     @property
     def standardised(self) -> bool:
@@ -41,7 +49,7 @@ class Names:
         return model.for_raw_values(self.center, self.scale)
 
     def equation(self, model: Linear, fires_at_zero: bool, neuron: int = 0) -> str:
-        """When a lone neuron fires, or the score of one among several; only the largest terms of many."""
+        """The condition on which a lone neuron fires, or the score of one among several; at most 4 terms."""
         own, features = self.own_weights(model), np.arange(len(self.features))
         if len(features) > MAX_TERMS:
             features = np.sort(np.argpartition(-np.abs(model.weights[neuron]), 2)[:3])

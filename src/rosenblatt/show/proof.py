@@ -1,98 +1,65 @@
-"""The picture of a proof: the margin band, or the point that both classes share."""
+"""The scene of a proof about two classes: a separating plane, or a point that both share."""
 
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
 
 import numpy as np
-from matplotlib.axes import Axes
 
-from rosenblatt.base.arrays import Array
-from rosenblatt.base.errors import InputError
-from rosenblatt.base.files import replacing
+from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.linear import Linear
-from rosenblatt.base.text import count, number, printable
-from rosenblatt.proof.margin import Margin
-from rosenblatt.proof.problem import Problem
-from rosenblatt.proof.verdict import Verdict
-from rosenblatt.show.drawable import MAX_POINTS
+from rosenblatt.base.text import number
+from rosenblatt.show.geometry.regions import Regions, straight_regions
+from rosenblatt.show.geometry.scene import MAX_POINTS, Frame, LinearPanel, Panel, Scene, choose_rows
 from rosenblatt.show.names import Names
-from rosenblatt.show.plot import default_style, footnote, lay_out
-from rosenblatt.show.regions import Regions, straight_regions
-from rosenblatt.show.scene import Frame, LinearPanel, Panel, Scene, choose_rows
-from rosenblatt.show.style import FAINT, INK, colour, plain_text
+from rosenblatt.show.words import Phrase
 
-MAX_ROWS_NAMED = 12
 THIN_BAND = 0.01  # of the picture's width; a thinner one gets a close-up
-LARGEST, SMALLEST = 1e150, 1e-150  # beyond these, squares leave the range of floats
 
 
-@default_style()
-def write_proof(verdict: Verdict, margin: Margin | None, names: Names, lines: Array, path: Path) -> None:
-    """`lines` names each row. Without a margin, a separable problem shows the verdict's own plane."""
-    if (size := verdict.problem.sizes.max()) > LARGEST or 0 < size < SMALLEST:
-        raise InputError(f"{path}: a picture shows numbers from {SMALLEST} to {LARGEST} in size.")
-    marked = margin.rows if margin else sorted(verdict.witness or ())
-    scene = proof_scene(verdict, margin, names, marked)
-    frame, places = scene.frames[0], np.searchsorted(scene.rows, marked)
-    figure, painters = lay_out(scene, (7.4 + 4.4 * (len(scene.panels) - 1), 5.4), dpi=130)
-    for painter in painters:
-        painter.pose(frame)
-        points = painter.panel.views[0].points[places]
-        painter.ring.set_data(points.T)
-        painter.ring.set(mew=1.2, ms=painter.ring.get_markersize() - 4)
-        if margin:
-            _draw_band(painter.ax, painter.panel, margin.distance)
-        if verdict.witness:
-            shares = np.array([float(verdict.witness[i]) for i in marked])
-            _draw_blends(painter.ax, points, scene.labels[places], shares, verdict.problem.width == 1)
-        if len(marked) <= MAX_ROWS_NAMED and painter is painters[-1]:
-            _name_rows(painter.ax, points, lines[marked])
-    title = f"{printable(names.title, 30)} – " if names.title else ""
-    figure.text(0.015, 0.95, title + frame.caption, fontsize=12, color=INK, **plain_text())
-    figure.text(0.015, 0.905, frame.equation, fontsize=10, color=INK, **plain_text())
-    figure.text(0.015, 0.015, footnote(scene, frame), fontsize=9, color=FAINT, **plain_text())
-    with replacing(path) as scratch:
-        figure.savefig(scratch)
+@dataclass(frozen=True)
+class Proof:
+    """What was proved, as plain values. It has either a plane or shares."""
+
+    X: Matrix
+    labels: Array  # 0 or 1
+    marked: Sequence[int] = ()  # the rows on which the proof rests
+    plane: Sequence[Fraction] = ()  # the weights, then the bias
+    margin: float = 0.0  # given if the plane is the widest
+    shares: Sequence[float] = ()  # of each marked row in its class's weighted average
 
 
-def proof_scene(verdict: Verdict, margin: Margin | None, names: Names, marked: list[int]) -> Scene:
-    problem = verdict.problem
-    labels = (problem.signs > 0).astype(int)
-    rows = choose_rows(labels, MAX_POINTS, marked)
-    model = _unit_plane(margin or verdict) if verdict.separable else _between_the_means(problem)
-    views = LinearPanel(problem.X[rows], model, names)
+def proof_scene(proof: Proof, names: Names) -> Scene:
+    rows = choose_rows(proof.labels, MAX_POINTS, proof.marked)
+    model = _unit_plane(proof.plane) if proof.plane else _between_the_means(proof.X, proof.labels)
+    views = LinearPanel(proof.X[rows], model, names.for_rows(rows))
     views.add(model)
     panels = [panel := views.finish()]
-    if margin:
-        held = f"The band rests on the {count(len(marked), 'ringed row')}, and no row is inside it."
-        frame = Frame(0, f"separable, with a margin of {number(margin.distance, 6)}", held)
-        if panel.derived and margin.distance < THIN_BAND * (panel.box[1] - panel.box[0]):
-            panels.append(_close_up(panel, margin.distance))
-    elif verdict.separable:
-        frame = Frame(0, "separable", "This plane separates the classes, but may not be the widest.")
+    if proof.margin:
+        frame = Frame(0, Phrase("withMargin", number(proof.margin, 6)), Phrase("band", len(proof.marked)))
+        if panel.derived and proof.margin < THIN_BAND * (panel.box[1] - panel.box[0]):
+            panels.append(_close_up(panel, proof.margin))
+    elif proof.plane:
+        frame = Frame(0, Phrase("separable"), Phrase("anyPlane"))
     else:
-        frame = Frame(0, "not separable", "The star is a blend of the ringed rows of either class.")
-        # Every flat view keeps blends as blends, so the two meet in the picture as they do in the data.
-        axes = ("from one class's mean to the other's", "widest spread across that")
-        blank = replace(panel.views[0], regions=Regions({}, []))
-        panels = [Panel(axes if panel.derived else panel.axes, panel.box, [blank])]
-    return Scene(names, rows, len(labels), labels[rows], panels, [frame])
+        frame = Frame(0, Phrase("notSeparable"), Phrase("star"))
+        # A projection keeps weighted averages, so the two meet in the picture as they do in the data.
+        axes = (Phrase("betweenMeans"), Phrase("acrossMeans")) if panel.derived else panel.axes
+        panels = [Panel(axes, panel.box, [replace(panel.views[0], regions=Regions({}, []))])]
+    return Scene(names, rows, len(proof.labels), proof.labels[rows], panels, [frame])
 
 
-def _unit_plane(plane: Margin | Verdict) -> Linear:
-    """Scaled so that a score is a distance."""
-    assert plane.weights is not None
-    assert plane.bias is not None
-    largest = max(map(abs, plane.weights))
-    weights = np.array([[float(weight / largest) for weight in plane.weights]])
-    length = np.linalg.norm(weights)
-    return Linear(weights / length, np.array([float(plane.bias / largest)]) / length)
+def _unit_plane(plane: Sequence[Fraction]) -> Linear:
+    """The plane, scaled so that a score is a distance."""
+    largest = max(map(abs, plane[:-1]))  # the fractions themselves may be beyond the range of floats
+    floats = np.array([float(value / largest) for value in plane])
+    floats /= np.linalg.norm(floats[:-1])
+    return Linear(floats[None, :-1], floats[-1:])
 
 
-def _between_the_means(problem: Problem) -> Linear:
-    X = problem.X
-    low, high = (np.asarray(X[problem.signs == sign].mean(axis=0)).ravel() for sign in (-1, 1))
-    variance = X.var(axis=0) if isinstance(X, np.ndarray) else np.ones(problem.width)
+def _between_the_means(X: Matrix, labels: Array) -> Linear:
+    low, high = (np.asarray(X[labels == k].mean(axis=0)).ravel() for k in (0, 1))
+    variance = X.var(axis=0) if isinstance(X, np.ndarray) else np.ones(X.shape[1])
     weights = (high - low) / np.where(variance > 0, variance, 1)
     return Linear(weights[None], np.array([-weights @ (low + high) / 2]))
 
@@ -101,40 +68,4 @@ def _close_up(panel: Panel, distance: float) -> Panel:
     view, box = panel.views[0], (-5 * distance, 5 * distance, *panel.box[2:])
     assert view.flat is not None
     near = replace(view, regions=straight_regions(view.flat, box))
-    return replace(panel, box=box, views=[near], title="close-up")
-
-
-def _draw_band(ax: Axes, panel: Panel, distance: float) -> None:
-    flat = panel.views[0].flat
-    assert flat is not None
-    # The band is where a third class, which always scores 0, would win.
-    sides = np.array([-1, 0, 1])
-    three = Linear(sides[:, None] * flat.weights, sides * flat.biases - np.abs(sides) * distance)
-    band = straight_regions(three, panel.box)
-    for ring in band.areas.get(1, []):
-        ax.fill(*ring.T, color="white", lw=0, zorder=0.5)
-    for edge in band.lines:
-        ax.plot(*edge.T, color=FAINT, lw=1.2, ls="--", zorder=1)
-    if panel.derived:  # small distances make long labels
-        ax.locator_params(axis="x", nbins=5)
-
-
-def _draw_blends(ax: Axes, points: Array, labels: Array, shares: Array, one_feature: bool) -> None:
-    """Spokes from each class's rows to their blend. For XOR they make the two diagonals."""
-    for k in (0, 1):
-        own = labels == k
-        blend = shares[own] @ points[own]
-        for point in points[own]:
-            ax.plot(*np.column_stack([point, blend]), color=colour(k), lw=1.8, zorder=1.5)
-        ax.plot(*blend, marker="*", ms=15, color=INK, mec="white", mew=0.6, zorder=4)
-    if one_feature:  # the height is only the row's number, so the blends meet in x alone
-        ax.axvline(blend[0], color=INK, lw=1, ls=":")
-
-
-def _name_rows(ax: Axes, points: Array, lines: Array) -> None:
-    backing = {"fc": "white", "lw": 0, "alpha": 0.7, "pad": 1}
-    for point in np.unique(points, axis=0):
-        name = ", ".join(map(str, lines[(points == point).all(axis=1)]))
-        ax.annotate(
-            name, tuple(point), (9, 9), textcoords="offset points", fontsize=9, color=INK, bbox=backing
-        )
+    return replace(panel, box=box, views=[near], title="closeUp")

@@ -1,19 +1,39 @@
-"""The words under and beside the pictures."""
+"""The words of pictures and pages. They are all in `words.toml`, and the code names them by key."""
 
-AXES = {
-    "distance": "signed distance from the boundary",
-    "turning distance": "along the final weights (the view turns with them)",
-    "spread": "widest spread along the boundary",
-    "difference 1": "plane of the weight differences, axis 1",
-    "score": "score",
-    "input spread": "widest spread of the inputs",
-    "score difference 1": "plane of the score differences, axis 1",
-    "difference 2": "axis 2",
-}
-STOPPED = {
-    "separated": "every row is right",
-    "cycle": "the weights go round in a cycle",
-    "no_progress": "the mistakes stopped falling",
-    "max_iter": "the limit was reached",
-}
-KEPT = {"last": "", "average": "averaged weights, ", "pocket": "pocket weights, "}
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.text import printable
+
+Language = Literal["en", "ja"]
+
+
+class Phrase:
+    """A key of the catalogue and the values for its placeholders, in no language yet."""
+
+    def __init__(self, key: str, *values: "Text | int") -> None:
+        self.key, self.values = key, values
+
+
+Text = Phrase | str  # a str is the same in every language, such as a column's name or an equation
+
+
+@cache
+def catalogue() -> dict[str, dict[str, str]]:
+    """For each key, its text in each language."""
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+
+
+def say(text: Text | int, lang: Language) -> str:
+    """The text in one language. The page's `say` does the same."""
+    if not isinstance(text, Phrase):
+        return text if isinstance(text, str) else f"{text:,}"
+    return catalogue()[text.key][lang].format(*(say(value, lang) for value in text.values))
+
+
+def check_language(lang: object) -> None:
+    if lang not in ("en", "ja"):
+        raise InputError(f"lang must be 'en' or 'ja', not {printable(repr(lang), 40)}.")

@@ -20,6 +20,7 @@ from rosenblatt.proof.verdict import TIME_LIMIT, Verdict
 from rosenblatt.read.open import paths_among, title_of
 from rosenblatt.read.options import Data, ReadOptions
 from rosenblatt.show.names import Names
+from rosenblatt.show.proof import Proof
 from rosenblatt.workflows.dataset import Dataset, open_sources, read_dataset
 from rosenblatt.workflows.exact import ExactTable, doubtful_identifiers, learn_kinds
 from rosenblatt.workflows.findings import Finding, Findings
@@ -170,10 +171,17 @@ def _look_further(finding: Finding, name: str, left: Clock) -> None:
 
 
 def _draw(table: ExactTable, finding: Finding, title: str, path: PathLike) -> None:
-    from rosenblatt.show.proof import write_proof  # loads Matplotlib
+    from rosenblatt.show.draw.proof import write_proof  # loads Matplotlib
 
-    if finding.verdict.separable is None:
+    verdict, margin, question = finding.verdict, finding.margin, finding.question
+    X, labels = verdict.problem.X, (verdict.problem.signs > 0).astype(int)
+    if margin:
+        proof = Proof(X, labels, margin.rows, (*margin.weights, margin.bias), margin.distance)
+    elif verdict.witness:
+        proof = Proof(X, labels, list(verdict.witness), shares=list(map(float, verdict.witness.values())))
+    elif verdict.weights is not None and verdict.bias is not None:
+        proof = Proof(X, labels, plane=(*verdict.weights, verdict.bias))
+    else:
         warn(f"There is no proof to draw, so {path} was not written.")
         return
-    names = Names(table.features, list(finding.question.sides), title)
-    write_proof(finding.verdict, finding.margin, names, finding.question.lines, Path(path))
+    write_proof(proof, Names(table.features, list(question.sides), title, lines=question.lines), Path(path))

@@ -1,7 +1,6 @@
-"""The numbers that the page writes out: each step's arithmetic, and whether a line exists."""
+"""The numbers that the page writes out: the weights, and each step's arithmetic."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -11,11 +10,12 @@ from rosenblatt.base.text import printable
 from rosenblatt.engine.replay import Step
 
 MAX_INPUTS, MAX_NEURONS = 6, 4
+Facts = dict[str, object]  # goes to the page as JSON
 
 
-def short(values: Any) -> Any:
+def short(values: Array | float) -> object:
     """Numbers as JSON: short decimals whole, and others to 5 digits."""
-    if np.ndim(values):
+    if isinstance(values, np.ndarray):
         return [short(value) for value in values]
     value = float(f"{values:.13g}")
     if isinstance(values, np.float32) or value != float(f"{value:.10g}"):
@@ -24,7 +24,7 @@ def short(values: Any) -> Any:
 
 
 def strongest_inputs(model: Linear) -> Array:
-    """Those that the page writes out. It adds the others up as one term."""
+    """The inputs with the largest weights, which the page writes out. It adds the others up as one term."""
     return np.sort(np.argsort(-np.abs(model.weights).max(axis=0), kind="stable")[:MAX_INPUTS])
 
 
@@ -35,21 +35,20 @@ def strongest_terms(step: Step) -> Array:
     return np.sort(order[:MAX_INPUTS])
 
 
-def weights_facts(model: Linear, inputs: Array) -> list[dict[str, Any]]:
-    neurons = range(min(len(model.biases), MAX_NEURONS))
-    return [{"k": k, "w": short(model.weights[k, inputs]), "b": short(model.biases[k])} for k in neurons]
+def layer_facts(layer: Linear, inputs: Array | slice = slice(None)) -> list[Facts]:
+    return [{"k": k, "w": short(w[inputs]), "b": short(layer.biases[k])} for k, w in enumerate(layer.weights)]
 
 
 def _change(step: Step, k: int) -> Array:
-    """The record's Δw is after − before, whose rounding would show as a last digit unlike that of x."""
+    """Δw as on paper. The record's is after − before, whose last digit may differ from that of x."""
     recorded, on_paper = step.change.weights[k], step.change.biases[k] * step.x
     rounding = np.finfo(recorded.dtype).eps * (np.abs(step.after.weights[k]) + np.abs(recorded))
     return np.asarray(np.where(np.abs(recorded - on_paper) <= rounding, on_paper, recorded))
 
 
-def step_facts(step: Step, inputs: Array, features: Sequence[str]) -> dict[str, Any]:
-    """Of many neurons, the row's own and those that were wrong come first."""
-    about: dict[str, Any] = {"step": step.number, "epoch": step.epoch, "updated": step.updated}
+def step_facts(step: Step, inputs: Array, features: Sequence[str]) -> Facts:
+    """One step's arithmetic. Of many neurons, it keeps the row's own and those that were wrong."""
+    about: Facts = {"step": step.number, "epoch": step.epoch, "updated": step.updated}
     if len(inputs) < len(features) and not step.x[inputs].all():  # a sum of zeros would explain nothing
         inputs = strongest_terms(step)
         about["inputs"] = [printable(features[j], 40) for j in inputs]

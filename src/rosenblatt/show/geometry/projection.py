@@ -5,24 +5,28 @@ the weights does not, because whatever it leaves out has no effect on the scores
 up to three classes. As the weights change it turns with them, as little as it can.
 """
 
-from typing import Any
-
 import numpy as np
 
 from rosenblatt.base.arrays import Array, Matrix, dense
 from rosenblatt.base.linear import Linear
+from rosenblatt.base.text import printable
 from rosenblatt.show.names import Names
+from rosenblatt.show.words import Phrase, Text
 
 
 class FixedPlane:
-    """One or two features, shown as they are."""
+    """One or two features, shown as they are. With one, a point's height is its row number."""
 
     def __init__(self, names: Names) -> None:
         self.names = names
 
+    def axes(self) -> tuple[Text, Text]:
+        across, *up = (printable(name, 40) for name in self.names.features)
+        return across, up[0] if up else Phrase("row")
+
     def points(self, X: Matrix) -> Array:
         X = self.names.own_values(dense(X))
-        return X if X.shape[1] == 2 else np.column_stack([X, np.arange(1, len(X) + 1)])
+        return X if X.shape[1] == 2 else np.column_stack([X, self.names.row_numbers(np.arange(len(X)))])
 
     def view(self, X: Matrix, model: Linear) -> tuple[Array, Linear]:
         model = self.names.own_weights(model)
@@ -31,32 +35,34 @@ class FixedPlane:
 
 
 class TurningPlane:
-    """For two classes, the first axis of the final view is the signed distance from the boundary."""
+    """A plane that holds the weights. For two classes, its final first axis is the signed distance."""
 
     def __init__(self, X: Matrix, final: Linear) -> None:
         self.X = X.astype(np.float64)
         self.center = np.asarray(self.X.mean(axis=0)).ravel()
         # Angles are measured in standard deviations, so that no feature counts for more by its units.
-        spread: Any = self.X.std(axis=0) if isinstance(X, np.ndarray) else np.ones(X.shape[1])
+        spread = self.X.std(axis=0) if isinstance(X, np.ndarray) else np.ones(X.shape[1])
         self.spread = np.where(spread > 1e-12 * np.abs(self.center), spread, 1.0)
-        self.home = self._directions(final)
-        while self.home.shape[1] < 2:
-            self.home = np.column_stack([self.home, self._widest_direction(self.home)])
+        self.final_axes = self._directions(final)
+        while self.final_axes.shape[1] < 2:
+            self.final_axes = np.column_stack([self.final_axes, self._widest_direction(self.final_axes)])
         self.stretch = np.ones(2)
         if len(final.biases) == 1 and final.weights.any():
             w = final.weights[0].astype(np.float64)
-            self.home[:, 0] *= np.sign(self.home[:, 0] @ (w * self.spread))
+            self.final_axes[:, 0] *= np.sign(self.final_axes[:, 0] @ (w * self.spread))
             length = np.linalg.norm(w * self.spread)
-            self.center -= self.home[:, 0] * self.spread * (self.center @ w + final.biases[0]) / length
+            self.center -= self.final_axes[:, 0] * self.spread * (self.center @ w + final.biases[0]) / length
             self.stretch[0] = length / np.linalg.norm(w)
 
     def view(self, X: Matrix, model: Linear) -> tuple[Array, Linear]:
         """The points in the plane, and the model that scores them there."""
         plane = self._directions(model)
         if plane.shape[1] < 2:
-            rest = np.linalg.svd(self.home - plane @ (plane.T @ self.home), full_matrices=False)[0]
+            rest = np.linalg.svd(self.final_axes - plane @ (plane.T @ self.final_axes), full_matrices=False)[
+                0
+            ]
             plane = np.column_stack([plane, rest])[:, :2]
-        u, _, vt = np.linalg.svd(plane.T @ self.home)  # the nearest rotation to the final view
+        u, _, vt = np.linalg.svd(plane.T @ self.final_axes)  # the nearest rotation to the final view
         plane = plane @ u @ vt
         flat = Linear((model.weights * self.spread) @ plane / self.stretch, model.scores(self.center))
         return self._project(X, plane) * self.stretch, flat

@@ -1,4 +1,4 @@
-"""Drawing a scene as an animation.
+"""A scene as an animated GIF.
 
 The axes are drawn once. Each frame redraws only what moves, and all frames share one palette.
 """
@@ -14,10 +14,10 @@ from matplotlib.font_manager import findfont, get_font
 from PIL import Image, ImageDraw, ImageFont
 
 from rosenblatt.base.arrays import Array
-from rosenblatt.base.text import printable
-from rosenblatt.show.plot import default_style, footnote, lay_out
-from rosenblatt.show.scene import Scene
-from rosenblatt.show.style import COLOURS, FAINT, GOOD, INK, japanese_font, tint
+from rosenblatt.show.draw.plot import captions, default_style, japanese_font, lay_out
+from rosenblatt.show.geometry.scene import Scene
+from rosenblatt.show.style import COLOURS, FAINT, GOOD, INK, tint
+from rosenblatt.show.words import Language
 
 HEIGHT, DPI = 4.8, 100
 MARGIN = 12
@@ -25,44 +25,44 @@ WHOLE_MS, FASTEST_MS, SLOWEST_MS, HELD_MS = 12_000, 80, 700, 3_000
 
 
 @default_style()
-def write_gif(scene: Scene, path: Path) -> None:
+def write_gif(scene: Scene, path: Path, lang: Language) -> None:
     each = int(np.clip(WHOLE_MS / len(scene.frames), FASTEST_MS, SLOWEST_MS)) // 10 * 10
     durations = [each] * (len(scene.frames) - 1) + [HELD_MS]
-    frames = _frames(scene)
+    frames = _frames(scene, lang)
     next(frames).save(
         path, "GIF", save_all=True, append_images=frames, duration=durations, loop=0, optimize=False
     )
 
 
-def _frames(scene: Scene) -> Iterator[Image.Image]:
-    figure, painters = lay_out(scene, (6.4 + 3.6 * (len(scene.panels) - 1), HEIGHT), DPI)
-    canvas: Any = figure.canvas
+def _frames(scene: Scene, lang: Language) -> Iterator[Image.Image]:
+    figure, panels = lay_out(scene, (6.4 + 3.6 * (len(scene.panels) - 1), HEIGHT), DPI, lang)
+    canvas: Any = figure.canvas  # Matplotlib gives the Agg canvas no types
     canvas.draw()
     background, renderer = canvas.copy_from_bbox(figure.bbox), canvas.get_renderer()
     palette = _palette(len(scene.names.classes))
-    title = f"{printable(scene.names.title, 20)} – " if scene.names.title else ""
     for frame in scene.frames:
         canvas.restore_region(background)
-        for painter in painters:
-            for artist in painter.pose(frame):
+        for artists in panels:
+            for artist in artists.update(frame):
                 artist.draw(renderer)
         image = Image.frombytes("RGB", canvas.get_width_height(), canvas.buffer_rgba(), "raw", "RGBX")
         is_last = frame is scene.frames[-1]
-        _write(image, title + frame.caption, 8, 16, GOOD if is_last else INK)
-        _write(image, frame.equation, 34, 14, INK)
-        _write(image, footnote(scene, frame), image.height - 22, 12, FAINT)
+        heading, equation, note = captions(scene, frame, lang, longest_title=20)
+        _write(image, heading, 8, 16, GOOD if is_last else INK)
+        _write(image, equation, 34, 14, INK)
+        _write(image, note, image.height - 22, 12, FAINT)
         if is_last:
             ImageDraw.Draw(image).rectangle((0, 0, image.width - 1, image.height - 1), outline=GOOD, width=4)
         yield image.quantize(palette=palette, dither=Image.Dither.NONE)
 
 
 def _palette(classes: int) -> Image.Image:
-    """The colours in use, and the blends between them that smooth edges need."""
+    """The colours in use, and the gradients between them that smooth edges need."""
     used = range(min(classes, len(COLOURS)))
-    blends = [(INK, "white", 16), (GOOD, "white", 8)]
+    gradients = [(INK, "white", 16), (GOOD, "white", 8)]
     for k in used:
-        blends += [(COLOURS[k], "white", 7), (INK, tint(k), 7)]
-    colours = np.vstack([np.linspace(to_rgb(start), to_rgb(end), steps) for start, end, steps in blends])
+        gradients += [(COLOURS[k], "white", 7), (INK, tint(k), 7)]
+    colours = np.vstack([np.linspace(to_rgb(start), to_rgb(end), steps) for start, end, steps in gradients])
     # Pillow matches colours coarsely, and would swap white or a tint for any close neighbour.
     flat = np.array([to_rgb("white"), *(to_rgb(tint(k)) for k in used)])
     colours = colours[np.abs(colours[:, None] - flat).max(axis=2).min(axis=1) > 0.04]
@@ -72,7 +72,7 @@ def _palette(classes: int) -> Image.Image:
 
 
 def _write(image: Image.Image, text: str, top: int, size: int, colour: str) -> None:
-    """Matplotlib takes longer over a line of text than over the rest of a frame, so letters are kept."""
+    """Write a line from cached letters. Matplotlib would take longer than over the rest of the frame."""
     if text:
         letters = np.hstack([_letter(character, size) for character in text])
         if letters.shape[1] > image.width - 2 * MARGIN and size > 9:

@@ -2,7 +2,7 @@
 const PLOT = { left: 66, top: 26, size: 440, width: 516, height: 520 };
 const screenX = (share) => PLOT.left + share * PLOT.size;
 const screenY = (share) => PLOT.top + (1 - share) * PLOT.size;
-const placeOf = (flat, i) => [screenX(flat[2 * i] / run.grain), screenY(flat[2 * i + 1] / run.grain)];
+const placeOf = (flat, i) => [screenX(flat[2 * i] / run.resolution), screenY(flat[2 * i + 1] / run.resolution)];
 const outline = (flat) => "M" + Array.from({ length: flat.length / 2 }, (_, i) => placeOf(flat, i).map((v) => v.toFixed(1))).join("L");
 const POINT_SIZE = run.labels.length <= 16 ? 11 : run.labels.length <= 200 ? 6 : 4.5;
 
@@ -27,7 +27,7 @@ function axes(panel) {
   const [left, right, bottom, top] = panel.box;
   const binary = panel.values.flat().every((value) => value === 0 || value === 1);
   const ticks = (low, high) => (binary ? [0, 1] : roundNumbers(low, high));
-  const [across, up] = panel.axes.map((name) => (panel.derived ? say(name) : name));
+  const [across, up] = panel.axes.map(inWords);
   const middle = screenY(0.5);
   return [
     ...ticks(left, right).map((v) => svg("text", { class: "tick", x: screenX((v - left) / (right - left)), y: screenY(0) + 20 }, number(v))),

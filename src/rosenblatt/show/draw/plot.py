@@ -1,7 +1,9 @@
-"""Drawing a scene with Matplotlib. It needs no display and leaves the user's settings alone."""
+"""A scene as a Matplotlib figure. Drawing needs no display and leaves the user's settings alone."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from importlib.metadata import distribution
 from pathlib import Path
 from threading import RLock
 from typing import Any
@@ -12,6 +14,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path as Outline
@@ -19,9 +22,9 @@ from matplotlib.ticker import MaxNLocator
 
 from rosenblatt.base.arrays import Array, evenly
 from rosenblatt.base.text import printable
-from rosenblatt.show.scene import Frame, Panel, Scene
-from rosenblatt.show.style import FAINT, INK, colour, plain_text, shape, tint
-from rosenblatt.show.words import AXES
+from rosenblatt.show.geometry.scene import Frame, Panel, Scene
+from rosenblatt.show.style import FAINT, INK, colour, shape, tint
+from rosenblatt.show.words import Language, Phrase, say
 
 NOTHING = np.empty((0, 2))
 MAX_CURVE_POINTS = 1000
@@ -37,10 +40,22 @@ def default_style() -> Iterator[None]:
         yield
 
 
-class Painter:
+def japanese_font() -> Path:
+    # Importing this package would change the user's Matplotlib settings, so only its file is used.
+    return Path(str(distribution("matplotlib-fontja").locate_file("matplotlib_fontja/fonts/ipaexg.ttf")))
+
+
+@cache
+def plain_text() -> dict[str, Any]:
+    """Matplotlib text settings with which Japanese draws, and `$` is not mathematics."""
+    fontManager.addfont(japanese_font())
+    return {"fontfamily": ["DejaVu Sans", "IPAexGothic"], "parse_math": False, "usetex": False}
+
+
+class PanelArtists:
     """The artists of one panel. They are made once, and moved for each frame."""
 
-    def __init__(self, ax: Axes, scene: Scene, panel: Panel) -> None:
+    def __init__(self, ax: Axes, scene: Scene, panel: Panel, lang: Language) -> None:
         self.ax, self.panel = ax, panel
         classes = range(len(scene.names.classes))
         self.members = [np.flatnonzero(scene.labels == k) for k in classes]
@@ -57,20 +72,19 @@ class Painter:
         ]
         self.ring = self._line(ls="", marker="o", ms=size + 11, mfc="none", mec=INK, mew=2)
 
-        x_name, y_name = (AXES[name] if panel.derived else printable(name, 40) for name in panel.axes)
         ax.spines[:].set_visible(False)  # the regions fill the box
         ax.set(xlim=panel.box[:2], ylim=panel.box[2:])
-        ax.set_xlabel(x_name, **plain_text())
-        ax.set_ylabel(y_name, **plain_text())
+        ax.set_xlabel(say(panel.axes[0], lang), **plain_text())
+        ax.set_ylabel(say(panel.axes[1], lang), **plain_text())
         if panel.title:
-            ax.set_title(panel.title, fontsize=10, **plain_text())
+            ax.set_title(say(Phrase(panel.title), lang), fontsize=10, **plain_text())
         if np.isin(panel.views[-1].points, (0, 1)).all():
             ax.set(xticks=[0, 1], yticks=[0, 1])
 
     def _line(self, **style: Any) -> Line2D:
         return self.ax.add_line(Line2D([], [], **style))
 
-    def pose(self, frame: Frame) -> list[Artist]:
+    def update(self, frame: Frame) -> list[Artist]:
         """Move the artists to a frame, and return those that have something to draw, back to front."""
         view = self.panel.views[frame.view]
         for k, area in enumerate(self.areas):
@@ -104,58 +118,71 @@ def _joined(lines: list[Array]) -> Array:
     return np.vstack([part for line in lines for part in (line, gap)]) if lines else NOTHING
 
 
-def footnote(scene: Scene, frame: Frame) -> str:
-    """What the picture leaves out or gets wrong."""
+def footnote(scene: Scene, frame: Frame, lang: Language) -> str:
+    """A note on what the picture leaves out or gets wrong."""
     notes = []
     if len(scene.rows) < scene.total_rows:
-        notes.append(f"{len(scene.rows):,} of {scene.total_rows:,} rows are drawn.")
+        notes.append(Phrase("someRows", len(scene.rows), scene.total_rows))
     if misplaced := max(panel.views[frame.view].misplaced for panel in scene.panels):
-        notes.append(f"This flat view misplaces {misplaced:,} of {len(scene.rows):,} points.")
-    return " ".join(notes)
+        notes.append(Phrase("misplaced", misplaced, len(scene.rows)))
+    return "".join(say(note, lang) for note in notes).strip()
+
+
+def captions(scene: Scene, frame: Frame, lang: Language, longest_title: int) -> tuple[str, str, str]:
+    """The two lines above a picture, and the one below it."""
+    title = f"{printable(scene.names.title, longest_title)} – " if scene.names.title else ""
+    return title + say(frame.caption, lang), say(frame.equation, lang), footnote(scene, frame, lang)
+
+
+def add_captions(figure: Figure, scene: Scene, lang: Language) -> None:
+    width, height = figure.get_size_inches()
+    heading, equation, note = captions(scene, scene.frames[-1], lang, 40 if width > 10 else 30)
+    figure.text(0.015, 1 - 0.27 / height, heading, fontsize=12, color=INK, **plain_text())
+    figure.text(0.015, 1 - 0.52 / height, equation, fontsize=10, color=INK, **plain_text())
+    figure.text(0.015, 0.08 / height, note, fontsize=9, color=FAINT, **plain_text())
 
 
 def lay_out(
-    scene: Scene, size: tuple[float, float], dpi: int, extra: int = 0
-) -> tuple[Figure, list[Painter]]:
+    scene: Scene, size: tuple[float, float], dpi: int, lang: Language, extra: int = 0
+) -> tuple[Figure, list[PanelArtists]]:
     """A figure with the panels, `extra` more axes, the legend, and room above and below for text."""
     figure = Figure(size, dpi=dpi, facecolor="white")
     FigureCanvasAgg(figure)
     above, below = 0.62 / size[1], 0.22 / size[1]
     figure.set_layout_engine("constrained", rect=(0.01, below, 0.98, 1 - above - below))
     axes = figure.subplots(1, len(scene.panels) + extra, squeeze=False)[0]
-    painters = [Painter(ax, scene, panel) for ax, panel in zip(axes, scene.panels, strict=False)]
+    panels = [PanelArtists(ax, scene, panel, lang) for ax, panel in zip(axes, scene.panels, strict=False)]
     classes = scene.names.classes
-    painters[-1].add_legend(
-        classes, painters[-1].ax, loc="upper left", bbox_to_anchor=(1, 1), ncols=1 + (len(classes) - 1) // 20,
+    panels[-1].add_legend(
+        classes, panels[-1].ax, loc="upper left", bbox_to_anchor=(1, 1), ncols=1 + (len(classes) - 1) // 20,
         fontsize=10 if len(classes) <= 12 else 7, borderaxespad=0.1,
     )  # fmt: skip
-    return figure, painters
+    return figure, panels
 
 
 @default_style()
-def write_plot(scene: Scene, path: Path) -> None:
-    """The final boundary beside the error curve."""
+def write_plot(scene: Scene, path: Path, lang: Language) -> None:
+    """Save the final boundary beside the error curve."""
     has_curve = len(scene.curve) > 0
-    width, height = 6.2 + 4.4 * (len(scene.panels) - 1 + has_curve), 5
-    figure, painters = lay_out(scene, (width, height), dpi=130, extra=has_curve)
-    final = scene.frames[-1]
-    for painter in painters:
-        painter.pose(final)
+    figure, panels = lay_out(
+        scene, (6.2 + 4.4 * (len(scene.panels) - 1 + has_curve), 5), 130, lang, has_curve
+    )
+    for artists in panels:
+        artists.update(scene.frames[-1])
     if has_curve:
-        _draw_curve(figure.axes[-1], scene.curve)
-    title = f"{printable(scene.names.title, 40)} – " if scene.names.title else ""
-    figure.text(0.015, 1 - 0.27 / height, title + final.caption, fontsize=12, color=INK, **plain_text())
-    figure.text(0.015, 1 - 0.52 / height, final.equation, fontsize=10, color=INK, **plain_text())
-    figure.text(0.015, 0.08 / height, footnote(scene, final), fontsize=9, color=FAINT, **plain_text())
+        _draw_curve(figure.axes[-1], scene.curve, lang)
+    add_captions(figure, scene, lang)
     figure.savefig(path)
 
 
-def _draw_curve(ax: Axes, curve: Array) -> None:
+def _draw_curve(ax: Axes, curve: Array, lang: Language) -> None:
     epochs = evenly(len(curve), MAX_CURVE_POINTS)
     ax.plot(
         epochs + 1, curve[epochs], color=INK, lw=1.4, marker="o" if len(curve) <= 40 else "", clip_on=False
     )
-    ax.set(xlabel="epoch", ylabel="rows that needed correcting", ylim=(0, max(1, curve.max()) * 1.08))
+    ax.set_ylim(0, max(1, curve.max()) * 1.08)
+    ax.set_xlabel(say(Phrase("epoch"), lang), **plain_text())
+    ax.set_ylabel(say(Phrase("corrected"), lang), **plain_text())
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     ax.spines[["top", "right"]].set_visible(False)

@@ -20,14 +20,15 @@ class Regions:
     guides: list[Array] = field(default_factory=list)  # the lines of hidden neurons
 
 
-def box_round(points: Array, padding: float = 0.08) -> Box:
+def box_round(points: Array, rows: int) -> Box:
+    padding = 0.3 if rows <= 8 else 0.08  # a few points are drawn large
     low, high = points.min(axis=0).astype(float), points.max(axis=0).astype(float)
     room = np.where(high > low, (high - low) * padding, np.maximum(np.abs(high) * 1e-6, 0.5))
     return low[0] - room[0], high[0] + room[0], low[1] - room[1], high[1] + room[1]
 
 
 def straight_regions(model: Linear, box: Box, fires_at_zero: bool = False) -> Regions:
-    """Cut the box along each line. Nothing is divided by a weight, so any line draws, and so does none."""
+    """The regions of a linear model. Nothing is divided by a weight, so weights of 0 draw too."""
     planes = _in_unit_square(model, box)
     if len(planes) == 1:
         planes = np.vstack([np.zeros(3), planes])
@@ -43,7 +44,7 @@ def straight_regions(model: Linear, box: Box, fires_at_zero: bool = False) -> Re
 
 
 def pieced_regions(neurons: Linear, box: Box, classify: Callable[[Array], Array]) -> Regions:
-    """For a model whose answer changes only at these neurons' lines."""
+    """The regions of a model whose answer changes only at these neurons' lines."""
     rings = [SQUARE]
     for plane in _in_unit_square(neurons, box):
         if plane.any():
@@ -55,7 +56,7 @@ def pieced_regions(neurons: Linear, box: Box, classify: Callable[[Array], Array]
 
 
 def _in_unit_square(model: Linear, box: Box) -> Array:
-    """There, rounding is the same whatever the data's units."""
+    """Each neuron as (a, b, c) on the unit square, where rounding does not depend on the data's units."""
     size = np.array(box[1::2]) - box[::2]
     return np.column_stack([model.weights * size, model.biases + model.weights @ np.array(box[::2])])
 
@@ -65,7 +66,7 @@ def _in_box(points: Array, box: Box) -> Array:
 
 
 def _joined(pieces: list[tuple[int, list[Point]]], box: Box) -> Regions:
-    """An edge is a border if the pieces on its two sides are of different classes."""
+    """Regions from (class, polygon) pieces. An edge between two different classes is a border."""
     areas: dict[int, list[Array]] = {}
     sides: dict[Point, int] = {}
     borders = []

@@ -1,50 +1,57 @@
-"""Writing a scene as one HTML file that works offline. Python has trained; the page only replays."""
+"""A scene as one HTML file that works offline. Python has trained; the page only replays."""
 
 import json
 from collections.abc import Callable
 from html import escape
-from importlib.resources import files
+from pathlib import Path
 from string import Template
-from typing import Any
 
 import numpy as np
 
 from rosenblatt.base.arrays import Array, evenly
 from rosenblatt.base.text import printable
-from rosenblatt.show.facts import short
-from rosenblatt.show.scene import Panel, Scene
+from rosenblatt.show.geometry.scene import Panel, Scene
+from rosenblatt.show.page.facts import Facts, short
 from rosenblatt.show.style import colour, shape, tint
+from rosenblatt.show.words import Phrase, catalogue, say
 
-SCRIPTS = ["words.js", "dom.js", "plot.js", "working.js", "table.js", "summary.js", "trial.js", "main.js"]
+ASSETS = Path(__file__).with_name("assets")
+SCRIPTS = ["dom.js", "plot.js", "working.js", "table.js", "summary.js", "trial.js", "main.js"]
 MAX_DATA_BYTES = 850_000
-GRAIN = 2000  # places are sent as whole numbers from 0 to this, across the box
+RESOLUTION = 2000  # places are sent as whole numbers from 0 to this, across the box
 
 
-def page_html(make: Callable[[float], tuple[Scene, dict[str, Any]]]) -> str:
-    """`make(detail)` gives a scene and the facts of its run; detail is halved until the page is small."""
+def page_html(make: Callable[[float], tuple[Scene, Facts]]) -> str:
+    """The page. `make(detail)` gives a scene and its run's facts; detail falls until the page is small."""
     for detail in (1, 1 / 2, 1 / 4, 1 / 8, 1 / 32):
         scene, facts = make(detail)
-        data = json.dumps(
-            _scene_data(scene) | facts, ensure_ascii=False, separators=(",", ":"), allow_nan=False
-        )
+        data = _as_json(_scene_data(scene) | facts)
         if len(data.encode()) <= MAX_DATA_BYTES:
             break
-    assets = files("rosenblatt.show") / "assets"
-    return Template((assets / "page.html").read_text("utf-8")).substitute(
-        title=escape(printable(scene.names.title) or "Perceptron"),
-        style=(assets / "page.css").read_text("utf-8"),
-        data=data.replace("<", "\\u003c"),  # so that no name can close the script element
-        script="\n".join((assets / name).read_text("utf-8") for name in SCRIPTS),
+    return Template((ASSETS / "page.html").read_text("utf-8")).substitute(
+        title=escape(printable(scene.names.title) or say(Phrase("untitled"), "en")),
+        style=(ASSETS / "page.css").read_text("utf-8"),
+        data=data,
+        words=_as_json(catalogue()),
+        script="\n".join((ASSETS / name).read_text("utf-8") for name in SCRIPTS),
     )
 
 
+def _as_json(data: object) -> str:
+    """JSON for a script element. A phrase becomes [key, ...values]."""
+    text = json.dumps(
+        data, ensure_ascii=False, separators=(",", ":"), allow_nan=False, default=lambda p: [p.key, *p.values]
+    )
+    return text.replace("<", "\\u003c")  # so that no name can close the element
+
+
 def in_notebook(html: str) -> str:
-    """A sandboxed frame keeps the page and the notebook out of each other's way."""
+    """The page in a sandboxed frame, which keeps it and the notebook out of each other's way."""
     style = "width:100%;height:820px;border:0"
     return f'<iframe sandbox="allow-scripts allow-modals" style="{style}" srcdoc="{escape(html)}"></iframe>'
 
 
-def _scene_data(scene: Scene) -> dict[str, Any]:
+def _scene_data(scene: Scene) -> Facts:
     curve = evenly(len(scene.curve), 400)
     return {
         "title": printable(scene.names.title, 80),
@@ -52,10 +59,10 @@ def _scene_data(scene: Scene) -> dict[str, Any]:
             {"name": printable(name, 60), "colour": colour(k), "tint": tint(k), "shape": shape(k)}
             for k, name in enumerate(scene.names.classes)
         ],
-        "rows": (scene.rows + 1).tolist(),
+        "rows": scene.names.row_numbers(scene.rows).tolist(),
         "totalRows": scene.total_rows,
         "labels": scene.labels.tolist(),
-        "grain": GRAIN,
+        "resolution": RESOLUTION,
         "panels": [_panel_data(panel, scene.labels) for panel in scene.panels],
         "frames": [
             {"view": frame.view, "previous": frame.previous, "point": frame.point, **frame.details}
@@ -65,11 +72,11 @@ def _scene_data(scene: Scene) -> dict[str, Any]:
     }
 
 
-def _panel_data(panel: Panel, labels: Array) -> dict[str, Any]:
+def _panel_data(panel: Panel, labels: Array) -> Facts:
     corner, size = np.array(panel.box[::2]), np.array(panel.box[1::2]) - panel.box[::2]
 
     def placed(points: Array) -> list[int]:
-        return [int(value) for value in np.rint((points - corner) / size * GRAIN).ravel()]
+        return [int(value) for value in np.rint((points - corner) / size * RESOLUTION).ravel()]
 
     arrangements: dict[tuple[int, ...], int] = {}  # points that stay still are sent once
     views = [
@@ -89,7 +96,7 @@ def _panel_data(panel: Panel, labels: Array) -> dict[str, Any]:
     final = panel.views[-1]
     line = final.flat if final.flat and len(final.flat.biases) == 1 else None
     return {
-        "axes": [printable(name, 40) for name in panel.axes],
+        "axes": panel.axes,
         "derived": panel.derived,
         "title": panel.title,
         "box": [float(edge) for edge in panel.box],

@@ -123,7 +123,7 @@ function linearWorking(frame) {
   return [...lines, line(notes.filter(Boolean).join(" "), "note")];
 }
 
-function curvedWorking(frame) {
+function nonlinearWorking(frame) {
   const lines = [line(say(run.panels.length > 1 ? "layered" : "kernel"), "note")];
   if (frame.layers) {
     const { first, output } = frame.layers;
@@ -144,5 +144,5 @@ function drawWorking() {
   byId("working-title").textContent = title;
   byId("diagram").replaceChildren();
   byId("diagram").toggleAttribute("hidden", !run.rule && !frame.layers);
-  byId("arithmetic").replaceChildren(...(run.rule ? linearWorking(frame) : curvedWorking(frame)));
+  byId("arithmetic").replaceChildren(...(run.rule ? linearWorking(frame) : nonlinearWorking(frame)));
 }

@@ -1,14 +1,14 @@
 // Small helpers. Text only ever enters the page as text nodes, so a name can never become markup.
 const run = JSON.parse(document.getElementById("run").textContent);
+const WORDS = JSON.parse(document.getElementById("words").textContent);
 const state = { frame: 0, language: "en", neuron: null, timer: null, trial: null };
 const byId = (id) => document.getElementById(id);
 const inputsOf = (frame) => frame.inputs ?? run.inputs;
 const lastFrame = run.frames.length - 1;
 
-function say(key, ...values) {
-  const written = values.map((value) => (typeof value === "number" ? value.toLocaleString("en") : value));
-  return WORDS[state.language][key].replace(/\{(\d)\}/g, (_, place) => written[place]);
-}
+// A phrase of the catalogue. Python sends one as [key, ...values], and a plain string is left as it is.
+const say = (key, ...values) => WORDS[key][state.language].replace(/\{(\d)\}/g, (_, place) => inWords(values[place]));
+const inWords = (text) => (Array.isArray(text) ? say(...text) : text.toLocaleString("en"));
 
 function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
@@ -42,7 +42,5 @@ function roundNumbers(low, high) {
 function frameName(place) {
   const frame = run.frames[place];
   if (place === lastFrame) return say("result");
-  if (frame.step) return say("position", frame.step, run.steps);
-  if (!frame.caption) return say("start");
-  return WORDS[state.language].captions.reduce((text, [from, to]) => text.replace(from, to), frame.caption);
+  return frame.step ? say("position", frame.step, run.steps) : inWords(frame.caption ?? ["start"]);
 }

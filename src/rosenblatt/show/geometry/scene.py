@@ -1,19 +1,19 @@
-"""From the record of a run to what is on the screen. Every drawing starts from a `Scene`."""
+"""`Scene`: the panels and frames from which every picture and page is drawn."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import Linear, winners
+from rosenblatt.show.geometry.projection import FixedPlane, TurningPlane
+from rosenblatt.show.geometry.regions import Box, Regions, box_round, straight_regions
 from rosenblatt.show.names import Names
-from rosenblatt.show.projection import FixedPlane, TurningPlane
-from rosenblatt.show.regions import Box, Regions, box_round, straight_regions
+from rosenblatt.show.words import Phrase, Text
 
-MAX_CLASSES = 40
+MAX_CLASSES, MAX_POINTS = 40, 1500
 
 
 @dataclass(frozen=True)
@@ -29,21 +29,23 @@ class View:
 
 @dataclass(frozen=True)
 class Panel:
-    axes: tuple[str, str]  # feature names, or keys of `words.AXES` when `derived`
+    """One pair of axes, and its view at each moment."""
+
+    axes: tuple[Text, Text]
     box: Box
     views: list[View]
-    derived: bool = False
-    title: str = ""
+    derived: bool = False  # whether the axes are a projection, not features
+    title: str = ""  # a key of the catalogue
 
 
 @dataclass(frozen=True)
 class Frame:
     view: int  # which of each panel's views
-    caption: str
-    equation: str = ""
+    caption: Text
+    equation: Text = ""
     point: int | None = None  # the point that caused the update
     previous: int | None = None  # the view before the update
-    details: dict[str, Any] = field(default_factory=dict)  # what the page writes beside the picture
+    details: dict[str, object] = field(default_factory=dict)  # what the page writes beside the picture
 
 
 @dataclass(frozen=True)
@@ -69,16 +71,16 @@ def choose_rows(labels: Array, most: int, needed: Sequence[int] = ()) -> Array:
 
 
 class LinearPanel:
-    """Collects the views of a linear model as its weights change."""
+    """A builder of the panel of a linear model, with a view for each set of weights."""
 
     def __init__(self, X: Matrix, final: Linear, names: Names, fires_at_zero: bool = False) -> None:
-        self.X, self.names, self.fires_at_zero = X, names, fires_at_zero
+        self.X, self.fires_at_zero = X, fires_at_zero
         self.fixed = X.shape[1] <= 2
         self.plane = FixedPlane(names) if self.fixed else TurningPlane(X, final)
-        self.moments: list[tuple[Array, Linear, Array, int]] = []
+        self.projections: list[tuple[Array, Linear, Array, int]] = []
 
     def add(self, model: Linear, X: Matrix | None = None) -> int:
-        """Returns the number of the new view. Give X if the points have moved, as hidden ones do."""
+        """Add a view and return its number. Give X if the points have moved, as hidden ones do."""
         X = self.X if X is None else X
         points, flat = self.plane.view(X, model)
         scores = model.scores(X)
@@ -87,19 +89,19 @@ class LinearPanel:
         predicted = winners(scores, self.fires_at_zero)
         faithful = self.fixed or len(model.biases) <= 3
         misplaced = 0 if faithful else np.count_nonzero(winners(flat.scores(points)) != predicted)
-        self.moments.append((points, flat, predicted, int(misplaced)))
-        return len(self.moments) - 1
+        self.projections.append((points, flat, predicted, int(misplaced)))
+        return len(self.projections) - 1
 
     def finish(self, title: str = "") -> Panel:
-        everywhere = np.vstack([moment[0] for moment in self.moments])
-        box = box_round(everywhere, padding=0.3 if self.X.shape[0] <= 8 else 0.08)
+        everywhere = np.vstack([points for points, *_ in self.projections])
+        box = box_round(everywhere, self.X.shape[0])
         views = [
             View(points, straight_regions(flat, box, self.fires_at_zero), predicted, misplaced, flat)
-            for points, flat, predicted, misplaced in self.moments
+            for points, flat, predicted, misplaced in self.projections
         ]
-        if self.fixed:
-            x_name, y_name = [*self.names.features, "row"][:2]
-            return Panel((x_name, y_name), box, views, title=title)
-        lone = len(self.moments[0][1].biases) == 1
-        first = ("distance" if len(views) == 1 else "turning distance") if lone else "difference 1"
-        return Panel((first, "spread" if lone else "difference 2"), box, views, True, title)
+        if isinstance(self.plane, FixedPlane):
+            return Panel(self.plane.axes(), box, views, title=title)
+        axes = Phrase("difference 1"), Phrase("difference 2")
+        if len(self.projections[0][1].biases) == 1:
+            axes = Phrase("distance") if len(views) == 1 else Phrase("turning distance"), Phrase("spread")
+        return Panel(axes, box, views, True, title)

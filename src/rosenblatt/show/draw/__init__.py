@@ -1,0 +1,1 @@
+"""Scenes as image files. These modules load Matplotlib, so import them only to draw."""

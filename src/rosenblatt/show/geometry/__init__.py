@@ -1,0 +1,1 @@
+"""Where the points, regions and lines of a picture lie."""

@@ -1,0 +1,108 @@
+"""The panels of models whose boundary is not straight: circuits, networks and kernels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from rosenblatt.base.arrays import Array, Matrix
+from rosenblatt.base.linear import Layered, Linear, Scorer, winners
+from rosenblatt.base.text import hidden_names
+from rosenblatt.show.geometry.projection import FixedPlane, TurningPlane
+from rosenblatt.show.geometry.regions import Box, Regions, box_round, pieced_regions, straight_regions
+from rosenblatt.show.geometry.scene import LinearPanel, Panel, View
+from rosenblatt.show.names import Names
+from rosenblatt.show.words import Phrase
+
+# Points along each side of the grid on which a boundary is traced.
+GRID, FINE_GRID = 70, 260
+MAX_GUIDES = 8
+
+
+def nonlinear_panel(X: Matrix, models: Sequence[Scorer], names: Names, fires_at_zero: bool = False) -> Panel:
+    """The panel of the inputs, with a view for each model."""
+    if X.shape[1] > 2:
+        return _score_panel(X, models, fires_at_zero)
+    points = FixedPlane(names).points(X)
+    box = box_round(points, len(points))
+    views = []
+    for model in models:
+        regions = _regions(model, X, box, names, fires_at_zero, FINE_GRID if model is models[-1] else GRID)
+        views.append(View(points, regions, winners(model.scores(X), fires_at_zero)))
+    return Panel(FixedPlane(names).axes(), box, views)
+
+
+def _traced(across: Array, up: Array, scores: Array, fires_at_zero: bool) -> Regions:
+    """Regions from a grid of scores: each class's is where its lead over the others is above 0."""
+    from contourpy import contour_generator
+
+    if scores.shape[2] == 1:
+        scores = np.dstack([np.zeros(scores.shape[:2]), scores])
+    won = winners(scores[..., 1:], fires_at_zero) if scores.shape[2] == 2 else winners(scores)
+    ranked = np.sort(scores.astype(np.float64), axis=2)
+    gap = np.maximum(ranked[..., -1] - ranked[..., -2], 1e-12)
+    areas: dict[int, list[Array]] = {}
+    lines: list[Array] = []
+    for k in np.unique(won).tolist():
+        tracer = contour_generator(across, up, np.where(won == k, gap, -gap))
+        outlines, starts = cast(tuple[list[Array], list[Array]], tracer.filled(0, np.inf))
+        areas[k] = [
+            ring
+            for outline, cuts in zip(outlines, starts, strict=True)
+            for ring in np.split(outline, cuts[1:-1])
+        ]
+        if k != won.max():  # the others have drawn all of its borders
+            lines += cast(list[Array], tracer.lines(0))
+    return Regions(areas, lines)
+
+
+def _regions(model: Scorer, X: Matrix, box: Box, names: Names, fires_at_zero: bool, size: int) -> Regions:
+    def scores(points: Array) -> Array:
+        return model.scores(((points[:, : X.shape[1]] - names.center) / names.scale).astype(X.dtype))
+
+    guides = []
+    if isinstance(model, Layered):
+        first = FixedPlane(names).view(X, model.first)[1]
+        alone = (Linear(first.weights[[k]], first.biases[[k]]) for k in range(len(first.biases)))
+        if len(first.biases) <= MAX_GUIDES:
+            guides = [line for neuron in alone for line in straight_regions(neuron, box).lines]
+        if is_circuit(model, X):
+            pieced = pieced_regions(first, box, lambda points: winners(scores(points), fires_at_zero))
+            return replace(pieced, guides=guides)
+    across, up = np.linspace(*box[:2], size), np.linspace(*box[2:], size)
+    grid = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
+    return replace(_traced(across, up, scores(grid).reshape(size, size, -1), fires_at_zero), guides=guides)
+
+
+def is_circuit(model: Scorer, X: Matrix) -> bool:
+    """Whether its hidden neurons are steps, which give exactly 0 or 1."""
+    return isinstance(model, Layered) and bool(np.isin(model.hidden(X[:50]), (0, 1)).all())
+
+
+def _score_panel(X: Matrix, models: Sequence[Scorer], fires_at_zero: bool) -> Panel:
+    """A panel of points placed by their scores, since no plane of many inputs shows a curve faithfully."""
+    nothing = Linear(np.zeros((1, X.shape[1])), np.zeros(1))
+    along = TurningPlane(X, nothing).view(X, nothing)[0][:, :1]
+    neurons = models[-1].scores(X[:1]).shape[1]
+
+    def placed(model: Scorer) -> Array:
+        scores = model.scores(X)
+        return np.hstack([scores, along]) if neurons == 1 else scores
+
+    reading = Linear(np.eye(neurons, max(neurons, 2)), np.zeros(neurons))
+    panel = LinearPanel(placed(models[-1]), reading, Names.of(None, 2, []), fires_at_zero)
+    for model in models:
+        panel.add(reading, placed(model))
+    across, up = ("score", "input spread") if neurons == 1 else ("score difference 1", "difference 2")
+    return replace(panel.finish(), axes=(Phrase(across), Phrase(up)), derived=True)
+
+
+def hidden_panel(X: Matrix, models: Sequence[Layered], names: Names, fires_at_zero: bool) -> Panel:
+    """The panel of the hidden neurons' outputs, in which the output neuron is linear."""
+    final = models[-1]
+    names = Names(hidden_names(len(final.first.biases), names.features), [], lines=names.lines)
+    panel = LinearPanel(final.hidden(X), final.output, names, fires_at_zero)
+    for model in models:
+        panel.add(model.output, model.hidden(X))
+    return panel.finish("hidden space")

@@ -1,0 +1,1 @@
+"""Scenes as an HTML page, whose scripts are in `assets/`."""
