@@ -14,7 +14,7 @@ from rosenblatt.base.linear import Linear, Scorer
 from rosenblatt.read.options import Data, ReadOptions
 from rosenblatt.show.draw.plot import PanelArtists, footnote, plain_text
 from rosenblatt.show.geometry.nonlinear import nonlinear_panel
-from rosenblatt.show.geometry.scene import Frame, LinearPanel, Scene, choose_rows
+from rosenblatt.show.geometry.scene import Frame, Scene, choose_rows, linear_panel
 from rosenblatt.show.names import Names
 from rosenblatt.show.style import FAINT
 from rosenblatt.show.words import Language, check_language
@@ -60,9 +60,7 @@ def plot_boundary(model: Any, X: Data, y: ArrayLike, ax: Axes | None = None, lan
     rows = choose_rows(labels, MAX_POINTS)
     fires = getattr(getattr(model, "classifier", model), "fires_at_zero", False)
     if isinstance(scorer, Linear):
-        linear = LinearPanel(X[rows], scorer, names.for_rows(rows), fires)
-        linear.add(scorer)
-        panel = linear.finish()
+        panel = linear_panel([(X[rows], scorer)], names.for_rows(rows), fires)
     else:
         panel = nonlinear_panel(X[rows], [scorer], names.for_rows(rows), fires)
     scene = Scene(names, rows, len(labels), labels[rows], [panel], [Frame(0, "")])

@@ -15,7 +15,7 @@ from rosenblatt.base.result import Diagnosis
 from rosenblatt.base.text import printable, spreadsheet_safe
 from rosenblatt.engine.replay import Replay, Step
 from rosenblatt.show.drawable import MAX_POINTS_ON_A_PAGE, Diagnose, Drawable, final_caption
-from rosenblatt.show.geometry.scene import MAX_POINTS, Frame, LinearPanel, Scene, choose_rows
+from rosenblatt.show.geometry.scene import MAX_POINTS, Frame, Scene, choose_rows, linear_panel
 from rosenblatt.show.names import Names
 from rosenblatt.show.page.facts import MAX_NEURONS, Facts, layer_facts, short, step_facts, strongest_inputs
 from rosenblatt.show.words import Phrase
@@ -84,18 +84,23 @@ class History(Drawable):
             trained, [*(needed or ()), *(step.row for step in replay.steps(numbers or []))]
         )
         rows = trained[choose_rows(labels[trained], points, shown.tolist())]
-        panel, frames, last = LinearPanel(X[rows], replay.final, names.for_rows(rows), fires), [], 0
+        drawn, frames, last = X[rows], [], 0
+        moments: list[tuple[Matrix, Linear]] = []
+
+        def add_view(model: Linear) -> int:
+            moments.append((drawn, model))
+            return len(moments) - 1
 
         def still(model: Linear, caption: Phrase) -> Frame:
             details: Facts = {"neurons": layer_facts(model, inputs)[:MAX_NEURONS]}
-            return Frame(panel.add(model), caption, names.equation(model, fires), details=details)
+            return Frame(add_view(model), caption, names.equation(model, fires), details=details)
 
         if numbers is not None:
             frames.append(still(replay.first, Phrase("start")))
         for step in replay.steps(numbers or []):
             skipped, last = step.number > last + 1, step.number
-            previous = panel.add(step.before) if skipped and needed is not None else frames[-1].view
-            view = panel.add(step.after) if step.updated else previous
+            previous = add_view(step.before) if skipped and needed is not None else frames[-1].view
+            view = add_view(step.after) if step.updated else previous
             caption = Phrase("update", step.epoch, step.number, int(names.row_numbers(step.row)))
             equation = names.equation(step.after, fires, int(np.argmax(step.t != step.y)))
             details = {} if needed is None else step_facts(step, inputs, names.features)
@@ -103,9 +108,8 @@ class History(Drawable):
                 Frame(view, caption, equation, int(np.searchsorted(rows, step.row)), previous, details)
             )
         frames.append(still(replay.final, final_caption(replay.result.reason, replay.result.kept)))
-        return Scene(
-            names, rows, len(trained), labels[rows], [panel.finish()], frames, replay.result.mistakes
-        )
+        panel = linear_panel(moments, names.for_rows(rows), fires)
+        return Scene(names, rows, len(trained), labels[rows], [panel], frames, replay.result.mistakes)
 
     def _training_rows(self) -> tuple[Matrix, Array, Array]:
         start = self.replay.start
@@ -133,10 +137,7 @@ class History(Drawable):
             "inputs": [printable(self.names.features[j], 40) for j in strongest_inputs(replay.final)],
             "totalInputs": len(self.names.features),
             "steps": len(self),
-            "rounded": any(
-                decimal_places(values) not in range(6)
-                for values in (replay.final.weights, replay.final.biases)
-            ),
+            "rounded": decimal_places(np.append(replay.final.weights, replay.final.biases)) not in range(6),
             "rule": {
                 "rate": short(rule.rate),
                 "margin": short(rule.margin),

@@ -10,7 +10,7 @@ from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.linear import Linear
 from rosenblatt.base.text import number
 from rosenblatt.show.geometry.regions import Regions, straight_regions
-from rosenblatt.show.geometry.scene import MAX_POINTS, Frame, LinearPanel, Panel, Scene, choose_rows
+from rosenblatt.show.geometry.scene import MAX_POINTS, Frame, Panel, Scene, choose_rows, linear_panel
 from rosenblatt.show.names import Names
 from rosenblatt.show.words import Phrase
 
@@ -32,9 +32,7 @@ class Proof:
 def proof_scene(proof: Proof, names: Names) -> Scene:
     rows = choose_rows(proof.labels, MAX_POINTS, proof.marked)
     model = _unit_plane(proof.plane) if proof.plane else _between_the_means(proof.X, proof.labels)
-    views = LinearPanel(proof.X[rows], model, names.for_rows(rows))
-    views.add(model)
-    panels = [panel := views.finish()]
+    panels = [panel := linear_panel([(proof.X[rows], model)], names.for_rows(rows))]
     if proof.margin:
         frame = Frame(0, Phrase("withMargin", number(proof.margin, 6)), Phrase("band", len(proof.marked)))
         if panel.derived and proof.margin < THIN_BAND * (panel.box[1] - panel.box[0]):

@@ -11,7 +11,7 @@ from rosenblatt.base.linear import Layered, Linear, Scorer, winners
 from rosenblatt.base.text import hidden_names
 from rosenblatt.show.geometry.projection import FixedPlane, TurningPlane
 from rosenblatt.show.geometry.regions import Box, Regions, box_round, pieced_regions, straight_regions
-from rosenblatt.show.geometry.scene import LinearPanel, Panel, View
+from rosenblatt.show.geometry.scene import Panel, View, linear_panel
 from rosenblatt.show.names import Names
 from rosenblatt.show.words import Phrase
 
@@ -91,18 +91,13 @@ def _score_panel(X: Matrix, models: Sequence[Scorer], fires_at_zero: bool) -> Pa
         return np.hstack([scores, along]) if neurons == 1 else scores
 
     reading = Linear(np.eye(neurons, max(neurons, 2)), np.zeros(neurons))
-    panel = LinearPanel(placed(models[-1]), reading, Names.of(None, 2, []), fires_at_zero)
-    for model in models:
-        panel.add(reading, placed(model))
+    panel = linear_panel([(placed(model), reading) for model in models], Names.of(None, 2, []), fires_at_zero)
     across, up = ("score", "input spread") if neurons == 1 else ("score difference 1", "difference 2")
-    return replace(panel.finish(), axes=(Phrase(across), Phrase(up)), derived=True)
+    return replace(panel, axes=(Phrase(across), Phrase(up)), derived=True)
 
 
 def hidden_panel(X: Matrix, models: Sequence[Layered], names: Names, fires_at_zero: bool) -> Panel:
     """The panel of the hidden neurons' outputs, in which the output neuron is linear."""
-    final = models[-1]
-    names = Names(hidden_names(len(final.first.biases), names.features), [], lines=names.lines)
-    panel = LinearPanel(final.hidden(X), final.output, names, fires_at_zero)
-    for model in models:
-        panel.add(model.output, model.hidden(X))
-    return panel.finish("hidden space")
+    names = Names(hidden_names(len(models[-1].first.biases), names.features), [], lines=names.lines)
+    moments = [(model.hidden(X), model.output) for model in models]
+    return replace(linear_panel(moments, names, fires_at_zero), title="hidden space")

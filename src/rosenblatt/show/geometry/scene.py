@@ -70,38 +70,25 @@ def choose_rows(labels: Array, most: int, needed: Sequence[int] = ()) -> Array:
     return np.unique(np.concatenate([chosen, firsts, np.array(needed, dtype=np.int64)]))
 
 
-class LinearPanel:
-    """A builder of the panel of a linear model, with a view for each set of weights."""
-
-    def __init__(self, X: Matrix, final: Linear, names: Names, fires_at_zero: bool = False) -> None:
-        self.X, self.fires_at_zero = X, fires_at_zero
-        self.fixed = X.shape[1] <= 2
-        self.plane = FixedPlane(names) if self.fixed else TurningPlane(X, final)
-        self.projections: list[tuple[Array, Linear, Array, int]] = []
-
-    def add(self, model: Linear, X: Matrix | None = None) -> int:
-        """Add a view and return its number. Give X if the points have moved, as hidden ones do."""
-        X = self.X if X is None else X
-        points, flat = self.plane.view(X, model)
+def linear_panel(
+    moments: Sequence[tuple[Matrix, Linear]], names: Names, fires_at_zero: bool = False
+) -> Panel:
+    """A panel with a view for each pair of rows and model. The last pair decides the plane."""
+    rows, final = moments[-1]
+    plane = FixedPlane(names) if rows.shape[1] <= 2 else TurningPlane(rows, final)
+    faithful = isinstance(plane, FixedPlane) or len(final.biases) <= 3
+    projections = [plane.view(X, model) for X, model in moments]
+    box, views = box_round(np.vstack([points for points, _ in projections]), rows.shape[0]), []
+    for (X, model), (points, flat) in zip(moments, projections, strict=True):
         scores = model.scores(X)
         # What is 0 on paper may not be in floats, and the picture must follow the paper.
         scores[np.abs(scores) < 1e-13 * np.abs(scores).max()] = 0
-        predicted = winners(scores, self.fires_at_zero)
-        faithful = self.fixed or len(model.biases) <= 3
-        misplaced = 0 if faithful else np.count_nonzero(winners(flat.scores(points)) != predicted)
-        self.projections.append((points, flat, predicted, int(misplaced)))
-        return len(self.projections) - 1
-
-    def finish(self, title: str = "") -> Panel:
-        everywhere = np.vstack([points for points, *_ in self.projections])
-        box = box_round(everywhere, self.X.shape[0])
-        views = [
-            View(points, straight_regions(flat, box, self.fires_at_zero), predicted, misplaced, flat)
-            for points, flat, predicted, misplaced in self.projections
-        ]
-        if isinstance(self.plane, FixedPlane):
-            return Panel(self.plane.axes(), box, views, title=title)
-        axes = Phrase("difference 1"), Phrase("difference 2")
-        if len(self.projections[0][1].biases) == 1:
-            axes = Phrase("distance") if len(views) == 1 else Phrase("turning distance"), Phrase("spread")
-        return Panel(axes, box, views, True, title)
+        predicted = winners(scores, fires_at_zero)
+        misplaced = 0 if faithful else int(np.sum(winners(flat.scores(points)) != predicted))
+        views.append(View(points, straight_regions(flat, box, fires_at_zero), predicted, misplaced, flat))
+    if isinstance(plane, FixedPlane):
+        return Panel(plane.axes(), box, views)
+    if len(final.biases) > 1:
+        return Panel((Phrase("difference 1"), Phrase("difference 2")), box, views, derived=True)
+    across = Phrase("distance") if len(views) == 1 else Phrase("turning distance")
+    return Panel((across, Phrase("spread")), box, views, derived=True)

@@ -93,8 +93,6 @@ def _panel_data(panel: Panel, labels: Array) -> Facts:
         }
         for view in panel.views
     ]
-    final = panel.views[-1]
-    line = final.flat if final.flat and len(final.flat.biases) == 1 else None
     return {
         "axes": panel.axes,
         "derived": panel.derived,
@@ -103,6 +101,5 @@ def _panel_data(panel: Panel, labels: Array) -> Facts:
         "arrangements": list(arrangements),
         "views": views,
         # For "try it yourself", which needs the numbers themselves.
-        "values": [[float(f"{value:.12g}") for value in point] for point in final.points],
-        "line": line and short(np.append(line.weights[0], line.biases)),
+        "values": [[float(f"{value:.12g}") for value in point] for point in panel.views[-1].points],
     }
