@@ -1,5 +1,6 @@
 """The compiled loop, against a naive one and against theory."""
 
+import doctest
 import os
 import shutil
 import signal
@@ -11,19 +12,19 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import scipy.sparse
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.sparse import csr_array
 
 import rosenblatt
 from rosenblatt import Perceptron
-from rosenblatt.engine import jit as machine
-from rosenblatt.engine import run
+from rosenblatt.engine import perceptron
 from rosenblatt.engine.epochs import train
 from rosenblatt.engine.order import epoch_orders
-from rosenblatt.engine.rule import Rule
+from rosenblatt.engine.perceptron import Rule
+from rosenblatt.engine.run import Limits, Run
 from rosenblatt.engine.state import State
 from rosenblatt.engine.stopping import Stopping
+from rosenblatt.engine.textbook import Textbook
 
 VARIANTS = [
     {},
@@ -118,8 +119,8 @@ def test_sonar_takes_the_known_number_of_updates():
         pytest.skip("set ROSENBLATT_DATA to a folder that holds sonar.csv")
     cells = np.loadtxt(path, delimiter=",", dtype=str)
     X = np.column_stack([np.rint(cells[:, :-1].astype(float) * 10**4), np.full(len(cells), 10**4)])
-    start = run.Run(X, (cells[:, -1] == "R").astype(np.int32), Rule(bias_input=0.0), State.zeros(X, 1))
-    result = train(start.fork, Stopping(300_000 * len(X)))
+    start = Run(X, (cells[:, -1] == "R").astype(np.int32), Rule(bias_input=0.0), State.zeros(X, 1))
+    result, _ = train(start.fork, Stopping(300_000 * len(X)))
     assert (result.reason, result.updates, len(result.mistakes)) == ("separated", 2_729_231, 275_227)
 
 
@@ -130,24 +131,80 @@ def test_shuffles_are_fair_permutations():
     assert_allclose(counts, 1000, atol=120)
 
 
+def test_the_plain_loop_in_the_docstring_runs():
+    assert doctest.testmod(perceptron) == (0, 5)
+
+
+def test_a_correction_inside_the_margin_is_an_update_but_no_mistake():
+    X = np.array([[1.0], [-1.0]])
+    start = Run(X, np.array([1, 0], np.int32), Rule(bias_input=0.0, margin=2.5), State.zeros(X, 1))
+    result, _ = train(start.fork, Stopping(100))
+    assert (result.mistakes.tolist(), result.updates, result.reason) == ([1, 0, 0], 3, "separated")
+
+
+def averaged(X, y, rule, threads=1, **limits):
+    """The mean weights of three shuffled epochs, with weighted rows and classes."""
+    neurons, random = 1 if y.max() == 1 else y.max() + 1, np.random.default_rng(0)
+    weights = random.random((neurons, 2)), random.random(len(y))
+    start = Run(X, y.astype(np.int32), rule, State.zeros(X, neurons), "shuffle", *weights)
+    start.threads, start.limits = threads, Limits(**limits)
+    model = train(start.fork, Stopping(3 * len(y)), "average")[0].model
+    return np.column_stack([model.weights, model.biases])
+
+
+RULES = [Rule(), Rule(margin=0.2, shrink=0.93, l1_step=0.03)]
+
+
 @pytest.mark.parametrize("storage", [np.asarray, csr_array])
-@pytest.mark.parametrize("variant", [{}, VARIANTS[-1]], ids=str)
-def test_threads_do_not_change_the_result(storage, variant, monkeypatch):
-    monkeypatch.setattr(machine, "WORK_WORTH_A_THREAD", 1)
+@pytest.mark.parametrize("rule", RULES)
+def test_threads_and_calls_do_not_change_the_result(storage, rule):
     X, y = noisy(0, 11, rows=300, columns=70)
-    one, *others = (
-        Perceptron(n_jobs=n, n_iter_no_change=2, **variant).fit(storage(X), y) for n in (1, 2, 3, 16)
+    expected = averaged(storage(X), y, rule)
+    for threads in (2, 3, 16):
+        assert_array_equal(averaged(storage(X), y, rule, threads, work_per_thread=1), expected)
+    assert_array_equal(averaged(storage(X), y, rule, work_per_call=30_000), expected)
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_gathering_rows_on_another_core_changes_nothing(rule):
+    X, y = noisy(0, 2, rows=200, columns=30)
+    X, limits = csr_array(X), {"gather_from": 1, "gather_at_once": 16}  # shorter than the longest row
+    assert_array_equal(averaged(X, y, rule, 2, **limits), averaged(X, y, rule))
+    X.data[X.indptr[150]] = np.nan
+    with pytest.raises(ValueError, match="row 150"):
+        averaged(X, y, rule, 2, **limits)
+
+
+@pytest.mark.parametrize("order", ["cycle", "shuffle", "sample"])
+def test_an_exact_run_is_the_same_wherever_it_moves_to_machine_code(order):
+    X, y = noisy(0, 3, rows=20, columns=3)
+    runs = [
+        Textbook(0.1, order=order, init="random", max_steps=300, python_work=work).learn(X.round(1), y, 3)
+        for work in (0, 5000, 10**9)
+    ]
+    paths = [[(step.row, step.after.weights.tolist()) for step in replay.steps()] for replay, _ in runs]
+    assert paths[0] == paths[1] == paths[2]
+    for replay, exact in runs:
+        assert exact
+        assert replay.final.weights.tolist() == paths[0][-1][1]
+
+
+def test_tiny_exact_runs_do_not_import_numba():
+    code = """import sys, rosenblatt as r
+for order in ("cycle", "shuffle", "sample"):
+    assert list(r.Neuron(0.1, init="random", order=order).fit([[0], [1]], [1, 0]).history)
+r.Circuit("xor")
+sys.exit("numba" in sys.modules)"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_uncompiled_loop_passes_the_same_tests():
+    chosen = "(naive and elasticnet) or stored_in_two or gathering"
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, "-k", chosen]
+    done = subprocess.run(
+        command, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, capture_output=True, text=True
     )
-    for other in others:
-        assert_array_equal(weights_of(other), weights_of(one))
-
-
-def test_cutting_an_epoch_into_calls_does_not_change_the_result(monkeypatch):
-    X, y = noisy(0, 3)
-    model = Perceptron(max_iter=3, tol=None, average=True, **VARIANTS[-1])
-    whole = weights_of(model.fit(X, y))
-    monkeypatch.setattr(run, "WORK_PER_CALL", 3000)
-    assert_array_equal(weights_of(model.fit(X, y)), whole)
+    assert done.returncode == 0, done.stdout
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
@@ -155,7 +212,7 @@ def test_c_ordered_floats_are_not_copied(dtype):
     X, y = noisy(0, 2, rows=5000, columns=400)
     X = X.astype(dtype)
     X.setflags(write=False)
-    Perceptron().fit(X[:50], y[:50])  # compiling allocates too
+    Perceptron(max_iter=2, tol=None).fit(X[:50], y[:50])  # loading machine code allocates too
     tracemalloc.start()
     try:
         Perceptron(max_iter=2, tol=None).fit(X, y).partial_fit(X, y).predict(X)
@@ -201,37 +258,9 @@ def test_it_runs_where_no_cache_folder_can_be_written(tmp_path):
     blocked = package / "engine" / "__pycache__"
     blocked.touch()
     folders = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
-    code = "import rosenblatt as r; print(r.__file__, r.Neuron().fit([[0], [1]], [1, 0]).stop_reason)"
+    code = "import rosenblatt as r; print(r.__file__, r.Neuron(1 / 3).fit([[0], [1]], [1, 0]).stop_reason)"
     done = subprocess.run(
         [sys.executable, "-c", code], cwd=tmp_path, env=os.environ | folders, capture_output=True, text=True
     )
     assert done.stdout == f"{package / '__init__.py'} separated\n", done.stderr
     assert not list(tmp_path.rglob("*.nbc"))
-
-
-@pytest.mark.parametrize("options", [{}, {"average": True, "penalty": "l1", "class_weight": {0: 2}}])
-def test_collecting_rows_on_another_core_changes_nothing(monkeypatch, options):
-    monkeypatch.setattr("rosenblatt.engine.prefetch.TRAY_ENTRIES", 16)  # shorter than the longest row
-    monkeypatch.setattr("rosenblatt.engine.prefetch.MIN_ENTRIES", 1)
-    random = np.random.default_rng(0)
-    X = scipy.sparse.csr_array(
-        random.normal(size=(200, 30)) * (random.random((200, 30)) < random.random((200, 1)))
-    )
-    y, weights = random.integers(0, 2, 200), random.random(200)
-    one, two = (
-        Perceptron(n_jobs=n, tol=None, max_iter=3, **options).fit(X, y, sample_weight=weights) for n in (1, 2)
-    )
-    assert np.array_equal(one.coef_, two.coef_)
-    X.data[X.indptr[150]] = np.nan
-    with pytest.raises(ValueError, match="row 150"):
-        two.fit(X, y)
-
-
-def test_drawing_the_next_order_on_another_core_changes_nothing(monkeypatch):
-    monkeypatch.setattr("rosenblatt.engine.run.ROWS_WORTH_DRAWING_AHEAD", 1)
-    random = np.random.default_rng(0)
-    X, y = random.normal(size=(50, 3)), random.integers(0, 2, 50)
-    one, two = (
-        Perceptron(n_jobs=n, tol=None, max_iter=30, warm_start=True).fit(X, y).fit(X, y) for n in (1, 2)
-    )
-    assert np.array_equal(one.coef_, two.coef_)

@@ -1,4 +1,4 @@
-"""The running state behind `coef_` survives sharing, refusals and Ctrl-C."""
+"""The running state behind `coef_` survives edits, refusals and Ctrl-C."""
 
 import copy
 import pickle
@@ -6,19 +6,14 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from scipy.sparse import csr_array
 from sklearn.base import clone
 
 from rosenblatt import InputError, Perceptron
-from rosenblatt.engine import run
+from rosenblatt.engine.perceptron import learn
 
 RANDOM = np.random.default_rng(0)
 X, Y = RANDOM.normal(size=(40, 5)), np.arange(40) % 3
-
-
-@pytest.fixture
-def sharing(monkeypatch):
-    """Treat all weights as large enough to share."""
-    monkeypatch.setattr("rosenblatt.engine.state.WORTH_SHARING", 0)
 
 
 def assert_same_future(model, twin):
@@ -31,18 +26,18 @@ def assert_same_future(model, twin):
 
 
 @pytest.mark.parametrize("rows", [1, 40])
-def test_returned_weights_are_left_alone_after_sparsify(sharing, rows):
+def test_returned_weights_are_left_alone_after_sparsify(rows):
     model = Perceptron(tol=None, max_iter=1, margin=1000.0).fit(X, Y)
     returned, before = model.coef_, model.coef_.copy()
     model.sparsify().partial_fit(X[:rows], Y[:rows])
     assert_array_equal(returned, before)
 
 
-def test_shared_weights_have_an_intercept_of_their_type(sharing):
+def test_weights_have_an_intercept_of_their_type():
     assert Perceptron(tol=None, max_iter=1).fit(X.astype(np.float32), Y).intercept_.dtype == np.float32
 
 
-def test_editing_weights_in_place_is_the_same_as_assigning_them(sharing):
+def test_editing_weights_in_place_is_the_same_as_assigning_them():
     edited, assigned = (Perceptron(shuffle=False).fit(X[:3], Y[:3]) for _ in range(2))
     edited.coef_[:] = 0
     assigned.coef_ = np.zeros((3, 5))
@@ -52,17 +47,27 @@ def test_editing_weights_in_place_is_the_same_as_assigning_them(sharing):
 @pytest.mark.parametrize(("rows", "average"), [(1, False), (40, False), (40, True)])
 def test_ctrl_c_in_partial_fit_is_as_if_it_was_never_called(monkeypatch, rows, average):
     model = Perceptron(shuffle=False, average=average, margin=1000.0).partial_fit(X, Y, [0, 1, 2])
-    twin, sweep = copy.deepcopy(model), run.sweep
+    twin, loop = copy.deepcopy(model), learn.machine_code
 
     def interrupted(*arguments):
-        sweep(*arguments)
+        loop(*arguments)
         raise KeyboardInterrupt  # Python sees the signal when the compiled call returns
 
     with monkeypatch.context() as patch:
-        patch.setattr(run, "sweep", interrupted)
+        patch.setattr(learn, "machine_code", interrupted)
         with pytest.raises(KeyboardInterrupt):
             model.partial_fit(X[:rows], Y[:rows])
     assert_same_future(model, twin)
+
+
+@pytest.mark.parametrize("average", [False, True])
+def test_sparse_rows_one_at_a_time_are_one_batch(average):
+    whole, rows = (Perceptron(shuffle=False, average=average) for _ in range(2))
+    for i in range(len(Y)):
+        rows.partial_fit(csr_array(X[i : i + 1]), Y[i : i + 1], [0, 1, 2])
+    assert_array_equal(rows.coef_, whole.partial_fit(csr_array(X), Y, [0, 1, 2]).coef_)
+    with pytest.raises(InputError, match="malformed"):
+        rows.partial_fit(csr_array(([1.0], [5], [0, 1]), shape=(1, 5)), [0])
 
 
 def test_one_row_that_overflows_large_weights_is_refused():

@@ -1,67 +1,82 @@
-"""One round: every partition learns from the same weights, and the results are mixed."""
+"""Rounds of mixing: every partition learns from the same weights, and the results are averaged."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from rosenblatt.base.arrays import Array
+from rosenblatt.base.arrays import Array, weights_overflowed
 from rosenblatt.base.linear import Linear
 from rosenblatt.distributed.pairing import Lazy
-from rosenblatt.distributed.partitions import Part, delayed
-from rosenblatt.engine.epochs import separates
+from rosenblatt.distributed.partitions import Part, compute, delayed
+from rosenblatt.engine.perceptron import Counters, Neurons
 from rosenblatt.engine.run import Run
-from rosenblatt.estimators.checkpoint import starting_state
+from rosenblatt.engine.state import State
 
 # Results are added up on the workers this many at a time, so that the client receives only one.
 FAN_IN = 16
 
 
-@dataclass(frozen=True)
-class Tally:
-    """What some partitions learned. Weights are multiplied by their rows, so that tallies add up."""
+class Rounds:
+    """The epoch loop's `Source` for rows on Dask, where an epoch is one round."""
 
-    last: Array  # neurons × (features + 1), with the bias at the end
-    average: Array
-    updates: int
-    separated: bool  # whether the weights that they started from got every row right
+    def __init__(self, parts: Sequence[Lazy], rows: int, settings: Run) -> None:
+        """Each partition's run is `settings` with its own rows put in."""
+        self.parts, self.epoch_length, self.settings = parts, rows, settings
+        self.state, self.steps = settings.state, 0
+        self.total = np.zeros_like(_as_table(self.state.last()))  # of the weights after every row
+
+    def learn(self, steps: int) -> tuple[Array, Array]:
+        state = self.state
+        start = State(
+            Neurons(state.weights.copy(), state.biases.copy()), seed=state.seed, epochs=state.epochs
+        )
+        shared = delayed(replace(self.settings, state=start), traverse=False)
+        sums = [delayed(_learn)(part, shared, place) for place, part in enumerate(self.parts)]
+        while len(sums) > 1:  # a fixed tree, since rounding depends on the order of a sum
+            sums = [delayed(_add)(sums[first : first + FAN_IN]) for first in range(0, len(sums), FAN_IN)]
+        last, total, mistakes, updates = sums[0].compute()
+        self.steps, self.total = self.steps + steps, self.total + total
+        with np.errstate(over="ignore", invalid="ignore"):
+            state.weights[...], state.biases[...] = last[:, :-1] / steps, last[:, -1] / steps
+            if not np.isfinite(state.weights).all():
+                raise weights_overflowed(state.weights)
+            rest = self.steps * _as_table(Linear(state.weights, state.biases)) - self.total  # see `State`
+            weight_sums = rest[:, :-1].astype(state.weights.dtype)
+        state.neurons = Neurons(state.weights, state.biases, weight_sums, rest[:, -1].copy())
+        state.counters = Counters(steps=float(self.steps), scale_sum=float(self.steps))
+        state.epochs += 1
+        return mistakes, updates
+
+    def is_separated_by(self, model: Linear) -> bool:
+        shared = delayed((self.settings, model), traverse=False)
+        return all(compute(*(delayed(_is_separated)(part, shared) for part in self.parts)))
 
 
-def as_table(model: Linear) -> Array:
+def _as_table(model: Linear) -> Array:
+    """Neurons × (features + 1), with the bias at the end."""
     return np.column_stack([model.weights, model.biases]).astype(np.float64, copy=False)
 
 
-def mix(parts: Sequence[Lazy], run: Run) -> Tally:
-    """`run` has the rule and the shared state; each partition puts in its own rows."""
-    shared = delayed(run, traverse=False)
-    tallies = [delayed(_learn)(part, shared, place) for place, part in enumerate(parts)]
-    while len(tallies) > 1:  # a fixed tree, since rounding depends on the order of a sum
-        tallies = [delayed(_add)(tallies[first : first + FAN_IN]) for first in range(0, len(tallies), FAN_IN)]
-    total: Tally = tallies[0].compute()
-    return total
+# These run on the workers. They change no argument, so Dask can run them again if a worker is lost.
 
 
-def _learn(part: Part, shared: Run, place: int) -> Tally:
-    """One epoch. It changes none of its arguments, so Dask can run it again if a worker is lost."""
-    X, labels = part
-    start, rows = shared.state, len(labels)
-    if not rows:
-        nothing = np.zeros_like(as_table(start.last()))
-        return Tally(nothing, nothing, 0, True)
-    seed = int(np.random.default_rng([start.seed, place]).integers(2**63))
-    state = starting_state(X, len(start.biases), seed, 1.0, start.weights, start.biases)
-    state.epochs = start.epochs
+def _learn(part: Part, shared: Run, place: int) -> list[Any]:
+    """One epoch: the last and the mean weights, each times the rows, and the mistakes and the updates."""
+    (X, labels), start = part, shared.state
+    state = State.zeros(X, len(start.biases), int(np.random.default_rng([start.seed, place]).integers(2**63)))
+    state.weights[...], state.biases[...], state.epochs = start.weights, start.biases, start.epochs
     state.prepare(average=True, l1=shared.rule.l1_step > 0)
-    run = replace(shared, X=X, labels=labels, state=state)
-    updates = int(np.count_nonzero(run.advance(rows)))
-    separated = not updates and separates(state.last(), run)
-    return Tally(rows * as_table(state.last()), rows * as_table(state.averaged()), updates, separated)
+    rows = len(labels)
+    counts = replace(shared, X=X, labels=labels, state=state).learn(rows) if rows else np.zeros((2, 1), int)
+    return [rows * _as_table(state.last()), rows * _as_table(state.averaged()), *counts]
 
 
-def _add(tallies: list[Tally]) -> Tally:
-    return Tally(
-        np.sum([tally.last for tally in tallies], axis=0),
-        np.sum([tally.average for tally in tallies], axis=0),
-        sum(tally.updates for tally in tallies),
-        all(tally.separated for tally in tallies),
-    )
+def _add(results: list[list[Any]]) -> list[Any]:
+    return [sum(terms) for terms in zip(*results, strict=True)]
+
+
+def _is_separated(part: Part, shared: tuple[Run, Linear]) -> bool:
+    (X, labels), (settings, model) = part, shared
+    return not len(labels) or replace(settings, X=X, labels=labels).is_separated_by(model)

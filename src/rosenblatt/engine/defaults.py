@@ -1,18 +1,18 @@
 """The default way to train a perceptron on encoded rows, chosen so that it needs no tuning."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rosenblatt.base.arrays import Matrix
+from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.batches import Batches
 from rosenblatt.base.linear import Linear, neuron_count
 from rosenblatt.base.result import FitResult
-from rosenblatt.engine.epochs import train
+from rosenblatt.engine.epochs import run_epochs, train
 from rosenblatt.engine.jit import thread_count
+from rosenblatt.engine.perceptron import Rule
 from rosenblatt.engine.replay import Replay
-from rosenblatt.engine.rule import Rule
 from rosenblatt.engine.run import Run
 from rosenblatt.engine.state import State
 from rosenblatt.engine.stopping import Stopping
@@ -25,11 +25,13 @@ STEPS, MIN_EPOCHS, MAX_EPOCHS = 1_000_000, 5, 50
 
 
 def margin_for(X: Matrix) -> float:
+    """The default margin for these rows."""
     squares = np.einsum("ij,ij->i", X, X) if isinstance(X, np.ndarray) else X.power(2).sum(axis=1)
     return float(f"{MARGIN_IN_UPDATES * (1 + np.mean(squares, dtype=np.float64)):.2g}")
 
 
 def epochs_for(rows: int) -> int:
+    """The default limit on epochs for so many rows."""
     return int(np.clip(STEPS // rows, MIN_EPOCHS, MAX_EPOCHS))
 
 
@@ -37,40 +39,54 @@ def train_perceptron(
     rows: Batches, classes: int, *, epochs: int | None = None, seed: int = 0, record: bool = False,
     progress: Callable[[int], None] = lambda rows: None,
 ) -> tuple[FitResult[Linear], Replay | None]:  # fmt: skip
-    """Returns the result, and with `record` its replay."""
-    epochs, random = epochs or epochs_for(len(rows)), np.random.default_rng([seed, 2])
+    """Train with a margin on shuffled rows, and average the weights unless the rows end up separated.
+
+    Returns the result and, with `record` and rows that fit in memory, its replay. `progress` is told of
+    each further number of rows that have been shown.
+    """
+    stopping = Stopping((epochs or epochs_for(len(rows))) * len(rows))
+    random = np.random.default_rng([seed, 2])
     X, labels = rows.whole() if rows.fit_in_memory else next(rows.mixed(random))
     state = State.zeros(X, neuron_count(classes), seed)
     start = Run(X, labels, Rule(margin=margin_for(X)), state, "shuffle", threads=thread_count())
     if rows.fit_in_memory:
-        result = train(
-            start.fork,
-            Stopping(epochs * len(rows)),
-            "auto",
-            watch=lambda run, updates: progress(len(updates) * len(rows)),
-        )
-        plain = FitResult(
-            result.model, result.reason, result.mistakes, result.steps, result.updates, result.kept
-        )
-        return plain, Replay.of(start, result) if record else None
+        result, end = train(start.fork, stopping, "auto", lambda _, latest: progress(len(latest) * len(rows)))
+        return result, Replay.of(start, result, end.rule) if record else None
     state.prepare(average=True, l1=False)
-    start.X = X = X[:1].copy()
-    counts: list[int] = []
-    while len(counts) < epochs and 0 not in counts:
-        counts.append(0)
-        for X, labels in rows.mixed(random):
-            counts[-1] += int(replace(start, X=X, labels=labels).advance(len(labels)).sum())
-            progress(len(labels))
-            del X  # or two buffers would be in memory while the next is read
-    effort = np.array(counts), len(counts) * len(rows), sum(counts)
-    if counts[-1]:
-        return FitResult(state.averaged(), "max_iter", *effort, "average"), None
-    return FitResult(state.last(), "separated", *effort), None
+    start.X = X = X[:0].copy()  # frees the first batch
+    return run_epochs(Stream(rows, start, state, random, progress), stopping, "auto"), None
+
+
+@dataclass
+class Stream:
+    """The `Source` for rows that are read a batch at a time. It takes whole epochs."""
+
+    rows: Batches
+    settings: Run  # each batch's run is this one with the batch put in
+    state: State
+    random: np.random.Generator
+    progress: Callable[[int], None]
+    steps: int = 0
+
+    @property
+    def epoch_length(self) -> int:
+        return len(self.rows)
+
+    def learn(self, steps: int) -> tuple[Array, Array]:
+        counts = np.zeros((2, 1), np.int64)
+        for X, labels in self.rows.mixed(self.random):
+            counts += replace(self.settings, X=X, labels=labels).learn(len(labels))
+            self.progress(len(labels))
+            del X  # or two batches would be in memory while the next is read
+        self.steps += steps
+        return counts[0], counts[1]
+
+    def is_separated_by(self, model: Linear) -> bool:
+        return True  # it is asked only after an epoch in which every row cleared a wide margin
 
 
 def warm_up() -> None:
-    """Numba loads machine code on first use, so train on two rows."""
+    """Load the machine code that `train_perceptron` needs for dense rows, by training on two."""
     X = np.eye(2, dtype=np.float32)
-    train(
-        Run(X, np.arange(2, dtype=np.int32), Rule(), State.zeros(X, 1), "shuffle").fork, Stopping(2), "auto"
-    )
+    start = Run(X, np.arange(2, dtype=np.int32), Rule(), State.zeros(X, 1), "shuffle")
+    train(start.fork, Stopping(2), "auto")

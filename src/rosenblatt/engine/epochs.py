@@ -1,122 +1,100 @@
-"""Training a linear model: run epochs until the stopper stops them, and choose the weights to return."""
+"""The epoch loop: learn until it is time to stop, and choose the weights to return."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import Protocol
 
 import numpy as np
 
-from rosenblatt.base.arrays import Array, Matrix, require_finite, weights_overflowed
-from rosenblatt.base.linear import Linear, targets
+from rosenblatt.base.arrays import Array, weights_overflowed
+from rosenblatt.base.linear import Linear
 from rosenblatt.base.result import FitResult, Keep, StopReason
 from rosenblatt.engine.pocket import Pocket
 from rosenblatt.engine.run import Run
+from rosenblatt.engine.state import State
 from rosenblatt.engine.stopping import Stopper, Stopping
 
-# Only this many rows, those nearest the boundary, are checked for rounding.
-NEAREST_ROWS = 100
+
+class Source(Protocol):
+    """Training rows and the state that learns from them: in memory (`Run`), on disk, or on Dask."""
+
+    state: State
+    steps: int  # rows shown so far
+
+    @property
+    def epoch_length(self) -> int: ...
+
+    def learn(self, steps: int) -> tuple[Array, Array]:
+        """Take the next steps. Returns the number of mistakes and of updates in each of their epochs."""
+
+    def is_separated_by(self, model: Linear) -> bool: ...
 
 
-@dataclass(frozen=True, kw_only=True)
-class Outcome(FitResult[Linear]):
-    run: Run  # as it stood at the end
+def run_epochs(
+    source: Source, stopping: Stopping, keep: Keep = "last",
+    watch: Callable[[Array], object] | None = None, pocket: Pocket | None = None,
+) -> FitResult[Linear]:  # fmt: skip
+    """Train the source's state in place. `watch` is given the updates of each of the latest epochs.
+
+    To return an average, the state must have been prepared to keep one.
+    """
+    stopper, counts = Stopper(stopping, source.epoch_length, source.state), []
+    reason: StopReason | None = None
+    while reason is None:
+        counts.append(latest := source.learn(stopper.next_steps()))
+        updates = latest[1]
+        if pocket:
+            pocket.catch_up()
+        if watch:
+            watch(updates)
+        reason = stopper.judge(source.steps, updates, source.state)
+        if stopping.when_clean and updates[-1] == 0 and source.steps % source.epoch_length == 0:
+            if source.is_separated_by(source.state.last()):
+                reason = "separated"
+            elif not stopping.sampled:
+                reason = "no_progress"
+
+    (mistakes, updates), steps = np.concatenate(counts, axis=1), source.steps
+    if reason == "separated":  # the last steps may have gone on past the first clean epoch
+        mistakes = mistakes[: len(np.trim_zeros(updates, "b")) + 1]
+        steps = min(steps, len(mistakes) * source.epoch_length)
+    if keep == "auto":
+        keep = "last" if updates[-1] == 0 else "average"
+    model = pocket.best if pocket else source.state.averaged() if keep == "average" else source.state.last()
+    if not np.isfinite(model.weights.sum() + model.biases.sum()):
+        raise weights_overflowed(model.weights)
+    if reason != "separated" and stopping.verify and updates[-1] == 0 and source.is_separated_by(model):
+        reason = "separated"
+    return FitResult(model, reason, mistakes, steps, int(updates.sum()), keep, stopper.cycle)
 
 
 def train(
-    begin: Callable[[], Run],
-    stopping: Stopping,
-    keep: Keep = "last",
-    held_out_error: Callable[[Linear], float] | None = None,
-    watch: Callable[[Run, Array], None] | None = None,
-    in_pocket: Linear | None = None,
-) -> Outcome:
-    """Train a run made by `begin`. `watch` gets the updates of each epoch, a few epochs at a time."""
+    begin: Callable[[], Run], stopping: Stopping, keep: Keep = "last",
+    watch: Callable[[Run, Array], object] | None = None, in_pocket: Linear | None = None,
+) -> tuple[FitResult[Linear], Run]:  # fmt: skip
+    """Train on rows in memory. Returns the result, and the run, which `begin` made, as it ended."""
 
-    def attempt(run: Run) -> Outcome:
+    last_updates: list[int] = []
+
+    def attempt(run: Run) -> FitResult[Linear]:
+        def follow(updates: Array) -> None:
+            last_updates[:] = updates[-1:]
+            if watch:
+                watch(run, updates)
+
         run.state.prepare(average=keep in ("average", "auto"), l1=run.rule.l1_step > 0)
         pocket = Pocket(run, in_pocket or run.state.last()) if keep == "pocket" else None
-        return _train(run, stopping, keep, held_out_error, watch, pocket)
+        return run_epochs(run, stopping, keep, follow, pocket)
 
-    result = attempt(begin())
-    if stopping.when_clean and result.reason == "no_progress" and result.mistakes[-1] == 0:
+    run = begin()
+    if not stopping.held_out_error and stopping.max_steps > run.epoch_length:
+        stopping = replace(stopping, epoch_work=run.row_work * run.epoch_length)
+    result = attempt(run)
+    if stopping.when_clean and result.reason == "no_progress" and last_updates == [0]:
         # A score that is 0 on paper came out as +1e-17 in the loop and −1e-17 in a prediction.
         # Go again, counting whatever is that close to 0 as a tie.
         run = begin()
-        largest = np.abs(result.model.scores(run.X)).max() / run.state.unit
-        run.rule = run.rule._replace(margin=run.rule.margin + float(64 * np.finfo(run.X.dtype).eps * largest))
+        rounding = 64 * np.finfo(run.X.dtype).eps * np.abs(result.model.scores(run.X)).max()
+        run.rule = run.rule._replace(margin=run.rule.margin + float(rounding) / run.state.unit)
         result = attempt(run)
-    return result
-
-
-def _train(
-    run: Run,
-    stopping: Stopping,
-    keep: Keep,
-    held_out_error: Callable[[Linear], float] | None,
-    watch: Callable[[Run, Array], None] | None,
-    pocket: Pocket | None,
-) -> Outcome:
-    stopper = Stopper(run, stopping, patient=held_out_error is None)
-    batches: list[Array] = []
-    reason: StopReason | None = None
-    while reason is None:
-        replay = run.fork() if pocket else run
-        updated = run.advance(stopper.next_batch())
-        updates = _count_by_epoch(updated, run.epoch_length)
-        batches.append(updates)
-        if pocket:
-            pocket.search(replay, updated)
-        if watch:
-            watch(run, updates)
-        if held_out_error:
-            error_rates = np.array([held_out_error(run.state.averaged())])
-        else:
-            error_rates = updates / (run.epoch_length * len(run.state.biases))
-        reason = stopper.judge(error_rates, bool(updates.any()))
-        if stopping.when_clean and updates[-1] == 0 and run.steps % run.epoch_length == 0:
-            if separates(run.state.last(), run):
-                reason = "separated"
-            elif run.order != "sample":  # drawing at random can miss the hard rows
-                reason = "no_progress"
-
-    updates, steps = np.concatenate(batches), run.steps
-    if reason == "separated":  # the last batch may have gone on past the first clean epoch
-        updates = updates[: len(np.trim_zeros(updates, "b")) + 1]
-        steps = min(steps, len(updates) * run.epoch_length)
-    if keep == "auto":
-        keep = "last" if updates[-1] == 0 else "average"
-    if pocket:
-        pocket.offer(run.state.last())
-    model = pocket.best if pocket else run.state.averaged() if keep == "average" else run.state.final()
-    if not np.isfinite(model.weights.sum() + model.biases.sum()):
-        raise weights_overflowed(run.X)
-    if reason != "separated" and updates[-1] == 0 and separates(model, run):
-        reason = "separated"
-    return Outcome(model, reason, updates, steps, int(updates.sum()), keep, stopper.cycle, run=run)
-
-
-def _count_by_epoch(updated: Array, epoch_length: int) -> Array:
-    if len(updated) <= epoch_length:
-        return np.array([np.count_nonzero(updated)])
-    return np.add.reduceat(updated, np.arange(0, len(updated), epoch_length), dtype=np.int64)
-
-
-def separates(model: Linear, run: Run) -> bool:
-    """Whether every neuron is right on every training row, scored as a prediction would score it."""
-    t = targets(run.labels, len(model.biases))
-    scores = require_finite(model.scores(run.X), run.X)
-    if run.rule.tie_if_0 != run.rule.tie_if_1:  # a tie is a mistake, so what may be one is too
-        _zero_the_doubtful(scores, model, run.X)
-    right = (run.rule._replace(margin=0.0).outputs(scores, t) == t).all(axis=1)
-    if run.row_weights is not None:
-        right |= run.row_weights == 0
-    if run.class_weights is not None:
-        right |= (run.class_weights[np.arange(t.shape[1]), t.astype(np.intp)] == 0).any(axis=1)
-    return bool(run.take(right).all())
-
-
-def _zero_the_doubtful(scores: Array, model: Linear, X: Matrix) -> None:
-    """Set to 0 the scores whose sign could change if their terms were added in another order."""
-    distances = np.abs(scores).min(axis=1)
-    rows = distances.argpartition(min(NEAREST_ROWS, len(distances) - 1))[:NEAREST_ROWS]
-    sizes = Linear(np.abs(model.weights), np.abs(model.biases)).scores(abs(X[rows]))
-    scores[rows] *= np.abs(scores[rows]) > 2 * np.finfo(X.dtype).eps * sizes
+    return result, run

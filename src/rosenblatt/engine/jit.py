@@ -1,62 +1,84 @@
-"""How the engine uses the machine: compiling, and sharing work between cores."""
+"""Marking functions for Numba, which is imported only when machine code is first needed; and threads."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache, cached_property
 from itertools import pairwise
-from typing import Any, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
-import numba
+import numpy as np
 
-from rosenblatt.engine.cache import DiskCache, NoCache
+from rosenblatt.base.arrays import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Reordering sums lets the compiler vectorise them. Full fastmath would also delete the checks for NaN.
-# Compiled code here allocates nothing, so it can do without reference counts (_nrt), which cost
-# more than a short row does.
-OPTIONS = {"nogil": True, "fastmath": {"reassoc", "contract"}, "error_model": "numpy", "_nrt": False}
-
-# Starting a thread takes about as long as this many multiply-adds.
-WORK_WORTH_A_THREAD = 1_000_000
+# What compiled code may call: the helper, the body that stands for it, and how to compile that.
+_HELPERS: list[tuple[Any, Any, dict[str, Any]]] = []
 
 
-def compiled(function: Function) -> Function:
-    """Compile on first use, and keep the machine code on disk where a folder can be written."""
-    dispatcher = numba.njit(**OPTIONS)(function)
-    # Numba has no public way to give one function a cache, and its settings would affect other code too.
-    try:
-        dispatcher._cache = DiskCache(function, OPTIONS)
-    except (RuntimeError, OSError):
-        dispatcher._cache = NoCache()
-    return cast(Function, dispatcher)
+class Compiled(Generic[Function]):
+    """A function in two forms: `python`, which a debugger can step through, and `machine_code`."""
+
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        self.python = np.errstate(all="ignore")(function)  # machine code does not warn of overflow either
+
+    @cached_property
+    def machine_code(self) -> Function:
+        from rosenblatt.engine import compiler  # loads Numba
+
+        for number in range(len(_HELPERS)):
+            _register(number)
+        return cast(Function, compiler.dispatcher(self.function) or self.python)
+
+
+@cache
+def _register(number: int) -> None:
+    from rosenblatt.engine import compiler
+
+    helper, body, options = _HELPERS[number]
+    if helper is prefetch:
+        body = lambda array, place: compiler.prefetch(array, place)  # noqa: E731
+    compiler.inline(helper, body, **options)
 
 
 def inlined(function: Function) -> Function:
-    """Compile a helper into the compiled functions that call it."""
-    return cast(Function, numba.extending.register_jitable(forceinline=True, **OPTIONS)(function))
+    """Let compiled functions call this helper. To Python it stays a plain function."""
+    _HELPERS.append((function, function, {}))
+    return function
 
 
-def implements(stub: Callable[..., Any], **options: Any) -> Callable[[Function], Function]:
-    """Like `inlined`, for a helper whose body is chosen by the types of its arguments."""
-    decorator = numba.extending.overload(
-        stub, jit_options={**OPTIONS, "forceinline": True, **options}, strict=False
-    )
-    return cast(Callable[[Function], Function], decorator)
+def by_storage(dense: Function, sparse: Function, sparse_options: dict[str, Any] | None = None) -> Function:
+    """An inlined helper with one body for a dense matrix as its first argument, and one for a CSR one."""
+
+    def helper(X: Any, *others: Any) -> Any:
+        return (dense if isinstance(X, np.ndarray) else sparse)(X, *others)
+
+    _HELPERS.append((helper, dense, {"dense": True}))
+    _HELPERS.append((helper, sparse, {"dense": False, **(sparse_options or {})}))
+    return cast(Function, helper)
+
+
+@inlined
+def prefetch(array: Array, place: int) -> None:
+    """In machine code, start loading array.flat[place] into the cache. In Python, nothing."""
 
 
 def thread_count(n_jobs: int | None = None) -> int:
-    """None means every core; as in joblib, -1 does too, and -2 means all but one."""
+    """The threads to use. None means every core; as in joblib, -1 does too, and -2 means all but one."""
+    import numba
+
     cores: int = numba.config.NUMBA_NUM_THREADS
     if not n_jobs:
         return cores
     return n_jobs if n_jobs > 0 else max(1, cores + 1 + n_jobs)
 
 
-def shares(count: int, work: float, threads: int) -> list[tuple[int, int]]:
-    """Cut range(count) into one (first, last) for each thread that the work is worth."""
-    parts = max(1, min(count, threads, int(work // WORK_WORTH_A_THREAD)))
+def shares(count: int, parts: int) -> list[tuple[int, int]]:
+    """Cut range(count) into at most this many (first, last), and at least one."""
+    parts = max(1, min(count, parts))
     return list(pairwise(count * part // parts for part in range(parts + 1)))
 
 

@@ -5,22 +5,27 @@ from typing import Literal
 import numpy as np
 
 from rosenblatt.base.arrays import Array
-from rosenblatt.engine.jit import compiled, inlined
+from rosenblatt.engine.jit import Compiled, inlined
 
 Order = Literal["cycle", "shuffle", "sample"]
 
 
-def epoch_orders(order: Order, rows: int, seed: int, first_epoch: int, epochs: int) -> Array:
-    """The row numbers of several epochs, one after another."""
+def epoch_orders(
+    order: Order, rows: int, seed: int, first_epoch: int, epochs: int, python: bool = False
+) -> Array:
+    """The row numbers of several epochs, one after another. `python` draws the same without Numba."""
     if order == "cycle":
         return np.tile(np.arange(rows, dtype=np.uint32), epochs)
     orders = np.empty((epochs, rows), np.uint32)
-    draw(orders, np.uint64(seed % 2**64), first_epoch, order == "sample")
+    (draw.python if python else draw.machine_code)(
+        orders, np.uint64(seed % 2**64), first_epoch, order == "sample"
+    )
     return orders.ravel()
 
 
-@compiled
+@Compiled
 def draw(orders: Array, seed: np.uint64, first_epoch: int, with_replacement: bool) -> None:
+    """Fill each row of `orders` with one epoch's random order."""
     epochs, rows = orders.shape
     for epoch in range(epochs):
         order = orders[epoch]

@@ -1,210 +1,200 @@
-"""The compiled loop. Every linear model in the package learns in `sweep`.
+"""The perceptron rule, and the loop in which every linear model of the package learns.
 
-Its helpers live in this file because Numba's disk cache does not notice edits to other files.
+This is all of it, learning AND:
+
+>>> import numpy as np
+>>> X, targets = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]), [0, 0, 0, 1]
+>>> w, b, eta = np.zeros(2), 0, 1
+>>> for epoch in range(6):
+...     for x, t in zip(X, targets):
+...         y = int(w @ x + b >= 0)  # the output
+...         w += eta * (t - y) * x  # the correction, Δw = η(t − y)x
+...         b += eta * (t - y)
+>>> w.tolist(), b
+([2.0, 1.0], -3)
+
+Below, `output` and `correct` are those lines. `learn` is the inner loop, which adds several neurons, weighted
+rows, averaging and penalties. The outer loop is in `epochs.py`.
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
-from rosenblatt.base.arrays import Array, Matrix
-from rosenblatt.engine.jit import compiled, implements, inlined
-from rosenblatt.engine.rule import Clock
-
-# A dense matrix, or the (values, columns, row starts) of a CSR one.
-Rows = Any
-
-ROWS_AHEAD = 8
-CACHE_LINE = 64
-SMALLEST_SCALE = 1e-4
+from rosenblatt.base.arrays import Array
+from rosenblatt.engine.jit import Compiled, inlined
+from rosenblatt.engine.rows import Rows, add_row, entry, prefetch_ahead, span, weighted_sums
 
 
-def rows_of(X: Matrix) -> Rows:
-    if isinstance(X, np.ndarray):
-        return read_only(X)
-    return tuple(read_only(np.ascontiguousarray(part)) for part in (X.data, X.indices, X.indptr))
+@inlined
+def output(score: float, threshold: float, fires_at_tie: bool) -> int:
+    """The step function: y is 1 if the score w·x + b is above the threshold, and 0 if it is below."""
+    return int((score > threshold) | ((score == threshold) & fires_at_tie))
 
 
-def read_only(array: Array) -> Array:
-    """Some callers' arrays are, and making all so lets one compiled version serve them all."""
-    view = array.view()
-    view.setflags(write=False)
-    return view
+@inlined
+def correct(
+    X: Rows, i: int, weights: Array, biases: Array, k: Any, eta: float, t: int, y: int,
+    bias_input: float, l2_scale: float,
+) -> None:  # fmt: skip
+    """Correct neuron k, which gave y for row i where the target was t. The last two are 1 in textbooks."""
+    add_row(X, i, weights, k, eta * (t - y) / l2_scale)  # Δw = η(t − y)x
+    biases[k] += eta * (t - y) * bias_input  # Δb = η(t − y)
 
 
-@compiled
-def sweep(
-    X: Rows,
-    labels: Array,
-    order: Array,
-    rule: tuple[Any, ...],
-    scattered: bool,
-    clock: Clock,
-    weights: Array,
-    biases: Array,
-    weight_sums: Array | None,
-    bias_sums: Array | None,
-    l1_paid: Array | None,
-    class_weights: Array | None,
-    row_weights: Array | None,
-    first: int,
-    last: int,
-    scores: Array,
-    updated: Array,
-) -> tuple[int, Clock]:
-    """Show the rows in `order` to the neurons `first` to `last`, and correct each one's mistakes.
+class Rule(NamedTuple):
+    """The settings of the rule. The defaults are the classifier's: a tie is a mistake for either class."""
 
-    Sets `updated[position]` where a row changed the weights, and leaves the last row's `scores`.
-    Returns how many rows it got through, which is all of them unless a score was not finite, and
-    the new clock. The code for an argument that is None compiles away. `Rule` and `State` explain
-    the arguments; `scattered` says that the order is random, so that fetching rows early pays.
+    rate: float = 1.0  # η
+    bias_input: float = 1.0  # Δb is multiplied by this; 0 keeps the bias as it is
+    margin: float = 0.0  # a row that is right is corrected too, unless its score is further than this from 0
+    tie_if_0: bool = True  # the output at a tie when the target is 0
+    tie_if_1: bool = False
+    shrink: float = 1.0  # L2 multiplies the weights by this at every row
+    l1_step: float = 0.0  # L1 pulls each weight this far towards 0 for every row
+
+    def outputs(self, scores: Array, t: Array) -> Array:
+        """The y that the loop works out from these scores, for showing and checking."""
+        threshold = np.where(t, self.margin, -self.margin)
+        return np.where(scores == threshold, np.where(t, self.tie_if_1, self.tie_if_0), scores > threshold)
+
+    @property
+    def fires_at_zero(self) -> bool:
+        """What a prediction makes of a score of 0."""
+        return self.tie_if_1
+
+
+class Examples(NamedTuple):
+    """What the loop learns from. Here and in `Neurons`, the code for a field that is None compiles away."""
+
+    X: Rows
+    labels: Array
+    class_weights: Array | None = None  # neurons × (weight of a target of 0, of a target of 1)
+    row_weights: Array | None = None
+
+
+class Neurons(NamedTuple):
+    """The arrays that the loop changes, with a row for each neuron. `State` explains the sums."""
+
+    weights: Array
+    biases: Array
+    weight_sums: Array | None = None
+    bias_sums: Array | None = None
+    l1_paid: Array | None = None  # how far L1 has moved each weight
+
+
+class Counters(NamedTuple):
+    """Running totals, which spare averaging and the penalties from visiting every weight at every row."""
+
+    steps: float = 0.0  # the rows in the average
+    l2_scale: float = 1.0  # the true weights are the stored ones times this
+    scale_sum: float = 0.0  # l2_scale, added up over those rows
+    l1_owed: float = 0.0  # how far L1 should have moved each weight
+
+
+class Trace(NamedTuple):
+    """What the loop writes down."""
+
+    mistakes: Array  # for each step, whether a neuron's answer was wrong
+    updates: Array  # for each step, whether the weights were corrected
+    scores: Array  # for each neuron, its score of the latest row
+
+
+@Compiled
+def learn(
+    examples: Examples, order: Array, shuffled: bool, rule: Rule,
+    neurons: Neurons, group: tuple[int, int], counters: Counters, trace: Trace,
+) -> tuple[int, Counters]:  # fmt: skip
+    """Show the rows in `order` to the neurons in `range(*group)`, and correct each one that is wrong.
+
+    Returns the number of steps taken, which falls short at a score that is not finite, and the new counters.
     """
-    rate, bias_input, margin, tie_if_0, tie_if_1, shrink, l1_step = rule
-    steps, scale, age, l1_owed = clock
+    X, labels, class_weights, row_weights = examples
+    weights, biases, weight_sums, bias_sums, l1_paid = neurons
+    (first, last), scores = group, trace.scores
     first_label = 1 if len(biases) == 1 else 0  # a lone neuron answers "is it class 1?"
 
-    for position in range(len(order)):
-        if scattered:
-            fetch_ahead(X, labels, order, position)
-        i = order[position]
+    for step in range(len(order)):
+        if shuffled:
+            prefetch_ahead(X, labels, order, step)
+        i, scale_before = order[step], counters.l2_scale
         weighted_sums(X, i, weights, first, last, scores)
-        scale_before = scale
-        scale *= shrink
-        if scale < SMALLEST_SCALE:
-            fold_scale(weights, weight_sums, first, last, scale, age)
-            scale, age = 1.0, 0.0
-        l1_owed += l1_step
+        counters = shrink(weights, weight_sums, group, rule, counters)
 
         for k in range(np.uint64(first), np.uint64(last)):
             score = scores[k] = scores[k] * scale_before + biases[k]
             if not math.isfinite(score):
-                return position, (steps, scale, age, l1_owed)
+                return step, counters
             t = int(labels[i] == np.int64(k) + first_label)
-            bar = margin * (2 * t - 1)
-            y = int((score > bar) | ((score == bar) & (tie_if_1 if t else tie_if_0)))
-
+            fires_at_tie = rule.tie_if_1 if t else rule.tie_if_0
+            y = output(score, rule.margin * (2 * t - 1), fires_at_tie)
             if y != t:
-                eta = rate
-                if class_weights is not None:
-                    eta *= class_weights[k, t]
-                if row_weights is not None:
-                    eta *= row_weights[i]
-                change = eta * (t - y)
-                add_row(X, i, weights, k, change / scale)  # Δw = η(t − y)x
-                biases[k] += change * bias_input  # Δb = η(t − y)
-                if weight_sums is not None and bias_sums is not None:
-                    add_row(X, i, weight_sums, k, age * change / scale)
-                    bias_sums[k] += steps * change * bias_input
-                if change != 0:
-                    updated[position] = True
-            if l1_paid is not None:
-                truncate(X, i, weights, weight_sums, l1_paid, k, l1_owed, scale, age)
-        steps += 1
-        age += scale
-    return len(order), (steps, scale, age, l1_owed)
+                eta = weighted_rate(rule.rate, class_weights, row_weights, i, k, t)
+                correct(X, i, weights, biases, k, eta, t, y, rule.bias_input, counters.l2_scale)
+                add_to_sums(X, i, weight_sums, bias_sums, k, eta * (t - y), rule, counters)
+                if eta != 0:
+                    trace.updates[step] = True
+                if output(score, 0.0, fires_at_tie) != t:  # not just inside the margin
+                    trace.mistakes[step] = True
+            truncate(X, i, weights, weight_sums, l1_paid, k, counters)
+
+        steps, l2_scale, scale_sum, l1_owed = counters
+        counters = Counters(steps + 1, l2_scale, scale_sum + l2_scale, l1_owed)
+    return len(order), counters
 
 
 @inlined
-def add_row(X: Rows, i: int, weights: Array, k: Any, factor: float) -> None:
-    """w += factor · x"""
-    factor = weights.dtype.type(factor)
-    start, stop = span(X, i)
-    for place in range(start, stop):
-        j, x = entry(X, i, place)
-        weights[k, j] += factor * x
-
-
-def weighted_sums(X: Rows, i: int, weights: Array, first: int, last: int, sums: Array) -> None:
-    """sums[k] = w_k · x. Several neurons are taken five at a time, to share the reading of the row."""
-    start, stop = span(X, i)
-    zero = weights.dtype.type(0)
-    if len(weights) == 1:
-        total = zero
-        for place in range(start, stop):
-            j, x = entry(X, i, place)
-            total += weights[0, j] * x
-        sums[0] = total
-        return
-    for k in range(first, last, 5):
-        # A short last group repeats its last neuron, so that no sum depends on how neurons are grouped.
-        a, b, c = np.uint64(k), np.uint64(min(k + 1, last - 1)), np.uint64(min(k + 2, last - 1))
-        d, e = np.uint64(min(k + 3, last - 1)), np.uint64(min(k + 4, last - 1))
-        sum_a = sum_b = sum_c = sum_d = sum_e = zero
-        for place in range(start, stop):
-            j, x = entry(X, i, place)
-            sum_a += weights[a, j] * x
-            sum_b += weights[b, j] * x
-            sum_c += weights[c, j] * x
-            sum_d += weights[d, j] * x
-            sum_e += weights[e, j] * x
-        sums[a], sums[b], sums[c], sums[d], sums[e] = sum_a, sum_b, sum_c, sum_d, sum_e
-
-
-@implements(weighted_sums)
-def _dense_sums(X: Any, i: Any, weights: Any, first: Any, last: Any, sums: Any) -> Any:
-    return weighted_sums if isinstance(X, types.Array) else None
-
-
-# The same code with its sums kept in order. To vectorise a sparse row takes gathers, which are slower.
-@implements(weighted_sums, fastmath={"contract"})
-def _sparse_sums(X: Any, i: Any, weights: Any, first: Any, last: Any, sums: Any) -> Any:
-    return None if isinstance(X, types.Array) else weighted_sums
-
-
-@compiled
-def gather(X: Rows, labels: Array, order: Array, tray: Rows, taken: Array) -> int:
-    """Copy CSR rows, in `order`, into the tray and their labels into `taken`. Returns how many had room."""
-    values, columns, starts = tray
-    for position in range(min(len(order), len(taken))):
-        fetch_ahead(X, labels, order, position)
-        start, stop = span(X, order[position])
-        end = np.uint64(starts[position])
-        if end + stop - start > len(values):
-            return position
-        for offset in range(stop - start):
-            columns[end + offset], values[end + offset] = X[1][start + offset], X[0][start + offset]
-        starts[position + 1], taken[position] = end + stop - start, labels[order[position]]
-    return min(len(order), len(taken))
+def weighted_rate(eta: float, by_class: Array | None, by_row: Array | None, i: int, k: Any, t: int) -> float:
+    """The learning rate times the weights of the row and of its class."""
+    if by_class is not None:
+        eta *= by_class[k, t]
+    if by_row is not None:
+        eta *= by_row[i]
+    return eta
 
 
 @inlined
-def fetch_ahead(X: Rows, labels: Array, order: Array, position: int) -> None:
-    if position + 2 * ROWS_AHEAD < len(order):
-        soon, later = order[position + ROWS_AHEAD], order[position + 2 * ROWS_AHEAD]
-        fetch_row(X, soon, later)
-        fetch(labels, soon)
+def add_to_sums(
+    X: Rows, i: int, weight_sums: Array | None, bias_sums: Array | None, k: Any,
+    change: float, rule: Rule, counters: Counters,
+) -> None:  # fmt: skip
+    """Averaging: add a correction once for each earlier row, which did not have it."""
+    if weight_sums is not None and bias_sums is not None:
+        add_row(X, i, weight_sums, k, counters.scale_sum * change / counters.l2_scale)
+        bias_sums[k] += counters.steps * change * rule.bias_input
 
 
 # Penalties.
 
+MIN_L2_SCALE = 1e-4  # a smaller one would cost the stored weights precision
+
 
 @inlined
-def fold_scale(weights: Array, sums: Array | None, first: int, last: int, scale: float, age: float) -> None:
-    """Multiply L2's pending shrinkage into the weights, before it costs them precision."""
-    for k in range(first, last):
-        for j in range(weights.shape[1]):
-            if sums is not None:
-                sums[k, j] -= age * weights[k, j]
-            weights[k, j] *= scale
+def shrink(
+    weights: Array, sums: Array | None, group: tuple[int, int], rule: Rule, counters: Counters
+) -> Counters:
+    """Charge one row's penalties. L2 shrinks the scale, which is multiplied in when it gets small."""
+    steps, scale, scale_sum, owed = counters
+    scale *= rule.shrink
+    if scale < MIN_L2_SCALE:
+        for k in range(group[0], group[1]):
+            for j in range(weights.shape[1]):
+                if sums is not None:
+                    sums[k, j] -= scale_sum * weights[k, j]
+                weights[k, j] *= scale
+        scale, scale_sum = 1.0, 0.0
+    return Counters(steps, scale, scale_sum, owed + rule.l1_step)
 
 
 @inlined
 def truncate(
-    X: Rows,
-    i: int,
-    weights: Array,
-    sums: Array | None,
-    paid: Array,
-    k: Any,
-    owed: float,
-    scale: float,
-    age: float,
+    X: Rows, i: int, weights: Array, sums: Array | None, paid: Array | None, k: Any, counters: Counters
 ) -> None:
     """L1: pull the weights of this row's features towards 0 by what they still owe (Tsuruoka 2009)."""
+    if paid is None:
+        return
+    _, scale, scale_sum, owed = counters
     start, stop = span(X, i)
     for place in range(start, stop):
         j, x = entry(X, i, place)
@@ -215,74 +205,4 @@ def truncate(
         weights[k, j] = new
         paid[k, j] += scale * (new - old)
         if sums is not None:
-            sums[k, j] += age * (new - old)
-
-
-# Dense and CSR rows differ only below. Indices are unsigned to spare Numba's check for negative ones.
-
-
-def span(X: Rows, i: int) -> tuple[Any, Any]:
-    """The places at which row i is stored."""
-    raise NotImplementedError("only compiled code calls this")
-
-
-@implements(span)
-def _span(X: Any, i: Any) -> Any:
-    if isinstance(X, types.Array):
-        return lambda X, i: (np.uint64(0), np.uint64(X.shape[1]))
-    return lambda X, i: (np.uint64(X[2][i]), np.uint64(X[2][i + 1]))
-
-
-def entry(X: Rows, i: int, place: Any) -> tuple[Any, Any]:
-    """The (feature, value) at one of those places."""
-    raise NotImplementedError("only compiled code calls this")
-
-
-@implements(entry)
-def _entry(X: Any, i: Any, place: Any) -> Any:
-    if isinstance(X, types.Array):
-        return lambda X, i, place: (place, X[i, place])
-    return lambda X, i, place: (np.uint64(X[1][place]), X[0][place])
-
-
-def fetch_row(X: Rows, soon: int, later: int) -> None:
-    """Start loading a row from memory now, so that it is in the cache when its turn comes."""
-    raise NotImplementedError("only compiled code calls this")
-
-
-@implements(fetch_row)
-def _fetch_row(X: Any, soon: Any, later: Any) -> Any:
-    def dense(X: Rows, soon: int, later: int) -> None:
-        fetch_range(X, soon * X.shape[1], (soon + 1) * X.shape[1], 4)
-
-    def csr(X: Rows, soon: int, later: int) -> None:
-        values, columns, starts = X
-        fetch(starts, later)
-        fetch_range(values, starts[soon], starts[soon + 1], 6)
-        fetch_range(columns, starts[soon], starts[soon + 1], 6)
-
-    return dense if isinstance(X, types.Array) else csr
-
-
-@inlined
-def fetch_range(array: Array, start: int, stop: int, most_lines: int) -> None:
-    """The processor follows a longer row by itself, and asking for all of it would only block it."""
-    line = CACHE_LINE // array.itemsize
-    for place in range(start, min(stop + line - 1, start + most_lines * line), line):
-        fetch(array, min(place, stop - 1))
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def fetch(typing_context: Any, array: Any, place: Any) -> Any:
-    """The processor's prefetch instruction, for array.flat[place]. It never faults."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        offset = context.cast(builder, arguments[1], place, types.intp)
-        address = builder.bitcast(builder.gep(data, [offset]), ir.IntType(8).as_pointer())
-        read, keep, as_data = (ir.Constant(ir.IntType(32), flag) for flag in (0, 3, 1))
-        kind = ir.FunctionType(ir.VoidType(), [address.type, read.type, keep.type, as_data.type])
-        instruction = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        builder.call(instruction, [address, read, keep, as_data])
-
-    return types.void(array, place), generate
+            sums[k, j] += scale_sum * (new - old)

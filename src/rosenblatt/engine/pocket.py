@@ -12,12 +12,16 @@ MIN_CANDIDATES, MAX_CANDIDATES = 4, 256
 
 
 class Pocket:
+    """The most accurate weights so far. It finds candidates by going through the run's steps again."""
+
     def __init__(self, run: Run, best: Linear) -> None:
-        self.run, self.worth = run, _worth_of_rows(run)
+        self.run, self.behind, self.worth = run, run.fork(), _worth_of_rows(run)
         self.best, self.accuracy = best, self._accuracy(best)
 
-    def search(self, replay: Run, updated: Array) -> None:
-        """Go again through steps just taken; `replay` stands at their start."""
+    def catch_up(self) -> None:
+        """Try the weights of the steps that the run has taken since the last call."""
+        replay = self.behind.fork()
+        updated = self.behind.advance(self.run.steps - replay.steps).updates
         made_at = np.flatnonzero(updated) + 1
         lasted = np.diff(made_at, append=2 * len(updated) + 1)  # the latest weights are always tried
         affordable = MEASURING_WORK / (replay.row_work * replay.epoch_length * len(replay.state.biases))
@@ -25,9 +29,10 @@ class Pocket:
         candidates = np.sort(made_at[np.argsort(-lasted, kind="stable")[:count]])
         for steps in np.diff(candidates, prepend=0):
             replay.advance(int(steps))
-            self.offer(replay.state.last())
+            self._offer(replay.state.last())
+        self._offer(self.run.state.last())
 
-    def offer(self, model: Linear) -> None:
+    def _offer(self, model: Linear) -> None:
         if (accuracy := self._accuracy(model)) >= self.accuracy:
             self.best, self.accuracy = model, accuracy
 

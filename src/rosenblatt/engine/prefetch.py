@@ -1,6 +1,6 @@
-"""A use for the second core when there is one neuron: it collects the sparse rows that come next.
+"""Gathering shuffled sparse rows on a second core, while the first learns from the ones before.
 
-In random order they cost as much to fetch as to learn from. Side by side on a tray, they are the same rows
+In random order they cost as much to fetch as to learn from. Side by side in a buffer, they are the same rows
 in the same order, so the result does not change. Dense rows gain nothing, since fetching is all their cost.
 """
 
@@ -10,31 +10,45 @@ from itertools import cycle
 
 import numpy as np
 
-from rosenblatt.base.arrays import Array, Matrix
-from rosenblatt.engine.perceptron import Rows, gather, read_only, rows_of
-
-# A tray stays in the cache that the cores share, and data with fewer entries than this is there already.
-TRAY_ENTRIES, MIN_ENTRIES = 400_000, 4_000_000
-
-
-def pays(X: Matrix, steps: int) -> bool:
-    return not isinstance(X, np.ndarray) and X.nnz * min(1, steps / X.shape[0]) >= MIN_ENTRIES
+from rosenblatt.base.arrays import Array
+from rosenblatt.engine.jit import Compiled
+from rosenblatt.engine.perceptron import Examples
+from rosenblatt.engine.rows import Rows, prefetch_ahead, read_only, span
 
 
-def trays(X: Matrix, labels: Array, order: Array) -> Iterator[tuple[Rows, Array]]:
-    """The rows in `order` with their labels, a tray at a time. Each is good until the next is asked for."""
-    room = max(TRAY_ENTRIES, int(np.diff(X.indptr).max()))
+def gathered(examples: Examples, order: Array, entries: int) -> Iterator[tuple[Examples, Array]]:
+    """The rows in `order`, about so many entries at a time. Each batch lasts until the next is asked for."""
+    X, labels, class_weights, row_weights = examples
+    room = max(entries, int(np.diff(X[2]).max()))
 
-    def fill(tray: Rows, start: int) -> tuple[Rows, Array]:
+    def fill(buffer: Rows, start: int) -> tuple[Examples, Array]:
         taken = np.empty(room // 8, labels.dtype)
-        count = gather(rows_of(X), labels, order[start:], tray, taken)
-        return tuple(map(read_only, tray)), taken[:count]
+        count = gather.machine_code(X, labels, order[start:], buffer, taken)
+        weights = None if row_weights is None else row_weights[order[start : start + count]]
+        batch = Examples(tuple(map(read_only, buffer)), taken, class_weights, weights)
+        return batch, np.arange(count, dtype=np.uint32)
 
-    in_turn = cycle([tuple(np.zeros(room, part.dtype) for part in rows_of(X)) for _ in range(2)])
+    buffers = cycle([tuple(np.zeros(room, part.dtype) for part in X) for _ in range(2)])
     with ThreadPoolExecutor(1) as pool:
-        filled, start = fill(next(in_turn), 0), 0
+        filled, start = fill(next(buffers), 0), 0
         while (start := start + len(filled[1])) < len(order):
-            filling = pool.submit(fill, next(in_turn), start)
+            filling = pool.submit(fill, next(buffers), start)
             yield filled
             filled = filling.result()
         yield filled
+
+
+@Compiled
+def gather(X: Rows, labels: Array, order: Array, buffer: Rows, taken: Array) -> int:
+    """Copy CSR rows, in `order`, into the buffer and their labels into `taken`. Returns how many fit."""
+    values, columns, starts = buffer
+    for step in range(min(len(order), len(taken))):
+        prefetch_ahead(X, labels, order, step)
+        start, stop = span(X, order[step])
+        end = np.uint64(starts[step])
+        if end + stop - start > len(values):
+            return step
+        for offset in range(stop - start):
+            columns[end + offset], values[end + offset] = X[1][start + offset], X[0][start + offset]
+        starts[step + 1], taken[step] = end + stop - start, labels[order[step]]
+    return min(len(order), len(taken))

@@ -8,10 +8,10 @@ import numpy as np
 
 from rosenblatt.base.arrays import Array, Matrix, dense, evenly
 from rosenblatt.base.linear import Linear, targets
-from rosenblatt.engine.epochs import Outcome
-from rosenblatt.engine.rule import Rule
+from rosenblatt.base.result import FitResult
+from rosenblatt.engine.perceptron import Rule
 from rosenblatt.engine.run import Run
-from rosenblatt.engine.stopping import STEPS_PER_BATCH
+from rosenblatt.engine.stopping import MAX_STEPS_AT_ONCE
 from rosenblatt.engine.units import Units
 
 
@@ -34,21 +34,26 @@ class Step:
 
 @dataclass(frozen=True)
 class Replay:
+    """A run's start and result, from which its steps are worked out in the user's units."""
+
     start: Run
-    result: Outcome
+    result: FitResult[Linear]
     # The textbook neuron works in whole numbers: its inputs and weights are multiplied by these.
     x_factor: float = 1.0
     w_factor: float = 1.0
     units: Units | None = None  # those of the run, if not the user's; steps are reported in the user's
 
     @classmethod
-    def of(cls, start: Run, result: Outcome, x_factor: float = 1.0, w_factor: float = 1.0) -> Self:
-        """Keep its own copy of the data, which the caller may go on to change."""
-        X = start.X.copy()
+    def of(
+        cls, start: Run, result: FitResult[Linear], rule: Rule, x_factor: float = 1, w_factor: float = 1
+    ) -> Self:
+        """The replay of a run that ended with this rule. It copies the data, which the caller may change."""
         weights = None if start.row_weights is None else start.row_weights.copy()
-        start = replace(start, X=X, row_weights=weights, rule=result.run.rule)
-        start.state.prepare(average=False, l1=start.rule.l1_step > 0)
-        return cls(start, replace(result, run=start), x_factor, w_factor)
+        start = replace(start, X=start.X.copy(), row_weights=weights, rule=rule)
+        start.state.prepare(average=False, l1=rule.l1_step > 0)
+        if result.steps > start.limits.python_steps:  # machine code is loaded, so every replay may use it
+            start.limits = start.limits._replace(python_steps=0)
+        return cls(start, result, x_factor, w_factor)
 
     @property
     def X(self) -> Matrix:
@@ -77,7 +82,8 @@ class Replay:
         run, numbers, passed = self.start.fork(), [], 0
         while passed < total:
             first = run.steps + 1
-            found = np.flatnonzero(run.advance(min(STEPS_PER_BATCH, self.result.steps - run.steps))) + first
+            trace = run.advance(min(MAX_STEPS_AT_ONCE, self.result.steps - run.steps))
+            found = np.flatnonzero(trace.updates) + first
             numbers += found[wanted[(wanted >= passed) & (wanted < passed + len(found))] - passed].tolist()
             passed += len(found)
         return numbers
@@ -87,22 +93,20 @@ class Replay:
         run = self.start.fork()
         for number in range(1, self.result.steps + 1) if numbers is None else numbers:
             while run.steps < number - 1:
-                run.advance(min(STEPS_PER_BATCH, number - 1 - run.steps))
+                run.advance(min(MAX_STEPS_AT_ONCE, number - 1 - run.steps))
             yield self._take_step(run)
 
     def _take_step(self, run: Run) -> Step:
         row, before = int(run.upcoming(1)[0]), run.state.last()
-        updated = bool(run.advance(1)[0])
-        after = run.state.last()
+        trace, after = run.advance(1), run.state.last()
         x = dense((self.units.X if self.units else run.X)[row : row + 1])
         t = targets(run.labels[row : row + 1], len(before.biases))[0]
-        scores = run.scores[: len(t)] * run.state.unit
-        y = run.rule.outputs(run.scores[: len(t)], t)
+        scores, y = trace.scores * run.state.unit, run.rule.outputs(trace.scores, t)
         change = Linear(after.weights - before.weights, after.biases - before.biases)
         return Step(
             run.steps, (run.steps - 1) // run.epoch_length + 1, row, x[0] / self.x_factor,
             t.astype(int), scores / (self.x_factor * self.w_factor), y.astype(int),
-            self._unscaled(before), self._unscaled(change), self._unscaled(after), updated,
+            self._unscaled(before), self._unscaled(change), self._unscaled(after), bool(trace.updates[0]),
         )  # fmt: skip
 
     def _unscaled(self, model: Linear) -> Linear:

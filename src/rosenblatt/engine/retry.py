@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from rosenblatt.base.arrays import Array
-from rosenblatt.engine.epochs import separates, train
+from rosenblatt.engine.epochs import train
 from rosenblatt.engine.replay import Replay
 from rosenblatt.engine.run import Run
 from rosenblatt.engine.state import State
@@ -26,15 +26,15 @@ def retry_in_standard_units(run: Run, stopping: Stopping) -> tuple[State, Replay
     if run.row_work * run.epoch_length > MAX_EPOCH_WORK or (units := _better_units(run)) is None:
         return None
     start = _converted_run(run, units)
-    result = train(start.fork, stopping)
+    result, end = train(start.fork, stopping)
     if result.reason != "separated":
         return None
-    replay = replace(Replay.of(start, result), units=units)
+    replay = replace(Replay.of(start, result, end.rule), units=units)
     state = State.zeros(run.X, len(run.state.biases), run.state.seed)
     state.weights[...], state.biases[...] = replay.final.weights, replay.final.biases
     state.epochs = len(result.mistakes)
     model = state.last()
-    return (state, replay) if np.isfinite(model.scores(run.X)).all() and separates(model, run) else None
+    return (state, replay) if np.isfinite(model.scores(run.X)).all() and run.is_separated_by(model) else None
 
 
 def _better_units(run: Run) -> Units | None:

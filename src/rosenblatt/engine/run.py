@@ -1,28 +1,34 @@
-"""One run of the loop over one data set: which row comes next, and on which thread."""
+"""One run of the loop over rows in memory: which row comes next, and on which thread."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
-from operator import call
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from rosenblatt.base.arrays import Array, Matrix, not_finite
-from rosenblatt.engine import prefetch as conveyor
+from rosenblatt.base.arrays import Array, Matrix, not_finite, require_finite
+from rosenblatt.base.linear import Linear, targets
 from rosenblatt.engine.jit import in_threads, shares
 from rosenblatt.engine.order import Order, epoch_orders
-from rosenblatt.engine.perceptron import Rows, rows_of, sweep
-from rosenblatt.engine.rule import Clock, Rule
+from rosenblatt.engine.perceptron import Counters, Examples, Rule, Trace, learn
+from rosenblatt.engine.prefetch import gathered
+from rosenblatt.engine.rows import rows_of
 from rosenblatt.engine.state import State
 
-# Python sees Ctrl-C only between compiled calls, so each gets about a tenth of a second of work.
-WORK_PER_CALL = 200_000_000
-# Visiting a row costs about as much as this many multiply-adds, however short it is.
-ROW_OVERHEAD = 20
-ROWS_WORTH_DRAWING_AHEAD = 200_000
-# Each thread writes its own scores, and this keeps them off the others' cache lines.
-PADDING = 16
-ONLY_ROW = np.zeros(1, np.uint32)
+ROW_OVERHEAD = 20  # visiting a row costs about this many multiply-adds, however short it is
+PADDING = 16  # keeps each thread's scores off the others' cache lines
+NEAREST_ROWS = 100  # only so many rows, those nearest the boundary, are checked for rounding
+
+
+class Limits(NamedTuple):
+    """How a run's work is cut up. None of it changes the result."""
+
+    work_per_call: int = 200_000_000  # multiply-adds; Python sees Ctrl-C only between compiled calls
+    work_per_thread: int = 1_000_000  # starting a thread takes about as long
+    gather_from: int = 4_000_000  # sparse entries; fewer are in the cache already
+    gather_at_once: int = 400_000  # these stay in the cache that the cores share
+    python_steps: int = 0  # the first steps run uncompiled; only exact arithmetic comes out the same
 
 
 @dataclass
@@ -34,13 +40,12 @@ class Run:
     rule: Rule
     state: State
     order: Order = "cycle"
-    class_weights: Array | None = None  # neurons × (weight of a 0, weight of a 1)
+    class_weights: Array | None = None  # as in `Examples`
     row_weights: Array | None = None
     rows: Array | None = None  # uint32; train on these rows only
     threads: int = 1
+    limits: Limits = field(default_factory=Limits)
     steps: int = 0  # rows shown so far
-    scores: Array = field(default_factory=lambda: np.empty(0))  # those of the last row, after a single step
-    _spare: Array | None = None  # the next epoch's order, if another core has drawn it already
     _queue: Array = field(default_factory=lambda: np.empty(0, np.uint32))  # rows drawn but not yet shown
 
     @property
@@ -63,91 +68,80 @@ class Run:
     def upcoming(self, steps: int) -> Array:
         """The rows that the next steps will show."""
         if (missing := steps - len(self._queue)) > 0:
-            epochs = -(-missing // self.epoch_length)
-            drawn = self._draw(epochs) if self._spare is None or epochs > 1 else self._spare
-            self._spare = None
-            self.state.epochs += epochs
+            state, epochs = self.state, -(-missing // self.epoch_length)
+            python = self.steps + steps <= self.limits.python_steps
+            drawn = epoch_orders(self.order, self.epoch_length, state.seed, state.epochs, epochs, python)
+            state.epochs += epochs
             drawn = drawn if self.rows is None else self.rows[drawn]
             self._queue = np.concatenate([self._queue, drawn]) if len(self._queue) else drawn
         return self._queue[:steps]
 
-    def _draw(self, epochs: int) -> Array:
-        return epoch_orders(self.order, self.epoch_length, self.state.seed, self.state.epochs, epochs)
+    def advance(self, steps: int) -> Trace:
+        """Take the next steps. The trace has the scores only after a single step."""
+        order, state, neurons = self.upcoming(steps), self.state, len(self.state.biases)
+        loop = learn.python if self.steps + steps <= self.limits.python_steps else learn.machine_code
+        trace, done = Trace(np.zeros(steps, np.bool_), np.zeros(steps, np.bool_), np.empty(neurons)), 0
 
-    def advance(self, steps: int) -> Array:
-        """Take the next steps. Returns whether each changed the weights."""
-        jobs = [partial(self._show, self.upcoming(steps))]
-        idle_core = self.threads > 1 and len(self.state.biases) == 1 and isinstance(self.X, np.ndarray)
-        if idle_core and self.order != "cycle" and steps >= self.epoch_length >= ROWS_WORTH_DRAWING_AHEAD:
-            jobs.append(partial(self._draw, 1))
-        updated, *spare = in_threads(call, jobs)
-        self._spare = spare[0] if spare else self._spare
-        self._queue = self._queue[steps:]
-        self.steps += steps
-        return updated
+        def show(group: tuple[int, int]) -> tuple[int, Counters]:
+            scores = trace.scores if steps == 1 else np.empty(neurons + PADDING)
+            part = Trace(trace.mistakes[done:], trace.updates[done:], scores)
+            return loop(examples, rows, shuffled, self.rule, state.neurons, group, state.counters, part)
 
-    def _show(self, order: Array) -> Array:
-        updated = np.zeros(len(order), np.bool_)
-        idle_core = len(self.state.biases) == 1 and self.threads > 1
-        # A tray is one compiled call, which strong L2 would make too long for Ctrl-C.
-        gentle = self.rule.shrink > 0.999
-        if idle_core and gentle and self.order != "cycle" and conveyor.pays(self.X, len(order)):
-            self._show_from_trays(order, updated)
-        else:
-            self._show_in_place(order, updated)
-        return updated
-
-    def _show_in_place(self, order: Array, updated: Array) -> None:
-        neurons = len(self.state.biases)
-        step_work = self.row_work * neurons * self._slowdown()
-        per_call = max(1, int(WORK_PER_CALL / step_work))
-        data, scattered = (rows_of(self.X), self.labels, self.row_weights), self.order != "cycle"
-        for start in range(0, len(order), per_call):
-            part = slice(start, start + per_call)
+        for examples, rows, shuffled in self._calls(order):  # noqa: B007
             # Neurons learn independently, so how they are shared out changes nothing.
-            groups = shares(neurons, step_work * (len(order[part]) - 1), self.threads)
-            show = partial(self._sweep, *data, order[part], scattered, updated[part])
-            self._settle(order[part], *min(in_threads(show, groups)))
+            threads = min(
+                self.threads, int(self._step_work() * (len(rows) - 1) / self.limits.work_per_thread)
+            )
+            taken, state.counters = min(in_threads(show, shares(neurons, threads)))
+            done += taken
+            if taken < len(rows):
+                raise not_finite(self.X, int(order[done]))
+        self._queue, self.steps = self._queue[steps:], self.steps + steps
+        return trace
 
-    def _show_from_trays(self, order: Array, updated: Array) -> None:
-        start = 0
-        for tray, labels in conveyor.trays(self.X, self.labels, order):
-            part, in_order = slice(start, start + len(labels)), np.arange(len(labels), dtype=np.uint32)
-            row_weights = None if self.row_weights is None else self.row_weights[order[part]]
-            result = self._sweep(tray, labels, row_weights, in_order, False, updated[part], (0, 1))
-            self._settle(order[part], *result)
-            start = part.stop
+    def _calls(self, order: Array) -> Iterator[tuple[Examples, Array, bool]]:
+        """The first three arguments for each call of the loop."""
+        examples = Examples(rows_of(self.X), self.labels, self.class_weights, self.row_weights)
+        shuffled, per_call = self.order != "cycle", max(1, int(self.limits.work_per_call / self._step_work()))
+        batches: Iterator[tuple[Examples, Array]] = iter([(examples, order)])
+        spare_core = self.threads > 1 and len(self.state.biases) == 1
+        entries = getattr(self.X, "nnz", 0) * min(1, len(order) / len(self.labels))
+        if shuffled and spare_core and entries >= self.limits.gather_from:
+            batches, shuffled = gathered(examples, order, self.limits.gather_at_once), False
+        for batch, rows in batches:
+            for start in range(0, len(rows), per_call):
+                yield batch, rows[start : start + per_call], shuffled
 
-    def _settle(self, order: Array, reached: int, clock: Clock) -> None:
-        """Take in the result of a sweep, which stops short at a score that is not finite."""
-        self.state.clock = clock
-        if reached < len(order):
-            raise not_finite(self.X, int(order[reached]))
+    def _step_work(self) -> float:
+        """The multiply-adds of a step. Strong L2 rescales every weight every few rows, and L1 is slow."""
+        l2_work = 4 * (1 - self.rule.shrink) * int(self.X.shape[1])
+        return len(self.state.biases) * (self.row_work * (5 if self.rule.l1_step else 1) + l2_work)
 
-    def _slowdown(self) -> float:
-        """Strong L2 folds its scale into every weight every few rows, and L1 is slow on each."""
-        rule = self.rule
-        return 1 + 4 * (1 - rule.shrink) * int(self.X.shape[1]) / self.row_work + (4 if rule.l1_step else 0)
+    def learn(self, steps: int) -> tuple[Array, Array]:
+        """Take the next steps. Returns the number of mistakes and of updates in each of their epochs."""
+        trace = self.advance(steps)
+        if steps <= self.epoch_length:
+            return np.array([np.count_nonzero(trace.mistakes)]), np.array([np.count_nonzero(trace.updates)])
+        starts = np.arange(0, steps, self.epoch_length)
+        return np.add.reduceat(trace.mistakes, starts), np.add.reduceat(trace.updates, starts)
 
-    def _sweep(
-        self, X: Rows, labels: Array, row_weights: Array | None, order: Array, scattered: bool,
-        updated: Array, group: tuple[int, int],
-    ) -> tuple[int, Clock]:  # fmt: skip
-        state = self.state
-        self.scores = scores = np.empty(len(state.biases) + PADDING)
-        return sweep(
-            X, labels, order, (*self.rule,), scattered, state.clock,
-            state.weights, state.biases, state.weight_sums, state.bias_sums, state.l1_paid,
-            self.class_weights, row_weights, *group, scores, updated,
-        )  # fmt: skip
+    def is_separated_by(self, model: Linear) -> bool:
+        """Whether every neuron is right on every training row, scored as a prediction would score it."""
+        t = targets(self.labels, len(model.biases))
+        scores = require_finite(model.scores(self.X), self.X)
+        if self.rule.tie_if_0 != self.rule.tie_if_1:  # a tie is a mistake, so what may be one is too
+            _zero_near_ties(scores, model, self.X)
+        right = (self.rule._replace(margin=0.0).outputs(scores, t) == t).all(axis=1)
+        if self.row_weights is not None:
+            right |= self.row_weights == 0
+        if self.class_weights is not None:
+            right |= (self.class_weights[np.arange(t.shape[1]), t.astype(np.intp)] == 0).any(axis=1)
+        return bool(self.take(right).all())
 
 
-def learn_row(x: Matrix, label: Array, rule: Rule, state: State) -> None:
-    """One epoch over one harmless row, without the bookkeeping of a `Run`, which costs ten times as much."""
-    neurons = len(state.biases)
-    _, state.clock = sweep(
-        rows_of(x), label, ONLY_ROW, (*rule,), False, state.clock,
-        state.weights, state.biases, state.weight_sums, state.bias_sums, state.l1_paid,
-        None, None, 0, neurons, np.empty(neurons), np.empty(1, np.bool_),
-    )  # fmt: skip
-    state.epochs += 1
+def _zero_near_ties(scores: Array, model: Linear, X: Matrix) -> None:
+    """Set to 0 the scores whose sign could change if their terms were added in another order."""
+    distances = np.abs(scores).min(axis=1)
+    rows = distances.argpartition(min(NEAREST_ROWS, len(distances) - 1))[:NEAREST_ROWS]
+    sizes = Linear(np.abs(model.weights), np.abs(model.biases)).scores(abs(X[rows]))
+    scores[rows] *= np.abs(scores[rows]) > 2 * np.finfo(X.dtype).eps * sizes

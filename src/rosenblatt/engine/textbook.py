@@ -14,27 +14,32 @@ from rosenblatt.base.checks import BOOL, NONE, NUMBERS, POSITIVE, one_of, whole_
 from rosenblatt.base.decimals import LARGEST_EXACT, decimal_places, widen
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import neuron_count
-from rosenblatt.engine.epochs import separates, train
+from rosenblatt.engine.epochs import train
 from rosenblatt.engine.order import Order
+from rosenblatt.engine.perceptron import Neurons, Rule
 from rosenblatt.engine.replay import Replay
-from rosenblatt.engine.rule import Rule
-from rosenblatt.engine.run import Run
+from rosenblatt.engine.run import Limits, Run
 from rosenblatt.engine.state import State
 from rosenblatt.engine.stopping import Stopping
 
 # Without a limit from the user: a few seconds of work, within these bounds on epochs.
 DEFAULT_WORK = 10_000_000_000
 MIN_EPOCHS, MAX_EPOCHS = 20, 1_000_000
+# Python does this many multiply-adds in a fraction of the time that it takes to import Numba.
+PYTHON_WORK = 100_000
 
 
 @dataclass(frozen=True)
 class Textbook:
+    """The settings of the textbook rule, which `Neuron` explains."""
+
     rate: float = 1
     fires_at_zero: bool = True
     init: str | Sequence[float] = "zeros"
     order: Order = "cycle"
     max_steps: int | None = None
     seed: int = 0
+    python_work: int = PYTHON_WORK  # an exact run is not compiled until it has done this much
 
     def __post_init__(self) -> None:
         POSITIVE.check(rate=self.rate)
@@ -60,7 +65,7 @@ class Textbook:
         return np.zeros(shape)
 
     def learn(self, X: Array, labels: Array, classes: int = 2) -> tuple[Replay, bool]:
-        """Returns the record of the run, and whether all its arithmetic was exact."""
+        """Train. Returns the record of the run, and whether all its arithmetic was exact."""
         start = self.starting_weights(neuron_count(classes), X.shape[1])
         x_places, rate_places, start_places = map(decimal_places, (X, np.array(float(self.rate)), start))
         if x_places is not None and rate_places is not None and start_places is not None:
@@ -79,16 +84,20 @@ class Textbook:
         # The bias is the weight of an input that is always 1, which is scaled like the others.
         rule = Rule(rate, bias_input=x_factor**2, tie_if_0=fires, tie_if_1=fires)
         weights, biases = whole(start[:, :-1] * w_factor), whole(start[:, -1] * w_factor) * x_factor
-        state = State(np.ascontiguousarray(weights), biases, seed=int(self.seed))
+        state = State(Neurons(np.ascontiguousarray(weights), biases), seed=int(self.seed))
         first = Run(X, labels.astype(np.int32), rule, state, self.order)
+        if factors:
+            first.limits = Limits(python_steps=int(self.python_work / first.row_work / len(start)))
 
         epochs = np.clip(DEFAULT_WORK // (X.size + 60 * len(X)) // len(start), MIN_EPOCHS, MAX_EPOCHS)
         # Updates that add up to nothing prove that no line exists, so a cycle counts in any order.
-        stopping = Stopping(int(self.max_steps or epochs * len(X)), on_cycle=True)
-        result = train(first.fork, stopping, watch=_ExactnessGuard(first) if factors else None)
-        if result.reason == "max_iter" and separates(result.model, first):
+        stopping = Stopping(
+            int(self.max_steps or epochs * len(X)), on_cycle=True, sampled=self.order == "sample"
+        )
+        result, end = train(first.fork, stopping, watch=_ExactnessGuard(first) if factors else None)
+        if result.reason == "max_iter" and first.is_separated_by(result.model):
             result = replace(result, reason="separated")
-        return Replay.of(first, result, x_factor, w_factor)
+        return Replay.of(first, result, end.rule, x_factor, w_factor)
 
 
 class _ExactnessGuard:

@@ -76,7 +76,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             allowed.check(**{name: getattr(self, name)})
 
     def _check_rows(self, X: Any, y: Any, reset: bool) -> tuple[Matrix, Array]:
-        """NaN is left for the caller to find, since a pass just for that costs as much as an epoch."""
+        """Validate X and y. The caller finds any NaN, since a pass for that costs as much as an epoch."""
         require_well_formed(X)
         X, y = validate_data(
             self, X, y, reset=reset, accept_sparse="csr", dtype=FLOATS, order="C", ensure_all_finite=False
@@ -84,9 +84,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return X, y
 
     def _learn_classes(self, y: Array) -> Array:
-        self.classes_, labels = number_labels(y)
-        if len(self.classes_) < 2:
-            raise InputError(f"At least two classes are needed, but got 1 class: {self.classes_.tolist()}.")
+        self.classes_, labels = classes_of(y)
         return labels
 
     def _record(self, X: Matrix, labels: Array, result: FitResult[Scorer]) -> None:
@@ -97,9 +95,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self.history_: Any = NonlinearHistory(X.copy(), labels, result, names, diagnose=diagnose)
 
     def _seed(self) -> int:
-        if isinstance(self.random_state, int | np.integer):
-            return int(self.random_state)
-        return int(check_random_state(self.random_state).randint(2**31))
+        return seed_of(self.random_state)
 
     @contextmanager
     def _all_or_nothing(self) -> Iterator[None]:
@@ -116,3 +112,25 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+
+@contextmanager
+def fitting(estimator: Classifier) -> Iterator[None]:
+    """A block that starts with valid parameters, and leaves the estimator as it was if it fails."""
+    with estimator._all_or_nothing():
+        estimator._check_parameters()
+        yield
+
+
+def classes_of(y: Array) -> tuple[Array, Array]:
+    """The sorted classes, and each label's number among them."""
+    classes, labels = number_labels(y)
+    if len(classes) < 2:
+        raise InputError(f"At least two classes are needed, but got 1 class: {classes.tolist()}.")
+    return classes, labels
+
+
+def seed_of(random_state: Any) -> int:
+    if isinstance(random_state, int | np.integer):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31))

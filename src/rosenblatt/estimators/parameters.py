@@ -3,6 +3,7 @@
 from operator import attrgetter, is_
 from typing import Any, ClassVar, Literal
 
+from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.checks import (
     BOOL,
     NONE,
@@ -16,8 +17,14 @@ from rosenblatt.base.checks import (
 )
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.result import Keep
-from rosenblatt.engine.rule import Rule
+from rosenblatt.engine.jit import thread_count
+from rosenblatt.engine.order import Order
+from rosenblatt.engine.perceptron import Rule
+from rosenblatt.engine.run import Run
+from rosenblatt.engine.state import State
+from rosenblatt.engine.stopping import Stopping
 from rosenblatt.estimators.base import RANDOM_STATE, Classifier
+from rosenblatt.estimators.weighting import class_weights, row_weights
 
 
 class PerceptronParameters(Classifier):
@@ -97,7 +104,7 @@ class PerceptronParameters(Classifier):
     def _check_parameters(self) -> None:
         if not self._parameters_are_checked():  # checking takes longer than learning a row
             super()._check_parameters()
-            if self.pocket and self._keep(auto=False) == "average":
+            if self.pocket and keep_for(self) == "average":
                 raise InputError("Choose pocket=True or average=True: each picks the weights to return.")
             self._checked = parameter_values(self)
 
@@ -105,34 +112,36 @@ class PerceptronParameters(Classifier):
         """Whether they are the very objects that were last found valid. Equal is not enough: 1 == True."""
         return bool(self._checked) and all(map(is_, parameter_values(self), self._checked))
 
-    def _keep(self, auto: bool, averaging: bool = False) -> Keep:
-        """Which weights to return.
-
-        With average="auto", `auto` says that this call chooses by how it ends. A call that does not
-        choose goes on `averaging` if the last one returned its average.
-        """
-        if self.average != "auto" and self.average:
-            return "average"
-        if self.pocket or not self.average:
-            return "pocket" if self.pocket else "last"
-        return "auto" if auto else "average" if averaging else "last"
-
-    def _stops_when_separated(self) -> bool:
-        """A penalty or an average goes on changing the model after the last mistake."""
-        return self.tol is not None and self.penalty is None and self._keep(auto=False) != "average"
-
-    def _rule(self, unit: float) -> Rule:
-        strength = 0.0 if self.penalty is None else float(self.eta0 * self.alpha)
-        l1_share = (
-            1.0 if self.penalty == "l1" else float(self.l1_ratio) if self.penalty == "elasticnet" else 0.0
-        )
-        return Rule(
-            rate=float(self.eta0) / unit,
-            bias_input=float(self.fit_intercept),
-            margin=float(self.margin) / unit,
-            shrink=max(0.0, 1 - (1 - l1_share) * strength),
-            l1_step=l1_share * strength / unit,
-        )
-
 
 parameter_values = attrgetter(*PerceptronParameters._allowed)
+
+
+def keep_for(model: PerceptronParameters, auto: Keep = "auto") -> Keep:
+    """Which weights to return, where average="auto" stands for `auto`."""
+    if model.average != "auto" and model.average:
+        return "average"
+    return "pocket" if model.pocket else auto if model.average else "last"
+
+
+def stopping_for(model: PerceptronParameters, rows: int) -> Stopping:
+    """When `fit` stops. A penalty or an average goes on changing the model after the last mistake."""
+    settles = model.tol is not None and model.penalty is None and keep_for(model) != "average"
+    on_cycle = settles and not model.shuffle
+    return Stopping(int(model.max_iter) * rows, settles, on_cycle, model.tol, model.n_iter_no_change)
+
+
+def run_for(model: PerceptronParameters, X: Matrix, labels: Array, sample_weight: Any, state: State) -> Run:
+    """The run that the parameters ask for."""
+    strength = 0.0 if model.penalty is None else float(model.eta0 * model.alpha)
+    l1_share = {"l1": 1.0, "elasticnet": float(model.l1_ratio)}.get(model.penalty or "", 0.0)
+    rule = Rule(
+        rate=float(model.eta0) / state.unit,
+        bias_input=float(model.fit_intercept),
+        margin=float(model.margin) / state.unit,
+        shrink=max(0.0, 1 - (1 - l1_share) * strength),
+        l1_step=l1_share * strength / state.unit,
+    )
+    by_class = class_weights(model.class_weight, model.classes_, labels)
+    by_row, threads = row_weights(sample_weight, len(labels)), thread_count(model.n_jobs)
+    order: Order = "shuffle" if model.shuffle else "cycle"
+    return Run(X, labels, rule, state, order, by_class, by_row, threads=threads)

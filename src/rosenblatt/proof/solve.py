@@ -9,6 +9,11 @@ from functools import cache
 import numpy as np
 
 from rosenblatt.base.arrays import Array, Matrix
+from rosenblatt.engine.epochs import run_epochs
+from rosenblatt.engine.perceptron import Rule
+from rosenblatt.engine.run import Run
+from rosenblatt.engine.state import State
+from rosenblatt.engine.stopping import Stopping
 from rosenblatt.proof.certificate import Plane, Witness, means_coincide, separates
 from rosenblatt.proof.exact import NearestPoints
 from rosenblatt.proof.problem import Deadline, Problem, Row, UndecidedError
@@ -111,21 +116,11 @@ def _pairs(rows: list[int]) -> list[tuple[int, int]]:
 
 def _by_perceptron(problem: Problem, deadline: Deadline) -> Plane | None:
     """Wide data is slow for a linear program, but usually so easy to separate that a perceptron does it."""
-    from rosenblatt.engine.rule import Rule
-    from rosenblatt.engine.run import Run
-    from rosenblatt.engine.state import State
-
-    standard = Standardised(problem)
-    signed = standard.signed_rows(problem.rows)
-    run = Run(
-        signed,
-        np.ones(signed.shape[0], np.int32),
-        Rule(bias_input=0.0, margin=1.0),
-        State.zeros(signed, 1),
-        "shuffle",
-    )
-    for _ in range(min(2000, 1 + PERCEPTRON_WORK // (signed.size + 20 * signed.shape[0]))):
-        deadline.left()
-        if not run.advance(run.epoch_length).any():
-            return _shortest_plane(standard, run.state.weights[0], deadline)
-    return None
+    signed = (standard := Standardised(problem)).signed_rows(problem.rows)
+    rows, rule = signed.shape[0], Rule(bias_input=0.0, margin=1.0)
+    run = Run(signed, np.ones(rows, np.int32), rule, State.zeros(signed, 1), "shuffle")
+    epochs = min(2000, 1 + int(PERCEPTRON_WORK / (run.row_work * rows)))
+    result = run_epochs(run, Stopping(epochs * rows), watch=lambda _: deadline.left())
+    if result.reason != "separated":
+        return None
+    return _shortest_plane(standard, result.model.weights[0], deadline)

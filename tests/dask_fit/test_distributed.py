@@ -1,5 +1,6 @@
 """Training on Dask collections."""
 
+import doctest
 import os
 import pickle
 import signal
@@ -19,8 +20,8 @@ from sklearn.linear_model import SGDClassifier
 
 from rosenblatt import InputError, KernelPerceptron, Perceptron
 from rosenblatt.distributed import fit
-from rosenblatt.distributed.dealing import deal, shares_differ
 from rosenblatt.distributed.partitions import partitions_of
+from rosenblatt.distributed.shuffling import shares_differ, shuffle
 
 
 def noisy(rows, classes=2, seed=0, by_class=False):
@@ -54,9 +55,14 @@ def test_sorted_classes_score_within_half_a_point_of_memory(classes, partitions)
     assert model.n_iter_ < 30
 
 
+def test_the_docstring_example():
+    (example,) = doctest.DocTestFinder().find(fit)
+    assert doctest.DocTestRunner().run(example) == (0, 3)
+
+
 def test_rounds_follow_the_paper():
     X, y = noisy(300)
-    y[:] = np.arange(300) % 2  # equal shares, so that nothing is dealt
+    y[:] = np.arange(300) % 2  # equal shares, so that nothing is shuffled
     signed = np.column_stack([X, np.ones(300)]) * (2 * y - 1)[:, None]
     shared, seen = np.zeros(11), []
     for _ in range(3):
@@ -130,15 +136,15 @@ def test_a_frame_gives_an_ordinary_estimator():
 
 
 @pytest.mark.parametrize("partitions", [3, 37])
-def test_dealing_keeps_every_row_with_its_label_and_evens_the_shares(partitions):
+def test_shuffling_keeps_every_row_with_its_label_and_evens_the_shares(partitions):
     y = np.repeat([0, 1, 2], 1000 * partitions // 3)
     data = partitions_of(*chunked(np.arange(len(y))[:, None], y, 1000))
-    hands = dask.compute(*deal(data.parts, np.random.default_rng(0)))
-    rows = np.concatenate([X[:, 0] for X, _ in hands]).astype(int)
+    parts = dask.compute(*shuffle(data.parts, np.random.default_rng(0)))
+    rows = np.concatenate([X[:, 0] for X, _ in parts]).astype(int)
     assert sorted(rows) == list(range(len(y)))
-    assert np.array_equal(y[rows], np.concatenate([labels for _, labels in hands]))
+    assert np.array_equal(y[rows], np.concatenate([labels for _, labels in parts]))
     assert shares_differ(data.counts)
-    assert not shares_differ(np.array([np.bincount(labels) for _, labels in hands]))
+    assert not shares_differ(np.array([np.bincount(labels) for _, labels in parts]))
 
 
 def test_stopping_and_resuming():

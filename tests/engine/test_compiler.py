@@ -10,16 +10,16 @@ import numba
 import pytest
 
 import rosenblatt
-from rosenblatt.engine import jit as machine
+from rosenblatt.engine import compiler
 
 
 def double(x):
     return 2 * x
 
 
-def is_loaded_from_disk():
+def is_loaded_from_disk(options=compiler.OPTIONS):
     """Start afresh, as a new process would."""
-    function = machine.compiled(double)
+    function = compiler.dispatcher(double, options)
     assert (function(21), function(0.25)) == (42, 0.5)
     return not function.stats.cache_misses
 
@@ -72,19 +72,19 @@ def test_a_disk_that_fills_up_while_writing(folder):
     assert [loaded, is_loaded_from_disk(), is_loaded_from_disk()] == [False, False, True]
 
 
-def test_a_changed_option_compiles_again(folder, monkeypatch):
+def test_a_changed_option_compiles_again(folder):
     assert not is_loaded_from_disk()
-    monkeypatch.setitem(machine.OPTIONS, "fastmath", False)
-    assert [is_loaded_from_disk(), is_loaded_from_disk()] == [False, True]
+    options = compiler.OPTIONS | {"fastmath": False}
+    assert [is_loaded_from_disk(options), is_loaded_from_disk(options)] == [False, True]
 
 
 def test_a_changed_helper_in_another_file_compiles_again(tmp_path):
     package = tmp_path / "rosenblatt"
     shutil.copytree(Path(rosenblatt.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
-    header = "from rosenblatt.engine.jit import compiled, inlined\n"
-    caller = "from rosenblatt.engine.inner import inner\n@compiled\ndef outer(): return inner()"
+    header = "from rosenblatt.engine.jit import Compiled, inlined\n"
+    caller = "from rosenblatt.engine.inner import inner\n@Compiled\ndef outer(): return inner()"
     (package / "engine" / "outer.py").write_text(header + caller)
-    code = "from rosenblatt.engine.outer import outer; print(outer(), len(outer.stats.cache_hits))"
+    code = "from rosenblatt.engine.outer import outer; f = outer.machine_code; print(f(), len(f.stats.cache_hits))"
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     for value, hits in [(1, 0), (1, 1), (22, 0)]:
         (package / "engine" / "inner.py").write_text(f"{header}@inlined\ndef inner(): return {value}")

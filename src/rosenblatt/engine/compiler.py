@@ -1,6 +1,7 @@
-"""Machine code kept on disk between runs. An entry that is missing, stale or damaged is compiled again.
+"""All that needs Numba: compiling, and keeping machine code on disk between runs.
 
-Numba's own files will not do: it loads them unchecked, and notices edits only to the function's own file.
+Numba's own cache will not do: it loads files unchecked, and notices edits only to the function's own file.
+Here an entry that is missing, stale or damaged is compiled again.
 """
 
 import hashlib
@@ -11,15 +12,62 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numba
+from llvmlite import ir
+from numba import types
 from numba.core.caching import CompileResultCacheImpl, NullCache
 from numba.core.serialize import dumps
+from numba.extending import intrinsic, overload
 
 from rosenblatt.base.report import note
 
 CHECKSUM_BYTES = hashlib.sha256().digest_size
+# Reordering sums lets the compiler vectorise them. Full fastmath would also delete the checks for NaN.
+# Compiled code here allocates nothing, so it can do without reference counts (_nrt), which cost
+# more than a short row does.
+OPTIONS = {"nogil": True, "fastmath": {"reassoc", "contract"}, "error_model": "numpy", "_nrt": False}
+
+Function = Callable[..., Any]
+
+
+def dispatcher(function: Function, options: dict[str, Any] = OPTIONS) -> Function | None:
+    """The function as Numba compiles it on first use, or None if NUMBA_DISABLE_JIT is set."""
+    if numba.config.DISABLE_JIT:
+        return None
+    compiled: Any = numba.njit(**options)(function)
+    # Numba has no public way to give one function a cache, and its settings would affect other code too.
+    try:
+        compiled._cache = DiskCache(function, options)
+    except (RuntimeError, OSError):
+        compiled._cache = NoCache()
+    return cast(Function, compiled)
+
+
+def inline(helper: Function, body: Function, dense: bool | None = None, **options: Any) -> None:
+    """Compile `body` in for `helper`. With `dense`, only if its first argument is, or is not, an array."""
+
+    def choose(first: Any, *others: Any) -> Function | None:
+        return body if dense in (None, isinstance(first, types.Array)) else None
+
+    overload(helper, jit_options={**OPTIONS, "forceinline": True, **options}, strict=False)(choose)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(typing_context: Any, array: Any, place: Any) -> Any:
+    """The processor's prefetch instruction, for array.flat[place]. It never faults."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        offset = context.cast(builder, arguments[1], place, types.intp)
+        address = builder.bitcast(builder.gep(data, [offset]), ir.IntType(8).as_pointer())
+        read, keep, as_data = (ir.Constant(ir.IntType(32), flag) for flag in (0, 3, 1))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, read.type, keep.type, as_data.type])
+        instruction = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(instruction, [address, read, keep, as_data])
+
+    return types.void(array, place), generate
 
 
 class NoCache(NullCache):  # type: ignore[misc]
@@ -35,7 +83,7 @@ class DiskCache(NoCache):
     The checksum also covers all that the code was compiled from, so one comparison finds any bad entry.
     """
 
-    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+    def __init__(self, function: Function, options: dict[str, Any]) -> None:
         self.format = CompileResultCacheImpl(function)  # chooses the folder, or raises RuntimeError
         settings = [sys.version, numba.__version__, numba.config.OPT, numba.config.BOUNDSCHECK, options]
         sources = [self.format.locator.get_source_stamp(), _engine_source()]

@@ -1,0 +1,110 @@
+"""Reading a row of a dense or CSR matrix in the loop, and fetching it from memory in good time."""
+
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.base.arrays import Array, Matrix
+from rosenblatt.engine.jit import by_storage, inlined, prefetch
+
+Rows = Any  # a dense matrix, or the (values, columns, row starts) of a CSR one
+
+ROWS_AHEAD = 8
+CACHE_LINE = 64  # bytes
+
+
+def rows_of(X: Matrix) -> Rows:
+    """The matrix as the loop takes it."""
+    if isinstance(X, np.ndarray):
+        return read_only(X)
+    return tuple(read_only(np.ascontiguousarray(part)) for part in (X.data, X.indices, X.indptr))
+
+
+def read_only(array: Array) -> Array:
+    """A read-only view. Some callers' arrays are read-only, and one compiled version should serve all."""
+    view = array.view()
+    view.setflags(write=False)
+    return view
+
+
+# The places at which row i is stored, and the (feature, value) at one of them.
+# Indices are unsigned to spare Numba's check for negative ones.
+span = by_storage(
+    dense=lambda X, i: (np.uint64(0), np.uint64(X.shape[1])),
+    sparse=lambda X, i: (np.uint64(X[2][i]), np.uint64(X[2][i + 1])),
+)
+entry = by_storage(
+    dense=lambda X, i, place: (place, X[i, place]),
+    sparse=lambda X, i, place: (np.uint64(X[1][place]), X[0][place]),
+)
+
+
+@inlined
+def add_row(X: Rows, i: int, weights: Array, k: Any, factor: float) -> None:
+    """w += factor · x"""
+    factor = weights.dtype.type(factor)
+    start, stop = span(X, i)
+    for place in range(start, stop):
+        j, x = entry(X, i, place)
+        weights[k, j] += factor * x
+
+
+def _weighted_sums(X: Rows, i: int, weights: Array, first: int, last: int, sums: Array) -> None:
+    """sums[k] = w_k · x. Several neurons are taken five at a time, to share the reading of the row."""
+    start, stop = span(X, i)
+    zero = weights.dtype.type(0)
+    if len(weights) == 1:
+        total = zero
+        for place in range(start, stop):
+            j, x = entry(X, i, place)
+            total += weights[0, j] * x
+        sums[0] = total
+        return
+    for k in range(first, last, 5):
+        # A short last group repeats its last neuron, so that no sum depends on how neurons are grouped.
+        a, b, c = np.uint64(k), np.uint64(min(k + 1, last - 1)), np.uint64(min(k + 2, last - 1))
+        d, e = np.uint64(min(k + 3, last - 1)), np.uint64(min(k + 4, last - 1))
+        sum_a = sum_b = sum_c = sum_d = sum_e = zero
+        for place in range(start, stop):
+            j, x = entry(X, i, place)
+            sum_a += weights[a, j] * x
+            sum_b += weights[b, j] * x
+            sum_c += weights[c, j] * x
+            sum_d += weights[d, j] * x
+            sum_e += weights[e, j] * x
+        sums[a], sums[b], sums[c], sums[d], sums[e] = sum_a, sum_b, sum_c, sum_d, sum_e
+
+
+# Sparse sums are kept in order: to vectorise them takes gathers, which are slower.
+weighted_sums = by_storage(_weighted_sums, _weighted_sums, sparse_options={"fastmath": {"contract"}})
+
+
+@inlined
+def prefetch_ahead(X: Rows, labels: Array, order: Array, step: int) -> None:
+    """Start loading a later row from memory now, so that it is in the cache when its turn comes."""
+    if step + 2 * ROWS_AHEAD < len(order):
+        soon, later = order[step + ROWS_AHEAD], order[step + 2 * ROWS_AHEAD]
+        prefetch_row(X, soon, later)
+        prefetch(labels, soon)
+
+
+def _prefetch_dense(X: Rows, soon: int, later: int) -> None:
+    prefetch_range(X, soon * X.shape[1], (soon + 1) * X.shape[1], 4)
+
+
+def _prefetch_sparse(X: Rows, soon: int, later: int) -> None:
+    values, columns, starts = X
+    prefetch(starts, later)
+    prefetch_range(values, starts[soon], starts[soon + 1], 6)
+    prefetch_range(columns, starts[soon], starts[soon + 1], 6)
+
+
+prefetch_row = by_storage(_prefetch_dense, _prefetch_sparse)
+
+
+@inlined
+def prefetch_range(array: Array, start: int, stop: int, max_lines: int) -> None:
+    """Prefetch the first few cache lines. The processor follows a longer row by itself."""
+    line = CACHE_LINE // array.itemsize
+    for place in range(start, min(stop + line - 1, start + max_lines * line), line):
+        prefetch(array, min(place, stop - 1))
