@@ -84,7 +84,8 @@ def test_a_changed_helper_in_another_file_compiles_again(tmp_path):
     header = "from rosenblatt.engine.jit import Compiled, inlined\n"
     caller = "from rosenblatt.engine.inner import inner\n@Compiled\ndef outer(): return inner()"
     (package / "engine" / "outer.py").write_text(header + caller)
-    code = "from rosenblatt.engine.outer import outer; f = outer.machine_code; print(f(), len(f.stats.cache_hits))"
+    code = "from rosenblatt.engine.outer import outer; f = outer.machine_code"
+    code += "; print(f(), len(f.stats.cache_hits))"
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     for value, hits in [(1, 0), (1, 1), (22, 0)]:
         (package / "engine" / "inner.py").write_text(f"{header}@inlined\ndef inner(): return {value}")

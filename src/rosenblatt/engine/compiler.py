@@ -48,8 +48,8 @@ def dispatcher(function: Function, options: dict[str, Any] = OPTIONS) -> Functio
 def inline(helper: Function, body: Function, dense: bool | None = None, **options: Any) -> None:
     """Compile `body` in for `helper`. With `dense`, only if its first argument is, or is not, an array."""
 
-    def choose(first: Any, *others: Any) -> Function | None:
-        return body if dense in (None, isinstance(first, types.Array)) else None
+    def choose(*arguments: Any) -> Function | None:
+        return body if dense is None or dense == isinstance(arguments[0], types.Array) else None
 
     overload(helper, jit_options={**OPTIONS, "forceinline": True, **options}, strict=False)(choose)
 

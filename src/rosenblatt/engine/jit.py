@@ -11,6 +11,7 @@ import numpy as np
 from rosenblatt.base.arrays import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Helper = Callable[..., Any]
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -50,7 +51,7 @@ def inlined(function: Function) -> Function:
     return function
 
 
-def by_storage(dense: Function, sparse: Function, sparse_options: dict[str, Any] | None = None) -> Function:
+def by_storage(dense: Helper, sparse: Helper, sparse_options: dict[str, Any] | None = None) -> Helper:
     """An inlined helper with one body for a dense matrix as its first argument, and one for a CSR one."""
 
     def helper(X: Any, *others: Any) -> Any:
@@ -58,7 +59,7 @@ def by_storage(dense: Function, sparse: Function, sparse_options: dict[str, Any]
 
     _HELPERS.append((helper, dense, {"dense": True}))
     _HELPERS.append((helper, sparse, {"dense": False, **(sparse_options or {})}))
-    return cast(Function, helper)
+    return helper
 
 
 @inlined

@@ -105,10 +105,11 @@ class Trace(NamedTuple):
 def learn(
     examples: Examples, order: Array, shuffled: bool, rule: Rule,
     neurons: Neurons, group: tuple[int, int], counters: Counters, trace: Trace,
-) -> tuple[int, Counters]:  # fmt: skip
+) -> tuple[int, tuple[float, ...]]:  # fmt: skip
     """Show the rows in `order` to the neurons in `range(*group)`, and correct each one that is wrong.
 
     Returns the number of steps taken, which falls short at a score that is not finite, and the new counters.
+    They are a plain tuple, because Numba crashes if Ctrl-C comes while it returns a named one.
     """
     X, labels, class_weights, row_weights = examples
     weights, biases, weight_sums, bias_sums, l1_paid = neurons
@@ -125,7 +126,7 @@ def learn(
         for k in range(np.uint64(first), np.uint64(last)):
             score = scores[k] = scores[k] * scale_before + biases[k]
             if not math.isfinite(score):
-                return step, counters
+                return step, counters[:]
             t = int(labels[i] == np.int64(k) + first_label)
             fires_at_tie = rule.tie_if_1 if t else rule.tie_if_0
             y = output(score, rule.margin * (2 * t - 1), fires_at_tie)
@@ -141,7 +142,7 @@ def learn(
 
         steps, l2_scale, scale_sum, l1_owed = counters
         counters = Counters(steps + 1, l2_scale, scale_sum + l2_scale, l1_owed)
-    return len(order), counters
+    return len(order), counters[:]
 
 
 @inlined

@@ -82,7 +82,7 @@ class Run:
         loop = learn.python if self.steps + steps <= self.limits.python_steps else learn.machine_code
         trace, done = Trace(np.zeros(steps, np.bool_), np.zeros(steps, np.bool_), np.empty(neurons)), 0
 
-        def show(group: tuple[int, int]) -> tuple[int, Counters]:
+        def show(group: tuple[int, int]) -> tuple[int, tuple[float, ...]]:
             scores = trace.scores if steps == 1 else np.empty(neurons + PADDING)
             part = Trace(trace.mistakes[done:], trace.updates[done:], scores)
             return loop(examples, rows, shuffled, self.rule, state.neurons, group, state.counters, part)
@@ -92,8 +92,8 @@ class Run:
             threads = min(
                 self.threads, int(self._step_work() * (len(rows) - 1) / self.limits.work_per_thread)
             )
-            taken, state.counters = min(in_threads(show, shares(neurons, threads)))
-            done += taken
+            taken, counters = min(in_threads(show, shares(neurons, threads)))
+            state.counters, done = Counters(*counters), done + taken
             if taken < len(rows):
                 raise not_finite(self.X, int(order[done]))
         self._queue, self.steps = self._queue[steps:], self.steps + steps

@@ -31,7 +31,7 @@ def store(model: PerceptronParameters, state: State, result: FitResult[Linear]) 
     model._checkpoint, model._online = Checkpoint(state, result.kept == "average", pocketed), None
     model.coef_, model.intercept_ = weights, biases
     model.n_iter_, model.stop_reason_ = result.epochs, result.reason
-    vars(model).pop("history_", None)
+    model.__dict__.pop("history_", None)
 
 
 def finish_fit(model: PerceptronParameters, rows: int, epochs_are: str = "epochs") -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from rosenblatt.base.arrays import Array, Matrix, require_well_formed
 from rosenblatt.base.linear import Linear
-from rosenblatt.engine.perceptron import Examples, Trace, learn
+from rosenblatt.engine.perceptron import Counters, Examples, Trace, learn
 from rosenblatt.engine.rows import rows_of
 from rosenblatt.engine.run import Run
 
@@ -52,10 +52,10 @@ class Online:
             return None
         self.published = None  # so that after Ctrl-C, a half-finished step is not carried on from
         row, group = Examples(rows_of(X), label, None, None), (0, len(intercept))
-        _, state.counters = learn.machine_code(
+        _, counters = learn.machine_code(
             row, ONLY_ROW, False, self.rule, state.neurons, group, state.counters, self.trace
         )
-        state.epochs += 1
+        state.counters, state.epochs = Counters(*counters), state.epochs + 1
         model = state.averaged()
         self.published = model.weights.tobytes("A"), model.biases.tobytes()
         return model
