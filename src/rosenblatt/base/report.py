@@ -1,9 +1,12 @@
 """Notes, warnings and progress. They go to the current `Reporter`; the command has its own."""
 
+import inspect
+import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import takewhile
 
 
 class Reporter:
@@ -14,7 +17,11 @@ class Reporter:
 
     def warn(self, text: str) -> None:
         """Say what no caller should miss, such as data that was left out."""
-        warnings.warn(text, stacklevel=3)
+        frames = (
+            frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(inspect.currentframe())
+        )
+        ours = takewhile(lambda module: module.startswith(("rosenblatt.", "contextlib")), frames)
+        warnings.warn(text, stacklevel=1 + len(list(ours)))  # so that it points at the caller's own line
 
     def progress(self, stage: str, rows: int) -> None:
         """Count more rows as done."""
