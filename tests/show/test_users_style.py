@@ -4,7 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import matplotlib
 import matplotlib.style
-import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
@@ -34,11 +33,7 @@ def save_history(path):
 
 
 def save_proof(path):
-    from rosenblatt.show.names import Names
-    from rosenblatt.show.proof import write_proof
-
-    verdict = rosenblatt.separability(X, [0, 1, 1, 0])
-    write_proof(verdict, None, Names.of(None, 2, np.array([0, 1])), np.arange(4), path)
+    rosenblatt.separable("xor", plot=path)
 
 
 @pytest.mark.parametrize(

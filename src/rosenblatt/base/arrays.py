@@ -3,15 +3,19 @@
 import math
 from collections.abc import Iterable
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rosenblatt.base.errors import InputError
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 Array = NDArray[Any]
-Matrix = Any  # a 2-D array or a SciPy CSR matrix
+Csr: TypeAlias = "csr_array"
+Matrix: TypeAlias = "Array | Csr"  # rows × features
 
 
 def evenly(count: int, most: int) -> Array:

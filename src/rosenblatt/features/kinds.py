@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from rosenblatt.base.arrays import Array, Matrix
+from rosenblatt.base.arrays import Array, Csr
 from rosenblatt.features.cells import category_keys, gap_words, is_missing, loosely, numbers, refuse_infinite
 from rosenblatt.features.columns import (
     Category,
@@ -178,7 +178,7 @@ def _learn_text(sample: Sample, name: str, by_characters: bool) -> Column | str:
     return FreeText(name, by_characters, counts["term"].to_list(), idf.round(4).tolist())
 
 
-def learn_indexed(matrices: Iterable[Matrix]) -> Column | str:
+def learn_indexed(matrices: Iterable[Csr]) -> Column | str:
     """Holds one matrix at a time. Sums are in units of each feature's largest size, so none overflows."""
     summaries, rows, entries = [], 0, 0
     ratio = pl.col("size") / pl.col("size").max()

@@ -16,6 +16,7 @@ from rosenblatt.model.classifier import Classifier
 from rosenblatt.model.learnt import StoredKernel, StoredLinear, StoredNetwork
 
 if TYPE_CHECKING:
+    from rosenblatt.engine.kernel.model import KernelModel
     from rosenblatt.engine.replay import Replay
 
 HIDDEN = 16
@@ -65,7 +66,7 @@ def _fit_network(rows: Batches, classes: int, hidden: int = HIDDEN, **settings: 
     return Fitted(Classifier(network, classes), result)
 
 
-def _kernel_settings(model: Any) -> dict[str, Any]:
+def _kernel_settings(model: "KernelModel") -> dict[str, Any]:
     kernel = model.kernel
     settings = {"kernel": kernel.name, "degree": kernel.degree, "gamma": kernel.gamma, "coef0": kernel.coef0}
     return settings | {"voted": model.votes is not None, "support_rows": model.support.shape[0]}

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from typing import Any, Self
+from typing import Self
 from unicodedata import normalize
 
 import numpy as np
 import polars as pl
 
-from rosenblatt.base.arrays import Array
+from rosenblatt.base.arrays import Array, Csr
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.limits import MAX_COLUMNS
 from rosenblatt.base.report import note, option, progress, warn
@@ -47,7 +47,7 @@ class Batch:
     cells: pl.DataFrame
     lines: Array
     origin: Origin
-    matrix: Any = None  # the features of a libsvm file, as CSR; the label is in `cells`
+    matrix: Csr = None  # the features of a libsvm file, as CSR; the label is in `cells`
 
     def __len__(self) -> int:
         return len(self.lines)
