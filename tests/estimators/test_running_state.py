@@ -70,6 +70,21 @@ def test_sparse_rows_one_at_a_time_are_one_batch(average):
         rows.partial_fit(csr_array(([1.0], [5], [0, 1]), shape=(1, 5)), [0])
 
 
+def test_ctrl_c_in_the_one_row_path_keeps_the_weights(monkeypatch):
+    model = Perceptron(shuffle=False, margin=1000.0).partial_fit(X[:1], Y[:1], [0, 1, 2])
+    twin = copy.deepcopy(model)
+
+    def interrupted(*arguments):
+        learn.machine_code(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(learn, "for_types_of", lambda *_: interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            model.partial_fit(X[1:2], Y[1:2])
+    assert_same_future(model, twin)
+
+
 def test_one_row_that_overflows_large_weights_is_refused():
     one = np.ones((1, 1), np.float32)
     model = Perceptron().partial_fit(one * 1e32, [1], [0, 1]).partial_fit(one, [1])
@@ -85,7 +100,8 @@ def test_history_does_not_outlive_its_weights():
 
 @pytest.mark.parametrize("average", [False, True])
 def test_the_one_row_path_survives_pickle_clone_and_refusals(average):
-    model = Perceptron(average=average).partial_fit(X, Y, [0, 1, 2])
+    model = Perceptron(average=average).partial_fit(X[:1], Y[:1], [0, 1, 2]).partial_fit(X[1:2], Y[1:2])
+    assert_same_future(copy.deepcopy(model), pickle.loads(pickle.dumps(model)))
     twin = pickle.loads(pickle.dumps(model))
     assert not hasattr(clone(model), "coef_")
     with pytest.raises(InputError, match="label"):

@@ -34,6 +34,13 @@ class Compiled(Generic[Function]):
             _register(number)
         return cast(Function, compiler.dispatcher(self.function) or self.python)
 
+    def for_types_of(self, *arguments: Any) -> Function:
+        """The machine code for exactly these types. It does not look at types again, which saves 2 µs."""
+        code: Any = self.machine_code
+        if code is not self.python:
+            code = code.compile(tuple(map(code.typeof_pyval, arguments)))
+        return cast(Function, code)
+
 
 @cache
 def _register(number: int) -> None:

@@ -19,6 +19,11 @@ ONLY_ROW = np.zeros(1, np.uint32)
 class Online:
     """What a one-row `partial_fit` settled, which holds for as long as nothing else changes."""
 
+    dense_loop: Any = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"dense_loop": None}  # machine code cannot be pickled
+
     def __init__(self, run: Run, classes: Array, model: Linear) -> None:
         self.state, self.rule = run.state, run.rule
         self.labels = {label: np.array([k], np.int32) for k, label in enumerate(classes.tolist())}
@@ -52,9 +57,11 @@ class Online:
             return None
         self.published = None  # so that after Ctrl-C, a half-finished step is not carried on from
         row, group = Examples(rows_of(X), label, None, None), (0, len(intercept))
-        _, counters = learn.machine_code(
-            row, ONLY_ROW, False, self.rule, state.neurons, group, state.counters, self.trace
-        )
+        arguments = row, ONLY_ROW, False, self.rule, state.neurons, group, state.counters, self.trace
+        loop = learn.machine_code
+        if type(X) is np.ndarray:  # the checks above have fixed the type of every argument
+            loop = self.dense_loop = self.dense_loop or learn.for_types_of(*arguments)
+        _, counters = loop(*arguments)
         state.counters, state.epochs = Counters(*counters), state.epochs + 1
         model = state.averaged()
         self.published = model.weights.tobytes("A"), model.biases.tobytes()
