@@ -56,8 +56,9 @@ READING = {
     "header": Annotated[
         bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")
     ],
+    "header_line": Annotated[int | None, Option(help="The line that names the columns, from 1.")],
     "decimal": Annotated[str | None, Option(help="The decimal mark: . or ,")],
-    "dates": Annotated[str | None, Option(help="How to read 01/02/2024: dmy or mdy.")],
+    "dates": Annotated[str | None, Option(help="How to read 01/02/03: dmy, mdy or ymd.")],
     "sheet": Annotated[str | None, Option(help="The workbook's sheet. [default: the first]")],
 }
 

@@ -41,11 +41,11 @@ def dates(batch: Batch, column: str) -> pl.Series:
         _days(text.str.replace(_YEAR_LAST, order).zip_with(year_last, text))
         for order in ("${3}-${2}-${1}", "${3}-${1}-${2}")
     )
-    choice = batch.origin.day_first
+    choice = None if batch.origin.dates is None else batch.origin.dates == "dmy"
     if choice is None and day_first.count() != month_first.count():
         choice = day_first.count() > month_first.count()
         if 2 * max(day_first.count(), month_first.count()) > text.count():
-            batch.origin.day_first = choice
+            batch.origin.dates = "dmy" if choice else "mdy"
     # Dates with dots put the day first wherever they are used.
     unclear = (day_first != month_first) & ~text.str.contains(r"^[0-9]+\.")
     if choice is None and unclear.any() and 2 * day_first.count() > text.count():

@@ -15,7 +15,7 @@ from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.labels import NO_LABEL, LabelReader
 from rosenblatt.features.schema import Schema
 from rosenblatt.read.open import open_table
-from rosenblatt.read.options import Data, ReadOptions
+from rosenblatt.read.options import Data, ReadOptions, TableFormat
 from rosenblatt.read.table import Batch, Table
 
 
@@ -25,7 +25,8 @@ def open_matched(
 ) -> Iterator["MatchedTable"]:
     """Open a table for a model. A few rows show little of their layout, so the schema settles any doubt."""
     one_text = [type(column) for column in encoder.columns] == [FreeText]
-    options = replace(options, expected=schema.columns, headerless=not schema.named, prose=one_text)
+    trained, needed = TableFormat(schema.columns, schema.named), [column.name for column in encoder.columns]
+    options = replace(options, trained=trained, needed=needed, prose=one_text)
     with open_table(data, options) as table:
         yield MatchedTable(table, schema, encoder, one_text)
 

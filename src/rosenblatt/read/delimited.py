@@ -85,6 +85,7 @@ class _Reader:
             raise self.origin.error(
                 f"{option('delimiter')} must be one character, 'tab' or 'space', not {self.delimiter!r}."
             )
+        self.origin.delimiter = self.delimiter
         lines = io.StringIO(sample, newline="").readlines()[:HEAD_ROWS]
         self.width = int(np.median([len(self._split(line)) for line in lines] or [0]))
         check_width(self.width, self.origin)

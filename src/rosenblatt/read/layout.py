@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -11,7 +12,7 @@ from rosenblatt.base.report import option
 from rosenblatt.base.text import count, quoted
 from rosenblatt.read.cells import MISSING, looks_like_number, shown_mark
 from rosenblatt.read.options import ReadOptions
-from rosenblatt.read.table import Origin, check_width, column_names, name_key, unnamed
+from rosenblatt.read.table import Batch, Origin, check_width, column_names, from_rows, name_key, unnamed
 
 MAX_TITLE_ROWS = 20
 _DATE = re.compile(r"\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}")
@@ -25,6 +26,13 @@ class Layout:
     first_line: int  # of the data
     margin: int  # empty columns on the left
     spare: int  # empty columns on the right
+    origin: Origin
+
+    def batch(self, rows: Iterable[Row]) -> Batch:
+        """The data among a run of rows. Rows above the table's first are passed over."""
+        below = (row for row in rows if row[0] >= self.first_line)
+        kept = {row[0]: cells for row in below if (cells := self.fit(row, self.origin)) is not None}
+        return from_rows(list(kept.values()), list(kept), self.names, self.origin)
 
     def fit(self, row: Row, origin: Origin) -> list[str] | None:
         """The row's cells, one for each column; None if it is blank."""
@@ -72,7 +80,7 @@ def find_layout(head: list[Row], options: ReadOptions, origin: Origin) -> Layout
     named = _is_header(first, columns, options, origin, line) if options.header is None else options.header
     names = column_names(first, origin) if named else [unnamed(place) for place in range(len(first))]
     first_line = line if not named else body[0][0] if body else rows[-1][0] + 1
-    return Layout(names, named, first_line, margin, width - end)
+    return Layout(names, named, first_line, margin, width - end, origin)
 
 
 def _count_titles(rows: list[Row], width: int, blank_lines: set[int]) -> int:
@@ -101,7 +109,7 @@ def _is_header(
     first: list[str], columns: list[list[str]], options: ReadOptions, origin: Origin, line: int
 ) -> bool:
     """Each column votes on whether its first cell is unlike the cells below it."""
-    expected = {name_key(name) for name in options.expected}
+    expected = {name_key(name) for name in options.known_names}
     if any(name_key(cell) in expected and not _is_value(cell) for cell in first):
         return True
     numbered = _counts_up([cell for cell in first if _is_value(cell)])  # 0, 1, 2 or 2019, 2020
@@ -124,7 +132,7 @@ def _is_header(
             votes -= 1
         elif repeats:
             votes += 1
-    if votes == 0 and options.headerless:
+    if votes == 0 and options.trained and not options.trained.named:
         return False
     if votes == 0 and any(map(_is_value, first)) and not all(map(_is_value, first)) and len(columns[0]) >= 3:
         cause = (

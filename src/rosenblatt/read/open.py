@@ -26,7 +26,7 @@ def open_table(data: Data, options: ReadOptions | None = None, seed: int = 0) ->
     path = os.fspath(data) if isinstance(data, str | os.PathLike) else None
     name = "the data" if path is None else "standard input" if path == "-" else printable(path)
     origin = Origin(name, decimal=options.decimal, decimal_given=options.decimal is not None)
-    origin.day_first = None if options.dates is None else options.dates == "dmy"
+    origin.dates = options.dates
     with ExitStack() as cleanup:
         if path is None:
             yield read_frame(data, origin)
@@ -67,7 +67,7 @@ def _read_file(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table:
         return read_workbook(file, options, origin)
     if signature == b"\xd0\xcf\x11\xe0":
         raise origin.error("this is an old or password-protected workbook. Save it as a plain .xlsx.")
-    text = Text(file, options.encoding, origin)
+    text = Text(file, options, origin)
     start = text.read(4096)
     if options.delimiter is None and is_json_lines(start):
         return read_json_lines(text, options)

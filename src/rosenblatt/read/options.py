@@ -13,15 +13,27 @@ from rosenblatt.base.text import quoted
 Data = Any
 
 TEXT = Allowed("text", lambda value: isinstance(value, str))
+LINE = Allowed("a line number from 1", lambda value: type(value) is int and value >= 1)
 # The keywords that say how to read a file.
 KEYWORDS = {
     "encoding": TEXT,
     "delimiter": TEXT,
     "header": BOOL,
+    "header_line": LINE,
     "decimal": one_of(".", ","),
-    "dates": one_of("dmy", "mdy"),
+    "dates": one_of("dmy", "mdy", "ymd"),
     "sheet": TEXT,
 }
+
+
+@dataclass(frozen=True)
+class TableFormat:
+    """How a table was written, which a model remembers of its training file."""
+
+    columns: list[str]
+    named: bool  # False if it had no header
+    delimiter: str | None = None  # None unless it was delimited text
+    encoding: str | None = None  # None unless it was text
 
 
 @dataclass(frozen=True)
@@ -31,13 +43,20 @@ class ReadOptions:
     encoding: str | None = None
     delimiter: str | None = None
     header: bool | None = None
+    header_line: int | None = None
     decimal: str | None = None
     dates: str | None = None
     sheet: str | None = None
-    expected: Sequence[str] = ()  # names whose presence marks a row as the header
-    headerless: bool = False  # whether a first row that gives no sign either way is data
-    prose: bool = False  # whether spaces are likelier to part words than columns
+    expected: Sequence[str] = ()  # names that the user gave, whose presence marks a row as the header
+    trained: TableFormat | None = None  # settles whatever the file leaves open
+    needed: Sequence[str] = ()  # the columns that the model reads
+    prose: bool = False  # whether the model reads nothing but one column of text
     sizes: Sizes = field(default_factory=Sizes)
+
+    @property
+    def known_names(self) -> list[str]:
+        """The names that a header is likely to hold."""
+        return [*self.expected, *(self.trained.columns if self.trained and self.trained.named else ())]
 
     @classmethod
     def of(cls, keywords: dict[str, Any]) -> Self:

@@ -17,6 +17,7 @@ import charset_normalizer
 from rosenblatt.base.files import ScratchFile
 from rosenblatt.base.limits import LONGEST_LINE, UNPACKED_BYTES, UNPACKED_RATIO
 from rosenblatt.base.report import option
+from rosenblatt.read.options import ReadOptions
 from rosenblatt.read.table import Origin
 
 BLOCK = 1 << 20
@@ -73,9 +74,9 @@ def too_large(limit: int, origin: Origin) -> Exception:
 class Text:
     """A text file, read by lines or in long runs of lines, that knows its line number."""
 
-    def __init__(self, file: IO[bytes], encoding: str | None, origin: Origin) -> None:
+    def __init__(self, file: IO[bytes], options: ReadOptions, origin: Origin) -> None:
         self.origin, self.line = origin, 0
-        self.encoding = encoding or _detect(file, origin)
+        self.encoding = origin.encoding = options.encoding or _detect(file, origin)
         try:
             # Bytes that do not decode come through as lone surrogates, so that their line can be named.
             self.stream = TextIOWrapper(file, self.encoding, "surrogateescape", newline="")

@@ -15,6 +15,7 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.limits import MAX_COLUMNS
 from rosenblatt.base.report import note, option, progress, warn
 from rosenblatt.base.text import count, printable, quoted
+from rosenblatt.read.options import TableFormat
 
 BATCH_CELLS = 2_000_000
 # A batch of short lines has so many rows that its features would be far larger than its text.
@@ -31,7 +32,9 @@ class Origin:
     unit: str = "line"
     decimal: str | None = None  # the mark of a column that does not show its own
     decimal_given: bool = False
-    day_first: bool | None = None
+    dates: str | None = None  # the order that the user gave: dmy, mdy or ymd
+    delimiter: str | None = None
+    encoding: str | None = None
     marks: dict[str, str] = field(default_factory=dict)  # the decimal mark that each column has shown
     notes: list[str] = field(default_factory=list)
 
@@ -91,6 +94,10 @@ class Table:
         self._by_key: dict[str, list[str]] = {}
         for name in self.columns:
             self._by_key.setdefault(name_key(name), []).append(name)
+
+    @property
+    def format(self) -> TableFormat:
+        return TableFormat(self.columns, self.named, self.origin.delimiter, self.origin.encoding)
 
     def read(self, numeric: Collection[str] = ()) -> Iterator[Batch]:
         """The rows, in batches that are small enough to encode."""

@@ -148,9 +148,7 @@ def _check_test(test: Data, training: Table, label: str, reading: ReadOptions) -
     """Refuse now what would be wrong whatever is learnt. A pipe can be read only once, so it has to wait."""
     if any(map(is_pipe, paths_among([test]))):
         return
-    with open_table(
-        test, replace(reading, expected=training.columns, headerless=not training.named)
-    ) as table:
+    with open_table(test, replace(reading, trained=training.format)) as table:
         if training.named and table.named and table.match(label) is None:
             raise table.origin.error(
                 f"the label column {quoted([label])} is missing. {table.suggestion(label)}"
