@@ -81,7 +81,7 @@ class Text:
             # Bytes that do not decode come through as lone surrogates, so that their line can be named.
             self.stream = TextIOWrapper(file, self.encoding, "surrogateescape", newline="")
         except LookupError:
-            raise origin.error(f"there is no encoding called {encoding!r}.") from None
+            raise origin.error(f"there is no encoding called {self.encoding!r}.") from None
 
     def rewind(self) -> None:
         self.stream.seek(0)
