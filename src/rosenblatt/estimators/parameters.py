@@ -1,7 +1,8 @@
 """`Perceptron`'s parameters: their defaults, their limits, and what they mean in the engine's terms."""
 
+from dataclasses import dataclass
 from operator import attrgetter, is_
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, cast
 
 from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.checks import (
@@ -27,8 +28,30 @@ from rosenblatt.estimators.base import RANDOM_STATE, Classifier
 from rosenblatt.estimators.weighting import class_weights, row_weights
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class PerceptronParameters(Classifier):
     """The half of `Perceptron` that learning never changes. Its docstring explains each parameter."""
+
+    penalty: str | None = None
+    alpha: float = 1e-4
+    l1_ratio: float = 0.15
+    fit_intercept: bool = True
+    max_iter: int = 1000
+    tol: float | None = 1e-3
+    shuffle: bool = True
+    verbose: int = 0
+    eta0: float = 1.0
+    n_jobs: int | None = None
+    random_state: Any = 0
+    early_stopping: bool = False
+    validation_fraction: float = 0.1
+    n_iter_no_change: int = 5
+    class_weight: Any = None
+    warm_start: bool = False
+    average: bool | Literal["auto"] = "auto"
+    pocket: bool = False
+    margin: float = 0.0
+    record: bool = False
 
     _allowed: ClassVar[dict[str, Allowed]] = {
         "penalty": one_of("l2", "l1", "elasticnet") | NONE,
@@ -54,52 +77,7 @@ class PerceptronParameters(Classifier):
         "margin": NOT_NEGATIVE,
         "record": BOOL,
     }
-    _checked: tuple[Any, ...] = ()  # the parameters when they were last found valid
-
-    def __init__(
-        self,
-        *,
-        penalty: str | None = None,
-        alpha: float = 1e-4,
-        l1_ratio: float = 0.15,
-        fit_intercept: bool = True,
-        max_iter: int = 1000,
-        tol: float | None = 1e-3,
-        shuffle: bool = True,
-        verbose: int = 0,
-        eta0: float = 1.0,
-        n_jobs: int | None = None,
-        random_state: Any = 0,
-        early_stopping: bool = False,
-        validation_fraction: float = 0.1,
-        n_iter_no_change: int = 5,
-        class_weight: Any = None,
-        warm_start: bool = False,
-        average: bool | Literal["auto"] = "auto",
-        pocket: bool = False,
-        margin: float = 0.0,
-        record: bool = False,
-    ) -> None:
-        self.penalty = penalty
-        self.alpha = alpha
-        self.l1_ratio = l1_ratio
-        self.fit_intercept = fit_intercept
-        self.max_iter = max_iter
-        self.tol = tol
-        self.shuffle = shuffle
-        self.verbose = verbose
-        self.eta0 = eta0
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.class_weight = class_weight
-        self.warm_start = warm_start
-        self.average = average
-        self.pocket = pocket
-        self.margin = margin
-        self.record = record
+    _checked = cast(tuple[Any, ...], ())  # the parameters when they were last found valid; not a field
 
     def _check_parameters(self) -> None:
         if not self._parameters_are_checked():  # checking takes longer than learning a row
