@@ -13,9 +13,12 @@ from rosenblatt.base.errors import InputError
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+    Csr: TypeAlias = csr_array
+else:  # SciPy is slow to load
+    Csr = Any
+
 Array = NDArray[Any]
-Csr: TypeAlias = "csr_array"
-Matrix: TypeAlias = "Array | Csr"  # rows × features
+Matrix: TypeAlias = Array | Csr  # rows × features
 
 
 def evenly(count: int, most: int) -> Array:
