@@ -10,6 +10,14 @@ LONGEST_LINE = 64 << 20
 # A compressed file may unpack to the larger of this size and this multiple of its own.
 UNPACKED_BYTES, UNPACKED_RATIO = 512 << 20, 200
 MAX_SHEET_CELLS = 50_000_000
+# An empty cell costs nothing in a workbook or in JSON, but as much memory as any other once it is read.
+MAX_MOSTLY_EMPTY_CELLS, CELLS_A_VALUE = 5_000_000, 50
+MOSTLY_EMPTY = f"The limit is {MAX_MOSTLY_EMPTY_CELLS:,} cells where under 1 in {CELLS_A_VALUE} has a value."
+
+
+def mostly_empty(cells: int, values: int) -> bool:
+    """Whether a grid is past the limit for one with so few values."""
+    return cells > max(MAX_MOSTLY_EMPTY_CELLS, CELLS_A_VALUE * values)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
-"""Tables whose columns already have types: Parquet files, and frames and arrays in memory."""
+"""Tables whose columns already have types, such as frames and arrays in memory."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sized
 from itertools import chain
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -18,38 +18,6 @@ from rosenblatt.read.table import (
     tidy,
     unnamed,
 )
-
-BATCHES_A_SLICE, COLUMN_SHARES = 3, 8
-
-
-def read_parquet(file: IO[bytes], origin: Origin) -> Table:
-    def guarded(read: Callable[[pl.LazyFrame], Any]) -> Any:
-        try:
-            file.seek(0)
-            return read(pl.scan_parquet(file))
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-            raise origin.error(f"the Parquet file is cut short or damaged ({error}).") from error
-
-    names = guarded(lambda frame: frame.collect_schema().names())
-    rows = guarded(lambda frame: frame.select(pl.len()).collect().item())
-    # A slice is decoded from the start of its row group, so few long slices cost much less than many short.
-    span = BATCHES_A_SLICE * _batch_length(len(names))
-
-    def piece(first: int, columns: list[int]) -> pl.DataFrame:
-        cells: pl.DataFrame = guarded(
-            lambda frame: frame.select(pl.nth(columns)).slice(first, span).collect()
-        )
-        return cells
-
-    def slices() -> Iterator[pl.DataFrame]:
-        # Polars fetches a row group whole, however large, so ask for a share of its columns at a time.
-        shares = np.array_split(range(len(names)), min(len(names), COLUMN_SHARES))
-        for first in range(0, rows, span):
-            yield pl.DataFrame([column for share in shares for column in piece(first, share.tolist())])
-
-    table = _typed(slices, names, origin)
-    table.form, table.size = "Parquet", 8 * rows * len(names)
-    return table
 
 
 def read_frame(data: Any, origin: Origin) -> Table:
@@ -76,7 +44,7 @@ def read_frame(data: Any, origin: Origin) -> Table:
         if len({len(column) for column in columns}) > 1:
             raise origin.error("the columns differ in length.")
         data = pl.DataFrame(map(_series, column_names(names, origin), columns))
-    table = _typed(lambda: [data], data.columns, origin)
+    table = typed_table(lambda: [data], data.columns, origin)
     table.named = named
     return table
 
@@ -87,11 +55,14 @@ def _as_column(values: Any) -> Any:
 
 
 def _series(name: str, column: Any) -> pl.Series:
+    if hasattr(column, "isna") and column.dtype.kind in "Mm":  # pandas' dates and durations, as in its CSV
+        column = column.astype(str).where(~column.isna())
     values = np.asarray(column, dtype=object if isinstance(column, list | tuple) else None)
     if values.dtype.kind in "biuf":
         return pl.Series(name, values)
-    if values.dtype.kind == "M":
-        return pl.Series(name, values.astype("datetime64[us]"))
+    if values.dtype.kind in "Mm":
+        in_days = values.dtype == "datetime64[D]"
+        return pl.Series(name, values if in_days else values.astype(f"{values.dtype.kind}8[us]"))
     absent = np.asarray(column.isna()) if hasattr(column, "isna") else [value != value for value in values]
     items = [None if gone else value for value, gone in zip(values.tolist(), absent, strict=True)]
     if {type(item) for item in items} - {type(None)} in ({int}, {float}, {int, float}, {bool}, {str}):
@@ -99,15 +70,15 @@ def _series(name: str, column: Any) -> pl.Series:
     return pl.Series(name, [None if item is None else str(item) for item in items], pl.String)
 
 
-def _batch_length(columns: int) -> int:
+def batch_length(columns: int) -> int:
     return int(np.clip(BATCH_CELLS // max(1, columns), 256, MAX_BATCH_ROWS))
 
 
-def _typed(frames: Callable[[], Iterable[pl.DataFrame]], header: list[str], origin: Origin) -> Table:
+def typed_table(frames: Callable[[], Iterable[pl.DataFrame]], header: list[str], origin: Origin) -> Table:
     check_width(len(header), origin)
     origin.unit, origin.decimal = "row", origin.decimal or "."
     names = column_names(header, origin)
-    length = _batch_length(len(names))
+    length = batch_length(len(names))
 
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
         start = 0
@@ -129,6 +100,8 @@ def _plain(column: pl.Series, name: str) -> pl.Series:
         column = pl.Series(
             [None if value is None else str(value) for value in column.to_list()], dtype=pl.String
         )
+    elif column.dtype == pl.Time:
+        column = column.dt.to_string("%T%.f")  # a cast would drop the fraction
     elif not column.dtype.is_integer() and column.dtype != pl.Boolean:
         column = column.cast(pl.String)
     return column.rename(name)

@@ -9,30 +9,43 @@ import polars as pl
 from rosenblatt.base.limits import HIGHEST_FEATURE_INDEX
 from rosenblatt.base.text import quoted
 from rosenblatt.read.options import ReadOptions
-from rosenblatt.read.source import Text, with_plain_line_ends
+from rosenblatt.read.source import Text
 from rosenblatt.read.table import Batch, Origin, Table
+from rosenblatt.read.textlines import runs
 
 LABEL, PAIRS = "label", "pairs"  # the pairs stay beside the matrix as text, for exact proofs
 _PAIR = r"[0-9]+:[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
+_SEVERAL_LABELS = r"[+-]?[0-9]+(,[+-]?[0-9]+)+"
+_TIME = r"[0-9]{1,2}:[0-5][0-9]"
 
 
-def is_libsvm(sample: str) -> bool:
-    lines = [words for line in sample.splitlines()[:50] if (words := line.partition("#")[0].split())]
+def is_libsvm(start: str, options: ReadOptions) -> bool:
+    texts = [text for line in start.splitlines()[:50] if (text := line.partition("#")[0].strip())]
+    lines = [text.split() for text in texts]
     features = [word for words in lines for word in words[1:20] if not word.startswith("qid:")]
-    pairs = sum(bool(re.fullmatch(r'-?\d+:[^:,;|"]+', word)) for word in features)
-    # A time of day looks like a pair too, but then a delimiter or a date comes before it.
-    tabular = sum(bool(re.search(r'[,;|"]|\d[-/]\d', words[0])) for words in lines)
-    return 2 * pairs > len(features) and 2 * tabular < len(lines)
+    pairs = [word for word in features if re.fullmatch(r'-?\d+:[^:,;|"]+', word)]
+    # A time of day looks like a pair too, but then a delimiter or a date may come before it.
+    labels = [words[0] for words in lines if not re.fullmatch(_SEVERAL_LABELS, words[0])]
+    tabular = sum(bool(re.search(r'[,;|"]|\d[-/]\d', label)) for label in labels)
+    if 2 * len(pairs) <= len(features) or 2 * tabular >= len(lines):
+        return False
+    tabs_only = all(text.split("\t") == text.split() for text in texts[1:] or texts)
+    header = len(lines[0]) > 1 and ":" not in texts[0]
+    if not all(re.fullmatch(_TIME, pair) for pair in pairs):
+        return not (header and tabs_only)
+    # Every pair could be a time, so anything that is unusual in libsvm makes this a table.
+    numbered = all(word.startswith(f"{n}:") for words in lines for n, word in enumerate(words[1:], 1))
+    return not (
+        len(pairs) < len(features)
+        or (tabs_only and not numbered)
+        or any(re.match(r"0\d|\d+:0", pair) for pair in pairs)
+        or not all(re.fullmatch(r"[-+\d.]+", label) for label in labels)
+    )
 
 
 def read_libsvm(text: Text, options: ReadOptions) -> Table:
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
-        text.rewind()
-        while True:
-            first = text.line + 1
-            if not (run := text.read(options.sizes.batch_bytes)):
-                return
-            yield _parse(run, first, text.origin)
+        return (_parse(run, first, text.origin) for first, run in runs(text, options))
 
     return Table(text.origin, f"libsvm, {text.encoding}", [LABEL], batches, sparse=True)
 
@@ -40,12 +53,15 @@ def read_libsvm(text: Text, options: ReadOptions) -> Table:
 def _parse(run: str, first: int, origin: Origin) -> Batch:
     import scipy.sparse
 
-    lines = pl.Series(with_plain_line_ends(run).replace("\t", " ").split("\n"))
+    lines = pl.Series(run.replace("\t", " ").split("\n"))
     if "#" in run or "qid:" in run:
         lines = lines.str.replace_all(r"#.*| qid:\S+", "")
     lines = lines.str.strip_chars()
     numbers = first + np.flatnonzero(lines != "")
     labels, rests = lines.filter(lines != "").str.splitn(" ", 2).struct.unnest().iter_columns()
+    if (several := labels.str.contains(",", literal=True)).any():
+        cause = "this is multi-label libsvm, which is not read. Keep one label a line."
+        raise origin.error(cause, int(numbers[several.arg_true()[0]]))
     rests = rests.fill_null("").str.strip_chars()
     if "  " in run or "\t" in run:
         rests = rests.str.replace_all("  +", " ")

@@ -7,15 +7,38 @@ from difflib import get_close_matches
 from typing import IO
 
 from rosenblatt.base.text import listing, printable, quoted
+from rosenblatt.read.arff import is_arff, read_arff
 from rosenblatt.read.delimited import read_delimited
+from rosenblatt.read.fasttext import is_fasttext, read_fasttext
 from rosenblatt.read.forks import require_working_polars
-from rosenblatt.read.frames import read_frame, read_parquet
-from rosenblatt.read.jsonlines import is_json_lines, read_json_lines
+from rosenblatt.read.frames import read_frame
+from rosenblatt.read.jsonrecords import is_json, read_json
 from rosenblatt.read.libsvm import is_libsvm, read_libsvm
 from rosenblatt.read.options import Data, ReadOptions
+from rosenblatt.read.parquet import read_parquet
+from rosenblatt.read.refused import refuse_binary, refuse_text
 from rosenblatt.read.samples import SAMPLES, sample
-from rosenblatt.read.source import Text, open_bytes, peek, size_of
+from rosenblatt.read.source import Text, open_bytes, peek, size_of, with_plain_line_ends
 from rosenblatt.read.table import Origin, Table
+
+# In characters: the text that shows the format, its longest line, and the comments that may come first.
+START, LONGEST_SHOWN, MAX_COMMENTS = 4096, 1 << 16, 16 << 20
+
+
+def _read_workbook(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table:
+    from rosenblatt.read.workbook import read_workbook  # its libraries are loaded only when needed
+
+    return read_workbook(file, options, origin)
+
+
+# The formats. Binary ones go by their first four bytes. Text that fits none is delimited.
+BINARY_FORMATS = {b"PAR1": read_parquet, b"PK\x03\x04": _read_workbook, b"\xd0\xcf\x11\xe0": _read_workbook}
+TEXT_FORMATS = [
+    (is_arff, read_arff),
+    (is_json, read_json),
+    (is_fasttext, read_fasttext),
+    (is_libsvm, read_libsvm),
+]
 
 
 @contextmanager
@@ -58,22 +81,30 @@ def check_exists(path: str) -> None:
 
 
 def _read_file(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table:
-    signature = peek(file, 4)
-    if signature == b"PAR1":
-        return read_parquet(file, origin)
-    if signature == b"PK\x03\x04":
-        from rosenblatt.read.workbook import read_workbook
-
-        return read_workbook(file, options, origin)
-    if signature == b"\xd0\xcf\x11\xe0":
-        raise origin.error("this is an old or password-protected workbook. Save it as a plain .xlsx.")
+    first_bytes = peek(file, 512)
+    refuse_binary(first_bytes, origin)
+    if read_binary := BINARY_FORMATS.get(first_bytes[:4]):
+        return read_binary(file, options, origin)
     text = Text(file, options, origin)
-    start = text.read(4096)
-    if options.delimiter is None and is_json_lines(start):
-        return read_json_lines(text, options)
-    if options.delimiter is None and is_libsvm(start):
-        return read_libsvm(text, options)
-    return read_delimited(text, options)
+    if options.delimiter is not None:
+        return read_delimited(text, options)
+    start = _start(text)
+    read_text = next((read for fits, read in TEXT_FORMATS if fits(start, options)), read_delimited)
+    if read_text in (read_libsvm, read_delimited):  # these two would make something of any text
+        refuse_text(start, origin)
+    return read_text(text, options)
+
+
+def _start(text: Text) -> str:
+    """The first lines that are neither blank nor comments."""
+    start = ""
+    for _ in range(MAX_COMMENTS // START):
+        lines = with_plain_line_ends(run := text.read(START)).split("\n")
+        kept = [line for line in lines if line.strip(" ") and not line.lstrip().startswith(("#", "%"))]
+        start += "".join(line[:LONGEST_SHOWN] + "\n" for line in kept)
+        if not run or len(start) >= START:
+            break
+    return start
 
 
 def _suggestion(path: str) -> str:

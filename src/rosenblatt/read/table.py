@@ -36,6 +36,7 @@ class Origin:
     delimiter: str | None = None
     encoding: str | None = None
     marks: dict[str, str] = field(default_factory=dict)  # the decimal mark that each column has shown
+    categorical: set[str] = field(default_factory=set)  # the columns that the file declares as categories
     notes: list[str] = field(default_factory=list)
 
     def error(self, cause: str, line: int | None = None, column: str | None = None) -> InputError:

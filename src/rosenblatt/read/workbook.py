@@ -1,89 +1,142 @@
-"""Excel workbooks."""
+"""Workbooks (.xlsx, .xlsm, .xlsb, .xls and .ods): choosing a sheet, and finding its table."""
 
-import re
-import zipfile
-from collections.abc import Collection, Iterator
-from typing import IO, Any
+import struct
+import zlib
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import IO
+from xml.parsers.expat import ExpatError
+from zipfile import BadZipFile, ZipFile
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+import polars as pl
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from rosenblatt.base.limits import MAX_SHEET_CELLS
-from rosenblatt.base.report import option
-from rosenblatt.base.text import quoted
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.report import option, warn
+from rosenblatt.base.text import count, quoted
 from rosenblatt.read.layout import find_layout
 from rosenblatt.read.options import ReadOptions
-from rosenblatt.read.source import BLOCK, too_large, unpacked_limit
-from rosenblatt.read.table import Batch, Origin, Table, from_rows
+from rosenblatt.read.sheet import UNSAVED, Sheet, read_sheet
+from rosenblatt.read.source import peek, too_large, unpacked_limit
+from rosenblatt.read.survey import PROTECTED, Survey, check_xls, check_xlsb, survey_ods, survey_xlsx
+from rosenblatt.read.table import Batch, Origin, Table, name_key
 
 HEAD_ROWS = 200
-_FILLED_CELL = re.compile(rb"""[<:]c\s(?:[^<>]*\s)?r=["']([A-Z]{1,9})([0-9]{1,12})["'][^<>]*(?<!/)>""")
+# What the libraries, and our survey, raise on a damaged file.
+DAMAGE = (CalamineError, BadZipFile, ExpatError, zlib.error, struct.error, OSError, LookupError, ValueError)
 
 
 def read_workbook(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table:
     origin.unit, origin.decimal = "row", origin.decimal or "."
     try:
-        _check_size(file, origin)
-        file.seek(0)
-        book = CalamineWorkbook.from_filelike(file)
-        if options.sheet is not None and options.sheet not in book.sheet_names:
-            raise origin.error(
-                f"there is no sheet {quoted([options.sheet])}, only {quoted(book.sheet_names)}."
-            )
-        visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        names = visible if options.sheet is None else [options.sheet]
-        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
-        sheet = next((sheet for sheet in sheets if sheet.height), None)
-    except (CalamineError, zipfile.BadZipFile) as error:
+        sheet = _choose(_Workbook(file, origin), options, origin)
+    except InputError:
+        raise
+    except PasswordError as error:
+        raise origin.error(PROTECTED) from error
+    except DAMAGE as error:
         raise origin.error(f"this is not a workbook that we can read ({error}).") from error
-    if sheet is None or sheet.start is None:
-        raise origin.error("the workbook is empty.")
-    if len(visible) > 1 and options.sheet is None:
-        origin.notes.append(
-            f"Read the sheet {quoted([sheet.name])} of {quoted(visible)}. {option('sheet')} picks another."
-        )
-    rows = list(enumerate(([_cell(value) for value in row] for row in sheet.to_python()), sheet.start[0] + 1))
-    layout = find_layout(rows[:HEAD_ROWS], options, origin)
+    layout = find_layout(sheet.rows[:HEAD_ROWS], options, origin)
+
+    @cache
+    def whole() -> Batch:
+        return _without_errors(layout.batch(sheet.rows), sheet.errors, options)
 
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
-        kept = {
-            row[0]: cells
-            for row in rows
-            if row[0] >= layout.first_line and (cells := layout.fit(row, origin))
-        }
-        yield from_rows(list(kept.values()), list(kept), layout.names, origin)
+        yield whole()
 
     return Table(origin, "workbook", layout.names, batches, named=layout.named)
 
 
-def _check_size(file: IO[bytes], origin: Origin) -> None:
-    """A sheet is loaded as a full grid, so one far-off cell can cost gigabytes."""
-    with zipfile.ZipFile(file) as archive:
-        if sum(part.file_size for part in archive.infolist()) > (limit := unpacked_limit(file)):
-            raise too_large(limit, origin)
-        for name in archive.namelist():
-            with archive.open(name) as part:
-                columns, rows = _extent(part)
-            if columns * rows > MAX_SHEET_CELLS:
-                size = f"{rows:,} rows and {columns:,} columns"
-                raise origin.error(f"a sheet spans {size}, past the limit of {MAX_SHEET_CELLS:,} cells.")
+class _Workbook:
+    """A workbook whose sheets are measured before they are loaded."""
+
+    def __init__(self, file: IO[bytes], origin: Origin) -> None:
+        self.origin = origin
+        self.xlsx: ZipFile | None = None  # only this format lets one sheet be measured and loaded alone
+        self.ods: dict[str, Survey] = {}
+        if peek(file, 2) != b"PK":
+            check_xls(file, origin)
+        else:
+            archive = ZipFile(file)
+            if sum(part.file_size for part in archive.infolist()) > (limit := unpacked_limit(file)):
+                raise too_large(limit, origin)
+            parts = {name.lower().replace("\\", "/") for name in archive.namelist()}
+            if "content.xml" in parts:
+                self.ods = survey_ods(archive, origin)
+            check_xlsb(archive, origin)
+            self.xlsx = archive if "xl/workbook.xml" in parts else None
+        file.seek(0)
+        self.book = CalamineWorkbook.from_filelike(file)
+        sheets = [sheet for sheet in self.book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        self.names = [sheet.name for sheet in sheets]
+        self.visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+
+    def sheet(self, name: str) -> Sheet:
+        survey = survey_xlsx(self.xlsx, name, self.origin) if self.xlsx else self.ods.get(name)
+        survey = survey or Survey(self.origin)
+        grid = self.book.get_sheet_by_name(name, load_merged_cells=not self.ods)
+        return read_sheet(grid, survey.merged if self.ods else grid.merged_cell_ranges, survey)
 
 
-def _extent(sheet: IO[bytes]) -> tuple[int, int]:
-    """The last column and row in use. The size that a sheet declares is often wrong."""
-    columns, rows, tail = 0, 0, b""
-    while columns * rows <= MAX_SHEET_CELLS and (block := sheet.read(BLOCK)):
-        if cells := _FILLED_CELL.findall(tail + block):
-            letters, digits = map(set, zip(*cells, strict=True))
-            columns, rows = max(columns, *map(_column_number, letters)), max(rows, *map(int, digits))
-        tail = block[-256:]
-    return columns, rows
+def _choose(book: _Workbook, options: ReadOptions, origin: Origin) -> Sheet:
+    """The sheet that was named, or the first that holds anything, or the only one with a model's columns."""
+    if options.sheet is not None and options.sheet not in book.names:
+        raise origin.error(f"there is no sheet {quoted([options.sheet])}, only {quoted(book.names)}.")
+    sheets = map(book.sheet, book.visible if options.sheet is None else [options.sheet])
+    if (sheet := next((sheet for sheet in sheets if sheet.rows), None)) is None:
+        raise origin.error(f"the {'workbook' if options.sheet is None else 'sheet'} is empty.")
+    wanted = options.needed or [name for name in options.expected if not name.isdecimal()]
+    if missing := _missing(wanted, sheet):
+        others = [name for name in book.visible if name != sheet.name and _has(book, name, wanted)]
+        if len(others) == 1 and options.needed and options.sheet is None:
+            sheet = book.sheet(others[0])
+        elif others:
+            raise origin.error(
+                f"the sheet {quoted([sheet.name])} has no column {quoted(missing)}. "
+                f"It is on the sheet {quoted(others)}: give {option('sheet', others[0])}."
+            )
+    if len(book.visible) > 1 and options.sheet is None:
+        origin.notes.append(
+            f"Read the sheet {quoted([sheet.name])} of {quoted(book.visible)}. "
+            f"{option('sheet')} picks another."
+        )
+    return sheet
 
 
-def _column_number(letters: bytes) -> int:
-    return int(sum((letter - ord("@")) * 26**place for place, letter in enumerate(letters[::-1])))
+def _missing(names: Sequence[str], sheet: Sheet) -> list[str]:
+    """The names that are in none of the rows where a header could be."""
+    found = {name_key(cell) for _, cells in sheet.rows[:HEAD_ROWS] for cell in set(cells)}
+    return [name for name in names if name_key(name) not in found]
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, bool):
-        return "TRUE" if value else "FALSE"
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+def _has(book: _Workbook, sheet: str, names: Sequence[str]) -> bool:
+    try:
+        return not _missing(names, book.sheet(sheet))
+    except InputError:  # a sheet that is past a limit would be no help
+        return False
+
+
+def _without_errors(batch: Batch, errors: set[str], options: ReadOptions) -> Batch:
+    """Empty the error cells and the formulas that have no value, and say where they were."""
+    if not errors:
+        return batch
+    origin, columns, needed = batch.origin, [], set(map(name_key, options.needed))
+    for column in batch.cells:
+        is_error, unsaved = column.is_in(list(errors)).fill_null(False), column.eq_missing(UNSAVED)
+        if unsaved.any():
+            cause = (
+                "has formulas with no saved values. Open the workbook in a spreadsheet, and save it again."
+            )
+            if name_key(column.name) in needed:
+                raise batch.error(f"it {cause}", column.name, unsaved)
+            warn(f"The column {quoted([column.name])} {cause}")  # now, as an empty label would end the run
+        if (failed := is_error & ~unsaved).any():
+            origin.notes.append(
+                f"The column {quoted([column.name])} has {count(int(failed.sum()), 'error cell')} "
+                f"({quoted(column.filter(failed).unique(maintain_order=True).to_list())}), read as empty. "
+                f"The first is in row {batch.lines[failed.arg_true()[0]]}."
+            )
+        columns.append(column.set(is_error, None))
+    return replace(batch, cells=pl.DataFrame(columns))

@@ -1,0 +1,44 @@
+"""fastText's labelled lines: one text a line, in which the word that starts with `__label__` is the label."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from rosenblatt.base.text import quoted
+from rosenblatt.read.options import ReadOptions
+from rosenblatt.read.source import Text
+from rosenblatt.read.table import Batch, Origin, Table, from_rows
+from rosenblatt.read.textlines import filled_lines, runs
+
+COLUMNS = ["text", "label"]
+_LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*")
+_HEADER = re.compile(r'(^|[,;|\t])[ "]*text[ "]*([,;|\t]|$)', re.IGNORECASE)
+
+
+def is_fasttext(start: str, options: ReadOptions) -> bool:
+    """False of a delimited table that only has such labels in one of its columns."""
+    lines, trained = start.splitlines(), options.trained
+    # A model that was trained on such lines takes them without labels too.
+    if trained and trained.columns == COLUMNS and trained.encoding and not trained.delimiter:
+        return not any(map(_HEADER.search, lines[:5]))
+    labels = [found[1] for line in lines if (found := _LABEL.search(line))]
+    joined = sum(bool(re.search('[,;|"]', label)) for label in labels)
+    tabs = {line.count("\t") for line in lines}
+    tabular = len(tabs) == 1 and (min(tabs) > 1 or (min(tabs) == 1 and not _LABEL.search(lines[0])))
+    return 2 * (len(labels) - joined) >= len(lines) > 0 and not tabular
+
+
+def read_fasttext(text: Text, options: ReadOptions) -> Table:
+    def batches(numeric: Collection[str]) -> Iterator[Batch]:
+        for first, run in runs(text, options):
+            rows = {number: _row(line, text.origin, number) for number, line in filled_lines(run, first)}
+            yield from_rows(list(rows.values()), list(rows), COLUMNS, text.origin)
+
+    return Table(text.origin, f"fastText, {text.encoding}", list(COLUMNS), batches)
+
+
+def _row(line: str, origin: Origin, number: int) -> list[str | None]:
+    labels = list(dict.fromkeys(_LABEL.findall(line)))
+    if len(labels) > 1:
+        cause = f"this is multi-label fastText ({quoted(labels)}), which is not read. Keep one label a line."
+        raise origin.error(cause, number)
+    return [_LABEL.sub("", line), labels[0] if labels else None]

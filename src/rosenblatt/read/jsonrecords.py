@@ -1,0 +1,171 @@
+"""JSON objects as rows, whose keys are the columns: one object a line (JSON Lines), or an array of them."""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from rosenblatt.base.limits import LONGEST_LINE, MOSTLY_EMPTY, mostly_empty
+from rosenblatt.base.text import quoted
+from rosenblatt.read.options import ReadOptions
+from rosenblatt.read.source import Text
+from rosenblatt.read.table import (
+    BATCH_CELLS,
+    Batch,
+    Origin,
+    Table,
+    check_width,
+    column_names,
+    from_rows,
+    name_key,
+)
+from rosenblatt.read.textlines import numbered_lines, runs
+
+Record = dict[str, Any]
+OTHER_SHAPE = 'this shape of JSON is not read. Give one object for each row, as in [{"x": 1}, {"x": 2}].'
+_OBJECT = re.compile(r'[\s\[]*\{\s*"')
+_SPACE = re.compile(r"\s*")
+
+
+def is_json(start: str, options: ReadOptions) -> bool:
+    """Also true if objects follow a title, which is then refused rather than read as CSV."""
+    lines = start.splitlines()
+    return (
+        bool(_OBJECT.match(start)) or 2 * sum(bool(_OBJECT.match(line)) for line in lines) >= len(lines) > 0
+    )
+
+
+def read_json(text: Text, options: ReadOptions) -> Table:
+    origin = text.origin
+    first = next(numbered_lines(text, options))[1].strip()
+    by_line = first.endswith("}") if first.startswith("{") else not first.startswith("[")
+    records = _lines if by_line else _objects
+    origin.unit, origin.decimal = "line" if by_line else "row", origin.decimal or "."
+    keys = _keys(records(text, options), options, origin)
+    # JSON leaves out the keys that have no value, so a few rows may lack one that the model reads.
+    present = set(map(name_key, keys))
+    absent = [name for name in options.needed if name_key(name) not in present]
+    if len(absent) < len(options.needed):
+        keys = absent + keys
+        if absent:
+            origin.notes.append(f"No row has the key {quoted(absent)}, so it is read as empty.")
+    names = column_names([_cell(key) or "" for key in keys], origin)
+
+    def batches(numeric: Collection[str]) -> Iterator[Batch]:
+        rows: dict[int, list[str | None]] = {}
+        start = 0
+        for number, record in records(text, options):
+            rows[number] = [_cell(record.get(key)) for key in keys]
+            if len(rows) * len(keys) >= BATCH_CELLS or text.line > start > 0:  # or a new run was read
+                yield from_rows(list(rows.values()), list(rows), names, origin)
+                rows = {}
+            start = text.line
+        yield from_rows(list(rows.values()), list(rows), names, origin)
+
+    return Table(origin, f"{'JSON Lines' if by_line else 'JSON'}, {text.encoding}", names, batches)
+
+
+def _keys(records: Iterator[tuple[int, Record]], options: ReadOptions, origin: Origin) -> list[str]:
+    """Every key in the file. The first row's last key stays last, since that is the label by default."""
+    keys: Record = {}
+    last: list[str] = []
+    rows = values = 0
+    for _, record in records:
+        last = last or list(record)[-1:]
+        keys.update(record)
+        rows, values = rows + 1, values + len(record)
+        check_width(len(keys), origin)
+    if mostly_empty(rows * len(keys), values):
+        raise origin.error(f"its {rows:,} rows have {len(keys):,} different keys. {MOSTLY_EMPTY}")
+    plain = {name_key(key) for key, value in keys.items() if not isinstance(value, dict | list)}
+    wraps_a_table = (
+        rows == 1 and len(plain) < len(keys) and plain.isdisjoint(map(name_key, options.known_names))
+    )
+    if wraps_a_table or not keys:
+        raise origin.error(OTHER_SHAPE)
+    return [key for key in keys if key not in last] + last
+
+
+def _lines(text: Text, options: ReadOptions) -> Iterator[tuple[int, Record]]:
+    for number, line in numbered_lines(text, options):
+        try:
+            record = _DECODER.decode(line)
+        except (ValueError, RecursionError) as error:
+            raise text.origin.error(f"this is not JSON Lines, one object a line ({error}).", number) from None
+        if not isinstance(record, dict):
+            raise text.origin.error("JSON Lines has one object, in braces, on each line.", number)
+        yield number, record
+
+
+def _objects(text: Text, options: ReadOptions) -> Iterator[tuple[int, Record]]:
+    """The objects of an array, or objects that simply follow one another, however the lines are broken."""
+    scanner, row = _Scanner(text, options), 0
+    in_array = scanner.take("[")
+    while scanner.peek() == "{":
+        row += 1
+        yield row, scanner.record(row)
+        if in_array and not scanner.take(","):
+            break
+    if in_array and not scanner.take("]"):
+        if not row or scanner.peek() not in ("", "{"):
+            raise text.origin.error(OTHER_SHAPE, row + 1)
+        raise text.origin.error("the JSON array is cut short here, or lacks a comma.", row)
+    if scanner.peek():
+        raise text.origin.error(OTHER_SHAPE, row + 1)
+
+
+class _Scanner:
+    """A place in JSON text, of which only a run or two is in memory."""
+
+    def __init__(self, text: Text, options: ReadOptions) -> None:
+        self.origin, self.runs, self.buffer, self.place = text.origin, runs(text, options), "", 0
+
+    def peek(self) -> str:
+        """The next character that is not a space; empty at the end."""
+        while True:
+            if space := _SPACE.match(self.buffer, self.place):
+                self.place = space.end()
+            if self.place < len(self.buffer) or not self._read_on():
+                return self.buffer[self.place : self.place + 1]
+
+    def take(self, mark: str) -> bool:
+        found = self.peek() == mark
+        self.place += found
+        return found
+
+    def record(self, row: int) -> Record:
+        while True:
+            try:
+                record, self.place = _DECODER.raw_decode(self.buffer, self.place)
+                return dict(record)
+            except (ValueError, RecursionError) as error:
+                # A run ends with a line, so an object that goes on past it fails at the very end.
+                unfinished = getattr(error, "pos", 0) >= len(self.buffer)
+                if unfinished and len(self.buffer) - self.place > LONGEST_LINE:
+                    raise self.origin.error(OTHER_SHAPE, row) from None
+                if not (unfinished and self._read_on()):
+                    cause = getattr(error, "msg", error)
+                    raise self.origin.error(f"this is not valid JSON ({cause}).", row) from None
+
+    def _read_on(self) -> bool:
+        _, run = next(self.runs, (0, ""))
+        self.buffer, self.place = self.buffer[self.place :] + run, 0
+        return bool(run)
+
+
+def _record(pairs: list[tuple[str, Any]]) -> Record:
+    if len(record := dict(pairs)) < len(pairs):
+        raise ValueError("a key is given twice")
+    return record
+
+
+# Numbers stay as they were typed.
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=_record)
+
+
+def _cell(value: Any) -> str | None:
+    if value is None:
+        return None
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    # JSON allows half a character, and Polars does not.
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()

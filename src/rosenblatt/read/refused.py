@@ -1,0 +1,63 @@
+"""Formats that we recognise and do not read, so that they are refused by name rather than misread."""
+
+import re
+
+from rosenblatt.read.table import Origin
+
+# What the first bytes of each format look like.
+BINARY = {
+    "an SQLite database": rb"SQLite format 3\0",
+    "a DuckDB database": rb".{8}DUCK.\0",
+    "an Access database": rb"\0\x01\0\0Standard (Jet|ACE) DB",
+    "a PDF document": rb"%PDF-\d",
+    "a NumPy .npy or .npz file": rb"\x93NUMPY|PK\x03\x04.{26}[^\0]{1,80}\.npy",
+    "a Python pickle": rb"\x80[\x02-\x05]",
+    "a Feather or Arrow file": rb"ARROW1\0|FEA1\0|\xff\xff\xff\xff..\0\0",
+    "an Avro file": rb"Obj\x01",
+    "an ORC file": rb"ORC[\0-\x08\x0b\x0e-\x1f]|ORC\n.{0,9}[\0-\x08]",
+    "a MATLAB file": rb"MATLAB \d\.\d MAT-file",
+    "an HDF5 or NetCDF file": rb"\x89HDF\r\n|CDF[\x01\x02\x05]",
+    "an SPSS file": rb"\$FL[23]@",
+    "a Stata file": rb"<stata_dta>|[\x69-\x73][\x01\x02]\x01\0",
+    "a SAS file": rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB",
+    "an R data file": rb"RD[ABX][23]\n|X\n\0\0\0[\x02\x03]",
+    "an image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0{4}|....ftyp(heic|avif)",
+    "a Matrix Market file": rb"%%MatrixMarket",
+    "an RTF document": rb"\{\\rtf",
+}
+ARCHIVES = {
+    "compressed with Zstandard (zstd)": rb"\x28\xb5\x2f\xfd",
+    "compressed with LZ4": rb"\x04\x22\x4d\x18",
+    "a 7z archive": rb"7z\xbc\xaf\x27\x1c",
+    "a RAR archive": rb"Rar!\x1a\x07",
+    "a tar archive": rb".{257}ustar[\0 ]",
+}
+_ORANGE_TYPE = r"(continuous|discrete|string|time|[cdst])"
+_ORANGE_ROLE = r"((class|meta|ignore|weight|[cmiw]|\w+=\S+) ?)*+"
+# What the first lines look like, once comments and blank lines are gone.
+TEXT = {
+    "HTML or XML": r"\s*<(\?xml|!--|(?i:!doctype|html|head|body|table|meta|div)[\s>])|\s*<\w+>\s*<\w+[ >]",
+    "JSON with no object for each row": r"\s*\[(\s*\[\s*[-\d\"\[]|\n|[^][]*\]\s*\Z)",
+    # A label, and then a bar with a namespace joined to it, or with name:value after it.
+    "Vowpal Wabbit's format": (
+        r"([-+]?[\d.][\d.:,]* ){1,3}('?[^\s|]+ ?)?\|([^\s|]+ [^\s|]|[^|\n]* (?!\d\d?:\d\d\b)[^\s|:]+:-?[\d.])"
+    ),
+    # Names, then types, then roles.
+    "Orange's .tab format": (
+        rf".*\t.*\n(?=(.*\t)?{_ORANGE_TYPE}[\t\n]).*\n(?!(\w\t)*\w\n){_ORANGE_ROLE}(\t{_ORANGE_ROLE})*\n"
+    ),
+}
+SAVE_AGAIN = "Save the table as CSV, .xlsx or Parquet."
+
+
+def refuse_binary(first_bytes: bytes, origin: Origin) -> None:
+    for formats, advice in ((BINARY, SAVE_AGAIN), (ARCHIVES, "Unpack it first.")):
+        for name, pattern in formats.items():
+            if re.match(pattern, first_bytes, re.DOTALL):
+                raise origin.error(f"this is {name}, which is not read. {advice}")
+
+
+def refuse_text(start: str, origin: Origin) -> None:
+    for name, pattern in TEXT.items():
+        if re.match(pattern, start):
+            raise origin.error(f"this is {name}, which is not read. {SAVE_AGAIN}")
