@@ -145,6 +145,19 @@ def test_the_sheet_that_has_the_columns(save):
     with pytest.raises(InputError, match=r"no column 'y'\. It is on the sheet 'second'"):
         read(path, expected=["y"])
     assert read(path, needed=["x", "z"])[0] == TABLE
+    assert read(path)[0] == TABLE
+
+
+def test_an_error_cell_in_ods(save):
+    failed = ods_cell("#DIV/0!", 'office:string-value="" calcext:value-type="error"')
+    rows, notes = read(save(ods(("", ods_cell(8) + failed + ods_cell("a")))))
+    assert rows[-1] == ["8", None, "a"]
+    assert "'z' has 1 error cell" in notes[0]
+
+
+def test_one_long_text_in_many_cells_is_refused(save):
+    with pytest.raises(InputError, match="more text than the limit"):
+        read(save(xlsx(rows=[["x" * 32_000] * 20] * 900)))
 
 
 def far_xlsb():

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -24,15 +25,16 @@ from rosenblatt.read.textlines import numbered_lines, runs
 Record = dict[str, Any]
 OTHER_SHAPE = 'this shape of JSON is not read. Give one object for each row, as in [{"x": 1}, {"x": 2}].'
 _OBJECT = re.compile(r'[\s\[]*\{\s*"')
+_PRETTY_OBJECT = re.compile(r'^[ \t\[]*\{\n\s*"[^"\n]+" ?:', re.MULTILINE)
 _SPACE = re.compile(r"\s*")
 
 
 def is_json(start: str, options: ReadOptions) -> bool:
     """Also true if objects follow a title, which is then refused rather than read as CSV."""
+    if _OBJECT.match(start) or _PRETTY_OBJECT.search(start):
+        return True
     lines = start.splitlines()
-    return (
-        bool(_OBJECT.match(start)) or 2 * sum(bool(_OBJECT.match(line)) for line in lines) >= len(lines) > 0
-    )
+    return 2 * sum(bool(_OBJECT.match(line)) for line in lines) >= len(lines) > 0
 
 
 def read_json(text: Text, options: ReadOptions) -> Table:
@@ -66,12 +68,12 @@ def read_json(text: Text, options: ReadOptions) -> Table:
 
 
 def _keys(records: Iterator[tuple[int, Record]], options: ReadOptions, origin: Origin) -> list[str]:
-    """Every key in the file. The first row's last key stays last, since that is the label by default."""
+    """Every key in the file. The key that ends most rows comes last, since that is the label by default."""
     keys: Record = {}
-    last: list[str] = []
+    endings: Counter[str] = Counter()
     rows = values = 0
     for _, record in records:
-        last = last or list(record)[-1:]
+        endings[next(reversed(record), "")] += bool(record)
         keys.update(record)
         rows, values = rows + 1, values + len(record)
         check_width(len(keys), origin)
@@ -83,7 +85,8 @@ def _keys(records: Iterator[tuple[int, Record]], options: ReadOptions, origin: O
     )
     if wraps_a_table or not keys:
         raise origin.error(OTHER_SHAPE)
-    return [key for key in keys if key not in last] + last
+    last = endings.most_common(1)[0][0]
+    return sorted(keys, key=lambda key: key == last)
 
 
 def _lines(text: Text, options: ReadOptions) -> Iterator[tuple[int, Record]]:

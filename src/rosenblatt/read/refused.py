@@ -30,13 +30,13 @@ ARCHIVES = {
     "compressed with LZ4": rb"\x04\x22\x4d\x18",
     "a 7z archive": rb"7z\xbc\xaf\x27\x1c",
     "a RAR archive": rb"Rar!\x1a\x07",
-    "a tar archive": rb".{257}ustar[\0 ]",
+    "a tar archive": rb".{257}ustar(  )?\0",
 }
 _ORANGE_TYPE = r"(continuous|discrete|string|time|[cdst])"
 _ORANGE_ROLE = r"((class|meta|ignore|weight|[cmiw]|\w+=\S+) ?)*+"
 # What the first lines look like, once comments and blank lines are gone.
 TEXT = {
-    "HTML or XML": r"\s*<(\?xml|!--|(?i:!doctype|html|head|body|table|meta|div)[\s>])|\s*<\w+>\s*<\w+[ >]",
+    "HTML or XML": r"(?is)\s*<(\?xml|!--|!doctype|html|table[\s>]|\w+[\s>].*</\w+>\s*</\w)",
     "JSON with no object for each row": r"\s*\[(\s*\[\s*[-\d\"\[]|\n|[^][]*\]\s*\Z)",
     # A label, and then a bar with a namespace joined to it, or with name:value after it.
     "Vowpal Wabbit's format": (

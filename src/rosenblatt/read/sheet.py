@@ -11,6 +11,7 @@ from rosenblatt.read.layout import Row
 from rosenblatt.read.survey import Range, Survey
 
 UNSAVED = "#UNSAVED!"  # stands for a formula that has no saved value
+FAILED = "#ERROR!"  # stands for an error cell whose text we do not have
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Sheet:
 
 
 def read_sheet(grid: CalamineSheet, merged: list[Range], survey: Survey) -> Sheet:
-    errors: set[str] = {UNSAVED} if survey.unsaved else set()
+    errors: set[str] = set()
 
     def text(value: object) -> str:
         if isinstance(value, float):
@@ -44,8 +45,10 @@ def read_sheet(grid: CalamineSheet, merged: list[Range], survey: Survey) -> Shee
         for row, values in enumerate(typed, grid.start[0])
         if values.count("") < len(values)
     }
-    for row, column in survey.unsaved:
-        cells.setdefault(row, [""] * width)[column] = UNSAVED
+    for mark, places in ((UNSAVED, survey.unsaved), (FAILED, survey.failed)):
+        for row, column in places:
+            cells.setdefault(row, [""] * width)[column] = mark
+            errors.add(mark)
     if merged and cells:
         _fill_merged(cells, merged, survey)
     blank = {row + 1: [""] * width for row in sorted(cells)[:-1] if row + 1 not in cells}

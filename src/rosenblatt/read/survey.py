@@ -1,7 +1,7 @@
 """Looking through a workbook before it is loaded.
 
 Calamine loads a sheet as a full grid, so one far-off cell can cost gigabytes, and it must be measured first.
-It also says nothing of formulas that have no saved value, nor of an .ods file's merged cells.
+It also says nothing of formulas that have no saved value, nor of an .ods file's merged or error cells.
 """
 
 import posixpath
@@ -25,6 +25,7 @@ XLS_CELLS = {0x0006, 0x00BD, 0x00D6, 0x00FD, 0x0203, 0x0204, 0x0205, 0x027E}
 XLS_SEVERAL_NUMBERS, XLS_START, XLS_PASSWORD = 0x00BD, 0x0809, 0x002F
 XLSB_CELLS, XLSB_ROW = range(2, 12), 0
 PROTECTED = "the workbook is password-protected. Save a copy without the password."
+TOO_MUCH_TEXT = f"its cells hold more text than the limit of {UNPACKED_BYTES >> 20} MB."
 
 
 @dataclass
@@ -36,6 +37,7 @@ class Survey:
     columns: int = 0
     values: int = 0
     unsaved: list[Place] = field(default_factory=list)  # formulas that have no saved value
+    failed: list[Place] = field(default_factory=list)  # error cells of an .ods file
     merged: list[Range] = field(default_factory=list)
 
     def add(self, row: int, column: int) -> None:
@@ -68,13 +70,14 @@ def survey_xlsx(archive: ZipFile, name: str, origin: Origin) -> Survey:
     target = next(found["Target"] for _, found in links if found.get("Id") == link)
     survey, row, column = Survey(origin), -1, -1
     formulas: dict[Place, str] = {}  # the saved value of each
-    in_formula = in_value = is_text = False
+    in_formula = in_value = False
+    kind, shared, text_size = "", _shared_lengths(archive), 0
 
     def start(tag: str, found: Attributes) -> None:
-        nonlocal row, column, in_formula, in_value, is_text
-        in_value = in_formula and tag == "v"
+        nonlocal row, column, in_formula, in_value, kind
+        in_value = tag == "v"
         if tag == "c":
-            in_formula, is_text = False, found.get("t") in ("str", "inlineStr")
+            in_formula, kind = False, found.get("t", "")
             if reference := found.get("r"):
                 letters = reference.rstrip("0123456789")
                 row, column = int(reference[len(letters) :]) - 1, _column_number(letters) - 1
@@ -84,13 +87,19 @@ def survey_xlsx(archive: ZipFile, name: str, origin: Origin) -> Survey:
             if not in_formula:
                 survey.add(row, column)
             if tag == "f":
-                in_formula, formulas[row, column] = True, "text" * is_text  # saved text may be empty
+                is_text = kind in ("str", "inlineStr")  # saved text may be empty
+                in_formula, formulas[row, column] = True, "text" * is_text
         elif tag == "row":
             row, column = int(found.get("r", row + 2)) - 1, -1
 
     def characters(text: str) -> None:
-        if in_value:
+        nonlocal text_size
+        if in_value and in_formula:
             formulas[row, column] += text.strip()
+        if in_value and kind == "s" and text.isdecimal():
+            text_size += shared[int(text)]
+            if text_size > UNPACKED_BYTES:
+                raise origin.error(TOO_MUCH_TEXT)
 
     path = target if target.startswith(("/", "xl/")) else f"xl/{target}"
     _walk(archive, posixpath.normpath(path).lstrip("/"), start, characters)
@@ -102,7 +111,25 @@ def survey_xlsx(archive: ZipFile, name: str, origin: Origin) -> Survey:
     return survey
 
 
+def _shared_lengths(archive: ZipFile) -> list[int]:
+    """A text is stored once however many cells hold it, but loaded once for each of them."""
+    lengths = [0]
+
+    def start(tag: str, found: Attributes) -> None:
+        if tag == "si":
+            lengths.append(0)
+
+    def characters(text: str) -> None:
+        lengths[-1] += len(text)
+
+    if "xl/sharedstrings.xml" in part_names(archive):
+        _walk(archive, "xl/sharedStrings.xml", start, characters)
+    return lengths[1:]
+
+
 def survey_ods(archive: ZipFile, origin: Origin) -> dict[str, Survey]:
+    if any(tag == "encryption-data" for tag, _ in _elements(archive, "META-INF/manifest.xml")):
+        raise origin.error(PROTECTED)
     sheets: list[tuple[str, Survey]] = []
     row = column = height = copies = text_size = 0
 
@@ -122,6 +149,8 @@ def survey_ods(archive: ZipFile, origin: Origin) -> dict[str, Survey]:
                 characters(found.get("office:string-value", "") + found.get("table:formula", ""))
                 if not has_value:
                     survey.unsaved.append((row, column))
+                elif found.get("calcext:value-type") == "error":
+                    survey.failed.append((row, column))
             down, across = (int(found.get(f"table:number-{way}-spanned", 1)) for way in ("rows", "columns"))
             if down * across > 1:
                 survey.merged.append(((row, column), (row + down - 1, column + across - 1)))
@@ -130,7 +159,7 @@ def survey_ods(archive: ZipFile, origin: Origin) -> dict[str, Survey]:
     def characters(text: str) -> None:
         nonlocal text_size
         if (text_size := text_size + copies * len(text.strip())) > UNPACKED_BYTES:
-            raise origin.error(f"its repeated cells hold more than the limit of {UNPACKED_BYTES >> 20} MB.")
+            raise origin.error(TOO_MUCH_TEXT)
 
     _walk(archive, "content.xml", start, characters)
     check_filled([survey for _, survey in sheets])
@@ -174,6 +203,11 @@ def check_xls(file: IO[bytes], origin: Origin) -> None:
     check_filled(sheets)
 
 
+def part_names(archive: ZipFile) -> dict[str, str]:
+    """The archive's own name for each part, by its name in lower case."""
+    return {name.lower().replace("\\", "/"): name for name in archive.namelist()}
+
+
 def _walk(
     archive: ZipFile,
     name: str,
@@ -184,8 +218,7 @@ def _walk(
     parser = expat.ParserCreate()
     parser.StartElementHandler = lambda tag, found: start(tag.rpartition(":")[2], found)
     parser.CharacterDataHandler = characters
-    in_any_case = {part.lower().replace("\\", "/"): part for part in archive.namelist()}
-    with archive.open(in_any_case[name.lower()]) as part:
+    with archive.open(part_names(archive)[name.lower()]) as part:
         while block := part.read(1 << 20):
             parser.Parse(block)
 

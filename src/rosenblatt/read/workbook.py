@@ -19,12 +19,23 @@ from rosenblatt.read.layout import find_layout
 from rosenblatt.read.options import ReadOptions
 from rosenblatt.read.sheet import UNSAVED, Sheet, read_sheet
 from rosenblatt.read.source import peek, too_large, unpacked_limit
-from rosenblatt.read.survey import PROTECTED, Survey, check_xls, check_xlsb, survey_ods, survey_xlsx
+from rosenblatt.read.survey import (
+    PROTECTED,
+    Survey,
+    check_xls,
+    check_xlsb,
+    part_names,
+    survey_ods,
+    survey_xlsx,
+)
 from rosenblatt.read.table import Batch, Origin, Table, name_key
 
 HEAD_ROWS = 200
 # What the libraries, and our survey, raise on a damaged file.
-DAMAGE = (CalamineError, BadZipFile, ExpatError, zlib.error, struct.error, OSError, LookupError, ValueError)
+DAMAGE = (
+    CalamineError, BadZipFile, ExpatError, zlib.error, struct.error,
+    EOFError, LookupError, NotImplementedError, OSError, StopIteration, ValueError,
+)  # fmt: skip
 
 
 def read_workbook(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table:
@@ -62,7 +73,7 @@ class _Workbook:
             archive = ZipFile(file)
             if sum(part.file_size for part in archive.infolist()) > (limit := unpacked_limit(file)):
                 raise too_large(limit, origin)
-            parts = {name.lower().replace("\\", "/") for name in archive.namelist()}
+            parts = part_names(archive)
             if "content.xml" in parts:
                 self.ods = survey_ods(archive, origin)
             check_xlsb(archive, origin)
@@ -81,13 +92,15 @@ class _Workbook:
 
 
 def _choose(book: _Workbook, options: ReadOptions, origin: Origin) -> Sheet:
-    """The sheet that was named, or the first that holds anything, or the only one with a model's columns."""
+    """The sheet that was named, or the first that holds a table, or the only one with a model's columns."""
     if options.sheet is not None and options.sheet not in book.names:
         raise origin.error(f"there is no sheet {quoted([options.sheet])}, only {quoted(book.names)}.")
     sheets = map(book.sheet, book.visible if options.sheet is None else [options.sheet])
     if (sheet := next((sheet for sheet in sheets if sheet.rows), None)) is None:
         raise origin.error(f"the {'workbook' if options.sheet is None else 'sheet'} is empty.")
     wanted = options.needed or [name for name in options.expected if not name.isdecimal()]
+    if not wanted and not _is_table(sheet):  # a cover sheet
+        sheet = next(filter(_is_table, sheets), sheet)
     if missing := _missing(wanted, sheet):
         others = [name for name in book.visible if name != sheet.name and _has(book, name, wanted)]
         if len(others) == 1 and options.needed and options.sheet is None:
@@ -103,6 +116,11 @@ def _choose(book: _Workbook, options: ReadOptions, origin: Origin) -> Sheet:
             f"{option('sheet')} picks another."
         )
     return sheet
+
+
+def _is_table(sheet: Sheet) -> bool:
+    """Whether two of its rows have two cells each."""
+    return sum(len(cells) - cells.count("") > 1 for _, cells in sheet.rows) > 1
 
 
 def _missing(names: Sequence[str], sheet: Sheet) -> list[str]:
