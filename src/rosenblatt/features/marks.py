@@ -1,0 +1,268 @@
+"""Settling each column's decimal mark or date order, by a vote of the cells in its file."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field, replace
+from itertools import chain, groupby
+
+import polars as pl
+
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.report import option
+from rosenblatt.base.spool import Spool
+from rosenblatt.base.text import quoted
+from rosenblatt.features.values import DOTTED_DATE, MARKS, Notation, readings
+from rosenblatt.read.table import Batch, Origin
+
+CLEAR_LEAD = 100  # in cells; no more are counted after it
+FIRST_CELLS = 300  # which are usually enough for a clear lead
+CELLS_PER_ODD_ONE = 9
+MONTH_ENDS, MANY_YEARS = {1, 28, 29, 30, 31}, 10
+
+# The marks that can read a cell, grouped by the value that they give.
+Ballot = frozenset[frozenset[str]]
+
+
+def settle_marks(batches: Iterable[Batch], notations: Mapping[str, Notation]) -> dict[str, Notation]:
+    """The notations with the first file's marks. Any later file is read as a new file would be."""
+    settled = dict(notations)
+    for place, (_, same_file) in enumerate(groupby(batches, lambda batch: id(batch.origin))):
+        first = next(same_file)
+        votes = FileVotes(first.origin, settled)
+        for batch in chain([first], same_file):
+            votes.count(batch)
+        marks = votes.settle()
+        if place == 0:
+            settled |= {name: replace(settled[name], mark=mark) for name, mark in marks.items()}
+    return settled
+
+
+def with_marks_settled(batches: Iterable[Batch], notations: Mapping[str, Notation]) -> Iterator[Batch]:
+    """The same batches, each held back until the marks that its cells depend on are in `origin.marks`.
+
+    The keys of `notations` are the batches' own names for the columns.
+    """
+    for _, same_file in groupby(batches, lambda batch: id(batch.origin)):
+        first = next(same_file)
+        votes, rest = FileVotes(first.origin, notations), chain([first], same_file)  # noqa: B031
+        for batch in rest:
+            votes.count(batch)
+            if votes.is_open():
+                yield from _after_the_vote(batch, rest, votes)
+            else:
+                yield batch
+
+
+def _after_the_vote(first: Batch, rest: Iterator[Batch], votes: "FileVotes") -> Iterator[Batch]:
+    with ExitStack() as stack:
+        held: Spool[Batch] | None = None
+        for batch in rest:
+            if held is None:
+                held = stack.enter_context(closing(Spool()))
+            held.append(replace(batch, origin=Origin("")))  # the origin is shared, so it is not copied
+            votes.count(batch)
+            if not votes.is_open():
+                break
+        else:
+            votes.settle()
+        yield first
+        yield from (replace(batch, origin=first.origin) for batch in held or ())
+
+
+@dataclass
+class Vote:
+    """The cells of one column that do not read alike under every mark."""
+
+    notation: Notation
+    ballots: Counter[Ballot] = field(default_factory=Counter)
+    examples: dict[Ballot, tuple[int, str]] = field(default_factory=dict)  # the first line and cell of each
+    forms: set[str] = field(default_factory=set)  # of the cells that have two values
+    has_whole_numbers: bool = False
+
+    def count(self, batch: Batch, column: str) -> None:
+        cells = batch.cells[column]
+        if cells.dtype == pl.String:
+            for start, length in (0, FIRST_CELLS), (FIRST_CELLS, len(cells)):
+                if start < len(cells) and not self.clear_winner():
+                    self._count(cells.slice(start, length), batch, start)
+        elif cells.dtype.is_float() and batch.origin.delimiter and self.notation.kind == "number":
+            # The reader has already parsed this text, by its points.
+            points = int((cells != cells.floor()).sum())
+            self.ballots += Counter({frozenset([frozenset(".")]): points})
+
+    def _count(self, cells: pl.Series, batch: Batch, start: int) -> None:
+        """Cells that must vote alike are given one form, which is read once."""
+        if self.notation.kind == "number":
+            votes = cells.str.contains("[.,．，]")
+            self.has_whole_numbers |= bool((~votes & cells.str.contains(r"\d")).any())
+        else:
+            votes = ~cells.str.contains("^[0-9]{4}")
+        if not len(rows := votes.arg_true()):
+            return
+        if self.notation.kind == "number":
+            forms = cells[rows].str.replace_many(list("23456789"), ["1"] * 8)
+        else:
+            forms = cells[rows].str.replace(r"[ T][0-9]{1,2}:[0-9]{2}[0-9:.]*", " 0:00")
+        table = pl.DataFrame({"form": forms, "row": rows})
+        # Format 1 reads 1.5 even among decimal commas, but that cell still votes for the point.
+        notation = (
+            Notation("number") if self.notation.format_1 and self.notation.kind == "number" else self.notation
+        )
+        for form, times, row in table.group_by("form").agg(pl.len(), pl.min("row")).sort("row").iter_rows():
+            values = readings(form, notation)
+            ballot = frozenset(frozenset(m for m in values if values[m] == one) for one in values.values())
+            if ballot and frozenset(MARKS[notation.kind]) not in ballot:
+                self.ballots[ballot] += times
+                self.examples.setdefault(ballot, (int(batch.lines[start + row]), cells[row]))
+                if len(ballot) > 1:
+                    self.forms.add(form)
+
+    def scores(self) -> dict[str, int]:
+        """How many cells each mark can read."""
+        marks = [mark for mark in MARKS[self.notation.kind] if not (mark == "ymd" and self.notation.format_1)]
+        return {mark: sum(n for ballot, n in self.ballots.items() if _reads(ballot, mark)) for mark in marks}
+
+    def leaders(self) -> list[str]:
+        scores = self.scores()
+        return [mark for mark, score in scores.items() if score == max(scores.values())]
+
+    def clear_winner(self) -> str | None:
+        scores = self.scores()
+        first, second, *_ = sorted(scores, key=lambda mark: -scores[mark])
+        return first if scores[first] - scores[second] >= CLEAR_LEAD else None
+
+    def contrary(self, mark: str, usual: str) -> int:
+        """How many cells `mark` can read and `usual` cannot."""
+        return sum(
+            n for ballot, n in self.ballots.items() if _reads(ballot, mark) and not _reads(ballot, usual)
+        )
+
+    def left_open(self, marks: list[str]) -> Counter[Ballot]:
+        """The cells to which these marks give different values."""
+        return Counter(
+            {
+                ballot: n
+                for ballot, n in self.ballots.items()
+                if sum(not way.isdisjoint(marks) for way in ballot) > 1
+            }
+        )
+
+
+def _reads(ballot: Ballot, mark: str) -> bool:
+    return any(mark in way for way in ballot)
+
+
+class FileVotes:
+    """The votes of one file's columns. Each result goes into `origin.marks`."""
+
+    def __init__(self, origin: Origin, notations: Mapping[str, Notation]) -> None:
+        self.origin = origin
+        self.votes = {name: Vote(notation) for name, notation in notations.items() if notation.kind in MARKS}
+        given = {"number": origin.decimal if origin.decimal_given else None, "date": origin.dates}
+        self.marks = {name: mark for name, vote in self.votes.items() if (mark := given[vote.notation.kind])}
+        origin.marks.update(self.marks)
+
+    def count(self, batch: Batch) -> None:
+        present = set(batch.cells.columns)
+        for name, vote in self._unsettled().items():
+            if name in present:
+                vote.count(batch, name)
+                if mark := vote.clear_winner():
+                    self.marks[name] = self.origin.marks[name] = mark
+
+    def is_open(self) -> bool:
+        """Whether a cell seen so far depends on a mark that is not yet settled."""
+        return any(vote.examples for vote in self._unsettled().values())
+
+    def settle(self) -> dict[str, str]:
+        """At the end of the file, the mark of every column that has or needs one."""
+        # Columns that the schema writes differently say nothing of each other.
+        pools: dict[tuple[str, str | None], Vote] = {}
+        for vote in self.votes.values():
+            for mark in {None, vote.notation.mark}:
+                pools.setdefault((vote.notation.kind, mark), Vote(vote.notation)).ballots += vote.ballots
+        for name, vote in self._unsettled().items():
+            if mark := self._decide(name, vote, pools[vote.notation.kind, vote.notation.mark]):
+                self.marks[name] = self.origin.marks[name] = mark
+        return self.marks
+
+    def _unsettled(self) -> dict[str, Vote]:
+        return {name: vote for name, vote in self.votes.items() if name not in self.marks}
+
+    def _decide(self, name: str, vote: Vote, pool: Vote) -> str | None:
+        """Narrow the marks down: by the column's cells, the file's other columns, the schema, and custom."""
+        notation, marks = vote.notation, vote.leaders()
+        is_number = notation.kind == "number"
+        usual = notation.mark or (self.origin.decimal if is_number and not notation.format_1 else None)
+        # One odd cell cannot change the value of the others. A format's custom is weaker than a schema.
+        allowed = 0 if notation.mark else CELLS_PER_ODD_ONE
+        if usual and usual not in marks and _is_odd(vote, marks[0], usual, vote, allowed):
+            marks = [usual, *marks]
+        else:  # in a file of one row, a cell of another column is not odd
+            allowed = max(1, allowed)
+        if len(marks) > 1 and not (is_number and notation.format_1):
+            scores = pool.scores()
+            best = [mark for mark in marks if scores[mark] == max(scores[mark] for mark in marks)]
+            if not usual or usual in best or not _is_odd(pool, best[0], usual, vote, allowed):
+                marks = best
+        if len(marks) == 1:
+            return marks[0]
+        if is_number and self._are_stored_numbers(vote):
+            return "."
+        if notation.mark in marks:
+            return notation.mark
+        if "ymd" in marks and _cannot_be_year_first(vote.forms):
+            marks.remove("ymd")
+        if not (unclear := vote.left_open(marks)):
+            if (
+                len(marks) > 1 and vote.ballots
+            ):  # they agree here, but the next file must still be asked about
+                self.origin.marks[name] = marks[0]
+            return marks[0] if len(marks) == 1 else None
+        if custom := self._custom(vote, marks):
+            return custom
+        raise self._question(name, marks, *min(vote.examples[ballot] for ballot in unclear))
+
+    def _are_stored_numbers(self, vote: Vote) -> bool:
+        """Whether the unclear cells may be a workbook's or JSON's numbers, which reach us as text."""
+        is_typed = self.origin.delimiter is None and self.origin.decimal == "."
+        return (
+            is_typed and bool(vote.forms) and all(re.fullmatch(r"-?\d+\.\d\d1", form) for form in vote.forms)
+        )
+
+    def _custom(self, vote: Vote, marks: list[str]) -> str | None:
+        if vote.notation.kind == "date":
+            return (
+                "dmy" if "dmy" in marks and all(re.match(DOTTED_DATE, form) for form in vote.forms) else None
+            )
+        if self.origin.decimal or self.origin.delimiter == ";" or any("," in form for form in vote.forms):
+            return self.origin.decimal
+        # Amounts with thousands separators would have some below a thousand, with no point.
+        return "." if vote.notation.format_1 or not vote.has_whole_numbers else None
+
+    def _question(self, name: str, marks: list[str], line: int, cell: str) -> InputError:
+        if "." in marks:
+            doubt, keyword = "a decimal mark or a thousands separator", "decimal"
+        else:
+            parts = {"dmy": "the day", "mdy": "the month", "ymd": "the year"}
+            doubt, keyword = " or ".join(parts[mark] for mark in marks) + " first", "dates"
+        options = " or ".join(option(keyword, mark) for mark in marks)
+        return self.origin.error(
+            f"{quoted([cell])} could have {doubt}. Give {options}" + "." * (keyword == "dates"), line, name
+        )
+
+
+def _is_odd(evidence: Vote, mark: str, usual: str, column: Vote, allowed: int) -> bool:
+    """Whether just one cell speaks for `mark`, which would change more than `allowed` cells of the column."""
+    return evidence.contrary(mark, usual) < 2 and column.left_open([mark, usual]).total() > allowed
+
+
+def _cannot_be_year_first(forms: set[str]) -> bool:
+    """Whether the dates would then span many years, yet keep to a few days in the midst of the month."""
+    numbers = [[int(part) for part in re.findall(r"\d+", form)[:3]] for form in forms]
+    years, days = {one[0] for one in numbers}, {one[2] for one in numbers}
+    if days <= MONTH_ENDS:
+        return False
+    return max(years) - min(years) > max(MANY_YEARS, 2 * (max(days) - min(days)))
