@@ -39,7 +39,7 @@ def test_a_comma_does_not_cost_a_text_its_first_half(folder, cli):
     Path("old.txt").write_text(MESSAGES)
     Path("new.txt").write_text("win a free prize now, tonight\n")
     cli("train", "old.txt", "--label", 1, "--out", "m.json")
-    assert "--delimiter tab" in cli("predict", "m.json", "new.txt").err
+    assert cli("predict", "m.json", "new.txt").out == "prediction\nspam\n"
     assert cli("predict", "m.json", "new.txt", "--delimiter", "tab").out == "prediction\nspam\n"
 
 

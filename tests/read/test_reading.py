@@ -20,7 +20,6 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.limits import Sizes
 from rosenblatt.features.cells import numbers
 from rosenblatt.features.dates import dates
-from rosenblatt.read import source
 from rosenblatt.read.open import open_table
 from rosenblatt.read.options import ReadOptions
 
@@ -112,16 +111,6 @@ WESTERN = ["café", "Nië Gôbî", "Müller", "Köln", "São Paulo", "it’s", "
 JAPANESE = ["東京", "男", "りんご", "A型", "カタカナ", "北海道札幌市", "ﾃｽﾄ", "はい"]
 
 
-def read_or_settle(path, encoding, **options):
-    """A few letters can fit both cp1252 and Shift-JIS. Then it must ask, and never guess."""
-    try:
-        return cells_of(path, **options)
-    except InputError as error:
-        if encoding not in ("cp1252", "cp932") or f"encoding={encoding!r}" not in str(error):
-            raise
-        return cells_of(path, encoding=encoding, **options)
-
-
 @pytest.mark.parametrize(
     ("encoding", "words"),
     [("cp1252", WESTERN), ("cp932", JAPANESE)]
@@ -132,7 +121,7 @@ def test_short_files_keep_their_letters(save, encoding, words):
     for word in words:
         for length in (1, 2, 30):
             rows = [[word, str(i)] for i in range(length)]
-            read = read_or_settle(save(written([["name", "n"], *rows]).encode(encoding)), encoding)[1]
+            read = cells_of(save(written([["name", "n"], *rows]).encode(encoding)))[1]
             if read != rows:
                 wrong.append((word, length, read[0][0]))
     assert wrong == []
@@ -140,9 +129,26 @@ def test_short_files_keep_their_letters(save, encoding, words):
 
 @pytest.mark.parametrize("block", range(60, 66))
 def test_the_sample_does_not_cut_a_character(save, monkeypatch, block):
-    monkeypatch.setattr(source, "BLOCK", block)
+    monkeypatch.setattr("rosenblatt.read.encoding.BLOCK", block)
     rows = [["北海道札幌市", str(i)] for i in range(30)]
     assert cells_of(save(written([["name", "n"], *rows], end="\r")))[1] == rows
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1251", ["вес", "да", "нет"]),
+        ("euc-jp", ["重さ", "はい", "いいえ"]),
+        ("cp932", ["みかん", "あり", "晴"]),
+        ("gb18030", ["城市", "这是一个很好的产品", "我们不喜欢这个东西", "质量非常好"]),
+        ("cp949", ["도시", "이 제품은 정말 좋습니다", "배송이 너무 느립니다", "감사합니다"]),
+    ],
+)
+def test_other_scripts(save, encoding, words):
+    rows = [[word, str(i)] for i, word in enumerate(words)]
+    with open_table(save(written([["name", "n"], *rows]).encode(encoding))) as table:
+        assert table.format.encoding == encoding
+        assert next(table.batches(())).cells["name"].to_list() == words
 
 
 def test_no_header_and_names_in_another_case(save):
@@ -305,8 +311,8 @@ def test_random_tables_in_random_forms(save, seed):
     lines = [*pick([[], [["A title"], []]]), names]
     lines += [line for row in rows for line in pick([[row], [row], [row, []]])]
     text = written(lines, pick(",;\t|"), pick(["\n", "\r\n", "\r"]), quoting=pick([0, csv.QUOTE_ALL]))
-    assert read_or_settle(
-        save(pick([bytes, gzip.compress])(text.encode(encoding))), encoding, sizes=Sizes(batch_bytes=100)
+    assert cells_of(
+        save(pick([bytes, gzip.compress])(text.encode(encoding))), sizes=Sizes(batch_bytes=100)
     ) == (
         names,
         rows,

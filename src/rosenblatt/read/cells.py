@@ -7,6 +7,8 @@ import polars as pl
 MISSING = ["na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "--", ".", "<na>"]
 WITH_POINT = r"^[+-]?(([1-9][0-9]{0,2}(,[0-9]{2,3})*,[0-9]{3}|[0-9]+)(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 WITH_COMMA = r"^[+-]?(([1-9][0-9]{0,2}(\.[0-9]{3})+|[0-9]+)(,[0-9]*)?|,[0-9]+)([eE][+-]?[0-9]+)?$"
+LOST_AS_A_FLOAT = r"[+-]?(0[0-9]|[0-9]{16})"  # the start of a code, or of a number that would be rounded
+_DATE = re.compile(r"\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}")
 _ROUGHLY_A_NUMBER = re.compile(r"[-+−–($€£¥\s]*[.,]?\d[\d.,'’\s]*([eE][+-]?\d+)?[)%$€£¥円]?|[+-]?inf", re.I)
 
 
@@ -20,3 +22,17 @@ def shown_mark(cells: pl.Series) -> str | None:
     lead = int((point & ~comma).sum()) - int((comma & ~point).sum())
     # A few cells such as "1,2" in a column of words prove nothing.
     return None if not lead or 2 * (point | comma).sum() < cells.count() else "." if lead > 0 else ","
+
+
+def is_value(cell: str) -> bool:
+    """Whether it is a number or a date, as a column's name seldom is."""
+    return looks_like_number(cell) or bool(_DATE.match(cell))
+
+
+def is_gap(cell: str) -> bool:
+    return not cell or cell.lower() in MISSING
+
+
+def is_comment(line: str) -> bool:
+    """Whether it starts as only a comment does. "#1" and "#ff0000" do not."""
+    return line.lstrip().startswith(("# ", "#\t", "##", "// ", "% "))

@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -18,30 +19,13 @@ import polars as pl
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.limits import LONGEST_LINE, MAX_COLUMNS
-from rosenblatt.base.report import option
+from rosenblatt.read.cells import LOST_AS_A_FLOAT, is_comment, looks_like_number, shown_mark
+from rosenblatt.read.delimiter import DELIMITERS, ONE_COLUMN, find_delimiter, split_at_gaps
 from rosenblatt.read.layout import Row, find_layout
 from rosenblatt.read.options import ReadOptions
 from rosenblatt.read.source import Text, with_plain_line_ends
-from rosenblatt.read.table import MAX_BATCH_ROWS, Batch, Origin, Table, check_width, from_rows, tidy
+from rosenblatt.read.table import MAX_BATCH_ROWS, Batch, Table, check_width, name_key, tidy
 
-DELIMITERS = {
-    ",": "CSV",
-    ";": "CSV with semicolons",
-    "\t": "TSV",
-    "|": "CSV with bars",
-    " ": "aligned columns",
-}
-SNIFFED_CHARACTERS = 6_000
-# The library is shown only the shape of the text. Prose makes it slow, and its spaces pass for delimiters.
-OUTLINE = [
-    (r'(?<![^,;\t| \n])"(?:[^"]|"")*+"(?![^,;\t| \n])', "x"),  # a quoted cell
-    (r"(?<! ) ++(?=[,;\t|\n])|(?<=[,;\t|\n]) +|(?<! ) (?! )", ""),  # spaces, except for wide gaps
-    (r" +", " "),
-    (r"[^0-9,;\t| \n]+", "x"),
-    (r"(?<![0-9])[0-9]*+x[0-9x]*", "x"),
-    (r"[0-9]+", "1"),
-    (r"\n+", "\n"),
-]
 HEAD_ROWS, HEAD_CHARACTERS, MIN_HEAD_LINES = 200, 200_000, 8
 BATCH_ROWS_AT_LEAST = 256
 RUNS_AHEAD = 2
@@ -49,23 +33,16 @@ RUNS_AHEAD = 2
 
 def read_delimited(text: Text, options: ReadOptions) -> Table:
     reader = _Reader(text, options)
-    form = f"{DELIMITERS.get(reader.delimiter, 'CSV')}, {text.encoding}"
+    kind = "one column" if reader.delimiter == ONE_COLUMN else DELIMITERS.get(reader.delimiter, "CSV")
+    form = f"{kind}, {text.encoding}"
     return Table(text.origin, form, reader.layout.names, reader.batches, reader.head, reader.layout.named)
 
 
-def _find_delimiter(sample: str, origin: Origin, prose: bool) -> str:
-    import clevercsv
-
-    outline = with_plain_line_ends(sample[:HEAD_CHARACTERS])
-    for pattern, replacement in OUTLINE:
-        outline = re.sub(pattern, replacement, outline)
-    outline = outline.strip("\n")[:SNIFFED_CHARACTERS].rsplit("\n", len(outline) > SNIFFED_CHARACTERS)[0]
-    dialect = clevercsv.Detector().detect(outline or "x", delimiters=list(DELIMITERS), method="consistency")
-    if dialect is None:
-        raise origin.error(
-            f"more than one character could part the columns. Name it with {option('delimiter')}."
-        )
-    return str(dialect.delimiter or ("\t" if prose else " "))
+def _as_floats(cells: pl.Series) -> pl.Series:
+    """The cells as floats, unless that would lose anything."""
+    floats = cells.cast(pl.Float64, strict=False)
+    lost = floats.null_count() > cells.null_count() or cells.str.contains(f"^{LOST_AS_A_FLOAT}").any()
+    return cells if lost else floats
 
 
 class _Reader:
@@ -75,33 +52,36 @@ class _Reader:
         self.batch_bytes = options.sizes.batch_bytes
         text.rewind()
         sample = text.read(HEAD_CHARACTERS)
-        while text.line < MIN_HEAD_LINES and len(sample) < LONGEST_LINE and (more := text.read()):
+        least = MIN_HEAD_LINES + (options.header_line or 0)
+        while text.line < least and len(sample) < LONGEST_LINE and (more := text.read()):
             sample += more
-        self.delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(
-            options.delimiter or "", options.delimiter or ""
-        )
-        self.delimiter = self.delimiter or _find_delimiter(sample, self.origin, options.prose)
-        if len(self.delimiter) != 1 or self.delimiter in '"\r\n' or not self.delimiter.isascii():
-            raise self.origin.error(
-                f"{option('delimiter')} must be one character, 'tab' or 'space', not {self.delimiter!r}."
-            )
-        self.origin.delimiter = self.delimiter
-        lines = io.StringIO(sample, newline="").readlines()[:HEAD_ROWS]
-        self.width = int(np.median([len(self._split(line)) for line in lines] or [0]))
+        self.delimiter = find_delimiter(with_plain_line_ends(sample), options, self.origin)
+        self.origin.delimiter = None if self.delimiter == ONE_COLUMN else self.delimiter
+        lines = io.StringIO(sample, newline="").readlines()
+        comments = next((place for place, line in enumerate(lines) if not is_comment(line)), 0)
+        above = options.header_line - 1 if options.header_line else comments
+        widths = [len(self._split(line)) for line in lines[above : above + HEAD_ROWS] if line.strip()]
+        self.width = int(np.median(widths or [0]))
         check_width(self.width, self.origin)
+        # With no header there is no sign that bare texts are CSV, so a quote cannot join their lines.
+        names = {name_key(name) for name in options.known_names}
+        self.bare = self.delimiter == ONE_COLUMN and name_key("".join(lines[:1]).strip('"\r\n')) not in names
         if not self.origin.decimal_given and self.delimiter != ";":
             self.origin.decimal = "." if self.delimiter == "," else None
-        self.head_rows = list(islice(self._rows(sample, 1), HEAD_ROWS))
+        self.head_rows = list(islice(self._rows(sample, 1), above + HEAD_ROWS))
         self.layout = find_layout(self.head_rows, options, self.origin)
+        if not self.origin.decimal_given and self.origin.decimal is None:
+            cells = [cell.strip() for _, row in self.head_rows for cell in row[:500]]
+            self.origin.decimal = shown_mark(pl.Series(filter(looks_like_number, cells), dtype=pl.String))
         if self.origin.decimal is None and self.delimiter != ";" and not re.search(r"\d,\d{3}", sample):
             self.origin.decimal = "."
         self.width = self.layout.margin + len(self.layout.names) + self.layout.spare
-        line = max(map(len, lines))
+        line = max(map(len, lines[: above + HEAD_ROWS]))
         usual = min(self.batch_bytes, MAX_BATCH_ROWS * line)
         self.run_length = max(usual, min(8 * self.batch_bytes, BATCH_ROWS_AT_LEAST * line))
 
     def head(self) -> Batch:
-        return self._from_rows([row for row in self.head_rows if row[0] >= self.layout.first_line])
+        return self.layout.batch(self.head_rows)
 
     def batches(self, numeric: Collection[str]) -> Iterator[Batch]:
         self.text.rewind()
@@ -109,13 +89,14 @@ class _Reader:
             line = self.text.line
             if not self.text.read() or self.text.line == line:
                 return
+        whole = self._whole_numbers(numeric)
         # Polars parses a few runs on other threads while this one reads on.
         waiting: deque[tuple[str, int, Future[Batch | None]]] = deque()
         with ThreadPoolExecutor(RUNS_AHEAD) as pool:
             while True:
                 first = self.text.line + 1
                 if run := self.text.read(self.run_length):
-                    waiting.append((run, first, pool.submit(self._parse_regular, run, first, numeric)))
+                    waiting.append((run, first, pool.submit(self._parse_regular, run, first, numeric, whole)))
                 # A quoted cell may go on past its run, so nothing further is read until that is settled.
                 ahead = RUNS_AHEAD if run and '"' not in run and self.run_length <= self.batch_bytes else 0
                 while len(waiting) > ahead:
@@ -125,9 +106,16 @@ class _Reader:
 
     def _finish(self, run: str, first: int, parsing: Future[Batch | None]) -> Batch:
         regular = parsing.result()
-        return self._from_rows(list(self._rows(run, first))) if regular is None else regular
+        if regular is None:
+            return self.layout.batch(self._rows(run, first))
+        return self.layout.remarks.without(regular, {})
 
-    def _parse_regular(self, run: str, first: int, numeric: Collection[str]) -> Batch | None:
+    def _whole_numbers(self, numeric: Collection[str]) -> set[str]:
+        """Those of these columns whose first rows show no fraction, which may yet turn out to be codes."""
+        columns = zip(self.layout.names, self.layout.remarks.columns, strict=True)
+        return {name for name, column in columns if name in numeric and "." not in "".join(column.counts)}
+
+    def _parse_regular(self, run: str, first: int, numeric: Collection[str], whole: set[str]) -> Batch | None:
         """The batch, if every line is one whole row."""
         if self.delimiter == " " or self.width < 2 or self.width != len(self.layout.names):
             return None
@@ -135,8 +123,8 @@ class _Reader:
         if data.endswith(b"\n\n"):
             data = data.rstrip(b"\n")
         codes = np.frombuffer(data, np.uint8)[: len(data) - data.endswith(b"\n")]
+        mark = f"\\x{ord(self.delimiter):02x}"
         if quoted := b'"' in data:
-            mark = f"\\x{ord(self.delimiter):02x}"
             bare = pl.Series(data.decode().removesuffix("\n").split("\n")).str.replace_all(
                 f'(^|{mark})"([^"]|"")*"', "${1}\0"
             )
@@ -148,7 +136,10 @@ class _Reader:
             rows = int(np.count_nonzero(codes == ord("\n"))) + 1
             if np.count_nonzero(codes == ord(self.delimiter)) != rows * (self.width - 1):
                 return None
-        for parsed in (numeric, ()) if numeric else ((),):
+        if not (whole and pl.Series([run]).str.contains(f'(^|[{mark}\r\n" ]){LOST_AS_A_FLOAT}')[0]):
+            whole = set()
+        floats = set(numeric) - whole
+        for parsed in (floats, ()) if floats else ((),):
             schema = {name: pl.Float64 if name in parsed else pl.String for name in self.layout.names}
             try:
                 cells = pl.read_csv(data, has_header=False, separator=self.delimiter, schema=schema)
@@ -158,7 +149,9 @@ class _Reader:
             if len(cells) == rows and (
                 quoted or not cells.to_series(-1).has_nulls() or self._rows_are_even(codes)
             ):
-                return tidy(cells, np.arange(first, first + rows), self.origin)
+                batch = tidy(cells, np.arange(first, first + rows), self.origin)
+                exact = {name: _as_floats(batch.cells[name]) for name in whole}
+                return replace(batch, cells=pl.DataFrame(batch.cells.to_dict() | exact)) if exact else batch
         return None
 
     def _rows_are_even(self, codes: Array) -> bool:
@@ -166,15 +159,11 @@ class _Reader:
         marks_so_far = np.searchsorted(np.flatnonzero(codes == ord(self.delimiter)), ends)
         return bool((np.diff(marks_so_far, prepend=0) == self.width - 1).all())
 
-    def _from_rows(self, rows: list[Row]) -> Batch:
-        fitted = {row[0]: cells for row in rows if (cells := self.layout.fit(row, self.origin)) is not None}
-        return from_rows(list(fitted.values()), list(fitted), self.layout.names, self.origin)
-
     def _split(self, line: str) -> list[str]:
         """A line's cells, with quotes taken as ordinary characters."""
         if self.delimiter != " ":
             return line.rstrip("\r\n").split(self.delimiter, MAX_COLUMNS)
-        by_wide_gaps = re.split(r"\s{2,}", line.strip(), maxsplit=MAX_COLUMNS)
+        by_wide_gaps = split_at_gaps(line)
         return (
             by_wide_gaps
             if len(by_wide_gaps) == self.width or (not self.width and by_wide_gaps[1:])
@@ -214,10 +203,10 @@ class _Reader:
             if len(as_typed) > self.width > 1 or (len(as_typed) < self.width and first + start > 1):
                 raise self.origin.error("a quoted cell is not closed properly.", first + start)
             return as_typed, 1
-        # In tab-separated text, two stray quotes must not swallow the whole rows between them.
+        # In tab-separated or bare text, two stray quotes must not swallow the whole rows between them.
         taken = lines[start : start + reader.line_num]
         if (
-            self.delimiter == "\t"
+            (self.delimiter == "\t" or self.bare)
             and taken[1:]
             and all(len(self._split(line)) == self.width for line in taken)
         ):

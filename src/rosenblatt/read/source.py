@@ -1,29 +1,22 @@
 """Getting at a file's bytes and text, whether it is plain, compressed or piped in."""
 
-import bz2
-import gzip
-import lzma
-import math
 import os
 import shutil
 import sys
-import zlib
 from contextlib import ExitStack, closing
 from io import TextIOWrapper
-from typing import IO, Any
-
-import charset_normalizer
+from typing import IO
 
 from rosenblatt.base.files import ScratchFile
 from rosenblatt.base.limits import LONGEST_LINE, UNPACKED_BYTES, UNPACKED_RATIO
 from rosenblatt.base.report import option
+from rosenblatt.read.compression import DAMAGE, unpacked_blocks
+from rosenblatt.read.encoding import find_encoding
 from rosenblatt.read.options import ReadOptions
 from rosenblatt.read.table import Origin
 
 BLOCK = 1 << 20
-UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\x00": lzma.open, b"BZh91AY": bz2.open}
-# With every encoding to choose from, short files are often misjudged.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp932", "cp1252"]
+MAX_LAYERS = 3  # such as a gzip in a zip
 
 
 def open_bytes(path: str, origin: Origin, cleanup: ExitStack) -> IO[bytes]:
@@ -34,18 +27,19 @@ def open_bytes(path: str, origin: Origin, cleanup: ExitStack) -> IO[bytes]:
             copy = cleanup.enter_context(closing(ScratchFile(f"a copy of {origin.name}")))
             shutil.copyfileobj(file, copy)
             file = copy.file
-        for signature, unpack in UNPACKERS.items():
-            if peek(file, len(signature)) == signature:
-                limit = unpacked_limit(file)
-                copy = cleanup.enter_context(closing(ScratchFile(f"unpacking {origin.name}")))
-                with unpack(file) as packed:
-                    while block := packed.read(BLOCK):
-                        copy.write(block)
-                        if copy.file.tell() > limit:
-                            raise too_large(limit, origin)
-                return copy.file
+        limit = unpacked_limit(file)
+        for _ in range(MAX_LAYERS):
+            if (blocks := unpacked_blocks(file, origin)) is None:
+                break
+            copy = cleanup.enter_context(closing(ScratchFile(f"unpacking {origin.name}")))
+            for block in blocks:
+                copy.write(block)
+                if copy.file.tell() > limit:
+                    raise too_large(limit, origin)
+            file = copy.file
+        file.seek(0)
         return file
-    except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
+    except DAMAGE as error:
         raise origin.error(f"the compressed file is cut short or damaged ({error}).") from error
     except OSError as error:
         raise origin.error(f"cannot be read: {error.strerror or error}.") from error
@@ -76,7 +70,13 @@ class Text:
 
     def __init__(self, file: IO[bytes], options: ReadOptions, origin: Origin) -> None:
         self.origin, self.line = origin, 0
-        self.encoding = origin.encoding = options.encoding or _detect(file, origin)
+        trained = options.trained.encoding if options.trained else None
+        encoding = options.encoding or find_encoding(file, trained)
+        if encoding is None:
+            raise origin.error(
+                f"this is not text in an encoding that we recognise. Name it with {option('encoding')}."
+            )
+        self.encoding = origin.encoding = encoding
         try:
             # Bytes that do not decode come through as lone surrogates, so that their line can be named.
             self.stream = TextIOWrapper(file, self.encoding, "surrogateescape", newline="")
@@ -124,31 +124,3 @@ def line_ends(text: str) -> int:
 
 def with_plain_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def _detect(file: IO[bytes], origin: Origin) -> str:
-    # Plain ASCII says nothing about the encoding, so the library is shown the first block that is not.
-    file.seek(0)
-    blocks = iter(lambda: file.read(BLOCK), b"")
-    sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-    if b"\0" not in sample:
-        sample += b"".join(file.read(BLOCK).splitlines()[:1])  # so that it does not end in half a character
-    file.seek(0)
-    matches = charset_normalizer.from_bytes(
-        sample, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    if not matches:
-        raise origin.error(
-            f"this is not text in an encoding that we recognise. Name it with {option('encoding')}."
-        )
-    best, *others = sorted(matches, key=_doubts)
-    if others and _doubts(others[0]) == _doubts(best):
-        either = f"{option('encoding', best.encoding)} or {option('encoding', others[0].encoding)}"
-        raise origin.error(f"its letters can be read in two ways. Give {either} (cp932 is Shift-JIS).")
-    return best.encoding.replace("_", "-")
-
-
-def _doubts(match: Any) -> tuple[float, ...]:
-    """A table has lines and no NULs, and other text is almost never valid UTF-8 by chance."""
-    text = str(match)
-    return not line_ends(text), "\0" in text, "utf_8" not in match.could_be_from_charset, match.chaos

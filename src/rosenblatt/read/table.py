@@ -1,9 +1,11 @@
 """What every reader gives: named columns, and rows in batches that remember where they came from."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from itertools import compress
 from typing import Self
 from unicodedata import normalize
 
@@ -14,7 +16,8 @@ from rosenblatt.base.arrays import Array, Csr
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.limits import MAX_COLUMNS
 from rosenblatt.base.report import note, option, progress, warn
-from rosenblatt.base.text import count, printable, quoted
+from rosenblatt.base.text import count, quoted
+from rosenblatt.read.cells import LOST_AS_A_FLOAT, shown_mark
 from rosenblatt.read.options import TableFormat
 
 BATCH_CELLS = 2_000_000
@@ -111,6 +114,24 @@ class Table:
         if empty:
             raise self.origin.error("it has a header but no rows.")
 
+    def plain_numbers(self, names: Sequence[str]) -> set[str]:
+        """Those of these columns that start with nothing but plain numbers, and may be read as floats."""
+        if self.head is None or self.origin.decimal == "," or not names:
+            return set()
+        head = self.head().cells
+        cells = pl.concat([head[name].rename("") for name in names])  # one pass, however many columns
+        plain = cells.cast(pl.Float64, strict=False).is_not_null()
+        if (
+            self.origin.delimiter != "," and not self.origin.decimal_given
+        ):  # 1.400 may be a thousand and more, unless others show the point
+            commas = cells.str.contains(r"^[+-]?[0-9.]+,[0-9]+$").any()
+            if commas or shown_mark(cells.filter(plain)) != ".":
+                return set()
+        plain &= ~cells.str.contains(f"^{LOST_AS_A_FLOAT}")
+        found = plain.to_numpy().reshape(len(names), len(head)).sum(axis=1)
+        filled = cells.is_not_null().to_numpy().reshape(len(names), len(head)).sum(axis=1)
+        return set(compress(names, (found == filled) & (filled > 0)))
+
     def report(self, rows: int, more: str = "") -> None:
         """Say what was read, and warn of what was passed over."""
         form = (
@@ -166,16 +187,25 @@ def unnamed(place: int) -> str:
     return f"column {place + 1}"
 
 
-def column_names(header: Sequence[str], origin: Origin) -> list[str]:
-    names = [name.strip() or unnamed(place) for place, name in enumerate(header)]
-    places: dict[str, int] = {}
-    for place, name in enumerate(names):
-        if places.setdefault(name, place) != place:
-            both = f"columns {places[name] + 1} and {place + 1}"
-            raise origin.error(
-                f"{both} are both named '{printable(name)}'. Rename one, or give {option('header', False)}."
-            )
+def distinct_names(header: Sequence[str]) -> list[str]:
+    """The second column called "a" becomes "a (2)"."""
+    given = [name.strip() or unnamed(place) for place, name in enumerate(header)]
+    taken, times, names = set(given), Counter[str](), []
+    for name in given:
+        times[name] += 1
+        while times[name] > 1 and f"{name} ({times[name]})" in taken:
+            times[name] += 1
+        names.append(name if times[name] == 1 else f"{name} ({times[name]})")
     return names
+
+
+def column_names(header: Sequence[str], origin: Origin) -> list[str]:
+    """Names that are distinct, and that Polars takes literally."""
+    names = distinct_names(header)
+    if changed := [new for old, new in zip(header, names, strict=True) if old.strip() not in ("", new)]:
+        origin.notes.append(f"Some columns have the same name, so the later are called {quoted(changed)}.")
+    # To Polars, "*" and "^a$" are patterns. A space ends that, and names match whatever their spaces.
+    return [f"{name} " if name == "*" or (name[0], name[-1]) == ("^", "$") else name for name in names]
 
 
 def tidy(cells: pl.DataFrame, lines: Array, origin: Origin) -> Batch:

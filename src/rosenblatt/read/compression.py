@@ -1,0 +1,81 @@
+"""gzip, bzip2, xz, and a zip that holds one table."""
+
+import bz2
+import gzip
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from typing import IO
+
+from rosenblatt.base.text import quoted
+from rosenblatt.read.table import Origin
+
+BLOCK = 1 << 20
+DAMAGE = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile)
+_BZIP2 = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)")  # a block, or the end of an empty stream
+_PART_OF_A_WORKBOOK = re.compile(r"\[Content_Types\]\.xml|mimetype|content\.xml|xl[/\\].*")
+_NOT_A_TABLE = re.compile(
+    r"__MACOSX/.*|(.*/)?(|\.[^/]*|(readme|licen[cs]e)[^/]*|thumbs\.db|[^/]*\.(md|pdf|names))", re.I
+)
+
+
+def unpacked_blocks(file: IO[bytes], origin: Origin) -> Iterator[bytes] | None:
+    """What a compressed file holds, a block at a time; None if it is not compressed."""
+    file.seek(0)
+    start = file.read(10)
+    file.seek(0)
+    if start.startswith(b"\x1f\x8b"):
+        return _blocks(gzip.GzipFile(fileobj=file, mode="rb"))
+    if start.startswith(b"\xfd7zXZ\x00"):
+        return _streams(file, lzma.LZMADecompressor)
+    if _BZIP2.match(start):
+        return _streams(file, bz2.BZ2Decompressor)
+    if start.startswith(b"PK\x03\x04") and zipfile.is_zipfile(file):
+        return _zipped_table(zipfile.ZipFile(file), origin)
+    return None
+
+
+def _blocks(packed: IO[bytes] | gzip.GzipFile) -> Iterator[bytes]:
+    with packed:
+        while block := packed.read(BLOCK):
+            yield block
+
+
+def _streams(
+    file: IO[bytes], decompressor: Callable[[], bz2.BZ2Decompressor | lzma.LZMADecompressor]
+) -> Iterator[bytes]:
+    """Every stream in turn. `bz2.open` and `lzma.open` stop in silence at padding or a damaged stream."""
+    waiting = b""
+    while waiting := waiting or file.read(1 << 16):
+        if not (waiting := waiting.lstrip(b"\0")):
+            continue
+        stream = decompressor()
+        while not stream.eof:
+            if stream.needs_input and not (waiting := waiting or file.read(1 << 16)):
+                raise EOFError("it ends in the middle of a stream")
+            try:
+                block = stream.decompress(waiting, BLOCK)
+            except OSError as error:  # how bz2 reports damage
+                raise EOFError(error) from error
+            waiting = b""
+            yield block
+        waiting = stream.unused_data
+
+
+def _zipped_table(archive: zipfile.ZipFile, origin: Origin) -> Iterator[bytes] | None:
+    names = archive.namelist()
+    if any(map(_PART_OF_A_WORKBOOK.fullmatch, names)):
+        return None
+    tables = [name for name in names if not _NOT_A_TABLE.fullmatch(name)]
+    if not tables:
+        raise origin.error(f"this zip holds no table, only {quoted(names)}.")
+    if len(tables) > 1:
+        raise origin.error(f"this zip holds several files: {quoted(tables)}. Unpack it, and name one.")
+    try:
+        return _blocks(archive.open(tables[0]))
+    except RuntimeError as error:
+        raise origin.error(
+            "this zip needs a password, or a method that we lack. Unpack it yourself first."
+        ) from error

@@ -1,0 +1,77 @@
+"""What a table's first rows show of each column, against which a doubtful row is judged."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from rosenblatt.read.cells import is_gap, is_value
+
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[%‰$€£¥℃円人歳個件年]|°.?|deg.*|units?|([kcmµμndh]?([mglsvw]|pa|hz|mol)[23²³]?(/\w+)?)"
+    r"|h|min|sec|years?|days?|lbs?|ft|in|ppm|usd|eur|jpy",
+    re.I,
+)
+_UNKNOWN = re.compile(r"[<>≤≥#].*|unknown|missing|n\.?[da]\.?|tb[ad]|error|不明|欠測|なし", re.I)
+
+
+@dataclass(frozen=True)
+class Column:
+    numeric: bool  # mostly numbers or dates
+    repeats: bool  # a few values, many times each
+    counts: Counter[str]
+
+    @classmethod
+    def of(cls, cells: Sequence[str]) -> "Column":
+        filled = [cell for cell in cells if not is_gap(cell)]
+        counts = Counter(filled)
+        values = sum(count for cell, count in counts.items() if is_value(cell))
+        return cls(2 * values > len(filled), len(filled) >= 3 and 2 * len(counts) <= len(filled) + 1, counts)
+
+    def is_stray_word(self, cell: str) -> bool:
+        """Whether the cell is a word, in a column of numbers."""
+        return self.numeric and not is_gap(cell) and not is_value(cell)
+
+
+def columns_of(rows: Sequence[Sequence[str]], width: int) -> list[Column]:
+    return [Column.of([row[place] for row in rows]) for place in range(width)]
+
+
+def header_votes(row: Sequence[str], columns: Sequence[Column]) -> int:
+    """Each column votes on whether the row's cell is unlike its own: for a header, or against."""
+    numbered = counts_up([cell for cell in row if is_value(cell)])  # 0, 1, 2 or 2019, 2020
+    votes = 0
+    for cell, column in zip(row, columns, strict=True):
+        if not cell or not column.counts:
+            continue
+        if not column.numeric:
+            votes += -1 if cell in column.counts else column.repeats
+        elif not is_value(cell):
+            votes += not is_gap(cell)
+        elif not numbered:
+            votes -= 1
+        elif column.counts.total() >= 10:
+            unseen = column.repeats and cell not in column.counts
+            votes += unseen or not any(value.isdecimal() for value in column.counts)
+    return votes
+
+
+def describes_columns(row: Sequence[str], columns: Sequence[Column], after_units: bool = False) -> bool:
+    """Whether a row below the first gives units or further names: it has nothing in common with the data."""
+    pairs = [(cell, column) for cell, column in zip(row, columns, strict=True) if not is_gap(cell)]
+    if any(is_value(cell) if column.numeric else cell in column.counts for cell, column in pairs):
+        return False
+    words = {cell for cell, column in pairs if column.numeric and not _UNKNOWN.fullmatch(cell)}
+    words -= {cell for cell, column in pairs if cell in column.counts}
+    new_category = any(column.repeats and not column.numeric for _, column in pairs)
+    if not words:
+        return after_units and new_category and any(column.numeric for column in columns)
+    return len(words) > 1 or new_category or any(map(_UNIT.fullmatch, words))
+
+
+def counts_up(cells: list[str]) -> bool:
+    if len(cells) < 2 or not all(cell.isascii() and cell.isdecimal() and len(cell) < 9 for cell in cells):
+        return False
+    gaps = {int(b) - int(a) for a, b in pairwise(cells)}
+    return len(gaps) == 1 and (gaps == {1} or (len(cells) > 3 and min(gaps) > 0))
