@@ -58,6 +58,7 @@ def test_training_marks(kind, cells, form, mark, size):
     ("kind", "cells", "form", "message"),
     [
         ("number", ["200", "1.400"], TSV, r"line 3.*'1\.400'.*decimal='\.' or decimal=','"),
+        ("number", ["200", "1.400"], TSV | {"decimal": "."}, "line 3.*thousands"),
         ("number", ["1.400"], SEMICOLONS, "line 2.*thousands"),
         ("number", ["1,400"], TSV, "line 2.*thousands"),
         ("date", ["23/01/15", "24/11/05"], CSV, "line 2.*'23/01/15'.*dates='dmy' or dates='ymd'"),

@@ -222,12 +222,14 @@ def test_format_1_reads_as_it_did():
         "▲5": None,
         "5kg": None,
         "1万": None,
+        "1 200": 1200,
+        "(1 200)": None,
         "TRUE": None,
     }
     assert {cell: quantity(cell, format_1_notation("number", False)) for cell in numbers} == numbers
     assert quantity("TRUE", format_1_notation("number", True)) == 1
-    dates = {"13/01/55": 31058, "13/01/69": -353, "1970-01-02T06:00:59+09:00": 1.25, "1970-02": 31}
-    dates |= dict.fromkeys(["R5.1.2", "Jan-21", "March 2024", "2023/01/02(月)"])
+    dates = {"13/01/55": 31058, "13/01/69": -353, "1970-01-02T06:00:59+09:00": 1.25}
+    dates |= dict.fromkeys(["1970-02", "R5.1.2", "Jan-21", "March 2024", "2023/01/02(月)"])
     assert {cell: quantity(cell, format_1_notation("date", False)) for cell in dates} == dates
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import chain, groupby
 
 import polars as pl
@@ -106,14 +107,8 @@ class Vote:
         else:
             forms = cells[rows].str.replace(r"[ T][0-9]{1,2}:[0-9]{2}[0-9:.]*", " 0:00")
         table = pl.DataFrame({"form": forms, "row": rows})
-        # Format 1 reads 1.5 even among decimal commas, but that cell still votes for the point.
-        notation = (
-            Notation("number") if self.notation.format_1 and self.notation.kind == "number" else self.notation
-        )
         for form, times, row in table.group_by("form").agg(pl.len(), pl.min("row")).sort("row").iter_rows():
-            values = readings(form, notation)
-            ballot = frozenset(frozenset(m for m in values if values[m] == one) for one in values.values())
-            if ballot and frozenset(MARKS[notation.kind]) not in ballot:
+            if ballot := _ballot(form, self.notation):
                 self.ballots[ballot] += times
                 self.examples.setdefault(ballot, (int(batch.lines[start + row]), cells[row]))
                 if len(ballot) > 1:
@@ -150,6 +145,16 @@ class Vote:
         )
 
 
+@lru_cache(maxsize=1 << 14)
+def _ballot(form: str, notation: Notation) -> Ballot:
+    """Empty if the cell is unreadable, or the same under every mark."""
+    if notation.format_1 and notation.kind == "number":
+        notation = Notation("number")  # format 1 reads 1.5 even among commas, yet it votes for the point
+    values = readings(form, notation)
+    ballot = frozenset(frozenset(mark for mark in values if values[mark] == one) for one in values.values())
+    return ballot - {frozenset(MARKS[notation.kind])}
+
+
 def _reads(ballot: Ballot, mark: str) -> bool:
     return any(mark in way for way in ballot)
 
@@ -159,6 +164,8 @@ class FileVotes:
 
     def __init__(self, origin: Origin, notations: Mapping[str, Notation]) -> None:
         self.origin = origin
+        # Only comma-delimited and typed formats have a customary decimal mark.
+        self.customary = origin.decimal if origin.delimiter in (",", None) else None
         self.votes = {name: Vote(notation) for name, notation in notations.items() if notation.kind in MARKS}
         given = {"number": origin.decimal if origin.decimal_given else None, "date": origin.dates}
         self.marks = {name: mark for name, vote in self.votes.items() if (mark := given[vote.notation.kind])}
@@ -192,66 +199,67 @@ class FileVotes:
         return {name: vote for name, vote in self.votes.items() if name not in self.marks}
 
     def _decide(self, name: str, vote: Vote, pool: Vote) -> str | None:
-        """Narrow the marks down: by the column's cells, the file's other columns, the schema, and custom."""
+        """Narrow the marks down: by the file's cells, then by the schema, then by custom."""
+        marks = self._shown(vote, pool)
+        if len(marks) == 1:
+            return marks[0]
+        if self._are_stored_numbers(vote):
+            return "."
+        if vote.notation.mark in marks:
+            return vote.notation.mark
+        if "ymd" in marks and _cannot_be_year_first(vote.forms):
+            marks.remove("ymd")
+        if unclear := vote.left_open(marks):
+            if custom := self._custom(vote, marks):
+                return custom
+            raise self._question(name, marks, *min(vote.examples[ballot] for ballot in unclear))
+        if vote.ballots:  # any of them will do for this file, but the schema learns nothing
+            self.origin.marks[name] = marks[0]
+        return marks[0] if len(marks) == 1 else None
+
+    def _shown(self, vote: Vote, pool: Vote) -> list[str]:
+        """The marks that read the most cells of the column, and of those, the most of the other columns."""
         notation, marks = vote.notation, vote.leaders()
         is_number = notation.kind == "number"
-        usual = notation.mark or (self.origin.decimal if is_number and not notation.format_1 else None)
+        if is_number and notation.format_1 and (len(marks) == 1 or self._custom(vote, marks)):
+            return marks
+        usual = notation.mark or (self.customary if is_number else None)
         # One odd cell cannot change the value of the others. A format's custom is weaker than a schema.
         allowed = 0 if notation.mark else CELLS_PER_ODD_ONE
         if usual and usual not in marks and _is_odd(vote, marks[0], usual, vote, allowed):
             marks = [usual, *marks]
         else:  # in a file of one row, a cell of another column is not odd
             allowed = max(1, allowed)
-        if len(marks) > 1 and not (is_number and notation.format_1):
-            scores = pool.scores()
-            best = [mark for mark in marks if scores[mark] == max(scores[mark] for mark in marks)]
-            if not usual or usual in best or not _is_odd(pool, best[0], usual, vote, allowed):
-                marks = best
-        if len(marks) == 1:
-            return marks[0]
-        if is_number and self._are_stored_numbers(vote):
-            return "."
-        if notation.mark in marks:
-            return notation.mark
-        if "ymd" in marks and _cannot_be_year_first(vote.forms):
-            marks.remove("ymd")
-        if not (unclear := vote.left_open(marks)):
-            if (
-                len(marks) > 1 and vote.ballots
-            ):  # they agree here, but the next file must still be asked about
-                self.origin.marks[name] = marks[0]
-            return marks[0] if len(marks) == 1 else None
-        if custom := self._custom(vote, marks):
-            return custom
-        raise self._question(name, marks, *min(vote.examples[ballot] for ballot in unclear))
+        scores = pool.scores()
+        best = [mark for mark in marks if scores[mark] == max(scores[mark] for mark in marks)]
+        if usual and usual in marks and usual not in best and _is_odd(pool, best[0], usual, vote, allowed):
+            return marks
+        return best
 
     def _are_stored_numbers(self, vote: Vote) -> bool:
         """Whether the unclear cells may be a workbook's or JSON's numbers, which reach us as text."""
-        is_typed = self.origin.delimiter is None and self.origin.decimal == "."
-        return (
-            is_typed and bool(vote.forms) and all(re.fullmatch(r"-?\d+\.\d\d1", form) for form in vote.forms)
-        )
+        if self.origin.delimiter or not self.customary or not vote.forms:
+            return False
+        return all(re.fullmatch(r"-?\d+\.\d\d1", form) for form in vote.forms)  # they never end in 0
 
     def _custom(self, vote: Vote, marks: list[str]) -> str | None:
         if vote.notation.kind == "date":
-            return (
-                "dmy" if "dmy" in marks and all(re.match(DOTTED_DATE, form) for form in vote.forms) else None
-            )
-        if self.origin.decimal or self.origin.delimiter == ";" or any("," in form for form in vote.forms):
-            return self.origin.decimal
+            dotted = all(re.match(DOTTED_DATE, form) for form in vote.forms)
+            return "dmy" if dotted and "dmy" in marks else None
+        if self.customary or self.origin.delimiter == ";" or any("," in form for form in vote.forms):
+            return self.customary
         # Amounts with thousands separators would have some below a thousand, with no point.
         return "." if vote.notation.format_1 or not vote.has_whole_numbers else None
 
     def _question(self, name: str, marks: list[str], line: int, cell: str) -> InputError:
         if "." in marks:
-            doubt, keyword = "a decimal mark or a thousands separator", "decimal"
+            options = " or ".join(option("decimal", mark) for mark in marks)
+            doubt = f"a decimal mark or a thousands separator. Give {options}"
         else:
             parts = {"dmy": "the day", "mdy": "the month", "ymd": "the year"}
-            doubt, keyword = " or ".join(parts[mark] for mark in marks) + " first", "dates"
-        options = " or ".join(option(keyword, mark) for mark in marks)
-        return self.origin.error(
-            f"{quoted([cell])} could have {doubt}. Give {options}" + "." * (keyword == "dates"), line, name
-        )
+            options = " or ".join(option("dates", mark) for mark in marks)
+            doubt = f"{' or '.join(parts[mark] for mark in marks)} first. Give {options}."
+        return self.origin.error(f"{quoted([cell])} could have {doubt}", line, name)
 
 
 def _is_odd(evidence: Vote, mark: str, usual: str, column: Vote, allowed: int) -> bool:

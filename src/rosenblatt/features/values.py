@@ -111,7 +111,8 @@ _NUMBER = (
     r"(?:(?<=m)[23])?)?) *(?P<last_sign>-?)"
 )
 _FORMAT_1_NUMBER = (
-    r"(?:[+-]?\s*[$€£¥\\]\s*)?(?:[+-]?[0-9.,]+(?:[eE][+-]?[0-9]+)?|\([$€£¥]?[0-9.,]+\))(?:\s*[$€£¥円%])?"
+    r"(?:[+-]?\s*[$€£¥\\]\s*)?(?:[+-]?(?:[0-9.,]|(?<=[0-9])[ '’](?=[0-9]{3}))+(?:[eE][+-]?[0-9]+)?"
+    r"|\([$€£¥]?[0-9.,]+\))(?:\s*[$€£¥円%])?"
 )
 _EXACT = Context(prec=2 * LONGEST_CELL)
 
@@ -147,10 +148,10 @@ def number_parts(cell: str, format_1: bool = False) -> NumberParts | None:
         return None
     text = normalize("NFKC", cell)
     if format_1:
-        text = re.sub(r"(?<=[0-9])[ '’](?=[0-9]{3})", "", re.sub("[−–]", "-", text))
+        text = re.sub("[−–]", "-", text)
         if not re.fullmatch(_FORMAT_1_NUMBER, text):
             return None
-        text = re.sub(r"[$€£¥円%\\\s]", "", text)
+        text = re.sub(r"[$€£¥円%'’\\\s]", "", text)
     elif re.search("[0-9][²³¹⁰-⁻]", cell):  # 10² is not 102
         return None
     text = re.sub(r"(?<=[0-9])[ '’](?=[0-9]{3}(?![0-9]))", "", text.translate(_MINUSES))
@@ -255,7 +256,6 @@ _SPANS: dict[str, int | Fraction] = {
     "ns": Fraction(1, 10**9),
 }
 _DURATION = "".join(f"(?:{_AMOUNT} ?(?:{names}),? ?)?" for names in _SPANS)
-_FORMAT_1_MONTH = r"[12][0-9]{3}[-/年](?:0?[1-9]|1[0-2])月?"
 _FORMAT_1_DATE = (
     r"(?:(?P<short>[0-9]{2}-(?:[0-9]{1,2}|[a-z]{3})-[0-9])|(?P<day>[0-9]{4}-[a-z]{3}-[0-9]{1,2}"
     r"|[0-9]{4} ?[-/.年] ?[0-9]{1,2} ?[-/.月] ?[0-9]{1,2}日?"
@@ -272,7 +272,7 @@ def seconds(cell: object, notation: Notation, mark: str | None = None) -> int | 
     if len(written) >= LONGEST_CELL:
         return None
     text = normalize("NFKC", written).lower()
-    if notation.format_1 and not re.fullmatch(_FORMAT_1_MONTH, written):
+    if notation.format_1:
         if not (old := re.fullmatch(_FORMAT_1_DATE, text)):
             return None
         text = f"{old['day'] or '00' + old['short']} {old['time'] or ''}{old['half'] or ''}"
