@@ -3,6 +3,7 @@
 import random
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
 from decimal import Decimal
 from fractions import Fraction
@@ -227,6 +228,9 @@ def test_format_1_reads_as_it_did():
         "TRUE": None,
     }
     assert {cell: quantity(cell, format_1_notation("number", False)) for cell in numbers} == numbers
+    assert np.isnan(
+        quantities(batch(["(1 200)"] * 99), "x", replace(format_1_notation("number", False), mark="."))
+    ).all()
     assert quantity("TRUE", format_1_notation("number", True)) == 1
     dates = {"13/01/55": 31058, "13/01/69": -353, "1970-01-02T06:00:59+09:00": 1.25}
     dates |= dict.fromkeys(["1970-02", "R5.1.2", "Jan-21", "March 2024", "2023/01/02(月)"])

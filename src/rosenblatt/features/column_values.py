@@ -170,7 +170,9 @@ def _numbers_with_units(cells: pl.Series, notation: Notation, mark: str | None) 
 
     either = mark or "."
     spaced = rf"[0-9]{{1,3}}(?:{_SPACES}[0-9]{{3}})+(?:[{either}][0-9]+)?"
-    number = f"{DIGITS[mark]}|{spaced}" if mark else "[0-9]+"  # with no mark, only these are sure
+    number = DIGITS[mark] if mark else "[0-9]+"  # with no mark, only these are sure
+    if mark and not notation.format_1:  # where spaces depend on what surrounds them
+        number += f"|{spaced}"
     parts = cells.str.extract_groups(rf"^([^\pN.,]*)({number})((?:[^\pN.,][^\pN]*)?)$")
     before, digits, after = parts.struct.unnest()
     factors = _each(before + "1" + after, factor, pl.String)
