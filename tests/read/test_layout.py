@@ -71,6 +71,9 @@ def with_other_lines(kind, rows):
         "comments": [["# made by hand"], ["#v2"], NAMES, *a, ["# second day"], *b, ["# end"]],
         "many comments": [*([f"# remark {i}"] for i in range(120)), NAMES, *rows],
         "units": [NAMES, ["", "people", "(EUR)", ""], *rows],
+        "dashes for units": [NAMES, ["# units"], ["", "-", "-", ""], *rows],
+        "a fence": [["```csv"], NAMES, *rows, ["```"]],
+        "a source with commas": [NAMES, *rows, ["Source: survey", " 2020", " p. 3", " table 1"]],
         "a second header": [NAMES, ["Name", "Head count", "Turnover", "Class"], *rows],
         "a repeated header": [NAMES, *a, NAMES, *b],
         "a repeated title": [["Survey"], NAMES, *a, ["Survey"], NAMES, *b],
@@ -84,6 +87,7 @@ def with_other_lines(kind, rows):
 
 
 KINDS = ["comments", "many comments", "units", "a second header", "a repeated header", "a repeated title"]
+KINDS += ["dashes for units", "a fence", "a source with commas"]
 KINDS += ["total", "合計", "subtotals", "Summe and notes", "footnotes", "a closing sentence"]
 
 
@@ -130,6 +134,7 @@ def test_a_comment_with_as_many_commas_as_a_row(read):
         ["Acme", "", "", ""],
         ["Bank of New York and the East", "", "", ""],
         ["Note: Inc", "7", "12.5", "a"],
+        ["Note: Inc", "7", "12.5", "rare"],
         ["Core", "unknown", "missing", "a"],
         ["Core", "<5", "ND", ""],
         ["firm", "7", "12.5", "kind"],
@@ -149,6 +154,15 @@ def test_data_is_kept(read, row, form, place):
 def test_a_truncated_last_row_is_an_error(read, last, length):
     with pytest.raises(InputError, match=f"line {length + 2}: the row has"):
         read(text([NAMES, *firms(length)]) + last)
+
+
+def test_texts_that_start_as_remarks_do(read):
+    assert len(read("text,y\n# hello,a\nNote: call me,b\nTotal,a\nsum it,b\n")[1]) == 4
+
+
+def test_unquoted_decimal_commas_are_no_row_names(read):
+    with pytest.raises(InputError, match="line 2: the row has 3 cells"):
+        read("kg,y\n0,5,u\n2,25,v\n7,5,u\n")
 
 
 def test_the_rest_of_a_broken_cell_is_no_footnote(read):
@@ -243,6 +257,8 @@ TEXTS = model(["text", "y"], prose=True)
             "p,,\nq,9,9\np,1,1\n",
             [["p", "", ""], ["q", "9", "9"], ["p", "1", "1"]],
         ),
+        (model(["n", "a", "b", "y"]), "p,,\n", [["p", "", ""]]),
+        (model(["a", "b", "y"]), ",2\n", [["", "2"]]),
         (TEXTS, "win cash\nsee you\n", [["win cash"], ["see you"]]),
         (TEXTS, "text\nHi, you\nwin,cash\n", [["Hi, you"], ["win,cash"]]),
         (TEXTS, "Hi, you there\nWell, no\n", [["Hi, you there"], ["Well, no"]]),

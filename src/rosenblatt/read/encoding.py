@@ -38,7 +38,7 @@ def _sample(file: IO[bytes]) -> bytes:
         return block
     if b"\0" in block:  # in UTF-16 and UTF-32 it is the ASCII that shows the byte order
         fours = [four for four in re.findall(rb"(?s)....", block[:4096]) if four.count(0) > 1]
-        return b"".join(fours * 4) or block
+        return b"".join(fours * 4) if 100 * len(fours) > len(block[:4096]) else block
     distinct = dict.fromkeys(re.split(rb"[,;\t\r\n]", block + rest_of_line))
     cells = [cell for cell in distinct if not cell.isascii()]
     return b"\n" + b" ".join(cells * 2) + b"\n"  # twice, since chardet passes over a lone character
@@ -53,6 +53,8 @@ def _candidates(sample: bytes, trained: str | None) -> list[str]:
     def fitting(encodings: list[str]) -> list[str]:
         return [name for name in encodings if "\ufffd" not in sample.decode(name, "replace")]
 
+    if b"\0" in sample:
+        return ["utf-8"]  # in which a stray NUL is reported with its line
     letters = bytes_in(rb"[\x80-\xff]+")
     known = fitting([trained] if trained and not trained.lower().startswith("utf") else [])
     if known and letters < FEW_BYTES:

@@ -64,13 +64,15 @@ def find_layout(head: list[Row], options: ReadOptions, origin: Origin) -> Layout
     known = _known_header(rows, width, options, origin)
     start = _first_row(rows, width, options) if known is None else known
     (line, first), *body = rows[start:]
-    if _lacks_row_names(first, body, width):
+    if _lacks_row_names(first, body, width) and not _are_split_numbers(body, origin):
         first = [ROW_NAMES, *first]
         origin.notes.append(f"The header is one name short, so the first column is taken for {ROW_NAMES}.")
 
     whole = [cells for _, cells in body if len(cells) == width and not _is_lone_remark(cells)]
     used = [any(column) for column in zip((first + [""] * width)[:width], *whole, strict=True)]
     margin, end = (used.index(True), width - used[::-1].index(True)) if any(used) else (0, width)
+    if options.trained and known is None and len(options.trained.columns) - width in (0, 1):
+        margin, end = 0, width  # the model's columns, which a few rows may all leave empty
     advice = ""
     if len(first) != width and (len(first) < end or any(first[end:])):
         # The first row sets the width, so that the error names the first row that differs from it.
@@ -91,10 +93,10 @@ def find_layout(head: list[Row], options: ReadOptions, origin: Origin) -> Layout
     left_out = LeftOut(origin)
     for at, cells in rows[:start]:
         left_out.add("the title above the table", at, cells)
-    for at, cells in extra:
-        left_out.add("units or further names below the header", at, cells)
+    first_data = rows.index(extra[-1]) + 1 if extra else start + named
+    for row in rows[start + named : first_data]:
+        left_out.add("units or further names below the header" if row in extra else "comments", *row)
     left_out.report()
-    first_data = start + named + len(extra)
     names = column_names(first, origin) if named else [unnamed(place) for place in range(len(first))]
     first_line = rows[first_data][0] if first_data < len(rows) else head[-1][0] + 1
     remarks = Remarks(columns, [cells for _, cells in rows[:first_data]], left_out, advice)
@@ -197,10 +199,18 @@ def _lacks_row_names(first: list[str], body: list[Row], width: int) -> bool:
     return len(rows) == len(body) == 1 or (len(rows) > 1 and header_votes(rows[0], below) <= 0)
 
 
+def _are_split_numbers(body: list[Row], origin: Origin) -> bool:
+    """An unquoted decimal comma also makes each row one cell longer than the header."""
+    starts = [cells[:2] for _, cells in body if len(cells) > 1]
+    numbered = [cells[0] for cells in starts] == [str(n + 1) for n in range(len(starts))]
+    return origin.delimiter == "," and not numbered and all((a + b).isdecimal() for a, b in starts)
+
+
 def _rows_of_units(table: list[Row], body: list[Row], width: int) -> tuple[list[Row], list[Column]]:
     """The rows just below the first that describe the columns, and the columns below those."""
     data = [cells for _, cells in table if not is_comment(cells[0]) and (width == 1 or any(cells[1:]))]
     columns, extra = columns_of(data, width), list[Row]()
+    table, body = ([row for row in rows if not is_comment(row[1][0])] for rows in (table, body))
     for (line, cells), (next_line, _) in zip(table[:MAX_HEADER_ROWS], body, strict=False):
         if line != next_line or cells not in data[:1] or any(map(is_value, cells[1:])):
             break

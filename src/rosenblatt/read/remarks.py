@@ -19,7 +19,7 @@ from rosenblatt.read.totals import TOTAL, Totals
 
 _NOTE = (
     r"(?i:(data )?sources?|notes?|quelle|hinweis|anmerkung|fuente|nota|出典|資料|出所|備考) ?[:：]"
-    r"|[(（]?注[0-9０-９]*[)）:：.． ]|[※©†]|\*+[0-9]*\)? |[(\[]?[0-9a-z][)\]] "
+    r"|[(（]?注[0-9０-９]*[)）:：.． ]|[※©†]|```|\*+[0-9]*\)? |[(\[]?[0-9a-z][)\]] "
 )
 _NOT_A_COMMENT = re.compile(r"#([0-9]|N/A|[A-Z/0]+[!?]$)")  # a number, or a spreadsheet's error
 TEXT_COLUMNS_SEARCHED = 4  # for a word such as "Total"
@@ -34,7 +34,7 @@ class LeftOut:
         self.notes: dict[str, str] = {}
 
     def add(self, kind: str, line: int, cells: Sequence[str]) -> None:
-        self.lines.setdefault(kind, {})[line] = next(filter(None, cells), "")
+        self.lines.setdefault(kind, {})[line] = ", ".join(filter(None, cells))
 
     def report(self) -> None:
         for kind, lines in self.lines.items():
@@ -115,16 +115,19 @@ class Remarks:
         if _key(cells) in self.above:
             return "a repeated header"
         pairs = list(zip(row, self.columns, strict=True))
-        fits = ragged is None and any(_belongs(cell, column) for cell, column in pairs[1:])
+        own = not is_comment(text)  # whether the columns may have counted this very row
+        votes = [_vote(cell, column, own) for cell, column in pairs[1:]]
+        fits, clashes = ragged is None and 1 in votes and sum(votes) >= 0, -1 in votes
         misplaced = self.columns[0].is_stray_word(row[0])
         if ragged is None and not misplaced and (fits or self.prose or len(row) == 1):
             return None
+        bare = ragged is not None or clashes or not any(row[1:])
         if text.startswith(("#", "//", "% ")) and not _NOT_A_COMMENT.match(text):
             odd = (ragged is not None and not self.hashes) or any(c.is_stray_word(x) for x, c in pairs)
-            return "comments" if odd or is_comment(text) else None
+            return "comments" if odd or (is_comment(text) and bare) else None
         if re.search(TOTAL, text) and any(map(is_value, cells[1:])):
             return None
-        if (not fits or " " in text) and re.match(_NOTE, text):
+        if ((bare or misplaced) and re.match(_NOTE, text)) or (ragged and text.startswith("*")):
             self.last_footnote = line
             return "footnotes"
         if not fits and self._is_unmarked_footnote(line, cells, ragged is not None, set_apart):
@@ -169,8 +172,13 @@ def _key(row: Sequence[str]) -> tuple[str, ...]:
     return tuple(cell.lstrip("\ufeff").strip('"').lower() for cell in row if cell)
 
 
-def _belongs(cell: str, column: Column) -> bool:
-    return is_value(cell) if column.numeric else column.counts[cell] > 1
+def _vote(cell: str, column: Column, counted: bool) -> int:
+    """1 if the cell is like the rest of its column, -1 if it is out of place, and otherwise 0."""
+    if is_gap(cell):
+        return 0
+    if column.numeric:
+        return 1 if is_value(cell) else -1
+    return 1 if column.counts[cell] > counted else -column.repeats
 
 
 def _is_prose(column: Column) -> bool:
