@@ -11,7 +11,6 @@ from tables import GOOD
 import rosenblatt
 from rosenblatt.cli import main
 from rosenblatt.features.matching import open_matched
-from rosenblatt.read.options import ReadOptions
 
 
 @dataclass
@@ -44,7 +43,7 @@ def encoded():
     """The features that a model makes of a table's first batch."""
 
     def encode(model, data):
-        with open_matched(data, ReadOptions(), model.schema, model.encoder) as table:
+        with open_matched(data, {}, model.schema, model.encoder) as table:
             return next(table.batches())[1]
 
     return encode

@@ -11,7 +11,7 @@ from rosenblatt.base.arrays import Array, Matrix, dense, stack
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.labels import class_numbers
 from rosenblatt.base.linear import Linear, Scorer
-from rosenblatt.read.options import Data, ReadOptions
+from rosenblatt.read.options import Data
 from rosenblatt.show.draw.plot import PanelArtists, footnote, plain_text
 from rosenblatt.show.geometry.nonlinear import nonlinear_panel
 from rosenblatt.show.geometry.scene import Frame, Scene, choose_rows, linear_panel
@@ -81,7 +81,7 @@ def _from_table(model: Any, data: Data) -> tuple[Scorer, Matrix, Names]:
     """The scorer, matrix and names of a `Model`, which encodes the columns itself."""
     from rosenblatt.features.matching import open_matched  # loads Polars
 
-    with open_matched(data, ReadOptions(), model.schema, model.encoder) as table:
+    with open_matched(data, {}, model.schema, model.encoder) as table:
         X = stack([part for _, part in table.batches()])
     classes = [str(label) for label in model.classes]
     return model.classifier.learnt, X, Names(model.encoder.features, classes, "", *model.encoder.units())

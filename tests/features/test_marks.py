@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.features.column_values import quantities
+from rosenblatt.features.cells import quantities
 from rosenblatt.features.marks import settle_marks, with_marks_settled
 from rosenblatt.features.values import Notation
 from rosenblatt.read.table import Batch, Origin

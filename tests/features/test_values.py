@@ -15,7 +15,7 @@ import pytest
 
 from rosenblatt.base.errors import InputError
 from rosenblatt.features import values
-from rosenblatt.features.column_values import category_keys, exact_quantities, loose_keys, quantities
+from rosenblatt.features.cells import category_keys, exact_quantities, loose_keys, quantities
 from rosenblatt.features.values import Notation, category_key, exact_quantity, quantity
 from rosenblatt.model.migration import format_1_notation
 from rosenblatt.read.table import Batch, Origin
@@ -232,8 +232,14 @@ def test_format_1_reads_as_it_did():
         quantities(batch(["(1 200)"] * 99), "x", replace(format_1_notation("number", False), mark="."))
     ).all()
     assert quantity("TRUE", format_1_notation("number", True)) == 1
-    dates = {"13/01/55": 31058, "13/01/69": -353, "1970-01-02T06:00:59+09:00": 1.25}
-    dates |= dict.fromkeys(["1970-02", "R5.1.2", "Jan-21", "March 2024", "2023/01/02(月)"])
+    dates = {
+        "13/01/55": 31058,
+        "13/01/69": -353,
+        "1970-02": 31,
+        "1970年2月": 31,
+        "1970-01-02T06:00:59+09:00": 1.25,
+    }
+    dates |= dict.fromkeys(["R5.1.2", "Jan-21", "March 2024", "2023/01/02(月)"])
     assert {cell: quantity(cell, format_1_notation("date", False)) for cell in dates} == dates
 
 

@@ -29,4 +29,16 @@ def test_a_reloaded_model_is_the_same(tmp_path, data):
 @pytest.mark.parametrize("path", sorted(MODELS.glob("v1-*.json")), ids=lambda path: path.name)
 def test_a_format_1_file_is_saved_again_with_the_same_values(tmp_path, path):
     rosenblatt.load(path).save(tmp_path / "m.json")
-    assert json.loads((tmp_path / "m.json").read_bytes()) == json.loads(path.read_bytes())
+    old, new = (json.loads(file.read_bytes()) for file in (path, tmp_path / "m.json"))
+    assert (old.pop("version"), new["version"]) == (1, 2)
+    assert holds(new, old)
+    data = next(file for file in path.parent.glob(path.stem + ".*") if file.suffix in (".csv", ".svm"))
+    expected = path.with_suffix(".expected").read_text(encoding="utf-8").split()
+    assert rosenblatt.load(tmp_path / "m.json").predict(data).tolist() == expected
+
+
+def holds(new, old):
+    """Whether all that is in the old JSON is in the new."""
+    if isinstance(old, dict):
+        return all(holds(new[key], value) for key, value in old.items())
+    return len(new) == len(old) and all(map(holds, new, old)) if isinstance(old, list) else new == old

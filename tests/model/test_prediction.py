@@ -11,8 +11,8 @@ import rosenblatt
 @pytest.mark.parametrize("form", [dict, pd.Series])
 def test_one_named_row_is_predicted(and_gate, form):
     model = rosenblatt.load("and.json")
-    assert model.predict(form({"x2": 1, "x1": 1})).tolist() == ["1"]
-    assert model.predict(form({"x1": "10", "x2": "-50"})).tolist() == ["0"]
+    assert model.predict(form({"x2": 1, "x1": 1})).tolist() == [1]
+    assert model.predict(form({"x1": "10", "x2": "-50"})).tolist() == [0]
 
 
 def predictions(cli, path="shop.csv"):

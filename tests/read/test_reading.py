@@ -18,8 +18,9 @@ import xlsxwriter
 
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.limits import Sizes
-from rosenblatt.features.cells import numbers
-from rosenblatt.features.dates import dates
+from rosenblatt.features.cells import quantities
+from rosenblatt.features.marks import with_marks_settled
+from rosenblatt.features.values import Notation
 from rosenblatt.read.open import open_table
 from rosenblatt.read.options import ReadOptions
 
@@ -53,9 +54,11 @@ def save(tmp_path):
     return write
 
 
-def column_of(path, name, parse=numbers, **options):
+def column_of(path, name, kind="number", **options):
+    notation = Notation(kind)
     with open_table(path, ReadOptions(**options)) as table:
-        return [value for batch in table.batches(()) for value in parse(batch, name)]
+        batches = with_marks_settled(table.batches(()), {name: notation})
+        return [value for batch in batches for value in quantities(batch, name, notation)]
 
 
 def workbook(**sheets):
@@ -187,10 +190,9 @@ def test_an_unclear_decimal_mark(save):
 def test_an_unclear_date(save):
     path = save("x,y\n01/02/2024,a\n03/04/2024,b\n")
     with pytest.raises(InputError, match=r"line 2.*dates="):
-        column_of(path, "x", dates)
+        column_of(path, "x", "date")
     for order, day in [("dmy", date(2024, 2, 1)), ("mdy", date(2024, 1, 2))]:
-        with open_table(path, ReadOptions(dates=order)) as table:
-            assert dates(next(table.batches(())), "x")[0] == (day - date(1970, 1, 1)).days
+        assert column_of(path, "x", "date", dates=order)[0] == (day - date(1970, 1, 1)).days
 
 
 def test_an_unclear_header(save):

@@ -18,7 +18,7 @@ def test_several_files_are_matched_by_name(cli, tmp_path, how):
     for files in (parts, [write(frame, tmp_path / "all.csv")]):
         result = cli("train", *files, *how, "--holdout", 0, "--out", tmp_path / "m.json", "--json")
         assert result.json["rows"] == 900
-        weights.append(rosenblatt.load(tmp_path / "m.json").weights()["1"])
+        weights.append(rosenblatt.load(tmp_path / "m.json").weights()[1])
     assert weights[0] == pytest.approx(weights[1], rel=1e-4)
 
 

@@ -86,7 +86,7 @@ def test_rare_values_are_not_lost_to_the_sample(tmp_path):
         pl.all(),
     )
     model = train(write(frame, tmp_path / "d.csv"), stream=True, holdout=0, epochs=1)
-    assert model.encoder.left_out == {"same": "constant"}
+    assert model.schema.left_out == {"same": "constant"}
     assert {"number", "word = rare"} <= set(model.encoder.features)
 
 

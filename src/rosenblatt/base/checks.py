@@ -64,3 +64,10 @@ POSITIVE = Allowed("a finite number above 0", lambda value: is_number(value) and
 NOT_NEGATIVE = Allowed("a finite number from 0 up", lambda value: is_number(value) and value >= 0)
 NUMBERS = Allowed("a list of finite numbers", lambda value: is_list(value) and all(map(is_number, value)))
 FUNCTION = Allowed("a function", callable)
+
+
+def listed(given: Any) -> list[Any]:
+    """None, one item or several, as a list."""
+    return (
+        [] if given is None else list(given) if np.iterable(given) and not isinstance(given, str) else [given]
+    )

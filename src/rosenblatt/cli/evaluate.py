@@ -13,6 +13,7 @@ def evaluate(
     model: options.ModelFile,
     data: options.Data,
     label: Annotated[str | None, Option(help="The column of true classes. [default: as in training]")] = None,
+    categorical: options.Categorical = None,
     json: options.Json = False,
     **reading: Any,
 ) -> None:
@@ -21,7 +22,7 @@ def evaluate(
     from rosenblatt.model.model import load
 
     loaded = load(model)
-    scores = loaded.evaluate(data, label, **reading)
+    scores = loaded.evaluate(data, label, categorical=categorical, **reading)
     if json:
         print_json({
             "rows": scores.rows, "accuracy": scores.accuracy, "baseline": scores.baseline,

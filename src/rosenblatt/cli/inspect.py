@@ -28,5 +28,5 @@ def inspect(
         print_json(about | loaded.summary())
     else:
         print(f"A {loaded.kind} model that predicts {quoted([loaded.label])}: {quoted(loaded.classes, 20)}.")
-        print(printable(" ".join([loaded.encoder.describe(), *describe_left_out(loaded.encoder.left_out)])))
+        print(printable(" ".join([loaded.encoder.describe(), *describe_left_out(loaded.schema.left_out)])))
         print_weights(loaded, top or None, digits=8)  # enough for a year's weight to cancel against the bias

@@ -46,6 +46,9 @@ Label = Annotated[
     str | None, Option(help="The column of classes, by name or number from 1. [default: the last]")
 ]
 Features = Annotated[list[str] | None, Option(help="Use only these columns; repeat it, or use commas.")]
+Categorical = Annotated[
+    list[str] | None, Option(help="Read these columns as categories, even if they hold numbers.")
+]
 Drop = Annotated[list[str] | None, Option(help="Leave these columns out.")]
 
 Out = Annotated[Path | None, Option(help="Write to this file, not to standard output.")]

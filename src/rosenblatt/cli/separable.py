@@ -16,6 +16,7 @@ def separable(
     label: options.Label = None,
     features: options.Features = None,
     drop: options.Drop = None,
+    categorical: options.Categorical = None,
     classes: Annotated[
         list[str] | None, Option(help="Two classes to compare, as a,b; or one, against the rest.")
     ] = None,
@@ -34,7 +35,7 @@ def separable(
     from rosenblatt.workflows.separable import separable as prove
 
     findings = prove(
-        data, label, features=features, drop=drop, classes=classes,
+        data, label, features=features, drop=drop, categorical=categorical, classes=classes,
         margin=margin, blame=blame, kind=kind, time_limit=time_limit, plot=plot, **reading,
     )  # fmt: skip
     sys.set_int_max_str_digits(0)  # an exact proof can have more digits than Python prints by default

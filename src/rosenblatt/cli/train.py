@@ -15,6 +15,7 @@ def train(
     label: options.Label = None,
     features: options.Features = None,
     drop: options.Drop = None,
+    categorical: options.Categorical = None,
     test: Annotated[
         str | None,
         Option(
@@ -58,7 +59,7 @@ def train(
     if steps and model != "neuron":
         raise InputError("--steps goes only with --model neuron.")
     trained = train_model(
-        data, label, features=features, drop=drop, test=test, holdout=holdout,
+        data, label, features=features, drop=drop, categorical=categorical, test=test, holdout=holdout,
         model=model, epochs=epochs, seed=seed, stream=stream,
         out=out, gif=gif, html=html, plot=plot, steps=steps, diagnose=True,
         hidden=hidden, kernel=kernel, degree=degree, gamma=gamma, coef0=coef0, combine=combine,

@@ -1,22 +1,108 @@
-"""Reading cells as numbers and as categories, however people write them."""
+"""The rules of `values.py`, for a whole column.
+
+They run once for each distinct cell. Where nearly all cells differ, Polars first takes out the digits
+that it can cast, and the rules read what is left, which seldom differs.
+"""
+
+from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from rosenblatt.base.arrays import Array
-from rosenblatt.base.report import option
-from rosenblatt.read.cells import MISSING, WITH_COMMA, WITH_POINT, shown_mark
+from rosenblatt.features import values as rules
+from rosenblatt.features.values import DAY, DIGITS, MISSING, SEPARATORS, Notation
 from rosenblatt.read.table import Batch
 
-# Signs, units and spacing that do not change which number is meant.
-_RESPELLINGS = [
-    ("[−–]", "-"),
-    (r"^([+-]?)\s*[$€£¥\\]\s*", "${1}"),
-    (r"\s*[$€£¥円%]$", ""),
-    (r"^\([$€£¥]?([0-9.,]+)\)$", "-${1}"),
-    (r"([0-9])[ '’]([0-9]{3})", "${1}${2}"),
-    (r"([0-9])[ '’]([0-9]{3})", "${1}${2}"),
-]
+FEW_CELLS = 50  # so few are read sooner one by one
+_SPACES = "[ '’\u00a0\u202f]"
+_STAMP = (
+    r"^(?P<day>[^:午]*[ T])?(?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])"
+    r"(?::(?P<second>[0-5][0-9])(?:\.(?P<fraction>[0-9]{1,9}))?)?"
+    r"(?P<rest> ?[AaPp][Mm]|Z| UTC| ?[+-][0-9]{2}(?::?[0-9]{2})?)?$"
+)
+# The same days come back in every batch.
+_seconds = lru_cache(maxsize=1 << 16)(rules.seconds)
+
+
+def quantities(batch: Batch, column: str, notation: Notation) -> Array:
+    """The float nearest to each cell's exact value, or NaN. Infinity is left for the caller."""
+    return read_quantities(batch.cells[column], notation, _mark(batch, column, notation))
+
+
+def read_quantities(cells: pl.Series, notation: Notation, mark: str | None) -> Array:
+    """As `quantities`, under a given decimal mark or date order."""
+    if notation.kind == "number" and cells.dtype != pl.String:
+        if cells.dtype == pl.Float32 or cells.dtype.is_decimal():
+            cells = cells.cast(pl.String)  # so that 0.1 is the 0.1 of a text file
+        return _floats(cells) if _takes_bare_numbers(notation) else np.full(len(cells), np.nan)
+    cells = cells.cast(pl.String)
+    values = np.full(len(cells), np.nan)
+    if notation.kind == "number" and _takes_bare_numbers(notation):
+        if mark == "." or not cells.str.contains(".", literal=True).any():
+            values = _floats(cells)
+        if np.isnan(values).sum() == cells.null_count():
+            return values
+        values = values.copy()
+    steps = [_bare_numbers, _numbers_with_units] if notation.kind == "number" else [_stamps]
+    filled = cells.is_not_null().to_numpy()
+    for step in steps:
+        if len(rows := np.flatnonzero(np.isnan(values) & filled)) > FEW_CELLS:
+            values[rows] = step(cells[rows], notation, mark)
+    if len(rows := np.flatnonzero(np.isnan(values) & filled)):
+        rest = cells[rows]
+        if notation.kind == "date":
+            values[rows] = _floats(_each(rest, lambda cell: _days(cell, notation, mark), pl.Float64))
+        else:
+            values[rows] = _floats(_each(rest, lambda cell: rules.quantity(cell, notation, mark), pl.Float64))
+    return values
+
+
+def exact_quantities(batch: Batch, column: str, notation: Notation) -> Callable[[int], Fraction]:
+    """The exact value in a row, worked out when asked for. `quantities` is within half an ulp of it."""
+    cells, mark = batch.cells[column], _mark(batch, column, notation)
+    if cells.dtype != pl.String:
+        cells, mark = (cells.cast(pl.Int8) if cells.dtype == pl.Boolean else cells).cast(pl.String), "."
+    elif notation.kind == "number":
+        absurd = cells.str.contains(rules.HUGE_EXPONENT) | (cells.str.len_bytes() > rules.LONGEST_NUMBER)
+        if (
+            absurd.any()
+            and (absurd := absurd & pl.Series(~np.isnan(quantities(batch, column, notation)))).any()
+        ):
+            raise batch.error(f"{{}} {rules.TOO_LONG}", column, absurd)
+
+    def exact(row: int) -> Fraction:
+        try:
+            if (value := rules.exact_quantity(cells[int(row)], notation, mark)) is not None:
+                return value
+            cause = f"is not a {notation.kind}."
+        except OverflowError:
+            cause = rules.TOO_LONG
+        raise batch.error(f"{{}} {cause}", column, pl.Series(np.arange(len(cells)) == row))
+
+    return exact
+
+
+def category_keys(batch: Batch, column: str) -> pl.Series:
+    """Each cell's `category_key`, which is "" for an empty one."""
+    cells = batch.cells[column].cast(pl.String)
+    distinct = cells.drop_nulls().unique()
+    odd = distinct.filter(
+        (distinct.str.normalize("NFKC") != distinct)
+        | distinct.str.contains(r"^0[0-9]|\.0+$")
+        | distinct.is_in(list(rules.RESPELT_KEYS))
+    )
+    if len(odd):
+        cells = cells.replace(odd, pl.Series([rules.category_key(cell) for cell in odd.to_list()]))
+    return cells.fill_null("")
+
+
+def loose_keys(keys: pl.Series, notation: Notation) -> pl.Series:
+    return _each(keys, lambda key: rules.loose_key(key, notation), pl.String)
 
 
 def is_missing(cells: pl.Series) -> pl.Series:
@@ -25,88 +111,10 @@ def is_missing(cells: pl.Series) -> pl.Series:
     return cells.str.to_lowercase().is_in(MISSING).fill_null(True)
 
 
-def numbers(batch: Batch, column: str) -> pl.Series:
-    """The column as floats, with null for whatever is not a number. Infinity is left for the caller."""
-    cells = batch.cells[column]
-    if cells.dtype == pl.Float32:
-        cells = cells.cast(pl.String)  # so that 0.1 is the 0.1 of a text file
-    values = cells.cast(pl.Float64, strict=False)
-    if cells.dtype == pl.String and (values.null_count() > cells.null_count() or _mark(batch, column) != "."):
-        values = plain_numbers(batch, column).cast(pl.Float64, strict=False)
-    return values
-
-
-def numbers_or_truths(batch: Batch, column: str) -> pl.Series:
-    """As `numbers`, with a spreadsheet's TRUE and FALSE as 1 and 0."""
-    values = numbers(batch, column)
-    if not values.has_nulls():
-        return values
-    words = batch.cells[column].cast(pl.String).str.to_lowercase()
-    return values.fill_null(words.replace_strict({"true": 1.0, "false": 0.0}, default=None))
-
-
-def plain_numbers(batch: Batch, column: str) -> pl.Series:
-    """The column's text with every number written as Python would read it, and no digit changed."""
-    cells = batch.cells[column].cast(pl.String)
-    if (
-        _mark(batch, column) == "."
-        and cells.cast(pl.Float64, strict=False).null_count() == cells.null_count()
-    ):
-        return cells
-    distinct = cells.drop_nulls().unique()
-    distinct = distinct.filter((distinct.str.len_bytes() < 400) & distinct.str.contains(r"^\W*\d|^¥"))
-    spelt = _respell(distinct)
-    mark = _settle_mark(batch, column, distinct, spelt)
-    pattern, thousands = (WITH_POINT, ",") if mark == "." else (WITH_COMMA, ".")
-    fits = spelt.str.contains(pattern)
-    plain = (
-        spelt.filter(fits).str.replace_all(thousands, "", literal=True).str.replace(",", ".", literal=True)
-    )
-    return cells.replace(distinct.filter(fits), plain)
-
-
-def _respell(cells: pl.Series) -> pl.Series:
-    cells = cells.str.normalize("NFKC")
-    for pattern, replacement in _RESPELLINGS:
-        cells = cells.str.replace_all(pattern, replacement)
-    return cells
-
-
-def _mark(batch: Batch, column: str) -> str | None:
-    return batch.origin.marks.get(column, batch.origin.decimal)
-
-
-def _settle_mark(batch: Batch, column: str, typed: pl.Series, spelt: pl.Series) -> str:
-    origin = batch.origin
-    if not origin.decimal_given and column not in origin.marks and (shown := shown_mark(spelt)):
-        origin.marks[column] = shown
-    if mark := _mark(batch, column):
-        return mark
-    either = spelt.str.contains(WITH_POINT) & spelt.str.contains(WITH_COMMA) & spelt.str.contains("[.,]")
-    if either.any():
-        cause = (
-            f"{{}} could have a decimal mark or a thousands separator. "
-            f"Give {option('decimal', '.')} or {option('decimal', ',')}"
-        )
-        raise batch.error(cause, column, batch.cells[column].is_in(typed.filter(either).implode()))
-    return "."
-
-
-def category_keys(batch: Batch, column: str) -> pl.Series:
-    """The column as text that is the same however it was saved: 007, 7 and 7.0 agree, as do True and TRUE."""
-    cells = batch.cells[column].cast(pl.String)
-    distinct = cells.drop_nulls().unique()
-    keys = distinct.str.normalize("NFKC").str.replace(r"^0*([0-9]+?)(\.0+)?$", "${1}")
-    keys = keys.str.replace("^(True|TRUE)$", "true").str.replace("^(False|FALSE)$", "false")
-    keys = keys.str.replace(r"^(NA|N/A|#N/A|n/a|NaN|nan|NULL|null|\?|<NA>)$", "")
-    changed = keys != distinct
-    return cells.replace(distinct.filter(changed), keys.filter(changed)).fill_null("")
-
-
-def loosely(keys: pl.Series) -> pl.Series:
-    """Without letter case or a final full stop. Short codes are left alone, since Aa is not AA."""
-    plain = keys.str.to_lowercase().str.strip_suffix(".")
-    return plain.zip_with((plain.str.len_chars() > 2) | (plain == "no"), keys)
+def gap_words(cells: pl.Series) -> pl.Series:
+    """What stands where a quantity should, with "" for every way of writing "missing"."""
+    cells = cells.cast(pl.String)
+    return cells.set(is_missing(cells), "")
 
 
 def refuse_infinite(values: Array, batch: Batch, column: str) -> None:
@@ -115,7 +123,84 @@ def refuse_infinite(values: Array, batch: Batch, column: str) -> None:
         raise batch.error(cause, column, pl.Series(infinite))
 
 
-def gap_words(cells: pl.Series) -> pl.Series:
-    """What stands where a number should, with "" for every way of writing "missing"."""
-    cells = cells.cast(pl.String)
-    return cells.set(is_missing(cells), "")
+def _mark(batch: Batch, column: str, notation: Notation) -> str | None:
+    return batch.origin.marks.get(column, notation.mark)
+
+
+def _floats(cells: pl.Series) -> Array:
+    return cells.cast(pl.Float64, strict=False).to_numpy()
+
+
+def _each(cells: pl.Series, rule: Callable[[str], Any], dtype: type[pl.DataType]) -> pl.Series:
+    """The rule's answer for every cell, from one call for each distinct cell."""
+    distinct = cells.drop_nulls().unique()
+    answers = pl.Series([rule(cell) for cell in distinct.to_list()], dtype=dtype)
+    return cells.replace_strict(distinct, answers, default=None, return_dtype=dtype)
+
+
+@lru_cache
+def _takes_bare_numbers(notation: Notation) -> bool:
+    return rules.quantity(1, notation) is not None
+
+
+def _days(cell: str, notation: Notation, mark: str | None) -> float | None:
+    seconds = _seconds(cell, notation, mark)
+    return None if seconds is None else float(seconds / DAY)
+
+
+def _plain_digits(digits: pl.Series, mark: str) -> pl.Series:
+    return digits.str.replace_all(SEPARATORS[mark], "", literal=True).str.replace(",", ".", literal=True)
+
+
+def _bare_numbers(cells: pl.Series, notation: Notation, mark: str | None) -> Array:
+    if mark is None or not _takes_bare_numbers(notation):
+        return np.full(len(cells), np.nan)
+    fits = cells.str.contains(f"^-?(?:{DIGITS[mark]})$") & (cells.str.len_bytes() < rules.LONGEST_CELL)
+    return np.where(fits.to_numpy(), _floats(_plain_digits(cells, mark)), np.nan)
+
+
+def _numbers_with_units(cells: pl.Series, notation: Notation, mark: str | None) -> Array:
+    """What surrounds the digits gives a sign and a power of ten. The rules read it with 1 for the digits."""
+
+    def factor(cell: str) -> str | None:
+        if (text := rules.plain_number(cell, notation, mark)) is None:
+            return None
+        negative, digits, power = Decimal(text).normalize().as_tuple()
+        return f"{'-' if negative else '+'}e{power}" if digits == (1,) else None
+
+    either = mark or "."
+    spaced = rf"[0-9]{{1,3}}(?:{_SPACES}[0-9]{{3}})+(?:[{either}][0-9]+)?"
+    number = DIGITS[mark] if mark else "[0-9]+"  # with no mark, only these are sure
+    if mark and not notation.format_1:  # where spaces depend on what surrounds them
+        number += f"|{spaced}"
+    parts = cells.str.extract_groups(rf"^([^\pN.,]*)({number})((?:[^\pN.,][^\pN]*)?)$")
+    before, digits, after = parts.struct.unnest()
+    factors = _each(before + "1" + after, factor, pl.String)
+    plain = (
+        factors.str.head(1)
+        + _plain_digits(digits.str.replace_all(_SPACES, ""), either)
+        + factors.str.slice(1)
+    )
+    return np.where((cells.str.len_bytes() < rules.LONGEST_CELL).to_numpy(), _floats(plain), np.nan)
+
+
+def _stamps(cells: pl.Series, notation: Notation, mark: str | None) -> Array:
+    """A timestamp is the sum of its day, its hour in its zone, and its minutes and seconds."""
+    if not cells.str.contains(":", literal=True).any():
+        return np.full(len(cells), np.nan)
+    day, hour, minute, second, fraction, rest = cells.str.extract_groups(_STAMP).struct.unnest()
+    origin, scale = ("1970-01-01 ", DAY) if notation.kind == "date" else ("", 1)
+    days = _each(day.fill_null(""), lambda day: _seconds(day + "0:00", notation, mark), pl.Int64)
+    hours = hour + ":00" + rest.fill_null("")
+    whole = days + _each(hours, lambda hour: _seconds(origin + hour, notation, mark), pl.Int64)
+    whole += 60 * minute.cast(pl.Int64)
+    if notation.format_1:
+        return _floats(whole) / scale
+    whole += second.cast(pl.Int64).fill_null(0)
+    values = _floats(whole) / scale
+    nanoseconds = fraction.str.pad_end(9, "0").cast(pl.Int64)
+    if len(rows := ((nanoseconds > 0) & whole.is_not_null()).arg_true()):
+        # Python's integers divide with one rounding, however long they are.
+        pairs = zip(whole[rows].to_list(), nanoseconds[rows].to_list(), strict=True)
+        values[rows.to_numpy()] = [(seconds * 10**9 + part) / (scale * 10**9) for seconds, part in pairs]
+    return values

@@ -9,6 +9,7 @@ from rosenblatt.base.arrays import Array
 from rosenblatt.base.limits import HIGHEST_FEATURE_INDEX
 
 WEEKDAYS = ["Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday"]  # from 1970-01-01
+UNITS = {"number": "", "date": " (days since 1970)", "time": " (seconds)"}  # as a feature's name shows them
 Positive = Annotated[float, msgspec.Meta(gt=0)]
 
 
@@ -35,9 +36,13 @@ class Number(_Column, tag="number", frozen=True):
     center: float
     scale: Positive
     flags: list[str]
+    range: tuple[float, float] | None = None  # of the training data, if it is known
 
     def features(self) -> list[str]:
-        return [self.name, *(f"{self.name} = {flag or '(missing)'}" for flag in self.flags)]
+        return [
+            self.name + UNITS[self.kind],
+            *(f"{self.name} = {flag or '(missing)'}" for flag in self.flags),
+        ]
 
     def units(self) -> tuple[Array, Array]:
         center, scale = super().units()
@@ -51,11 +56,15 @@ class Number(_Column, tag="number", frozen=True):
 class Date(Number, tag="date", frozen=True):
     """A standardised number of days, and if `weekly`, the day of the week."""
 
-    weekly: bool
+    weekly: bool = False
 
     def features(self) -> list[str]:
         weekdays = [f"{self.name} = {day}" for day in WEEKDAYS if self.weekly]
-        return [f"{self.name} (days since 1970)", *super().features()[1:], *weekdays]
+        return [*super().features(), *weekdays]
+
+
+class Time(Number, tag="time", frozen=True):
+    """A standardised number of seconds: a time of day, or a duration."""
 
 
 class Category(_Column, tag="category", frozen=True):
@@ -103,7 +112,7 @@ class Indexed(_Column, tag="libsvm", frozen=True):
         _require_distinct(self.indices, self.centers, self.scales)
 
 
-Column = Number | Date | Category | FreeText | Indexed
+Column = Number | Date | Time | Category | FreeText | Indexed
 
 
 def _require_distinct(keys: list[str] | list[int], *beside: list[float]) -> None:

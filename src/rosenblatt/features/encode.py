@@ -1,32 +1,26 @@
 """From a batch of cells to a matrix of features."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 import polars as pl
 
 from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.report import option, warn
-from rosenblatt.base.text import count, quoted
-from rosenblatt.features.cells import (
-    category_keys,
-    gap_words,
-    loosely,
-    numbers,
-    numbers_or_truths,
-    refuse_infinite,
-)
-from rosenblatt.features.columns import Category, Column, Date, FreeText, Indexed, Number
-from rosenblatt.features.dates import days
+from rosenblatt.features.cells import category_keys, gap_words, loose_keys, quantities, refuse_infinite
+from rosenblatt.features.changes import ColumnChanges
+from rosenblatt.features.columns import Category, Date, FreeText, Indexed, Number
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.tokens import terms
+from rosenblatt.features.values import Notation
 from rosenblatt.read.table import Batch
 
 # So that a wild value, in standard deviations, cannot overflow float32 when it is multiplied.
 FARTHEST = 1e12
-MAX_WORDS_KEPT = 1000
+MAX_WARNINGS = 20
 
 
 class Entries(NamedTuple):
@@ -38,22 +32,26 @@ class Entries(NamedTuple):
 
 
 class BatchEncoder:
-    """Encodes the batches of one table, and counts the cells that it could not read."""
+    """Encodes the batches of one table, and notices where they differ from the training data."""
 
-    def __init__(self, encoder: Encoder, sources: Sequence[str] | None = None) -> None:
+    def __init__(
+        self, encoder: Encoder, notations: Mapping[str, Notation], sources: Sequence[str] = ()
+    ) -> None:
         """`sources` are the table's names for the encoder's columns, if they differ."""
-        self.encoder = encoder
+        self.encoder, self.notations = encoder, notations
         self.sources = sources or [column.name for column in encoder.columns]
-        self.unreadable: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.changes = [ColumnChanges(column) for column in encoder.columns]
 
     def __call__(self, batch: Batch) -> Matrix:
         encoder = self.encoder
         if encoder.raw:
-            return _raw_numbers(batch, self.sources)
+            return np.column_stack(
+                [self._raw(batch, *pair) for pair in zip(self.sources, self.changes, strict=True)]
+            )
         entries = (
             Entries(rows, start + places, values)
-            for column, source, start in zip(encoder.columns, self.sources, encoder.starts, strict=False)
-            for rows, places, values in self._entries(column, batch, source)
+            for source, changes, start in zip(self.sources, self.changes, encoder.starts, strict=False)
+            for rows, places, values in self._entries(batch, source, changes)
         )
         if not encoder.sparse:
             # Columns are written whole, which is faster into the transpose.
@@ -70,46 +68,43 @@ class BatchEncoder:
         return scipy.sparse.csr_array((values.astype(np.float32), where), shape=shape)
 
     def report(self) -> None:
-        """Warn of the cells that could not be read."""
-        for name, words in list(self.unreadable.items())[:10]:
-            commonest = quoted([word for word, _ in words.most_common(4)])
-            cells = count(words.total(), "cell")
-            warn(f"Column {quoted([name])}: {cells} could not be read and counted as missing ({commonest}).")
+        """Warn of what the model could not use, or had not seen the like of."""
+        sentences = [sentence for changes in self.changes for sentence in changes.sentences()]
+        for sentence in sentences[:MAX_WARNINGS]:
+            warn(sentence)
+        if len(sentences) > MAX_WARNINGS:
+            warn(f"There are {len(sentences) - MAX_WARNINGS:,} more warnings like these.")
 
-    def _entries(self, column: Column, batch: Batch, source: str) -> list[Entries]:
-        match column:
+    def with_ranges(self) -> Encoder:
+        """The encoder, with the range that each column of quantities has shown."""
+        columns = [
+            msgspec.structs.replace(seen.column, range=(seen.low, seen.high))
+            if seen.low <= seen.high
+            else seen.column
+            for seen in self.changes
+        ]
+        return replace(self.encoder, columns=columns)
+
+    def _entries(self, batch: Batch, source: str, changes: ColumnChanges) -> list[Entries]:
+        match column := changes.column:
             case Number():
-                return self._number(column, batch, source)
+                return _quantity(column, self.notations[column.name], batch, source, changes)
             case Category():
-                return [_category(column, batch, source)]
+                return [_category(column, self.notations[column.name], batch, source, changes)]
             case FreeText():
-                return [_text(column, batch, source)]
+                return [_text(column, batch, source, changes)]
             case Indexed():
-                return [_indexed(column, batch)]
+                return [_indexed(column, batch, changes)]
 
-    def _number(self, column: Number, batch: Batch, source: str) -> list[Entries]:
-        values = (days if isinstance(column, Date) else numbers)(batch, source).to_numpy()
-        with np.errstate(over="ignore"):
-            scaled = values / column.scale - column.center / column.scale
-        entries = []
-        if not max(scaled.max(), -scaled.min()) < FARTHEST:  # NaN comes this way too
-            refuse_infinite(values, batch, source)
-            scaled, gaps = np.nan_to_num(scaled).clip(-FARTHEST, FARTHEST), np.flatnonzero(np.isnan(values))
-            words = gap_words(batch.cells[source][gaps])
-            rows, places = _one_hot(words, pl.Series(column.flags, dtype=pl.String))
-            entries.append(Entries(gaps[rows], 1 + places))
-            self._count_unreadable(column.name, words.filter(~words.is_in(["", *column.flags])))
-        if isinstance(column, Date) and column.weekly:
-            rows = np.flatnonzero(~np.isnan(values))
-            entries.append(Entries(rows, 1 + len(column.flags) + np.floor(values[rows]).astype(np.int64) % 7))
-        return [Entries(slice(None), 0, scaled), *entries]
-
-    def _count_unreadable(self, name: str, cells: pl.Series) -> None:
-        if len(cells):
-            words = self.unreadable[name]
-            words.update(cells)
-            for word, _ in words.most_common()[MAX_WORDS_KEPT:]:  # a long file has no end of them
-                words["…"] += words.pop(word)
+    def _raw(self, batch: Batch, source: str, changes: ColumnChanges) -> Array:
+        """A column as it is, for the textbook neuron, which has no way to fill a gap."""
+        values = quantities(batch, source, self.notations[changes.column.name])
+        if not (finite := np.isfinite(values)).all():
+            advice = f"{option('model', 'neuron')} fills in nothing; the default does."
+            raise batch.error(f"{{}} is not a finite number. {advice}", source, pl.Series(~finite))
+        changes.add_quantities(batch, source, values)
+        changes.filled = changes.known = changes.known + len(batch)
+        return values
 
 
 def _one_hot(keys: pl.Series, known: pl.Series) -> tuple[Array, Array]:
@@ -121,43 +116,76 @@ def _one_hot(keys: pl.Series, known: pl.Series) -> tuple[Array, Array]:
     return rows, places.to_numpy()[rows]
 
 
-def _category(column: Category, batch: Batch, source: str) -> Entries:
+def _quantity(
+    column: Number, notation: Notation, batch: Batch, source: str, changes: ColumnChanges
+) -> list[Entries]:
+    values = quantities(batch, source, notation)
+    changes.add_quantities(batch, source, values)
+    with np.errstate(over="ignore"):
+        scaled = values / column.scale - column.center / column.scale
+    entries, empty, unknown = [], 0, 0
+    if not max(scaled.max(), -scaled.min()) < FARTHEST:  # NaN comes this way too
+        refuse_infinite(values, batch, source)
+        scaled, gaps = np.nan_to_num(scaled).clip(-FARTHEST, FARTHEST), np.flatnonzero(np.isnan(values))
+        words = gap_words(batch.cells[source][gaps])
+        rows, places = _one_hot(words, pl.Series(column.flags, dtype=pl.String))
+        entries.append(Entries(gaps[rows], 1 + places))
+        unreadable = np.flatnonzero(~words.is_in(["", *column.flags]))
+        changes.unknown.add(batch, gaps[unreadable], words[unreadable])
+        empty, unknown = int((words == "").sum()), len(unreadable)
+    changes.filled += len(batch) - empty
+    changes.known += len(batch) - empty - unknown
+    if isinstance(column, Date) and column.weekly:
+        rows = np.flatnonzero(~np.isnan(values))
+        entries.append(Entries(rows, 1 + len(column.flags) + np.floor(values[rows]).astype(np.int64) % 7))
+    return [Entries(slice(None), 0, scaled), *entries]
+
+
+def _category(
+    column: Category, notation: Notation, batch: Batch, source: str, changes: ColumnChanges
+) -> Entries:
     keys, known = category_keys(batch, source), pl.Series(column.values, dtype=pl.String)
-    spellings = dict(zip(loosely(known), known, strict=True))
-    unseen = keys.filter(~keys.is_in(known.implode())).unique()
-    respelt = loosely(unseen).replace_strict(spellings, default=unseen, return_dtype=pl.String)
-    return Entries(*_one_hot(keys.replace(unseen, respelt), known))
+    if len(unseen := keys.filter(~keys.is_in(known.implode())).unique()):
+        spellings = dict(zip(loose_keys(known, notation), known, strict=True))
+        respelt = loose_keys(unseen, notation).replace_strict(
+            spellings, default=unseen, return_dtype=pl.String
+        )
+        keys = keys.replace(unseen, respelt)
+    rows, places = _one_hot(keys, known)
+    unknown = (keys != "").to_numpy().copy()
+    changes.filled += int(unknown.sum())
+    changes.known += int(unknown[rows].sum())
+    unknown[rows] = False
+    changes.unknown.add(batch, np.flatnonzero(unknown), batch.cells[source].filter(unknown))
+    return Entries(rows, places)
 
 
-def _text(column: FreeText, batch: Batch, source: str) -> Entries:
+def _text(column: FreeText, batch: Batch, source: str, changes: ColumnChanges) -> Entries:
     vocabulary = pl.DataFrame({"term": column.terms, "idf": column.idf}).with_row_index("place")
     found = terms(batch.cells[source], column.by_characters).join(vocabulary, on="term")
     counted = found.group_by("row", "place").agg(pl.len(), pl.first("idf")).sort("row", "place")
     rows, places, counts, idf = (part.to_numpy() for part in counted)
     values = (1 + np.log(counts)) * idf
-    return Entries(rows, places, values / np.sqrt(np.bincount(rows, values**2))[rows])
+    lengths = np.sqrt(np.bincount(rows, values**2))
+    changes.filled += batch.cells[source].count()
+    changes.known += int(np.count_nonzero(lengths))
+    return Entries(rows, places, values / lengths[rows])
 
 
-def _indexed(column: Indexed, batch: Batch) -> Entries:
+def _indexed(column: Indexed, batch: Batch, changes: ColumnChanges) -> Entries:
     (centers, scales), matrix = column.units(), batch.matrix
-    kept, places = _one_hot(pl.Series(matrix.indices.astype(np.int64, copy=False)), pl.Series(column.indices))
-    rows, values = np.repeat(np.arange(len(batch)), np.diff(matrix.indptr))[kept], matrix.data[kept]
+    indices = pl.Series(matrix.indices.astype(np.int64, copy=False))
+    kept, places = _one_hot(indices, pl.Series(column.indices))
+    rows = np.repeat(np.arange(len(batch)), np.diff(matrix.indptr))
+    unseen = np.delete(np.arange(len(indices)), kept) if len(kept) < len(indices) else kept[:0]
+    unseen = unseen[matrix.data[unseen] != 0]
+    changes.unknown.add(batch, rows[unseen], indices[unseen])
+    changes.filled += len(batch)
+    changes.known += len(batch) - len(np.setdiff1d(rows[unseen], rows[kept]) if len(unseen) else ())
+    rows, values = rows[kept], matrix.data[kept]
     if centers.any():
         full = np.zeros((len(batch), len(centers)))
         full[rows, places] = values
         rows, places = (grid.ravel() for grid in np.indices(full.shape))
         values = (full - centers).ravel()
     return Entries(rows, places, (values / scales[places]).clip(-FARTHEST, FARTHEST))
-
-
-def _raw_numbers(batch: Batch, names: Sequence[str]) -> Array:
-    """The columns as they are, for the textbook neuron, which has no way to fill a gap."""
-    columns = [numbers_or_truths(batch, name).to_numpy() for name in names]
-    for name, values in zip(names, columns, strict=True):
-        if not (finite := np.isfinite(values)).all():
-            cause = (
-                f"{{}} is not a finite number. "
-                f"{option('model', 'neuron')} fills in nothing; the default does."
-            )
-            raise batch.error(cause, name, pl.Series(~finite))
-    return np.column_stack(columns)

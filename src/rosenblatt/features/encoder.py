@@ -15,6 +15,7 @@ ALWAYS_DENSE = 32  # features
 DESCRIPTIONS = {
     "number": "Numbers, standardised",
     "date": "Dates, as days",
+    "time": "Times, as seconds",
     "category": "Categories, one-hot",
     "text": "Text, as terms",
     "libsvm": "Scaled",
@@ -24,7 +25,6 @@ DESCRIPTIONS = {
 @dataclass(frozen=True)
 class Encoder:
     columns: list[Column]
-    left_out: dict[str, str]  # columns, with the reason for each
     raw: bool = False  # the numbers as they are, in float64 and with no gaps, for the textbook neuron
 
     @cached_property

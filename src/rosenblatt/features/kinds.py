@@ -1,205 +1,204 @@
-"""Deciding from a sample of rows what kind of column each one is."""
+"""Deciding what each column of a table holds: quantities, categories, text, or nothing to learn from."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 import polars as pl
 
-from rosenblatt.base.arrays import Array, Csr
-from rosenblatt.features.cells import category_keys, gap_words, is_missing, loosely, numbers, refuse_infinite
-from rosenblatt.features.columns import (
-    Category,
-    Column,
-    Date,
-    FreeText,
-    Indexed,
-    Number,
-)
-from rosenblatt.features.dates import days
-from rosenblatt.features.tokens import UNSPACED, terms
+from rosenblatt.base.arrays import Array
+from rosenblatt.features.cells import category_keys, is_missing, quantities
+from rosenblatt.features.marks import settle_marks
+from rosenblatt.features.notation import find_notation
+from rosenblatt.features.tokens import UNSPACED
+from rosenblatt.features.values import Notation
 from rosenblatt.read.table import Batch, unnamed
 
 CONSTANT, IDENTIFIER = "constant", "identifier"
-MAX_CATEGORIES, MAX_TERMS = 20_000, 200_000
-LEADING_ZERO = r"^0[0-9]+$"
+CATEGORY, TEXT = Notation("category"), Notation("text")
+# From this many rows up, values that all differ are too unlikely by chance to need a name that says so.
+MANY_ROWS = 100
+ALL_DIFFERENT = 0.95  # real tables have a few rows twice
+YEARS = range(1500, 2101)
+
+PADDED = r"^0[0-9]+$"
+CODE = r"^[A-Za-z0-9_#./:-]*[0-9][A-Za-z0-9_#./:-]*$"
 ID_NAME = re.compile(
-    r"(?i:(.*[\s_.-])?(id|uuid|guid)|id[\s_.-].*|row[\s_]?(number|num|no|names?)|unnamed: 0"
-    r"|__index_level_0__|番号|通し番号|連番|(学籍|出席|顧客|会員|受付|社員)番号)|.*[a-z]I[dD]|.*[^\x00-\x7f]ID"
+    r"(?i:(.*[\s_.-])?(id|uuid|guid)|id[\s_.-].*|row[\s_.]?(number|num|no|names?)|unnamed: 0"
+    r"|__index_level_\d+__|番号|通し番号|連番|(学籍|出席|顧客|会員|受付|社員|管理|整理|注文|伝票)番号)|.*[a-z]I[dD]|.*[^\x00-\x7f]ID"
+)
+CODE_NAME = re.compile(r"(?i:(.*[\s_.-]|zip|post|postal)?code|zip)|.*[a-z]Code|.*コード|郵便番号")
+# These may be measurements too (NO is a gas, and "prepaid" ends in id), so their values must number the rows.
+COUNTER_NAME = re.compile(
+    r"(.*[\s_./])?(index|idx|no|nr|num|number|serial|seq|obs|row|#|№)\.?|.{4,}id|.*番号|項番", re.IGNORECASE
 )
 
-# These may be measurements too (NO is a gas, and "paid" ends in id), so their values must count the rows.
-_COUNTER_NAME = re.compile(r"index|no\.?|#|row|.*id", re.IGNORECASE)
 
-
+@dataclass(frozen=True)
 class Sample:
-    """Some training rows, which may come from several batches and files."""
+    """Rows chosen at random from a table, which may come from several batches and files."""
 
-    def __init__(self, batches: Sequence[Batch], labels: Array) -> None:
-        self.batches, self.labels = batches, labels
-
-    def column(self, read: Callable[[Batch, str], pl.Series], name: str) -> pl.Series:
-        return pl.concat([read(batch, name) for batch in self.batches])
+    batches: Sequence[Batch]
+    labels: Array
 
     def text(self, name: str) -> pl.Series:
-        return self.column(lambda batch, name: batch.cells[name].cast(pl.String), name)
+        return pl.concat([batch.cells[name].cast(pl.String) for batch in self.batches])
+
+    def keys(self, name: str) -> pl.Series:
+        return pl.concat([category_keys(batch, name) for batch in self.batches])
+
+    def quantities(self, name: str, notation: Notation) -> Array:
+        return np.concatenate([quantities(batch, name, notation) for batch in self.batches])
 
 
-def learn_column(sample: Sample, name: str, wanted: bool) -> Column | str:
-    """The column's encoding, or why it is left out. One that the user asked for is never an identifier."""
-    named_id = not wanted and bool(ID_NAME.fullmatch(name))
-    if all(batch.cells[name].dtype == pl.Boolean for batch in sample.batches):
-        return _learn_words(sample, name, wanted, named_id)
-    values = sample.column(numbers, name).to_numpy()
-    if (flags := _flags_if_readable(sample, name, values)) is not None:
-        for batch in sample.batches if np.isinf(values).any() else ():
-            refuse_infinite(numbers(batch, name).to_numpy(), batch, name)
-        if not wanted and _is_identifier(sample, name, values, named_id):
-            return IDENTIFIER
-        if not _is_code(sample, name, values, named_id):
-            return _learn_number(Number, name, values, flags)
-    elif sample.text(name).str.contains(r"\d.*[-/. 年].*\d").mean():
-        values = sample.column(days, name).to_numpy()
-        if (flags := _flags_if_readable(sample, name, values)) is not None:
-            weekly = len(values) >= 100 and len(np.unique(np.floor(values[~np.isnan(values)]) % 7)) > 1
-            return _learn_number(Date, name, values, flags, weekly)
-    return _learn_words(sample, name, wanted, named_id)
+@dataclass(frozen=True)
+class KindFinder:
+    """Judges from a sample, and counts in the whole table whatever a sample would get wrong."""
 
+    sample: Sample
+    every_batch: Callable[[], Iterable[Batch]]
+    rows: int  # in the whole table
 
-def _flags_if_readable(sample: Sample, name: str, values: Array) -> list[str] | None:
-    """The gaps common enough to be features; None if too much of the column is not a value."""
-    gaps = np.flatnonzero(np.isnan(values))
-    if len(gaps) in (0, len(values)):
-        return None if len(gaps) else []
-    counts = dict(gap_words(sample.text(name)[gaps]).value_counts().iter_rows())
-    words, readable = sum(counts.values()) - counts.get("", 0), len(values) - len(gaps)
-    few_words = len(counts) - ("" in counts) <= 3
-    many_values = len(np.unique(values[~np.isnan(values)])) > 10
-    if words > readable / 9 and not (few_words and (words < readable or many_values)):
-        return None
-    return sorted(word for word, times in counts.items() if times >= max(3, len(values) / 100))
-
-
-def _learn_number(
-    kind: Callable[..., Column], name: str, values: Array, flags: list[str], *more: Any
-) -> Column | str:
-    known = values[~np.isnan(values)] if np.isnan(values.max()) else values
-    low, high = float(known.min()), float(known.max())
-    if low == high:
-        return kind(name, low, 1.0, flags, *more) if flags else CONSTANT
-    size = 2.0 ** (np.frexp(max(-low, high))[1] - 1)  # dividing by it keeps the squares in range
-    known = known / size
-    return kind(name, float(known.mean() * size), float(known.std() * size), flags, *more)
-
-
-def _is_identifier(sample: Sample, name: str, values: Array, named_id: bool) -> bool:
-    """Distinct whole numbers prove nothing, since prices are too. It takes a name, or the lack of one."""
-    if named_id:
-        known = values[~np.isnan(values)]
-        return _are_whole(known) and 2 * len(np.unique(known)) > len(known)
-    if name != unnamed(0) and not _COUNTER_NAME.fullmatch(name):
-        return False
-    if not _are_whole(values) or len(np.unique(values)) < len(values) or len(values) < 10:
-        return False
-    last_line = max(batch.lines.max() for batch in sample.batches)
-    counts_rows = bool(values.min() >= 0 and values.max() <= 1.25 * last_line)
-    has_header = unnamed(1) not in sample.batches[0].cells.columns
-    if has_header:  # R and pandas leave the name of their row numbers blank
-        return counts_rows
-    if counts_rows:
-        return _others_have_decimals(sample, name)
-    # Serial numbers are long, and say nothing of the class; in a class, their ranks would look random.
-    if len(values) < 100 or np.median(values) < 100_000:
-        return False
-    ranks, sizes = values.argsort().argsort() / len(values) - 0.5, np.bincount(sample.labels).clip(1)
-    drift = np.abs(np.bincount(sample.labels, ranks) / sizes)
-    spread = np.abs(np.bincount(sample.labels, np.abs(ranks) - 0.25) / sizes)
-    return bool(max(drift.max(), spread.max()) < 0.1) and _others_have_decimals(sample, name)
-
-
-def _are_whole(values: Array) -> bool:
-    return np.array_equal(values, np.rint(values))
-
-
-def _others_have_decimals(sample: Sample, name: str) -> bool:
-    """Whether the column stands out as the only one of whole numbers, beside many measurements."""
-    first = sample.batches[0]
-    others = [numbers(first, other).drop_nulls() for other in first.cells.columns[:40] if other != name]
-    measured = sum(bool((column != column.round()).any()) for column in others)
-    return measured >= max(8, len(others) - 1)
-
-
-def _is_code(sample: Sample, name: str, values: Array, named_id: bool) -> bool:
-    """Whether the numbers only name things, as postcodes do. 01 to 31 are taken as quantities."""
-    if named_id:
-        return _are_whole(values[~np.isnan(values)])
-    if any(batch.cells[name].dtype != pl.String for batch in sample.batches):
-        return False
-    text = sample.text(name)
-    repeated = 2 * text.n_unique() <= len(text)
-    return repeated and bool((text.str.contains(LEADING_ZERO) & (text.str.len_bytes() > 3)).any())
-
-
-def _learn_words(sample: Sample, name: str, wanted: bool, named_id: bool) -> Column | str:
-    keys = sample.column(category_keys, name)
-    filled = keys.filter(~is_missing(keys) & (keys != ""))
-    distinct = filled.n_unique()
-    if keys.n_unique() == 1:
-        return CONSTANT
-    unique = distinct >= 0.9 * len(keys)
-    codes = filled.str.contains(r"^[A-Za-z_#-]*[0-9][0-9_-]*$|^[0-9a-fA-F-]{8,}$").all()
-    if (named_id and 2 * distinct > len(keys)) or (unique and codes and len(keys) >= 20 and not wanted):
-        return IDENTIFIER
-    words = filled.str.count_matches(r"\s+") + 1 + filled.str.count_matches(f"[{UNSPACED}]") / 3
-    length = float(words.sum()) / max(1, len(filled))
-    if length >= 4:
-        is_text = distinct > min(30, len(filled) / 5)
-    else:  # phrases that seldom repeat would tell nothing as categories, however few they are
-        is_text = distinct > max(5 if length >= 1.5 else 30, len(filled) / 2)
-    if not is_text:
-        common = keys.rename("key").value_counts().sort(["count", "key"], descending=[True, False])
-        common = common.filter(loosely(common["key"]).is_first_distinct())  # the commonest spelling of each
-        return Category(name, sorted(common["key"].head(MAX_CATEGORIES)))
-    return _learn_text(sample, name, by_characters=length < 2)
-
-
-def _learn_text(sample: Sample, name: str, by_characters: bool) -> Column | str:
-    parts = [
-        terms(batch.cells[name], by_characters).unique()["term"].value_counts() for batch in sample.batches
-    ]
-    counts = pl.concat(parts).group_by("term").agg(pl.sum("count"))
-    if len(sample.labels) >= 200:  # a term seen once can only be memorised
-        counts = counts.filter(pl.col("count") > 1)
-    counts = counts.sort(["count", "term"], descending=[True, False]).head(MAX_TERMS).sort("term")
-    idf = 1 + np.log((1 + len(sample.labels)) / (1 + counts["count"].to_numpy()))
-    if not len(counts):
-        return "having no repeated words"
-    return FreeText(name, by_characters, counts["term"].to_list(), idf.round(4).tolist())
-
-
-def learn_indexed(matrices: Iterable[Csr]) -> Column | str:
-    """Holds one matrix at a time. Sums are in units of each feature's largest size, so none overflows."""
-    summaries, rows, entries = [], 0, 0
-    ratio = pl.col("size") / pl.col("size").max()
-    for matrix in matrices:
-        values = pl.DataFrame({"index": matrix.indices.astype(np.int64), "value": matrix.data})
-        values = values.filter(pl.col("value") != 0)
-        rows, entries = rows + matrix.shape[0], entries + len(values)
-        value = pl.col("value")
-        summaries.append(values.select("index", size=value.abs(), total=value.sign(), square=1.0))
-        merged = (
-            pl.concat(summaries)
-            .group_by("index")
-            .agg(pl.max("size"), (pl.col("total") * ratio).sum(), (pl.col("square") * ratio**2).sum())
+    def find(
+        self, names: Sequence[str], categorical: Collection[str], keep_identifiers: bool
+    ) -> tuple[dict[str, Notation], dict[str, str]]:
+        """The notation of each column that is used, and the reason for each that is left out."""
+        found = {
+            name: CATEGORY if name in categorical else self._quantity_or_code(name, keep_identifiers)
+            for name in names
+        }
+        found |= settle_marks(
+            self.every_batch(), {name: one for name, one in found.items() if one and one.is_quantity}
         )
-        summaries = [merged]
-    indices, sizes, totals, squares = (column.to_numpy() for column in summaries[0].sort("index"))
-    if not len(indices):
-        return CONSTANT
-    means, squares = totals / rows, squares / rows
-    if entries < rows * len(indices) / 2:
-        return Indexed("features", indices.tolist(), [0.0] * len(indices), sizes.tolist())
-    spreads = np.sqrt((squares - means**2).clip(0))
-    scales = np.where(spreads > 1e-7, spreads, 1) * sizes
-    return Indexed("features", indices.tolist(), (means * sizes).tolist(), scales.tolist())
+        notations, left_out = {}, {}
+        for name, notation in found.items():
+            notations[name] = notation or self._words(name)
+            if (
+                not keep_identifiers
+                and name not in categorical
+                and self._is_identifier(name, notations[name])
+            ):
+                left_out[name] = IDENTIFIER
+        # With nothing else to learn from, only a name is evidence enough.
+        if all(name in left_out or self.sample.keys(name).n_unique() == 1 for name in names):
+            left_out = {name: reason for name, reason in left_out.items() if ID_NAME.fullmatch(name)}
+        return {name: one for name, one in notations.items() if name not in left_out}, left_out
+
+    def _quantity_or_code(self, name: str, keep_identifiers: bool) -> Notation | None:
+        """None if the column holds words."""
+        notation = find_notation(self.sample.batches, name)
+        return (
+            CATEGORY
+            if notation and notation.kind == "number" and self._is_code(name, keep_identifiers)
+            else notation
+        )
+
+    def _is_code(self, name: str, keep_identifiers: bool) -> bool:
+        """Whether the numbers only name things: by the column's name, or by their leading zeros."""
+        named = ID_NAME.fullmatch(name) or CODE_NAME.fullmatch(name)
+        if keep_identifiers and ID_NAME.fullmatch(name) and self._distinct_share(name) > 0.5:
+            return False  # as categories, they could tell nothing of a new row
+        if not named and all(batch.cells[name].dtype != pl.String for batch in self.sample.batches):
+            return False
+        cells = self.sample.text(name).str.replace(r"\.0$", "")
+        digits = cells.filter(cells.str.contains("^[0-9]+$"))
+        if len(digits) < 0.9 * int(cells.str.contains("[0-9]").sum()) or not len(digits):
+            return False
+        # Months, days and minutes are padded to two digits.
+        widths = digits.str.len_bytes()
+        padded = int((digits.str.contains(PADDED) & (widths > 2)).sum())
+        return bool(named) or padded > len(digits) / 10 or (padded > 1 and widths.n_unique() == 1)
+
+    def _words(self, name: str) -> Notation:
+        """Text if the cells are long or seldom repeat, and otherwise a category."""
+        filled = self._filled_keys(name)
+        words = filled.str.count_matches(r"\s+") + 1 + filled.str.count_matches(f"[{UNSPACED}]") / 3
+        length = float(words.sum()) / max(1, len(filled))
+        if length >= 4:
+            is_text = filled.n_unique() > min(30, len(filled) / 5)
+        else:  # phrases that seldom repeat would tell nothing as categories, however few they are
+            is_text = filled.n_unique() > (5 if length >= 1.5 else 30) and self._distinct_share(name) > 0.5
+        return Notation("text", by_characters=length < 2) if is_text else CATEGORY
+
+    def _is_identifier(self, name: str, notation: Notation) -> bool:
+        if notation.is_quantity:
+            return notation.kind == "number" and not notation.unit and self._numbers_the_rows(name, notation)
+        if ID_NAME.fullmatch(name):
+            return self._distinct_share(name) > 0.5
+        named = CODE_NAME.fullmatch(name) or COUNTER_NAME.fullmatch(name) or self._has_blank_name(name)
+        filled = self._filled_keys(name)
+        if not (named or self.rows >= MANY_ROWS) or 2 * len(filled) < len(self.sample.labels):
+            return False
+        return (
+            filled.str.contains(CODE).sum() >= 0.9 * len(filled)
+            and self._distinct_share(name) >= ALL_DIFFERENT
+        )
+
+    def _numbers_the_rows(self, name: str, notation: Notation) -> bool:
+        """Whether, in each file, they are whole numbers that all differ and nearly fill their range.
+
+        Differing alone proves nothing, since prices do too.
+        """
+        named = bool(COUNTER_NAME.fullmatch(name)) or self._has_blank_name(name)
+        if not named and self.rows < MANY_ROWS:
+            return False
+        files = [list(same) for _, same in groupby(self.sample.batches, lambda batch: id(batch.origin))]
+        for batches in files:
+            if not _whole_and_distinct(quantities(batches[0], name, notation)[:200]):  # most columns end here
+                return False
+            values = np.concatenate([quantities(batch, name, notation) for batch in batches])
+            known, rows = values[~np.isnan(values)], len(values) * self.rows / len(self.sample.labels)
+            if not _whole_and_distinct(known) or len(known) < 0.9 * len(values):
+                return False
+            # R and pandas leave the name of their row numbers blank, and those may be a few of many.
+            fills = np.ptp(known) < 2 * rows and (
+                named or not (known.min() in YEARS and known.max() in YEARS)
+            )
+            if not (fills or self._has_blank_name(name) or self._are_serial_numbers(name, values)):
+                return False
+        return self._distinct_share(name) * len(files) >= ALL_DIFFERENT
+
+    def _has_blank_name(self, name: str) -> bool:
+        return name == unnamed(0) and unnamed(1) not in self.sample.batches[0].cells.columns
+
+    def _are_serial_numbers(self, name: str, values: Array) -> bool:
+        """Whether these are long numbers that open a table with no header, beside many measurements."""
+        first, labels = self.sample.batches[0], self.sample.labels
+        if name != unnamed(0) or len(values) != len(labels) or not np.median(values) >= 100_000:
+            return False
+        others = [first.cells[other].cast(pl.Float64, strict=False) for other in first.cells.columns[1:40]]
+        if sum(bool((column != column.round()).any()) for column in others) < max(8, len(others) - 1):
+            return False
+        # They say nothing of the class, so within a class their ranks look random.
+        ranks, sizes = values.argsort().argsort() / len(values) - 0.5, np.bincount(labels).clip(1)
+        return all(
+            np.abs(np.bincount(labels, part) / sizes).max() < 0.1 for part in (ranks, np.abs(ranks) - 0.25)
+        )
+
+    def _filled_keys(self, name: str) -> pl.Series:
+        keys = self.sample.keys(name)
+        return keys.filter(~is_missing(keys) & (keys != ""))
+
+    def _distinct_share(self, name: str) -> float:
+        """The number of different values for each filled cell of the whole table.
+
+        Values repeat less in a sample than in the whole, so the sample's values are counted there.
+        """
+        filled = self._filled_keys(name).rename("key")
+        share = filled.n_unique() / max(1, len(filled))
+        if self.rows == len(self.sample.labels) or share < 0.5:
+            return share
+        values, totals = filled.unique().to_frame(), np.zeros(filled.n_unique())
+        for batch in self.every_batch():
+            counts = category_keys(batch, name).rename("key").value_counts()
+            totals += (
+                values.join(counts, "key", "left", maintain_order="left")["count"].fill_null(0).to_numpy()
+            )
+        return float((1 / filled.replace_strict(values["key"], totals).to_numpy()).mean())
+
+
+def _whole_and_distinct(values: Array) -> bool:
+    known = values[~np.isnan(values)]
+    return np.array_equal(known, np.rint(known)) and len(np.unique(known)) >= ALL_DIFFERENT * len(known) > 0

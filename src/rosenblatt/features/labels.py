@@ -2,37 +2,50 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from decimal import Decimal
 
-import numpy as np
 import polars as pl
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.limits import MAX_CLASSES
 from rosenblatt.base.report import option, warn
 from rosenblatt.base.text import count, listing, quoted
-from rosenblatt.features.kinds import LEADING_ZERO
 from rosenblatt.features.schema import Label
-from rosenblatt.read.cells import MISSING
+from rosenblatt.features.values import MISSING
 from rosenblatt.read.table import Batch, Origin, name_key
 
 NO_LABEL, UNSEEN = -1, -2
+_NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,3})?")
+_CODE = re.compile(r"0[0-9]+")
+_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_PLAIN_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 
-def _value(label: Label) -> float | None:
-    try:
-        value = float(str(label).replace(",", "."))
-    except ValueError:
-        return None
-    return value if np.isfinite(value) else None
+def _value(label: Label) -> Decimal | None:
+    text = name_key(str(label)).replace("−", "-")
+    return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+
+
+def _loosely(label: Label) -> Hashable:
+    """The label without its letter case, a final full stop, or the way in which its number is written."""
+    text, value = name_key(str(label)), _value(label)
+    return {"true": 1, "false": 0}.get(text, text.removesuffix(".") or text) if value is None else value
+
+
+def _meaning(label: Label) -> Hashable:
+    """What all spellings of a label share. a is not A, 01 is not 1, and 1,000 may not be 1."""
+    text = str(label)
+    if text.isalpha() and len(text) == 1 and text.lower() != text.upper():
+        return "letter", text
+    return text if _CODE.fullmatch(text) or _MAYBE_THOUSANDS.fullmatch(text) else _loosely(label)
 
 
 def count_labels(
     batches: Iterable[Batch], column: str, counts: Counter[Label] | None = None
 ) -> Counter[Label]:
-    """Refuses as soon as there are too many."""
+    """How often each label occurs, as it is written. Refuses as soon as there are too many."""
     counts = Counter() if counts is None else counts
     for batch in batches:
         counts.update(dict(batch.cells[column].drop_nulls().rename("label").value_counts().iter_rows()))
@@ -41,47 +54,46 @@ def count_labels(
     return counts
 
 
-def find_classes(counts: Counter[Label], column: str, origin: Origin) -> list[Label]:
-    """The classes as typed, in order of value if they are numbers."""
-    values = {label: _value(label) for label in counts}
-    numeric = {label: value for label, value in values.items() if value is not None}
-    words = [label for label in counts if label not in numeric]
+def find_classes(written: Counter[Label], column: str, origin: Origin) -> dict[Label, int]:
+    """The classes and their sizes, in order of value if they are numbers. Each has its commonest spelling."""
+    spellings, counts = dict[Hashable, Label](), Counter[Label]()
+    for label in sorted(written, key=lambda label: (-written[label], len(str(label)), str(label))):
+        counts[spellings.setdefault(_meaning(label), label)] += written[label]
+    if len(counts) == 1 and all(str(label).isalpha() and len(str(label)) == 2 for label in written):
+        counts = written  # letter case is all that tells AA, Aa and aa apart
+    numeric = {label: value for label in counts if (value := _value(label)) is not None}
     # Among numbers, NA means that the label is missing. Among words or codes it may be North America.
-    codes = any(re.fullmatch(LEADING_ZERO, str(label)) for label in numeric)
-    if len(numeric) > 1 and not codes and all(str(word).lower() in MISSING for word in words):
+    codes = any(_CODE.fullmatch(str(label)) for label in numeric)
+    if (
+        len(numeric) > 1
+        and not codes
+        and all(str(word).lower() in MISSING for word in counts.keys() - numeric)
+    ):
         classes = sorted(numeric, key=lambda label: (numeric[label], str(label)))
     else:
         classes = sorted(counts, key=str)
-    rows, advice = counts.total(), f"Name the column of classes with {option('label')}."
-    fractional = any(not value.is_integer() for value in numeric.values())
+    if cause := _why_not_classes(classes, list(numeric.values()), counts):
+        raise origin.error(f"{cause} Name the column of classes with {option('label')}.", column=column)
+    whole = all(_PLAIN_WHOLE.fullmatch(str(label)) for label in classes)
+    return {int(label) if whole else label: counts[label] for label in classes}
+
+
+def _why_not_classes(classes: list[Label], numbers: list[Decimal], counts: Counter[Label]) -> str | None:
+    rows, fractional = counts.total(), any(value != value.to_integral_value() for value in numbers)
     scattered = len(classes) > max(4 if fractional else 20, rows / (2 if fractional else 4))
-    if 2 * len(numeric) > len(counts) and (scattered or len(classes) > (20 if fractional else MAX_CLASSES)):
-        cause = f"the label looks continuous: {len(classes):,} different numbers in {count(rows, 'row')}."
+    if 2 * len(numbers) > len(counts) and (scattered or len(classes) > (20 if fractional else MAX_CLASSES)):
         limit = f" The limit is {MAX_CLASSES:,} classes." if len(classes) > MAX_CLASSES else ""
-        raise origin.error(f"{cause}{limit} {advice}", column=column)
-    if len(classes) > MAX_CLASSES:
-        raise origin.error(f"it has more than the limit of {MAX_CLASSES:,} classes. {advice}", column=column)
-    if len(classes) > max(20, rows / 2):
-        raise origin.error(
-            f"most rows have a label of their own, so these are not classes. {advice}", column=column
+        return (
+            f"the label looks continuous: {len(classes):,} different numbers in {count(rows, 'row')}.{limit}"
         )
+    if len(classes) > MAX_CLASSES:
+        return f"it has more than the limit of {MAX_CLASSES:,} classes."
+    if len(classes) > max(20, rows / 2):
+        return "most rows have a label of their own, so these are not classes."
     if len(classes) < 2:
         found = f"only one class, {quoted(classes)}" if classes else "no labels"
-        raise origin.error(f"it has {found}, and at least two classes are needed. {advice}", column=column)
-    return classes
-
-
-def _loosely(label: Label) -> Any:
-    value = _value(label)
-    return name_key(str(label)).rstrip(".") if value is None else value
-
-
-def respellings(labels: Iterable[str], known: Collection[str]) -> dict[str, str]:
-    """The labels that are only another way to write a known one, as 1.0 is of 1."""
-    reader = LabelReader(list(known))
-    for label in labels:
-        reader.number(label, 1)
-    return {str(typed): str(taken) for typed, taken in reader.respelt.items()}
+        return f"it has {found}, and at least two classes are needed."
+    return None
 
 
 @dataclass
@@ -111,16 +123,19 @@ class LabelReader:
 
     def __post_init__(self) -> None:
         self._places = {str(label): place for place, label in enumerate(self.classes)}
-        self._alike: dict[Any, list[int]] = {}
+        self._alike: dict[Hashable, list[int]] = {}
         for place, label in enumerate(self.classes):
-            self._alike.setdefault(_loosely(label), []).append(place)
+            for same in (_meaning, _loosely):
+                self._alike.setdefault((same.__name__, same(label)), []).append(place)
 
     def number(self, label: Label, times: int) -> int:
+        """The class that this label names, however it is spelt, so long as that leaves no doubt."""
         if str(label) in self._places:
             return self._places[str(label)]
-        if len(alike := self._alike.get(_loosely(label), [])) == 1:
-            self.respelt[label] = self.classes[alike[0]]
-            return alike[0]
+        for same in (_meaning, _loosely):
+            if len(alike := self._alike.get((same.__name__, same(label)), [])) == 1:
+                self.respelt[label] = self.classes[alike[0]]
+                return alike[0]
         if str(label).lower() in MISSING:
             return NO_LABEL
         self.unseen[label] += times
@@ -136,7 +151,7 @@ class LabelReader:
         if self.respelt:
             typed = sorted(self.respelt, key=str)
             taken = quoted(self.respelt[label] for label in typed)
-            warn(f"The model never saw the labels {quoted(typed)}; they were read as {taken}.")
+            warn(f"The labels {quoted(typed)} were read as {taken}.")
         if self.unseen:
             rows = count(self.unseen.total(), "row")
             labels = quoted(sorted(self.unseen, key=str))

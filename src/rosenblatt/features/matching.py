@@ -1,34 +1,39 @@
 """Reading a new table for a trained model: its columns are matched with the model's, and then encoded."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from rosenblatt.base.arrays import Array, Matrix
+from rosenblatt.base.checks import listed
 from rosenblatt.base.report import note, option
 from rosenblatt.base.text import count, quoted
-from rosenblatt.features.columns import FreeText, Number
+from rosenblatt.features.columns import FreeText, Indexed
 from rosenblatt.features.encode import BatchEncoder
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.labels import NO_LABEL, LabelReader
+from rosenblatt.features.marks import with_marks_settled
 from rosenblatt.features.schema import Schema
 from rosenblatt.read.open import open_table
-from rosenblatt.read.options import Data, ReadOptions, TableFormat
+from rosenblatt.read.options import Data, ReadOptions
 from rosenblatt.read.table import Batch, Table
 
 
 @contextmanager
 def open_matched(
-    data: Data, options: ReadOptions, schema: Schema, encoder: Encoder
+    data: Data, reading: Mapping[str, Any], schema: Schema, encoder: Encoder
 ) -> Iterator["MatchedTable"]:
     """Open a table for a model. A few rows show little of their layout, so the schema settles any doubt."""
+    options = ReadOptions.of({key: value for key, value in reading.items() if key != "categorical"})
     one_text = [type(column) for column in encoder.columns] == [FreeText]
-    trained, needed = TableFormat(schema.columns, schema.named), [column.name for column in encoder.columns]
-    options = replace(options, trained=trained, needed=needed, prose=one_text)
+    options = replace(options, trained=schema.format, needed=list(schema.notations), prose=one_text)
     with open_table(data, options) as table:
-        yield MatchedTable(table, schema, encoder, one_text)
+        matched = MatchedTable(table, schema, encoder)
+        matched.require_categories(listed(reading.get("categorical")))
+        yield matched
 
 
 @dataclass(frozen=True)
@@ -36,20 +41,29 @@ class MatchedTable:
     table: Table
     schema: Schema
     encoder: Encoder
-    one_text: bool  # whether the model reads nothing but one column of text
 
     def batches(self, as_typed: Collection[str] = ()) -> Iterator[tuple[Batch, Matrix]]:
         """Each batch with its features. The cells of the columns `as_typed` stay text."""
-        table, sources = self.table, self._sources()
-        encode, rows = BatchEncoder(self.encoder, sources), 0
-        pairs = zip(sources, self.encoder.columns, strict=True)
-        numeric = {name for name, column in pairs if table.origin.decimal == "." and type(column) is Number}
-        for batch in table.read(numeric - set(as_typed)):
-            if self.one_text and not rows:
-                self._refuse_split_text(batch)
+        table, sources, columns = self.table, self._sources(), self.encoder.columns
+        encode, rows = BatchEncoder(self.encoder, self.schema.notations, sources), 0
+        if isinstance(columns[0], Indexed):
+            batches = _numbered_like(columns[0], table.read())
+        else:
+            notations = {
+                source: self.schema.notations[column.name]
+                for source, column in zip(sources, columns, strict=True)
+            }
+            notations = {source: notation for source, notation in notations.items() if notation.is_quantity}
+            plain = [source for source, one in notations.items() if one.kind == "number" and one.mark != ","]
+            numeric = table.plain_numbers([source for source in plain if source not in as_typed])
+            batches = with_marks_settled(table.read(numeric), notations)
+        for batch in batches:
             rows += len(batch)
             yield batch, encode(batch)
         table.report(rows)
+        if not any(changes.known for changes in encode.changes):
+            causes = "; ".join(changes.why_unusable() for changes in encode.changes[:3])
+            raise table.origin.error(f"the model can read nothing in any row: {causes}.")
         encode.report()
 
     def labelled(self, label: str | int | None = None) -> Iterator[tuple[Matrix, Array]]:
@@ -70,6 +84,14 @@ class MatchedTable:
                 f"{found}. The classes are {quoted(reader.classes)}.", column=column
             )
         reader.report(self.table.origin)
+
+    def require_categories(self, columns: Sequence[str | int]) -> None:
+        """Columns can be declared categories only in training. Later, that must agree with the schema."""
+        for name in self.table.find_all(columns):
+            for source, column in zip(self._sources(), self.encoder.columns, strict=True):
+                if source == name and column.kind != "category":
+                    cause = f"it was trained as a {column.kind}. Give {option('categorical')} to `train`."
+                    raise self.table.origin.error(cause, column=name)
 
     def _label_column(self, label: str | int | None) -> str:
         """The table's name for this column, or by default for the one that the model predicts."""
@@ -93,12 +115,12 @@ class MatchedTable:
         if table.sparse:
             return names
         if places := self._by_place():
-            if self.schema.named or table.named:
+            if self.schema.format.named or table.named:
                 note("Columns are matched by their place, because only one of the two tables has a header.")
             return [places[name] for name in names]
         if not table.named:
             found = f"it has no header and {count(len(table.columns), 'column')}"
-            needed = f"the model needs {len(self.schema.columns)}, or one fewer without the label"
+            needed = f"the model needs {len(self.schema.format.columns)}, or one fewer without the label"
             raise table.origin.error(f"{found}, but {needed}.")
         if missing := [name for name in names if table.match(name) is None]:
             raise table.origin.error(
@@ -109,19 +131,34 @@ class MatchedTable:
     def _by_place(self) -> dict[str, str]:
         """Pairs of our name and the table's, where a header is lacking and the widths agree."""
         table, schema = self.table, self.schema
-        if table.named and (schema.named or all(table.match(column.name) for column in self.encoder.columns)):
+        if table.named and (
+            schema.format.named or all(table.match(column.name) for column in self.encoder.columns)
+        ):
             return {}
-        for ours in (schema.columns, [name for name in schema.columns if name != schema.label]):
+        every = schema.format.columns
+        lone = list(schema.notations) if len(schema.notations) == 1 else []
+        for ours in (every, [name for name in every if name != schema.label], lone):
             if len(ours) == len(table.columns):
                 return dict(zip(ours, table.columns, strict=True))
         return {}
 
-    def _refuse_split_text(self, batch: Batch) -> None:
-        """A bare text with a comma in it passes for a label and a text, and would lose half its words."""
-        if self.table.named or (column := self._by_place().get(self.schema.label)) is None:
-            return
-        cells = batch.cells[column].cast(str)
-        split = cells.str.contains(" ") & ~cells.is_in([str(name) for name in self.schema.classes])
-        if split.all(ignore_nulls=False):
-            advice = f"If each line is one text, give {option('delimiter', 'tab')}."
-            raise batch.error(f"{{}} stands where the label was. {advice}", column, split)
+
+def _numbered_like(column: Indexed, batches: Iterator[Batch]) -> Iterator[Batch]:
+    """Some programs number libsvm's features from 0 and others from 1. Follow the training file."""
+    known, step, shift = np.array(column.indices), 1 if min(column.indices) else -1, None
+    for batch in batches:
+        indices = batch.matrix.indices
+        other_start = len(indices) > 0 and (indices.min() == 0) == (step == 1)
+        off_by_one = (
+            other_start
+            and 2 * np.isin(indices + step, known, invert=True).sum()
+            < np.isin(indices, known, invert=True).sum()
+        )
+        starts = f"its features are numbered from {int(step < 0)}, and the model's from {int(step > 0)}"
+        if shift is None:
+            shift = step if off_by_one else 0
+            batch.origin.notes += [f"Renumbered the file: {starts}."] * abs(shift)
+        elif off_by_one and not shift:
+            raise batch.origin.error(f"{starts}. Write both files in the same way.")
+        indices += shift
+        yield batch

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from rosenblatt.base.arrays import Array
-from rosenblatt.features.column_values import is_missing, read_quantities
+from rosenblatt.features.cells import is_missing, read_quantities
 from rosenblatt.features.values import MARKS, TRUTHS, Notation, is_currency, number_parts, quantity
 from rosenblatt.read.table import Batch
 

@@ -1,6 +1,9 @@
-"""`Schema`: what a model remembers of the table that it was trained on."""
+"""`Schema`: how a table is read. It is learnt once, from the training data, and saved with the model."""
 
 from dataclasses import dataclass
+
+from rosenblatt.features.values import Notation
+from rosenblatt.read.options import TableFormat
 
 Label = str | int | float | bool
 
@@ -9,5 +12,6 @@ Label = str | int | float | bool
 class Schema:
     label: str
     classes: list[Label]
-    columns: list[str]  # all of them, in order
-    named: bool  # whether the table had a header
+    format: TableFormat  # of the training file
+    notations: dict[str, Notation]  # for each column in use, what it holds and how that is written
+    left_out: dict[str, str]  # the other columns, with the reason for each

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,15 +12,19 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, replacing
 from rosenblatt.features.columns import Column, Indexed
 from rosenblatt.features.schema import Label
+from rosenblatt.features.values import Notation
 from rosenblatt.model.kinds import KINDS
+from rosenblatt.model.migration import format_1_notation
 
-FORMAT, VERSION = "rosenblatt-model", 1
+FORMAT, VERSION = "rosenblatt-model", 2
 
 
 class TrainingTable(msgspec.Struct):
     columns: list[str]
     named: bool
     left_out: dict[str, str]
+    delimiter: str | None = None
+    encoding: str | None = None
 
 
 class ModelFile(msgspec.Struct, kw_only=True):
@@ -32,6 +37,7 @@ class ModelFile(msgspec.Struct, kw_only=True):
     classes: list[Label]
     training: dict[str, Any]
     table: TrainingTable
+    schema: dict[str, Notation] = {}
     columns: Annotated[list[Column], msgspec.Meta(min_length=1)]
     features: list[str]
     fires_at_zero: bool
@@ -46,6 +52,18 @@ class ModelFile(msgspec.Struct, kw_only=True):
         libsvm = any(isinstance(column, Indexed) for column in self.columns)
         if self.columns[1:] if libsvm else {column.name for column in self.columns} - set(self.table.columns):
             raise ValueError("`columns` must be those of the table")
+        if self.version == 1 and not libsvm:  # it had no schema, and read each kind of column in one way
+            textbook = KINDS[self.model].textbook
+            self.schema = {
+                column.name: replace(
+                    format_1_notation(column.kind, textbook),
+                    by_characters=getattr(column, "by_characters", False),
+                )
+                for column in self.columns
+            }
+        kinds = {column.name: column.kind for column in self.columns if not libsvm}
+        if kinds != {name: notation.kind for name, notation in self.schema.items()}:
+            raise ValueError("`schema` must have the same columns and kinds as `columns`")
 
 
 class _Heading(msgspec.Struct):
@@ -83,7 +101,7 @@ def reading(path: PathLike) -> Iterator[ModelFile]:
         newer = f"its format, version {heading.version}, is newer than our {VERSION}"
         raise InputError(f"{path}: {newer}. Upgrade rosenblatt.")
     try:
-        if heading.version != VERSION:
+        if heading.version not in (1, VERSION):
             raise ValueError("`version` is unknown")
         yield msgspec.json.decode(data, type=ModelFile)
     except ValueError as error:

@@ -4,7 +4,7 @@ Polars is imported only when a table is read, so that loading and inspecting a m
 """
 
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -22,7 +22,7 @@ from rosenblatt.model.classifier import Classifier
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.layers import named_layers
-from rosenblatt.read.options import Data, ReadOptions
+from rosenblatt.read.options import Data, TableFormat
 
 if TYPE_CHECKING:
     from rosenblatt.features.matching import MatchedTable
@@ -33,7 +33,8 @@ class Model:
     """A trained model: the schema reads a table, the encoder makes features, and the classifier scores them.
 
     Its methods take a path, a pandas or Polars frame, a dict of columns or a list of rows. Their further
-    keywords say how to read a file: `encoding`, `delimiter`, `header`, `decimal`, `dates` and `sheet`.
+    keywords say how to read a file: `encoding`, `delimiter`, `header`, `header_line`,
+    `decimal`, `dates` and `sheet`.
 
     Attributes
     ----------
@@ -100,7 +101,8 @@ class Model:
             label=schema.label,
             classes=schema.classes,
             training=self.training,
-            table=file.TrainingTable(schema.columns, schema.named, encoder.left_out),
+            table=file.TrainingTable(left_out=schema.left_out, **asdict(schema.format)),
+            schema=schema.notations,
             columns=encoder.columns,
             features=encoder.features,
             fires_at_zero=classifier.fires_at_zero,
@@ -116,7 +118,7 @@ class Model:
     def _open(self, data: Data, reading: dict[str, Any]) -> AbstractContextManager["MatchedTable"]:
         from rosenblatt.features.matching import open_matched
 
-        return open_matched(data, ReadOptions.of(reading), self.schema, self.encoder)
+        return open_matched(data, reading, self.schema, self.encoder)
 
 
 def load(path: PathLike) -> Model:
@@ -136,11 +138,12 @@ def load(path: PathLike) -> Model:
     """
     with file.reading(path) as saved:
         kind, table, classes = KINDS[saved.model], saved.table, len(saved.classes)
-        encoder = Encoder(saved.columns, table.left_out, kind.textbook)
+        encoder = Encoder(saved.columns, kind.textbook)
         if encoder.features != saved.features:
             raise ValueError("`features` must be those of the columns")
         stored = msgspec.json.decode(saved.learnt, type=kind.stored)
         learnt = stored.scorer(neuron_count(classes), len(encoder.features))
-    schema = Schema(saved.label, saved.classes, table.columns, table.named)
+    format_ = TableFormat(table.columns, table.named, table.delimiter, table.encoding)
+    schema = Schema(saved.label, saved.classes, format_, saved.schema, table.left_out)
     classifier = Classifier(learnt, classes, saved.fires_at_zero, saved.exact)
     return Model(saved.model, schema, encoder, classifier, saved.training)

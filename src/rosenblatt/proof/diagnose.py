@@ -52,4 +52,5 @@ def average_of(rows: Sequence[object], unit: str = "row") -> str:
 def why_not(sides: list[tuple[str, list[int]]], unit: str) -> str:
     """A witness in a sentence, given the rows of each of its two classes."""
     below, above = (f"{average_of(rows, unit)} ({listing([name])})" for name, rows in sides)
-    return f"{below[0].upper()}{below[1:]} equals {above}, and {BOTH_SIDES}."
+    alike = f"{below} and {above} are alike in the features used"
+    return f"{alike[0].upper()}{alike[1:]}, and {BOTH_SIDES}."

@@ -19,7 +19,7 @@ import polars as pl
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.limits import LONGEST_LINE, MAX_COLUMNS
-from rosenblatt.read.cells import LOST_AS_A_FLOAT, is_comment, looks_like_number, shown_mark
+from rosenblatt.read.cells import LOST_AS_A_FLOAT, is_comment
 from rosenblatt.read.delimiter import DELIMITERS, ONE_COLUMN, find_delimiter, split_at_gaps
 from rosenblatt.read.layout import Row, find_layout
 from rosenblatt.read.options import ReadOptions
@@ -70,11 +70,6 @@ class _Reader:
             self.origin.decimal = "." if self.delimiter == "," else None
         self.head_rows = list(islice(self._rows(sample, 1), above + HEAD_ROWS))
         self.layout = find_layout(self.head_rows, options, self.origin)
-        if not self.origin.decimal_given and self.origin.decimal is None:
-            cells = [cell.strip() for _, row in self.head_rows for cell in row[:500]]
-            self.origin.decimal = shown_mark(pl.Series(filter(looks_like_number, cells), dtype=pl.String))
-        if self.origin.decimal is None and self.delimiter != ";" and not re.search(r"\d,\d{3}", sample):
-            self.origin.decimal = "."
         self.width = self.layout.margin + len(self.layout.names) + self.layout.spare
         line = max(map(len, lines[: above + HEAD_ROWS]))
         usual = min(self.batch_bytes, MAX_BATCH_ROWS * line)

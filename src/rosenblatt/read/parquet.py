@@ -1,5 +1,6 @@
 """Parquet files, with what pandas adds to them: an index, periods and fixed time zones."""
 
+import io
 import json
 import os
 import re
@@ -25,6 +26,10 @@ WEEKDAYS = ["SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"]
 
 
 def read_parquet(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table:
+    file = io.FileIO(
+        file.fileno(), closefd=False
+    )  # Polars reads from where the descriptor is, not the buffer
+
     def guarded(read: Callable[[], Any]) -> Any:
         try:
             file.seek(0)

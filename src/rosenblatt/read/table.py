@@ -134,9 +134,7 @@ class Table:
 
     def report(self, rows: int, more: str = "") -> None:
         """Say what was read, and warn of what was passed over."""
-        form = (
-            self.form + ", no header" * (not self.named) + ", decimal commas" * (self.origin.decimal == ",")
-        )
+        form = self.form + ", no header" * (not self.named)
         note(f"Read {count(rows, 'row')} from {self.origin.name} ({form}).{more}")
         for text in self.origin.notes:
             warn(text)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
-from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,9 +13,8 @@ from rosenblatt.base.limits import Sizes
 from rosenblatt.base.report import progress
 from rosenblatt.base.spool import Spool
 from rosenblatt.base.text import count, quoted
-from rosenblatt.features.kinds import LEADING_ZERO
 from rosenblatt.features.labels import LabelReader, count_labels, find_classes
-from rosenblatt.features.schema import Schema
+from rosenblatt.features.schema import Label
 from rosenblatt.read.open import open_table
 from rosenblatt.read.options import Data, ReadOptions
 from rosenblatt.read.table import Batch, Origin, Table
@@ -71,7 +69,7 @@ class BatchSpool:
 class Dataset:
     table: Table
     roles: Roles
-    schema: Schema
+    classes: list[Label]
     batches: list[Batch] | BatchSpool
     class_sizes: Array
     rows_read: int  # those with no label too
@@ -83,7 +81,7 @@ class Dataset:
 
     def rows(self, stage: str, reader: LabelReader | None = None) -> Iterator[Rows]:
         """One pass over the labelled rows, shown as this stage of the progress."""
-        reader, start = reader or LabelReader(self.schema.classes), 0
+        reader, start = reader or LabelReader(self.classes), 0
         for batch in self.batches:
             labels = reader.read(batch, self.roles.label)
             labelled = labels >= 0
@@ -114,8 +112,9 @@ def read_dataset(
     if not on_disk:
         require_memory(table.size * LEAST_MEMORY_PER_BYTE, table.origin)
     as_floats = table.size >= sizes.large_file and not as_typed
+    quantities = [name for name in roles.features if name not in roles.categorical]
     counts, rows, text_bytes, still_needed = count_labels([], roles.label), 0, 0, 0
-    for batch in table.read(_plain_numbers(table, roles) if as_floats else set()):
+    for batch in table.read(table.plain_numbers(quantities) if as_floats else ()):
         count_labels([batch], roles.label, counts)
         batches.append(
             replace(batch, cells=batch.cells[[roles.label]]) if table.sparse and as_floats else batch
@@ -128,20 +127,6 @@ def read_dataset(
             require_memory(still_needed, table.origin)
     classes = find_classes(counts, roles.label, table.origin)
     table.report(rows, f" Label: {quoted([roles.label])}, with {count(len(classes), 'class', 'classes')}.")
-    schema = Schema(roles.label, classes, table.columns, table.named)
     return Dataset(
-        table, roles, schema, batches, np.array([counts[k] for k in classes]), rows, text_bytes, sizes
+        table, roles, list(classes), batches, np.array(list(classes.values())), rows, text_bytes, sizes
     )
-
-
-def _plain_numbers(table: Table, roles: Roles) -> set[str]:
-    """The features that start with nothing but plain numbers."""
-    if table.head is None or table.origin.decimal != ".":
-        return set()
-    head = table.head().cells
-    cells = pl.concat([head[name] for name in roles.features])  # one pass, however many columns
-    shape = len(roles.features), len(head)
-    plain = cells.cast(pl.Float64, strict=False).is_not_null() & ~cells.str.contains(LEADING_ZERO)
-    found = plain.to_numpy().reshape(shape).sum(axis=1)
-    filled = cells.is_not_null().to_numpy().reshape(shape).sum(axis=1)
-    return set(compress(roles.features, (found == filled) & (filled > 0)))

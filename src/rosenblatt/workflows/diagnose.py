@@ -8,7 +8,7 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.result import Diagnosis
 from rosenblatt.base.text import quoted
 from rosenblatt.features.columns import Date, FreeText
-from rosenblatt.features.encoder import Encoder
+from rosenblatt.model.model import Model
 from rosenblatt.proof.diagnose import MAX_CELLS, diagnose, why_not
 from rosenblatt.workflows.dataset import Dataset
 from rosenblatt.workflows.exact import ExactTable
@@ -17,9 +17,10 @@ from rosenblatt.workflows.sampling import Split
 MAX_FEATURES = 200
 
 
-def diagnose_training(dataset: Dataset, split: Split, encoder: Encoder) -> Diagnosis | None:
+def diagnose_training(dataset: Dataset, split: Split, model: Model) -> Diagnosis | None:
     """None, and soon, if the table is large or nothing is proved."""
-    width, names = len(encoder.features), [str(name) for name in dataset.schema.classes]
+    encoder = model.encoder
+    width, names = len(encoder.features), [str(name) for name in dataset.classes]
     large = (
         width > MAX_FEATURES
         or len(dataset) * width > MAX_CELLS
@@ -30,7 +31,7 @@ def diagnose_training(dataset: Dataset, split: Split, encoder: Encoder) -> Diagn
         return None
     try:
         rows = list(split.training(dataset.rows("Proving")))
-        table = ExactTable.of(dataset, rows, {column.name: column for column in encoder.columns})
+        table = ExactTable.of(rows, model.schema, dataset.table.origin)
     except InputError:  # a number too long to work with exactly must not spoil a finished run
         return None
     complete = np.flatnonzero(table.complete)

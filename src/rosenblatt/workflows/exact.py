@@ -1,9 +1,11 @@
-"""From a table to exact problems. Numbers stay as they were typed: nothing is standardised or filled in."""
+"""From a table to exact problems. Values stay as they were typed: nothing is standardised or filled in."""
 
+from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import accumulate
 from typing import Self
 
 import numpy as np
@@ -12,26 +14,27 @@ import polars as pl
 from rosenblatt.base.arrays import Array, Matrix, dense
 from rosenblatt.base.report import note, option, warn
 from rosenblatt.base.text import count, listing
-from rosenblatt.features.cells import category_keys, numbers, plain_numbers, refuse_infinite
-from rosenblatt.features.columns import Column, Date, FreeText, Number
-from rosenblatt.features.dates import days
+from rosenblatt.features.cells import exact_quantities, quantities, refuse_infinite
+from rosenblatt.features.columns import UNITS
 from rosenblatt.features.encoder import ALWAYS_DENSE, describe_left_out
-from rosenblatt.features.kinds import CONSTANT, ID_NAME, IDENTIFIER, Sample, learn_column
+from rosenblatt.features.kinds import CONSTANT, Sample
+from rosenblatt.features.learn import commonest_spellings, count_values
+from rosenblatt.features.schema import Schema
 from rosenblatt.features.tokens import terms
+from rosenblatt.features.values import HUGE_EXPONENT, LONGEST_NUMBER, TOO_LONG, Notation
 from rosenblatt.proof.problem import Problem, Row
 from rosenblatt.read.libsvm import PAIRS
 from rosenblatt.read.table import Batch, Origin
-from rosenblatt.workflows.dataset import Dataset, Rows
-from rosenblatt.workflows.sampling import sample_rows
+from rosenblatt.workflows.dataset import Rows
+from rosenblatt.workflows.schema import as_sample
 
-MILLISECONDS_A_DAY = 86_400_000
-# Written out in full, 1e-999999999 would take a gigabyte.
-LONGEST_NUMBER, HUGE_EXPONENT = 1000, r"[0-9.][eE][+-]?0*[1-9][0-9]{3}"
-TOO_LONG = (
-    f"is too long to work with exactly. The limits are {LONGEST_NUMBER:,} digits and an exponent of 999."
-)
-NUMBERS, DATES = "Numbers, as typed", "Dates, as days since 1970"
-CATEGORIES, TEXT = "Categories, one-hot", "Text, as 1 or 0 for each term"
+DESCRIPTIONS = {
+    "number": "Numbers, as typed",
+    "date": "Dates, as days since 1970",
+    "time": "Times, as seconds",
+    "category": "Categories, one-hot",
+    "text": "Text, as 1 or 0 for each term",
+}
 
 
 @dataclass(frozen=True)
@@ -67,22 +70,22 @@ class ExactTable:
     complete: Array  # whether each row has all of its numbers
 
     @classmethod
-    def of(cls, dataset: Dataset, rows: list[Rows], kinds: Mapping[str, Column | str]) -> Self:
-        """`kinds` gives each column's kind, or why it is left out."""
-        every, origin = _together(rows), dataset.table.origin
-        if dataset.table.sparse:
-            blocks, left_out = {"features": _indexed(every.batches)}, {}
+    def of(cls, rows: list[Rows], schema: Schema, origin: Origin) -> Self:
+        every, left_out = as_sample(rows), schema.left_out
+        if every.batches[0].matrix is not None:
+            blocks = {"features": _indexed(every.batches)}
         else:
-            left_out = {name: IDENTIFIER for name, kind in kinds.items() if kind == IDENTIFIER}
-            blocks = {name: _block(every, name, kind) for name, kind in kinds.items() if name not in left_out}
+            blocks = {name: _block(every, name, notation) for name, notation in schema.notations.items()}
             constant = [name for name, block in blocks.items() if _is_constant(block)]
             if len(constant) < len(blocks):  # equal rows with different labels still deserve their proof
-                left_out |= dict.fromkeys(constant, CONSTANT)
+                left_out = left_out | dict.fromkeys(constant, CONSTANT)
                 blocks = {name: block for name, block in blocks.items() if name not in left_out}
         if not blocks:
             raise origin.error(f"only identifiers are left. To use one, name it in {option('features')}.")
-        names = [str(name) for name in dataset.schema.classes]
-        lines = np.concatenate([batch.lines for batch in every.batches])
+        names, lines = (
+            list(map(str, schema.classes)),
+            np.concatenate([batch.lines for batch in every.batches]),
+        )
         X = _side_by_side(list(blocks.values()))
         return cls(
             origin, names, every.labels, lines, blocks, left_out, X, ~np.isnan(X @ np.zeros(X.shape[1]))
@@ -125,7 +128,7 @@ class ExactTable:
         """Say what each column became, and warn of what was left out."""
         groups = defaultdict(list)
         for name, block in self.blocks.items():
-            groups[block.kind].append(name)
+            groups[DESCRIPTIONS[block.kind]].append(name)
         note(" ".join(f"{kind}: {listing(names)}." for kind, names in groups.items()))
         for sentence in describe_left_out(self.left_out):
             warn(sentence)
@@ -134,73 +137,31 @@ class ExactTable:
             warn(f"Left out {count(len(lines), 'row')} with a missing number: {where}.")
 
 
-def _together(rows: list[Rows]) -> Sample:
-    return Sample([part.batch for part in rows], np.concatenate([part.labels for part in rows]))
-
-
-def learn_kinds(dataset: Dataset) -> dict[str, Column | str]:
-    if dataset.table.sparse:
-        return {}
-    sample = _together(sample_rows(dataset))
-    return {name: learn_column(sample, name, dataset.roles.chosen) for name in dataset.roles.features}
-
-
-def doubtful_identifiers(rows: list[Rows], kinds: Mapping[str, Column | str]) -> dict[str, Column]:
-    """Numbers that only look like identifiers: the name does not say so, and they do not count the rows."""
-    every, doubtful = _together(rows), dict[str, Column]()
-    for name, kind in kinds.items():
-        if kind == IDENTIFIER and not ID_NAME.fullmatch(name):
-            values = every.column(numbers, name).to_numpy()
-            counts_rows = values[0] in (0, 1) and (np.diff(values) == 1).all()
-            if not np.isnan(values).any() and not counts_rows:
-                doubtful[name] = Number(name, 0.0, 1.0, [])
-    return doubtful
-
-
-def _block(rows: Sample, name: str, kind: Column | str) -> Block:
-    """Only the kind is taken from the sample. Values come from every row, so that no rare one is lost."""
-    if isinstance(kind, Date):
-        return _dates(rows, name)
-    if isinstance(kind, FreeText):
-        found = terms(rows.text(name), kind.by_characters).unique()
+def _block(rows: Sample, name: str, notation: Notation) -> Block:
+    if notation.is_quantity:
+        return _quantities(rows.batches, name, notation)
+    if notation.kind == "text":
+        found = terms(rows.text(name), notation.by_characters).unique()
         return _indicators(
-            TEXT, f"{name} has '{{}}'", found["row"].to_numpy(), found["term"], len(rows.labels)
+            "text", f"{name} has '{{}}'", found["row"].to_numpy(), found["term"], len(rows.labels)
         )
-    # What is constant in floats may differ in its twentieth digit.
-    if isinstance(kind, Number) or (kind == CONSTANT and rows.column(numbers, name).is_finite().any()):
-        return _numbers(rows, name)
-    keys = rows.column(category_keys, name).replace("", "(missing)")
-    return _indicators(CATEGORIES, f"{name} = {{}}", np.arange(len(keys)), keys, len(keys))
+    written = count_values(rows.batches, [name], most=len(rows.labels))[name]["key"]
+    keys = rows.keys(name).replace(written, commonest_spellings(written)).replace("", "(missing)")
+    return _indicators("category", f"{name} = {{}}", np.arange(len(keys)), keys, len(keys))
 
 
-def _typed(batch: Batch, name: str) -> pl.Series:
-    cells = batch.cells[name]
-    text = plain_numbers(batch, name) if cells.dtype == pl.String else cells.cast(pl.String)
-    if (absurd := text.str.contains(HUGE_EXPONENT) | (text.str.len_bytes() > LONGEST_NUMBER)).any():
-        absurd &= text.cast(pl.Float64, strict=False).is_not_null()
-        if absurd.any():
-            raise batch.error(f"{{}} {TOO_LONG}", name, absurd)
-    return text
-
-
-def _numbers(rows: Sample, name: str) -> Block:
-    texts = [_typed(batch, name) for batch in rows.batches]
-    parts = [text.cast(pl.Float64, strict=False).to_numpy() for text in texts]
-    for values, batch in zip(parts, rows.batches, strict=True):
+def _quantities(batches: Sequence[Batch], name: str, notation: Notation) -> Block:
+    exact = [exact_quantities(batch, name, notation) for batch in batches]
+    floats = [quantities(batch, name, notation) for batch in batches]
+    for values, batch in zip(floats, batches, strict=True):
         refuse_infinite(values, batch, name)
-    text = pl.concat(texts)
-    return Block(NUMBERS, [name], np.concatenate(parts)[:, None], lambda i: {0: Fraction(text[i])})
+    starts = list(accumulate(map(len, batches), initial=0))
 
+    def row(i: int) -> Row:
+        place = bisect(starts, i) - 1
+        return {0: exact[place](i - starts[place])}
 
-def _dates(rows: Sample, name: str) -> Block:
-    # A time of day is seldom a decimal share of the day, but it is a whole number of milliseconds.
-    ticks = np.rint(rows.column(days, name).to_numpy() * MILLISECONDS_A_DAY)
-    return Block(
-        DATES,
-        [f"{name} (days since 1970)"],
-        ticks[:, None] / MILLISECONDS_A_DAY,
-        lambda i: {0: Fraction(int(ticks[i]), MILLISECONDS_A_DAY)},
-    )
+    return Block(notation.kind, [name + UNITS[notation.kind]], np.concatenate(floats)[:, None], row)
 
 
 def _indicators(kind: str, pattern: str, rows: Array, keys: pl.Series, height: int) -> Block:
@@ -244,7 +205,7 @@ def _indexed(batches: Sequence[Batch]) -> Block:
         pairs = (pair.split(":") for pair in typed[i].split())
         return {int(np.searchsorted(indices, int(index))): Fraction(value) for index, value in pairs}
 
-    return Block(NUMBERS, [f"feature {index}" for index in indices], X, row)
+    return Block("number", [f"feature {index}" for index in indices], X, row)
 
 
 def _typed_pairs(batch: Batch) -> pl.Series:

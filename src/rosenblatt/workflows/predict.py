@@ -1,22 +1,23 @@
 """Writing a model's predictions for a table, a batch at a time."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import polars as pl
 
 from rosenblatt.base.text import spreadsheet_safe
 from rosenblatt.features.matching import open_matched
 from rosenblatt.model.model import Model
-from rosenblatt.read.options import Data, ReadOptions
+from rosenblatt.read.options import Data
 
 
 def predictions(
-    model: Model, data: Data, options: ReadOptions, keep: Sequence[str] = ()
+    model: Model, data: Data, reading: Mapping[str, Any], keep: Sequence[str] = ()
 ) -> Iterator[pl.DataFrame]:
     """For each batch, the columns to `keep` and then the prediction, all as text."""
     names = pl.Series("prediction", [str(label) for label in model.classes])
-    with open_matched(data, options, model.schema, model.encoder) as matched:
+    with open_matched(data, reading, model.schema, model.encoder) as matched:
         kept = matched.table.find_all(keep)
         for batch, X in matched.batches(as_typed=kept):
             copies = [batch.cells[name].cast(pl.String) for name in kept]

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from rosenblatt.base.checks import NONE, WHOLE, Allowed
+from rosenblatt.base.checks import NONE, WHOLE, Allowed, listed
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.report import option
 from rosenblatt.base.text import quoted
@@ -23,27 +23,25 @@ class ColumnChoice:
     label: str | int | None = None
     features: Columns = ()
     drop: Columns = ()
+    categorical: Columns = ()
 
     @classmethod
-    def of(cls, label: Any, features: Any, drop: Any) -> Self:
+    def of(cls, label: Any, features: Any, drop: Any, categorical: Any) -> Self:
         if np.ndim(np.asarray(label, dtype=object)):
             raise InputError("The label names a column of the data. For X and y, use Perceptron().fit(X, y).")
         (COLUMN | NONE).check(label=label)
-        for name, given in (("features", features), ("drop", drop)):
+        for name, given in (("features", features), ("drop", drop), ("categorical", categorical)):
             for column in listed(given):
                 COLUMN.check(**{name: column})
-        return cls(label, listed(features), listed(drop))
+        return cls(label, listed(features), listed(drop), listed(categorical))
 
     @property
     def names(self) -> list[str]:
-        return [name for name in (self.label, *self.features, *self.drop) if isinstance(name, str)]
-
-
-def listed(given: Any) -> list[Any]:
-    """None, one item or several, as a list."""
-    return (
-        [] if given is None else list(given) if np.iterable(given) and not isinstance(given, str) else [given]
-    )
+        return [
+            name
+            for name in (self.label, *self.features, *self.drop, *self.categorical)
+            if isinstance(name, str)
+        ]
 
 
 @dataclass(frozen=True)
@@ -53,6 +51,7 @@ class Roles:
     label: str
     features: list[str]
     chosen: bool  # whether the user named the features
+    categorical: set[str]  # as declared by the user or by the file
 
     @classmethod
     def of(cls, table: Table, choice: ColumnChoice) -> Self:
@@ -71,4 +70,6 @@ class Roles:
         if not others and not table.sparse:
             found = f"there is only the label {quoted([label])}, and no column to learn from."
             raise error(f"{found} If the columns were split wrongly, give {option('delimiter')}.")
-        return cls(label, others, bool(wanted))
+        return cls(
+            label, others, bool(wanted), {*table.find_all(choice.categorical), *table.origin.categorical}
+        )

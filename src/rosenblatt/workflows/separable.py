@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.base.checks import BOOL
+from rosenblatt.base.checks import BOOL, listed
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike
 from rosenblatt.base.outputs import check_outputs
@@ -22,9 +22,11 @@ from rosenblatt.read.options import Data, ReadOptions
 from rosenblatt.show.names import Names
 from rosenblatt.show.proof import Proof
 from rosenblatt.workflows.dataset import Dataset, open_sources, read_dataset
-from rosenblatt.workflows.exact import ExactTable, doubtful_identifiers, learn_kinds
+from rosenblatt.workflows.exact import ExactTable
 from rosenblatt.workflows.findings import Finding, Findings
-from rosenblatt.workflows.roles import ColumnChoice, listed
+from rosenblatt.workflows.roles import ColumnChoice
+from rosenblatt.workflows.sampling import sample_rows
+from rosenblatt.workflows.schema import learn_schema
 
 MAX_CLASSES_IN_PAIRS = 20
 Clock = Callable[[], float]  # the seconds that remain
@@ -36,6 +38,7 @@ def separable(
     *,
     features: Any = None,
     drop: Any = None,
+    categorical: Any = None,
     classes: Any = None,
     margin: bool = False,
     blame: bool = False,
@@ -48,7 +51,7 @@ def separable(
 
     Parameters
     ----------
-    data, label, features, drop, **reading
+    data, label, features, drop, categorical, **reading
         As for `train`.
     classes : label or list of two
         Two classes to compare, or one against the rest. By default, all.
@@ -75,9 +78,9 @@ def separable(
         raise InputError(f"{option('time_limit')} is a number of seconds from 0 up, not {time_limit!r}.")
     BOOL.check(margin=margin, blame=blame, kind=kind)
     options = ReadOptions.of(reading)
-    with open_sources([data], ColumnChoice.of(label, features, drop), options) as (file, roles):
+    with open_sources([data], ColumnChoice.of(label, features, drop, categorical), options) as (file, roles):
         dataset = read_dataset(file, roles, options.sizes, as_typed=True)
-    names = dataset.schema.classes
+    names = dataset.classes
     chosen = _find_classes([str(name) for name in names], [str(name) for name in listed(classes)])
     if plot and not chosen and len(names) > 2:
         raise InputError(
@@ -117,28 +120,19 @@ def _find_classes(names: list[str], wanted: list[str]) -> list[int]:
 
 
 def _prove(dataset: Dataset, chosen: list[int], seconds: float) -> tuple[ExactTable, list[Finding], Clock]:
-    reader = LabelReader(dataset.schema.classes)
+    reader = LabelReader(dataset.classes)
     rows = list(dataset.rows("Proving", reader))
     reader.report(dataset.table.origin)
-    kinds = learn_kinds(dataset)
-    doubtful = doubtful_identifiers(rows, kinds)
-    if len(doubtful) == len(kinds):  # there is nothing else to go by
-        kinds, doubtful = kinds | doubtful, {}
+    schema = learn_schema(dataset, sample_rows(dataset))
     if len(chosen) == 2:
         rows = [part.take(wanted) for part in rows if (wanted := np.isin(part.labels, chosen)).any()]
-    table = ExactTable.of(dataset, rows, kinds)
+    table = ExactTable.of(rows, schema, dataset.table.origin)
     end = time.monotonic() + seconds
 
     def left() -> float:
         return max(0.0, end - time.monotonic())
 
-    findings = _decide(table, chosen, left)
-    if doubtful and any(finding.verdict.separable is False for finding in findings):
-        advice = f"If it is an identifier, leave it out with {option('drop')}."
-        note(f"Kept {quoted(doubtful)}, so that no answer rests on a guess. {advice}")
-        table = ExactTable.of(dataset, rows, kinds | doubtful)
-        findings = _decide(table, chosen, left)
-    return table, findings, left
+    return table, _decide(table, chosen, left), left
 
 
 def _decide(table: ExactTable, chosen: list[int], left: Clock) -> list[Finding]:

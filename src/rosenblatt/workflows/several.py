@@ -4,10 +4,7 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-import polars as pl
-
 from rosenblatt.base.text import count, quoted
-from rosenblatt.features.labels import respellings
 from rosenblatt.read.open import open_table, paths_among
 from rosenblatt.read.options import Data, ReadOptions
 from rosenblatt.read.table import Batch, Origin, Table
@@ -20,7 +17,7 @@ def joined(
     if not paths:
         return first
     origin = replace(first.origin, name=f"{1 + len(paths)} files", notes=[])
-    options = replace(options, expected=first.columns if first.named else ())
+    options = replace(options, trained=first.format, needed=[*features, label])
 
     def files(numeric: Collection[str]) -> Iterator[tuple[Origin, Iterator[Batch]]]:
         yield first.origin, first.batches(numeric)
@@ -29,21 +26,8 @@ def joined(
                 yield table.origin, _renamed(table, _our_names(table, first, [*features, label]), numeric)
 
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
-        known: set[str] = set()  # the labels of earlier files; one format's 1.0 is another's "1"
         for source, its_batches in files(numeric):
-            found: set[str] = set()
-            respelt: dict[str, str] = {}
-            for batch in its_batches:
-                labels = batch.cells[label].cast(pl.String)
-                respelt |= respellings(labels.drop_nulls().unique(), known)
-                labels = labels.replace(respelt)
-                found.update(labels.drop_nulls().unique())
-                yield replace(batch, cells=batch.cells.with_columns(labels))
-            known |= found
-            if typed := sorted(respelt):
-                source.notes.append(
-                    f"The labels {quoted(typed)} were read as {quoted(map(respelt.get, typed))}."
-                )
+            yield from its_batches
             origin.notes += [f"{source.name}: {note}" for note in source.notes]
 
     size = first.size + sum(os.path.getsize(path) for path in paths_among(paths) if os.path.isfile(path))
@@ -51,7 +35,7 @@ def joined(
 
 
 def _renamed(table: Table, ours: dict[str, str], numeric: Collection[str]) -> Iterator[Batch]:
-    plain = {name for name in ours if ours[name] in numeric and table.origin.decimal == "."}
+    plain = table.plain_numbers([name for name in ours if ours[name] in numeric])
     return (replace(batch, cells=batch.cells[list(ours)].rename(ours)) for batch in table.batches(plain))
 
 

@@ -37,6 +37,7 @@ def train(
     *,
     features: Any = None,
     drop: Any = None,
+    categorical: Any = None,
     test: Data = None,
     holdout: float | None = None,
     model: str = "perceptron",
@@ -60,6 +61,8 @@ def train(
         The column of classes, by name or by number from 1. By default, the last.
     features, drop : column or list of columns
         Use only these columns, or leave these out.
+    categorical : column or list of columns
+        Read these as categories, whatever they look like.
     test : path or data frame
         Rows to measure the accuracy on, in place of held-out ones.
     holdout : float
@@ -107,7 +110,10 @@ def train(
     with ExitStack() as scratch:
         on_disk = scratch if stream else None
         with (
-            open_sources(sources, ColumnChoice.of(label, features, drop), reading, seed) as (table, roles),
+            open_sources(sources, ColumnChoice.of(label, features, drop, categorical), reading, seed) as (
+                table,
+                roles,
+            ),
             ThreadPoolExecutor(1) as meanwhile,
         ):
             if test is not None:
@@ -124,7 +130,7 @@ def train(
         # A proof names its rows by their lines, which takes one file, in memory.
         if (html or (diagnose and unseparated)) and not stream and len(sources) == 1:
             with separately():
-                trained.diagnosis = diagnose_training(dataset, fit.split, trained.encoder)
+                trained.diagnosis = diagnose_training(dataset, fit.split, trained)
         if record:
             trained.history = history = _history(dataset, fit, title_of(sources))
             for path in pictures:

@@ -1,0 +1,115 @@
+"""Noticing where a table differs from the one that a model was trained on."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.text import count, listing, number, quoted
+from rosenblatt.features.columns import Category, Column, Date, FreeText, Indexed, Number
+from rosenblatt.read.table import Batch
+
+FAR = 2  # standard deviations beyond the training range
+MAX_VALUES_KEPT, MAX_LINES_NAMED = 1000, 4
+
+
+@dataclass
+class Cells:
+    """Some of a column's cells: how many, the commonest, and where the first ones are."""
+
+    total: int = 0
+    values: Counter[str] = field(default_factory=Counter)
+    lines: list[int] = field(default_factory=list)
+    unit: str = "line"
+
+    def add(self, batch: Batch, rows: Array, values: pl.Series) -> None:
+        if len(rows):
+            self.total, self.unit = self.total + len(rows), batch.origin.unit
+            self.lines = list(dict.fromkeys([*self.lines, *batch.lines[rows[:100]].tolist()]))[
+                : MAX_LINES_NAMED + 1
+            ]
+            counts = values.cast(pl.String).rename("value").value_counts()
+            self.values.update(
+                dict(counts.sort(["count", "value"], descending=[True, False])[:MAX_VALUES_KEPT].rows())
+            )
+            self.values = Counter(
+                dict(self.values.most_common(MAX_VALUES_KEPT))
+            )  # a long file has no end of them
+
+    def __str__(self) -> str:
+        lines = listing(self.lines[:MAX_LINES_NAMED]) + ", …" * (len(self.lines) > MAX_LINES_NAMED)
+        commonest = quoted(value for value, _ in self.values.most_common(4))
+        return f"{commonest}; {self.unit}{'s' * (len(self.lines) > 1)} {lines}"
+
+
+@dataclass
+class ColumnChanges:
+    """What encoding has met in one column."""
+
+    column: Column
+    rows: int = 0
+    filled: int = 0  # cells that hold anything
+    known: int = 0  # cells that the model could use
+    unknown: Cells = field(default_factory=Cells)  # unreadable or unseen
+    far: Cells = field(default_factory=Cells)
+    low: float = np.inf
+    high: float = -np.inf
+
+    def add_quantities(self, batch: Batch, source: str, values: Array) -> None:
+        """Widen the range, and count the values far outside the training range."""
+        column = self.column
+        low, high = (
+            float(np.fmin.reduce(values, initial=np.inf)),
+            float(np.fmax.reduce(values, initial=-np.inf)),
+        )
+        self.low, self.high = min(self.low, low), max(self.high, high)
+        if isinstance(column, Number) and column.range:
+            least, most = column.range
+            lowest, highest = least - FAR * column.scale, most + FAR * column.scale
+            if least > column.scale:  # a smaller unit cannot pass zero, however wrong it is
+                lowest = max(lowest, least / 10)
+            if low < lowest or high > highest:
+                rows = np.flatnonzero((values < lowest) | (values > highest))
+                self.far.add(batch, rows, batch.cells[source][rows])
+
+    def sentences(self) -> list[str]:
+        """What the user should be told, if anything."""
+        column, cells, said = self.column, count(self.unknown.total, "cell"), []
+        if not self.filled and not self.known:
+            said.append("it is empty, so the predictions do without it")
+        if self.unknown.total:
+            what = f"{cells} could not be read and counted as missing"
+            if isinstance(column, Category):
+                what = f"{cells} with a value that the model has no weight for counted for nothing"
+            elif isinstance(column, Indexed):
+                what = f"{cells} of features that the model never saw counted for nothing"
+            said.append(f"{what} ({self.unknown})")
+        if isinstance(column, FreeText) and 2 * self.known < self.filled:
+            said.append(
+                f"{self.filled - self.known:,} of {self.filled:,} texts had no word that the model knows"
+            )
+        if isinstance(column, Number) and column.range and self.far.total:
+            span = " to ".join(_written(column, value) for value in column.range)
+            said.append(
+                f"{count(self.far.total, 'value')} far outside the training range, {span} ({self.far})"
+            )
+        return [f"Column {quoted([column.name])}: {text}." for text in said]
+
+    def why_unusable(self) -> str:
+        """For a column of which no cell could be used."""
+        column, name = self.column, quoted([self.column.name])
+        if not self.filled:
+            return f"{name} is empty"
+        if isinstance(column, Category):
+            knows = f"It knows {quoted(column.values)}"
+            return f"no value of {name} is one that the model knows ({self.unknown}). {knows}"
+        if isinstance(column, Number):
+            return f"no cell of {name} could be read as a {column.kind} ({self.unknown})"
+        part = "word" if isinstance(column, FreeText) else "feature"
+        return f"no {part} of {name} is one that the model knows"
+
+
+def _written(column: Number, value: float) -> str:
+    return str(np.datetime64(int(np.floor(value)), "D")) if isinstance(column, Date) else number(value)
