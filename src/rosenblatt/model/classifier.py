@@ -7,6 +7,8 @@ import numpy as np
 from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.decimals import exact_scores
 from rosenblatt.base.linear import Linear, Scorer, winners
+from rosenblatt.engine.calibration import Calibration
+from rosenblatt.model.evaluation import Evaluation
 
 VALUES_AT_ONCE = 2_000_000
 
@@ -17,6 +19,7 @@ class Classifier:
     classes: int
     fires_at_zero: bool = False
     exact: bool = False  # whether ties are settled in exact decimals, as they were in training
+    calibration: Calibration | None = None  # None if it has no probabilities
 
     def scores(self, X: Matrix) -> Array:
         """Rows × neurons, with one neuron for two classes."""
@@ -29,3 +32,7 @@ class Classifier:
         step = max(256, VALUES_AT_ONCE // (10 * self.classes + X.size // X.shape[0]))
         parts = (X[start : start + step] for start in range(0, X.shape[0], step))
         return np.concatenate([winners(self.scores(part), self.fires_at_zero) for part in parts])
+
+    def evaluate(self, X: Matrix, labels: Array) -> Evaluation:
+        """How well it predicts these class numbers. A negative one is a label that it never saw."""
+        return Evaluation.of(labels, self.class_numbers(X), self.classes)

@@ -10,8 +10,9 @@ import msgspec
 
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, replacing
+from rosenblatt.engine.calibration import Calibration
 from rosenblatt.features.columns import Column, Indexed
-from rosenblatt.features.schema import Label
+from rosenblatt.features.schema import Label, OtherLabels
 from rosenblatt.features.values import Notation
 from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.migration import format_1_notation
@@ -35,6 +36,7 @@ class ModelFile(msgspec.Struct, kw_only=True):
     model: str
     label: str
     classes: list[Label]
+    other_labels: OtherLabels = "unseen"
     training: dict[str, Any]
     table: TrainingTable
     schema: dict[str, Notation] = {}
@@ -42,6 +44,8 @@ class ModelFile(msgspec.Struct, kw_only=True):
     features: list[str]
     fires_at_zero: bool
     exact: bool
+    calibration: Calibration | None = None
+    importance: dict[str, float] | None = None
     learnt: msgspec.Raw  # of the type that the model's kind stores
 
     def __post_init__(self) -> None:
@@ -49,6 +53,8 @@ class ModelFile(msgspec.Struct, kw_only=True):
             raise ValueError(f"`model` must be one of {', '.join(KINDS)}")
         if not len(set(self.classes)) == len(self.classes) > 1:
             raise ValueError("`classes` must be two or more different labels")
+        if self.calibration and len(self.calibration.class_weights) != len(self.classes):
+            raise ValueError("`calibration` must have a weight for each class")
         libsvm = any(isinstance(column, Indexed) for column in self.columns)
         if self.columns[1:] if libsvm else {column.name for column in self.columns} - set(self.table.columns):
             raise ValueError("`columns` must be those of the table")

@@ -58,6 +58,7 @@ class Model:
     encoder: Encoder
     classifier: Classifier
     training: dict[str, Any]
+    _importance: dict[str, float] | None  # greatest first; a format 1 model has none
 
     @property
     def label(self) -> str:
@@ -78,7 +79,7 @@ class Model:
         total = Evaluation.empty(len(self.classes))
         with self._open(data, reading) as table:
             for X, labels in table.labelled(label):
-                total += Evaluation.of(labels, self.classifier.class_numbers(X), len(self.classes))
+                total += self.classifier.evaluate(X, labels)
         return total
 
     def weights(self) -> dict[Label, dict[str, float]]:
@@ -107,6 +108,9 @@ class Model:
             features=encoder.features,
             fires_at_zero=classifier.fires_at_zero,
             exact=classifier.exact,
+            other_labels=schema.other_labels,
+            calibration=classifier.calibration,
+            importance=self._importance,
             learnt=msgspec.Raw(msgspec.json.encode(KINDS[self.kind].stored.of(classifier.learnt))),
         )
         file.write(contents, path)
@@ -144,6 +148,6 @@ def load(path: PathLike) -> Model:
         stored = msgspec.json.decode(saved.learnt, type=kind.stored)
         learnt = stored.scorer(neuron_count(classes), len(encoder.features))
     format_ = TableFormat(table.columns, table.named, table.delimiter, table.encoding)
-    schema = Schema(saved.label, saved.classes, format_, saved.schema, table.left_out)
-    classifier = Classifier(learnt, classes, saved.fires_at_zero, saved.exact)
-    return Model(saved.model, schema, encoder, classifier, saved.training)
+    schema = Schema(saved.label, saved.classes, format_, saved.schema, table.left_out, saved.other_labels)
+    classifier = Classifier(learnt, classes, saved.fires_at_zero, saved.exact, saved.calibration)
+    return Model(saved.model, schema, encoder, classifier, saved.training, saved.importance)

@@ -97,7 +97,7 @@ def fit_dataset(dataset: Dataset, options: TrainOptions, on_disk: ExitStack | No
         **{name: getattr(result, name) for name in kind.reports},
     }
     model = TrainedModel(
-        options.model, schema, encode.with_ranges(), fitted.classifier, training, result, scores
+        options.model, schema, encode.with_ranges(), fitted.classifier, training, None, result, scores
     )
     if len(held):
         model.add_test(_evaluate(fitted.classifier, held))
@@ -166,6 +166,6 @@ def _encode(
 def _evaluate(classifier: Classifier, blocks: Blocks) -> Evaluation:
     total = Evaluation.empty(classifier.classes)
     for X, labels in blocks.in_order():
-        total += Evaluation.of(labels, classifier.class_numbers(X), classifier.classes)
+        total += classifier.evaluate(X, labels)
         progress("Scoring", len(labels))
     return total
