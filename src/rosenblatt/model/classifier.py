@@ -1,5 +1,6 @@
 """`Classifier`: the part of a model that works on encoded rows."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,12 +28,30 @@ class Classifier:
             return exact_scores(X, self.learnt.weights, self.learnt.biases)
         return self.learnt.scores(X)
 
-    def class_numbers(self, X: Matrix) -> Array:
-        """The prediction for each row, worked out a part at a time to bound the memory."""
+    def scores_in_parts(self, X: Matrix) -> Iterator[Array]:
+        """The scores, worked out some rows at a time to bound the memory."""
         step = max(256, VALUES_AT_ONCE // (10 * self.classes + X.size // X.shape[0]))
-        parts = (X[start : start + step] for start in range(0, X.shape[0], step))
-        return np.concatenate([winners(self.scores(part), self.fires_at_zero) for part in parts])
+        return (self.scores(X[start : start + step]) for start in range(0, X.shape[0], step))
+
+    def class_numbers(self, X: Matrix) -> Array:
+        """The prediction for each row."""
+        return np.concatenate([winners(scores, self.fires_at_zero) for scores in self.scores_in_parts(X)])
 
     def evaluate(self, X: Matrix, labels: Array) -> Evaluation:
         """How well it predicts these class numbers. A negative one is a label that it never saw."""
-        return Evaluation.of(labels, self.class_numbers(X), self.classes)
+        total = Evaluation.empty(self.classes)
+        for scores in self.scores_in_parts(X):
+            total += self.evaluate_scores(scores, labels[total.rows : total.rows + len(scores)])
+        return total
+
+    def evaluate_scores(self, scores: Array, labels: Array) -> Evaluation:
+        found = Evaluation.of(labels, winners(scores, self.fires_at_zero), self.classes)
+        scores, calibration = scores.astype(np.float64, copy=False), self.calibration
+        if calibration:
+            found = found.with_probabilities(labels, calibration.probabilities(scores))
+        if self.classes > 2:
+            return found
+        if calibration:  # log odds, unlike scores, can be ranked together with those of other folds
+            first, second = calibration.class_weights
+            scores = calibration.slope * scores + np.log(first / second)
+        return found.with_ranking(labels, scores[:, 0])
