@@ -11,7 +11,7 @@ from rosenblatt.base.linear import Linear, neuron_count
 from rosenblatt.base.result import FitResult
 from rosenblatt.engine.epochs import run_epochs, train
 from rosenblatt.engine.jit import thread_count
-from rosenblatt.engine.perceptron import Rule
+from rosenblatt.engine.perceptron import Rule, weights_by_neuron
 from rosenblatt.engine.replay import Replay
 from rosenblatt.engine.run import Run
 from rosenblatt.engine.state import State
@@ -19,15 +19,16 @@ from rosenblatt.engine.stopping import Stopping
 
 # An update moves its own row's score by |x|². A margin of several such moves makes the steps small beside
 # the weights, so that noisy rows jolt them less and the boundary keeps clear of both classes.
-MARGIN_IN_UPDATES = 4
+MARGIN_IN_UPDATES, JOINT_MARGIN_IN_UPDATES = 4, 3
 # Rows to show in all: small tables get many epochs, and large ones few.
 STEPS, MIN_EPOCHS, MAX_EPOCHS = 1_000_000, 5, 50
 
 
-def margin_for(X: Matrix) -> float:
-    """The default margin for these rows."""
+def rule_for(X: Matrix, classes: int) -> Rule:
+    """The default rule for these rows: with a margin, and joint if there are more than two classes."""
     squares = np.einsum("ij,ij->i", X, X) if isinstance(X, np.ndarray) else X.power(2).sum(axis=1)
-    return float(f"{MARGIN_IN_UPDATES * (1 + np.mean(squares, dtype=np.float64)):.2g}")
+    updates = JOINT_MARGIN_IN_UPDATES if classes > 2 else MARGIN_IN_UPDATES
+    return Rule(margin=float(f"{updates * (1 + np.mean(squares, dtype=np.float64)):.2g}"), joint=classes > 2)
 
 
 def epochs_for(rows: int) -> int:
@@ -37,18 +38,20 @@ def epochs_for(rows: int) -> int:
 
 def train_perceptron(
     rows: Batches, classes: int, *, epochs: int | None = None, seed: int = 0, record: bool = False,
-    progress: Callable[[int], None] = lambda rows: None,
+    class_weights: Array | None = None, progress: Callable[[int], None] = lambda rows: None,
 ) -> tuple[FitResult[Linear], Replay | None]:  # fmt: skip
     """Train with a margin on shuffled rows, and average the weights unless the rows end up separated.
 
     Returns the result and, with `record` and rows that fit in memory, its replay. `progress` is told of
-    each further number of rows that have been shown.
+    each further number of rows that have been shown. A class's weight multiplies its rows' corrections.
     """
     stopping = Stopping((epochs or epochs_for(len(rows))) * len(rows))
     random = np.random.default_rng([seed, 2])
     X, labels = rows.whole() if rows.fit_in_memory else next(rows.mixed(random))
     state = State.zeros(X, neuron_count(classes), seed)
-    start = Run(X, labels, Rule(margin=margin_for(X)), state, "shuffle", threads=thread_count())
+    # Weights of 1 stand for none, so that the same machine code serves both.
+    by_class = weights_by_neuron(np.ones(classes) if class_weights is None else class_weights)
+    start = Run(X, labels, rule_for(X, classes), state, "shuffle", by_class, threads=thread_count())
     if rows.fit_in_memory:
         result, end = train(start.fork, stopping, "auto", lambda _, latest: progress(len(latest) * len(rows)))
         return result, Replay.of(start, result, end.rule) if record else None
@@ -88,5 +91,5 @@ class Stream:
 def warm_up() -> None:
     """Load the machine code that `train_perceptron` needs for dense rows, by training on two."""
     X = np.eye(2, dtype=np.float32)
-    start = Run(X, np.arange(2, dtype=np.int32), Rule(), State.zeros(X, 1), "shuffle")
+    start = Run(X, np.arange(2, dtype=np.int32), Rule(), State.zeros(X, 1), "shuffle", np.ones((1, 2)))
     train(start.fork, Stopping(2), "auto")

@@ -15,6 +15,10 @@ This is all of it, learning AND:
 
 Below, `output` and `correct` are those lines. `learn` is the inner loop, which adds several neurons, weighted
 rows, averaging and penalties. The outer loop is in `epochs.py`.
+
+Many classes have a neuron each, and t is 1 only for the row's own class. Either each neuron answers alone,
+one class against the rest, or they answer jointly: y is 1 only for the winner, which `joint_output` picks.
+The same correction then adds the row to its own class, and takes it from the rival that won.
 """
 
 import math
@@ -31,6 +35,23 @@ from rosenblatt.engine.rows import Rows, add_row, entry, prefetch_ahead, span, w
 def output(score: float, threshold: float, fires_at_tie: bool) -> int:
     """The step function: y is 1 if the score w·x + b is above the threshold, and 0 if it is below."""
     return int((score > threshold) | ((score == threshold) & fires_at_tie))
+
+
+@inlined
+def best_rival(scores: Array, own: int) -> int:
+    """The class with the highest score apart from the row's own. Of equals, it is the first."""
+    rival, best = own, -math.inf
+    for k in range(len(scores)):
+        if k != own and scores[k] > best:
+            rival, best = k, scores[k]
+    return rival
+
+
+@inlined
+def joint_output(scores: Array, own: int, margin: float) -> int:
+    """The one neuron whose y is 1: the row's own if it leads by more than the margin, or else its rival."""
+    rival = best_rival(scores, own)
+    return own if scores[own] - scores[rival] > margin else rival
 
 
 @inlined
@@ -53,9 +74,12 @@ class Rule(NamedTuple):
     tie_if_1: bool = False
     shrink: float = 1.0  # L2 multiplies the weights by this at every row
     l1_step: float = 0.0  # L1 pulls each weight this far towards 0 for every row
+    joint: bool = False  # three or more neurons compete, and the margin is a lead over the best rival
 
     def outputs(self, scores: Array, t: Array) -> Array:
-        """The y that the loop works out from these scores, for showing and checking."""
+        """The y that the loop works out from a row's scores, for showing and checking."""
+        if self.joint:
+            return np.asarray(np.arange(len(t)) == joint_output(scores, int(t.argmax()), self.margin))
         threshold = np.where(t, self.margin, -self.margin)
         return np.where(scores == threshold, np.where(t, self.tie_if_1, self.tie_if_0), scores > threshold)
 
@@ -70,8 +94,14 @@ class Examples(NamedTuple):
 
     X: Rows
     labels: Array
-    class_weights: Array | None = None  # neurons × (weight of a target of 0, of a target of 1)
+    class_weights: Array | None = None  # see `weights_by_neuron`
     row_weights: Array | None = None
+
+
+def weights_by_neuron(by_class: Array) -> Array:
+    """One weight a class, as neurons × (the weight of a target of 0, of a target of 1)."""
+    by_class = np.asarray(by_class, np.float64)
+    return by_class[None, :] if len(by_class) == 2 else np.column_stack([np.ones(len(by_class)), by_class])
 
 
 class Neurons(NamedTuple):
@@ -108,6 +138,7 @@ def learn(
 ) -> tuple[int, tuple[float, ...]]:  # fmt: skip
     """Show the rows in `order` to the neurons in `range(*group)`, and correct each one that is wrong.
 
+    The joint rule needs every neuron in the group.
     Returns the number of steps taken, which falls short at a score that is not finite, and the new counters.
     They are a plain tuple, because Numba crashes if Ctrl-C comes while it returns a named one.
     """
@@ -124,19 +155,29 @@ def learn(
         counters = shrink(weights, weight_sums, group, rule, counters)
 
         for k in range(np.uint64(first), np.uint64(last)):
-            score = scores[k] = scores[k] * scale_before + biases[k]
-            if not math.isfinite(score):
+            scores[k] = scores[k] * scale_before + biases[k]
+            if not math.isfinite(scores[k]):
                 return step, counters[:]
-            t = int(labels[i] == np.int64(k) + first_label)
-            fires_at_tie = rule.tie_if_1 if t else rule.tie_if_0
-            y = output(score, rule.margin * (2 * t - 1), fires_at_tie)
-            if y != t:
+        own = int(labels[i])
+        winner = joint_output(scores, own, rule.margin) if rule.joint else own
+
+        for k in range(np.uint64(first), np.uint64(last)):
+            t = int(np.int64(k) + first_label == own)
+            if rule.joint:
+                y = int(np.int64(k) == winner)
+                wrong = scores[winner] >= scores[own]
+                eta = weighted_rate(rule.rate, class_weights, row_weights, i, own, 1)
+            else:
+                fires_at_tie = rule.tie_if_1 if t else rule.tie_if_0
+                y = output(scores[k], rule.margin * (2 * t - 1), fires_at_tie)
+                wrong = output(scores[k], 0.0, fires_at_tie) != t
                 eta = weighted_rate(rule.rate, class_weights, row_weights, i, k, t)
+            if y != t:
                 correct(X, i, weights, biases, k, eta, t, y, rule.bias_input, counters.l2_scale)
                 add_to_sums(X, i, weight_sums, bias_sums, k, eta * (t - y), rule, counters)
                 if eta != 0:
                     trace.updates[step] = True
-                if output(score, 0.0, fires_at_tie) != t:  # not just inside the margin
+                if wrong:  # not just inside the margin
                     trace.mistakes[step] = True
             truncate(X, i, weights, weight_sums, l1_paid, k, counters)
 

@@ -9,7 +9,7 @@ import numpy as np
 from rosenblatt.base.arrays import Array, Matrix, dense, evenly
 from rosenblatt.base.linear import Linear, targets
 from rosenblatt.base.result import FitResult
-from rosenblatt.engine.perceptron import Rule
+from rosenblatt.engine.perceptron import Rule, best_rival
 from rosenblatt.engine.run import Run
 from rosenblatt.engine.stopping import MAX_STEPS_AT_ONCE
 from rosenblatt.engine.units import Units
@@ -30,6 +30,12 @@ class Step:
     change: Linear
     after: Linear
     updated: bool
+    rival: int | None = None  # under the joint rule, the other class with the highest score
+
+    @property
+    def lead(self) -> float | None:
+        """Under the joint rule, the score of the row's own class less its rival's."""
+        return None if self.rival is None else self.scores[self.t.argmax()] - self.scores[self.rival]
 
 
 @dataclass(frozen=True)
@@ -107,6 +113,7 @@ class Replay:
             run.steps, (run.steps - 1) // run.epoch_length + 1, row, x[0] / self.x_factor,
             t.astype(int), scores / (self.x_factor * self.w_factor), y.astype(int),
             self._unscaled(before), self._unscaled(change), self._unscaled(after), bool(trace.updates[0]),
+            best_rival(trace.scores, int(t.argmax())) if run.rule.joint else None,
         )  # fmt: skip
 
     def _unscaled(self, model: Linear) -> Linear:

@@ -83,16 +83,16 @@ class Run:
         trace, done = Trace(np.zeros(steps, np.bool_), np.zeros(steps, np.bool_), np.empty(neurons)), 0
 
         def show(group: tuple[int, int]) -> tuple[int, tuple[float, ...]]:
-            scores = trace.scores if steps == 1 else np.empty(neurons + PADDING)
+            scores = trace.scores if steps == 1 else np.empty(neurons + PADDING)[:neurons]
             part = Trace(trace.mistakes[done:], trace.updates[done:], scores)
             return loop(examples, rows, shuffled, self.rule, state.neurons, group, state.counters, part)
 
         for examples, rows, shuffled in self._calls(order):  # noqa: B007
-            # Neurons learn independently, so how they are shared out changes nothing.
+            # Neurons that answer alone learn alone, so how they are shared out changes nothing.
             threads = min(
                 self.threads, int(self._step_work() * (len(rows) - 1) / self.limits.work_per_thread)
             )
-            taken, counters = min(in_threads(show, shares(neurons, threads)))
+            taken, counters = min(in_threads(show, shares(neurons, 1 if self.rule.joint else threads)))
             state.counters, done = Counters(*counters), done + taken
             if taken < len(rows):
                 raise not_finite(self.X, int(order[done]))
@@ -126,12 +126,18 @@ class Run:
         return np.add.reduceat(trace.mistakes, starts), np.add.reduceat(trace.updates, starts)
 
     def is_separated_by(self, model: Linear) -> bool:
-        """Whether every neuron is right on every training row, scored as a prediction would score it."""
+        """Whether every neuron, or the joint winner, is right on every training row, as predicted."""
         t = targets(self.labels, len(model.biases))
         scores = require_finite(model.scores(self.X), self.X)
-        if self.rule.tie_if_0 != self.rule.tie_if_1:  # a tie is a mistake, so what may be one is too
-            _zero_near_ties(scores, model, self.X)
-        right = (self.rule._replace(margin=0.0).outputs(scores, t) == t).all(axis=1)
+        if self.rule.joint:
+            leads = scores[t][:, None] - np.where(t, -np.inf, scores).max(axis=1, keepdims=True)
+            sizes = Linear(2 * abs(model.weights).max(axis=0)[None], 2 * abs(model.biases).max(keepdims=True))
+            _zero_near_ties(leads, sizes, self.X)
+            right = leads[:, 0] > 0
+        else:
+            if self.rule.tie_if_0 != self.rule.tie_if_1:  # a tie is a mistake, so what may be one is too
+                _zero_near_ties(scores, model, self.X)
+            right = (self.rule._replace(margin=0.0).outputs(scores, t) == t).all(axis=1)
         if self.row_weights is not None:
             right |= self.row_weights == 0
         if self.class_weights is not None:

@@ -51,6 +51,7 @@ class PerceptronParameters(Classifier):
     average: bool | Literal["auto"] = "auto"
     pocket: bool = False
     margin: float = 0.0
+    multiclass: Literal["ovr", "joint"] = "ovr"
     record: bool = False
 
     _allowed: ClassVar[dict[str, Allowed]] = {
@@ -75,6 +76,7 @@ class PerceptronParameters(Classifier):
         "average": one_of("auto") | BOOL,
         "pocket": BOOL,
         "margin": NOT_NEGATIVE,
+        "multiclass": one_of("ovr", "joint"),
         "record": BOOL,
     }
     _checked = cast(tuple[Any, ...], ())  # the parameters when they were last found valid; not a field
@@ -118,6 +120,7 @@ def run_for(model: PerceptronParameters, X: Matrix, labels: Array, sample_weight
         margin=float(model.margin) / state.unit,
         shrink=max(0.0, 1 - (1 - l1_share) * strength),
         l1_step=l1_share * strength / state.unit,
+        joint=model.multiclass == "joint" and len(model.classes_) > 2,
     )
     by_class = class_weights(model.class_weight, model.classes_, labels)
     by_row, threads = row_weights(sample_weight, len(labels)), thread_count(model.n_jobs)

@@ -41,9 +41,9 @@ from rosenblatt.show.names import Names
 
 
 class Perceptron(PerceptronParameters):
-    """The perceptron, one neuron for two classes and otherwise one for each class against the rest.
+    """The perceptron, one neuron for two classes and otherwise one for each class.
 
-    It takes every parameter of `sklearn.linear_model.Perceptron`, and four more.
+    It takes every parameter of `sklearn.linear_model.Perceptron`, and five more.
 
     Parameters
     ----------
@@ -55,6 +55,9 @@ class Perceptron(PerceptronParameters):
         Return the weights with the best training accuracy among those that were tried.
     margin : float, default=0.0
         Also correct a row that is right, unless its score is further than this from 0.
+    multiclass : {"ovr", "joint"}, default="ovr"
+        How three or more classes learn. "ovr" trains each against the rest, as scikit-learn does. "joint"
+        adds a row to its class and takes it from the best rival, unless it leads by more than `margin`.
     record : bool, default=False
         Keep `history_`, which draws and replays the run. It holds a copy of the data.
 

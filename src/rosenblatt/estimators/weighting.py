@@ -9,6 +9,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.checks import is_number
 from rosenblatt.base.errors import InputError
+from rosenblatt.engine.perceptron import weights_by_neuron
 
 
 def class_weights(class_weight: Any, classes: Array, labels: Array) -> Array | None:
@@ -21,7 +22,7 @@ def class_weights(class_weight: Any, classes: Array, labels: Array) -> Array | N
         weights = compute_class_weight(class_weight, classes=classes, y=classes)
     else:
         raise InputError(f"class_weight must hold finite numbers, not {class_weight!r}.")
-    return weights[None, :] if len(classes) == 2 else np.column_stack([np.ones(len(classes)), weights])
+    return weights_by_neuron(weights)
 
 
 def row_weights(sample_weight: Any, rows: int) -> Array | None:

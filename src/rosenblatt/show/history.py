@@ -116,7 +116,7 @@ class History(Drawable):
         return self.replay.X, start.labels, start.take(np.arange(len(start.labels)))
 
     def _page(self, detail: float, needed: list[int]) -> tuple[Scene, Facts]:
-        replay, rule, result = self.replay, self.replay.rule, self.replay.result
+        replay, start, rule, result = self.replay, self.replay.start, self.replay.rule, self.replay.result
         steps, updates = (max(4, int(detail * most)) for most in (MAX_STEPS_ON_A_PAGE, MAX_UPDATES_ON_A_PAGE))
         if len(self.names.features) > 2:  # every update moves all the points, which takes room
             updates = min(
@@ -132,7 +132,7 @@ class History(Drawable):
             numbers, MAX_POINTS_ON_A_PAGE // (1 if len(self.names.features) <= 2 else 2), needed
         )
         tie = "fires" if rule.fires_at_zero else "silent"
-        weighted = replay.start.class_weights is not None or replay.start.row_weights is not None
+        weighted = any(w is not None and (w != 1).any() for w in (start.class_weights, start.row_weights))
         return scene, {
             "inputs": [printable(self.names.features[j], 40) for j in strongest_inputs(replay.final)],
             "totalInputs": len(self.names.features),
@@ -142,6 +142,7 @@ class History(Drawable):
                 "rate": short(rule.rate),
                 "margin": short(rule.margin),
                 "tie": "mistake" if rule.tie_if_0 != rule.tie_if_1 else tie,
+                "joint": rule.joint,
                 "learnsBias": rule.bias_input != 0,
                 "adjusted": weighted or rule.shrink != 1 or rule.l1_step != 0,
             },
@@ -162,14 +163,19 @@ class History(Drawable):
             )
         changes, weights = ([f"{kind}({name})" for name in features] for kind in ("Δw", "w"))
         whose = ["neuron"] if neurons > 1 else []
-        header = ["step", "epoch", "row", *whose, *features, "t", "score", "y", *changes, "Δb", *weights, "b"]
+        contest = ["rival", "lead"] if self.replay.rule.joint else []  # these decide y
+        header = ["step", "epoch", "row", *whose, *features, "t", "score", *contest, "y"]
+        header += [*changes, "Δb", *weights, "b"]
         yield [spreadsheet_safe(name) for name in header]
         for step in self:
+            rival = (
+                [] if step.rival is None else [spreadsheet_safe(self.names.classes[step.rival]), step.lead]
+            )
             for k in range(neurons):
                 whose = [spreadsheet_safe(self.names.classes[k])] if neurons > 1 else []
                 yield [
                     step.number, step.epoch, self.names.row_numbers(step.row), *whose,
-                    *step.x, step.t[k], step.scores[k], step.y[k],
+                    *step.x, step.t[k], step.scores[k], *rival, step.y[k],
                     *step.change.weights[k], step.change.biases[k],
                     *step.after.weights[k], step.after.biases[k],
                 ]  # fmt: skip

@@ -47,13 +47,16 @@ def _change(step: Step, k: int) -> Array:
 
 
 def step_facts(step: Step, inputs: Array, features: Sequence[str]) -> Facts:
-    """One step's arithmetic. Of many neurons, it keeps the row's own and those that were wrong."""
+    """One step's arithmetic. Of many neurons, it keeps the row's own, its rival and any that were wrong."""
     about: Facts = {"step": step.number, "epoch": step.epoch, "updated": step.updated}
     if len(inputs) < len(features) and not step.x[inputs].all():  # a sum of zeros would explain nothing
         inputs = strongest_terms(step)
         about["inputs"] = [printable(features[j], 40) for j in inputs]
-    neurons = []
-    for k in np.sort(np.argsort(-(2 * step.t + (step.t != step.y)), kind="stable")[:MAX_NEURONS]).tolist():
+    neurons, interest = [], 2 * step.t + (step.t != step.y)
+    if step.lead is not None:
+        about |= {"rival": step.rival, "lead": short(step.lead)}
+        interest[step.rival] += 1
+    for k in np.sort(np.argsort(-interest, kind="stable")[:MAX_NEURONS]).tolist():
         weights = step.before.weights[k]
         neuron = {"k": k, "w": short(weights[inputs]), "b": short(step.before.biases[k])}
         neuron |= {"score": short(step.scores[k]), "t": int(step.t[k]), "y": int(step.y[k])}

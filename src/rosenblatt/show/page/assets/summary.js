@@ -21,8 +21,8 @@ function buildFacts() {
     run.labels.length < run.totalRows && say("someRows", run.labels.length, run.totalRows),
   ];
   const facts = {
-    ruleName: run.rule && say("rate", String(run.rule.rate)) + (run.rule.margin ? say("margin", String(run.rule.margin)) : ""),
-    tieName: run.rule && say(run.rule.tie),
+    ruleName: run.rule && say("rate", String(run.rule.rate)) + (run.rule.joint ? say("joint") : "") + (run.rule.margin ? say("margin", String(run.rule.margin)) : ""),
+    tieName: run.rule && !run.rule.joint && say(run.rule.tie),
     stopName: whyStopped(),
     verdictName: verdict(),
     thinName: thinned.filter(Boolean).join(""),

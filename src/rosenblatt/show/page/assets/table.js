@@ -5,15 +5,17 @@ function tableLines() {
     return { header: [say("moment"), say("wrongColumn")], lines };
   }
   const several = run.classes.length > 2;
-  const header = [say("step"), say("epoch"), say("row"), ...(several ? [say("neuron")] : []), "x", "t", say("score"), "y", "Δw", "Δb", "w", "b"];
+  const contest = run.rule.joint ? [say("rival"), say("lead")] : [];
+  const header = [say("step"), say("epoch"), say("row"), ...(several ? [say("neuron")] : []), "x", "t", say("score"), ...contest, "y", "Δw", "Δb", "w", "b"];
   const varying = run.frames.some((frame) => frame.inputs);
   if (varying) header.push(say("shownInputs"));
   const lines = run.frames.flatMap((frame, place) => frame.neurons.map((n) => {
     const whose = several ? [neuronName(n)] : [];
     const weights = [vector(n.newW ?? n.w), n.newB ?? n.b, ...(varying ? [inputsOf(frame).join(", ")] : [])];
-    if (!frame.step) return { place, cells: [frameName(place), "", "", ...whose, "", "", "", "", "", "", ...weights] };
+    if (!frame.step) return { place, cells: [frameName(place), "", "", ...whose, ...contest.map(() => ""), "", "", "", "", "", "", ...weights] };
     const change = [vector(n.dw ?? n.w.map(() => 0)), n.db ?? 0];
-    const cells = [frame.step, frame.epoch, run.rows[frame.point], ...whose, vector(frame.x), n.t, n.score, n.y, ...change, ...weights];
+    const rival = run.rule.joint ? [run.classes[frame.rival].name, frame.lead] : [];
+    const cells = [frame.step, frame.epoch, run.rows[frame.point], ...whose, vector(frame.x), n.t, n.score, ...rival, n.y, ...change, ...weights];
     return { place, cells, updated: n.t !== n.y };
   }));
   return { header, lines };

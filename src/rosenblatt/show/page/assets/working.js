@@ -37,7 +37,7 @@ function drawNeuron(frame, neuron) {
     svg("text", { x: 414, y: middle + (frame.step ? -6 : 5) }, "Σ"),
     svg("text", { x: 414, y: middle + 16 }, frame.step ? number(neuron.score) : ""),
     svg("rect", { class: "node", x: 480, y: middle - 20, width: 44, height: 40, rx: 5 }),
-    svg("path", { class: "arrow", d: `M487,${middle + 10}h15v-20h15` }),
+    run.rule.joint ? svg("text", { x: 502, y: middle + 5 }, "max") : svg("path", { class: "arrow", d: `M487,${middle + 10}h15v-20h15` }),
     svg("circle", { class: neuron.y ? "node fired" : "node", cx: 570, cy: middle, r: 28 }),
     svg("text", { x: 570, y: middle + 5 }, frame.step ? `y = ${neuron.y}` : "y"),
   );
@@ -82,17 +82,39 @@ function weightedSum({ w, b }, names, partial) {
 }
 const line = (text, kind = "") => html("p", { class: kind }, text);
 
+function comparison(value, bar) {
+  const relation = value > bar ? ">" : value < bar ? "<" : "=";
+  return `${number(value)} ${relation} ${number(bar)}${bar ? ` [${say("marginName")}]` : ""}`;
+}
+
+// How a neuron that answers alone comes by its y.
+function thresholdLines(neuron) {
+  const bar = neuron.t ? run.rule.margin : -run.rule.margin || 0;
+  const onlyMargin = run.rule.margin > 0 && neuron.score > 0 === Boolean(neuron.t);
+  return [
+    line(`${comparison(neuron.score, bar)}  →  y = ${neuron.y},  t = ${neuron.t}`),
+    neuron.y === neuron.t ? line(say("isRight"), "right") : line(say(onlyMargin ? "inMargin" : "isWrong"), "mistake"),
+  ];
+}
+
+// Under the joint rule, y follows from the lead of the row's own class over its best rival.
+function jointLines(frame, neuron) {
+  const [own, rival] = [frame.neurons.find((n) => n.t), frame.neurons.find((n) => n.k === frame.rival)];
+  const names = [neuronName(own), neuronName(rival)];
+  return [
+    line(`${say("leadOf", ...names)} ${number(own.score)} − ${bracketed(rival.score)} = ${comparison(frame.lead, run.rule.margin)}`),
+    own.y ? line(say("ownWins", names[0]), "right") : line(say(frame.lead > 0 ? "narrowLead" : "rivalWins", ...names), "mistake"),
+    line(`${neuronName(neuron)}:  y = ${neuron.y},  t = ${neuron.t}`),
+  ];
+}
+
 function stepLines(frame, neuron) {
   const products = neuron.w.map((weight, j) => `${bracketed(weight)}×${bracketed(frame.x[j])}`);
   if (neuron.rest !== undefined) products.push(`${bracketed(neuron.rest)} [${say("others")}]`);
-  const bar = neuron.t ? run.rule.margin : -run.rule.margin || 0;
-  const relation = neuron.score > bar ? ">" : neuron.score < bar ? "<" : "=";
   const lines = [
     line(`${say("score")} = w·x + b = ${products.join(" + ")} + ${bracketed(neuron.b)} = ${number(neuron.score)}`),
-    line(`${number(neuron.score)} ${relation} ${number(bar)}${bar ? ` [${say("marginName")}]` : ""}  →  y = ${neuron.y},  t = ${neuron.t}`),
+    ...(run.rule.joint ? jointLines(frame, neuron) : thresholdLines(neuron)),
   ];
-  const onlyMargin = run.rule.margin > 0 && neuron.score > 0 === Boolean(neuron.t);
-  lines.push(neuron.y === neuron.t ? line(say("isRight"), "right") : line(say(onlyMargin ? "inMargin" : "isWrong"), "mistake"));
   if (neuron.dw) {
     const factor = `${run.rule.rate}×(${neuron.t} − ${neuron.y})`;
     lines.push(
