@@ -35,17 +35,17 @@ def test_a_model_survives_json(combine, storage, dtype):
 
 
 def test_damaged_models_are_refused(storage):
-    X, labels = storage(np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])), np.array([0, 1, 1, 0], np.int32)
-    plain = to_plain(train_kernel(X, labels, 2, combine="vote").model)
+    X, labels = storage(np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])), np.array([0, 1, 2, 0], np.int32)
+    plain = to_plain(train_kernel(X, labels, 3, combine="vote").model)
     parts = [plain, plain["support"]] if isinstance(plain["support"], dict) else [plain]
     for part in parts:
         for key, sound in list(part.items()):
             for damage in ("x", [], {}, [[np.nan]], [99], [-1], np.inf, 10**400, True):
                 part[key] = damage
                 with pytest.raises((ValueError, msgspec.DecodeError)):
-                    from_plain(plain, 1, 2)
+                    from_plain(plain, 3, 2)
             part[key] = sound
-    assert (from_plain(plain, 1, 2).scores(X)[:, 0] > 0).tolist() == labels.tolist()
-    for neurons, features in [(3, 2), (1, 1)]:
+    assert from_plain(plain, 3, 2).scores(X).argmax(axis=1).tolist() == labels.tolist()
+    for neurons, features in [(1, 2), (3, 1)]:
         with pytest.raises(ValueError, match="must be"):
             from_plain(plain, neurons, features)

@@ -1,7 +1,8 @@
-"""The default way to train a perceptron on encoded rows, chosen so that it needs no tuning."""
+"""The default ways to train each kind of model on encoded rows, chosen so that they need no tuning."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from rosenblatt.base.linear import Linear, neuron_count
 from rosenblatt.base.result import FitResult
 from rosenblatt.engine.epochs import run_epochs, train
 from rosenblatt.engine.jit import thread_count
+from rosenblatt.engine.network.backprop import Network
+from rosenblatt.engine.network.train import train_network
 from rosenblatt.engine.perceptron import Rule, weights_by_neuron
 from rosenblatt.engine.replay import Replay
 from rosenblatt.engine.run import Run
@@ -21,7 +24,7 @@ from rosenblatt.engine.stopping import Stopping
 # the weights, so that noisy rows jolt them less and the boundary keeps clear of both classes.
 MARGIN_IN_UPDATES, JOINT_MARGIN_IN_UPDATES = 4, 3
 # Rows to show in all: small tables get many epochs, and large ones few.
-STEPS, MIN_EPOCHS, MAX_EPOCHS = 1_000_000, 5, 50
+STEPS, MIN_EPOCHS, MAX_EPOCHS = 1_000_000, 5, 100
 
 
 def rule_for(X: Matrix, classes: int) -> Rule:
@@ -86,6 +89,16 @@ class Stream:
 
     def is_separated_by(self, model: Linear) -> bool:
         return True  # it is asked only after an epoch in which every row cleared a wide margin
+
+
+def kernel_settings(**given: Any) -> dict[str, Any]:
+    """The settings for `train_kernel`: those given, and defaults that suit noisy tables."""
+    return {"margin": 3, "gamma_factor": 1.5, "joint": given.get("combine") != "vote"} | given
+
+
+def train_penalised_network(X: Matrix, labels: Array, classes: int, **settings: Any) -> FitResult[Network]:
+    """Train a network with a penalty that suits the rows."""
+    return train_network(X, labels, classes, **settings)
 
 
 def warm_up() -> None:

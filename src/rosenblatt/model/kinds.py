@@ -52,16 +52,17 @@ def _fit_neuron(rows: Batches, classes: int, record: bool, epochs: int = 0, **se
 
 
 def _fit_kernel(rows: Batches, classes: int, **settings: Any) -> Fitted:
+    from rosenblatt.engine.defaults import kernel_settings
     from rosenblatt.engine.kernel.train import train_kernel
 
-    result = train_kernel(*rows.whole(), classes, progress=_count_rows, **settings)
+    result = train_kernel(*rows.whole(), classes, progress=_count_rows, **kernel_settings(**settings))
     return Fitted(Classifier(result.model, classes), result)
 
 
 def _fit_network(rows: Batches, classes: int, hidden: int = HIDDEN, **settings: Any) -> Fitted:
-    from rosenblatt.engine.network.train import train_network
+    from rosenblatt.engine.defaults import train_penalised_network
 
-    result = train_network(*rows.whole(), classes, hidden=hidden, progress=_count_rows, **settings)
+    result = train_penalised_network(*rows.whole(), classes, hidden=hidden, progress=_count_rows, **settings)
     network = replace(result.model, first=result.model.first.widened(), output=result.model.output.widened())
     return Fitted(Classifier(network, classes), result)
 

@@ -61,6 +61,7 @@ class StoredKernel(msgspec.Struct):
     terms: list[Index]
     weights: list[list[float]]
     votes: list[list[Annotated[float, msgspec.Meta(ge=0)]]] | None
+    biases: list[float] | None = None  # format 1 has none
 
     @classmethod
     def of(cls, model: "KernelModel") -> Self:
@@ -77,6 +78,7 @@ class StoredKernel(msgspec.Struct):
             model.terms.tolist(),
             model.weights.tolist(),
             None if model.votes is None else model.votes.tolist(),
+            model.biases.tolist(),
         )
 
     def scorer(self, neurons: int, features: int) -> Scorer:
@@ -99,7 +101,8 @@ class StoredKernel(msgspec.Struct):
         weights = _array("weights", self.weights, (len(self.terms), neurons))
         votes = None if self.votes is None else _array("votes", self.votes, weights.shape)
         kernel = Kernel(self.kernel, self.degree, self.gamma, self.coef0)
-        return KernelModel(kernel, support, np.array(self.terms, np.intp), weights, votes)
+        biases = np.zeros(neurons) if self.biases is None else _array("biases", self.biases, (neurons,))
+        return KernelModel(kernel, support, np.array(self.terms, np.intp), weights, votes, biases)
 
 
 Stored = StoredLinear | StoredNetwork | StoredKernel

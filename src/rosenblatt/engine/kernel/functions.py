@@ -12,6 +12,9 @@ from rosenblatt.engine.blas import STRIP, row_slices
 
 KERNELS = ("linear", "poly", "rbf")
 MAX_DEGREE = 100
+# A rough RBF value is within about 0.1% while gamma |x|² is below the first. The second keeps it from
+# becoming a subnormal number, on which arithmetic is slow.
+MAX_ROUGH_EXPONENT, MIN_ROUGH_EXPONENT = 1e4, -40
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Kernel:
     gamma: float
     coef0: float
     sizes: BlockSizes = DEFAULT_SIZES
+    rough: bool = False  # whether RBF values may be float32, which is several times faster
 
     def __post_init__(self) -> None:
         one_of(*KERNELS).check(kernel=self.name)
@@ -51,7 +55,7 @@ class Kernel:
     def against(self, others: Matrix) -> Callable[[Matrix], Array]:
         """A function from rows to their kernel values, as rows × others.
 
-        The values are float64 whatever the rows are, since a power soon leaves float32's range.
+        Unless rough, the values are float64 whatever the rows are: a power soon leaves float32's range.
         """
         if others.shape[1] <= self.sizes.dense_width:
             others = dense(others)
@@ -76,7 +80,7 @@ class Kernel:
             bias = self.coef0 * weights.sum(axis=0)
             return lambda rows: np.asarray(rows.astype(np.float64, copy=False) @ plane + bias)
         values = self.against(others)
-        return lambda rows: values(rows) @ weights
+        return lambda rows: (gram := values(rows)) @ weights.astype(gram.dtype, copy=False)
 
     def _dots(self, rows: Matrix, others: Matrix) -> Array:
         narrow = others.shape[1] <= self.sizes.dense_width
@@ -90,10 +94,18 @@ class Kernel:
             return rows.astype(np.float64) if origin is None else dense(rows) - origin
 
         others = moved(others)
-        lengths = _squared_lengths(others)
+        lengths, extended = _squared_lengths(others), None
+        if self.rough and origin is not None and self.gamma * lengths.max() < MAX_ROUGH_EXPONENT:
+            # With two more columns, one product gives the whole exponent.
+            extended = -self.gamma * np.column_stack([-2 * others, lengths, np.ones(len(lengths))])
+            extended = extended.astype(np.float32)
 
         def values(rows: Matrix) -> Array:
             rows = moved(rows)
+            if extended is not None:
+                rows = np.column_stack([rows, np.ones(len(rows)), _squared_lengths(rows)])
+                exponents = rows.astype(np.float32) @ extended.T
+                return np.asarray(np.exp(exponents.clip(MIN_ROUGH_EXPONENT, 0, out=exponents), out=exponents))
             distances = self._dots(-2 * rows, others)
             distances += lengths
             distances += _squared_lengths(rows)[:, None]
@@ -105,9 +117,15 @@ class Kernel:
 
 
 def kernel_for(
-    X: Matrix, name: str, degree: int, gamma: float | str, coef0: float, sizes: BlockSizes
+    X: Matrix,
+    name: str,
+    degree: int,
+    gamma: float | str,
+    coef0: float,
+    sizes: BlockSizes,
+    gamma_factor: float = 1,
 ) -> Kernel:
-    """The kernel for these rows, which must be finite. "scale" is 1 / (features · variance)."""
+    """The kernel for these rows, which must be finite. "scale" is gamma_factor / (features · variance)."""
     (one_of("scale") | POSITIVE).check(gamma=gamma)
     blocks = row_slices(X.shape[0], sizes.block_rows(X))
     for block in blocks:
@@ -117,7 +135,7 @@ def kernel_for(
         return Kernel(name, degree, gamma, coef0, sizes)
     with np.errstate(over="ignore", invalid="ignore"):
         spread = X.shape[1] * _variance(X, blocks)
-    scale = 1 / spread if spread else 1.0
+    scale = gamma_factor / spread if spread else 1.0
     if not 0 < scale < np.inf:
         raise InputError("The values of X are too large or too small for gamma='scale'. Rescale the data.")
     return Kernel(name, degree, scale, coef0, sizes)

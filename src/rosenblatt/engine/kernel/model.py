@@ -22,6 +22,11 @@ class KernelModel:
     # To vote, the terms are the mistakes in order, and the sum up to each is a perceptron with this
     # many votes (terms × neurons). The score is then the votes for, less those against, as a share.
     votes: Array | None = None
+    biases: Array = None  # type: ignore[assignment]  # one a neuron, added to the scores; zeros if not given
+
+    def __post_init__(self) -> None:
+        if self.biases is None:
+            object.__setattr__(self, "biases", np.zeros(self.weights.shape[1]))
 
     def scores(self, X: Matrix) -> Array:
         """Rows × neurons. A row that is not finite, or that overflows, has scores that are not finite."""
@@ -32,7 +37,7 @@ class KernelModel:
                 scores[block] = np.where(
                     finite_rows(rows)[:, None], self.block_scores(rows, in_strips), np.nan
                 )
-        return scores
+        return scores + self.biases
 
     def block_scores(self, rows: Matrix, in_strips: InStrips) -> Array:
         sums = np.zeros((rows.shape[0], self.weights.shape[1]))

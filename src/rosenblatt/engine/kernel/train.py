@@ -5,25 +5,25 @@ again only the mistakes made since then have to be added.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from rosenblatt.base.arrays import Array, Matrix
-from rosenblatt.base.checks import BOOL, FUNCTION, NONE, WHOLE, one_of, whole_number
+from rosenblatt.base.checks import BOOL, FUNCTION, NONE, NOT_NEGATIVE, POSITIVE, WHOLE, one_of, whole_number
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.linear import neuron_count, targets, winners
+from rosenblatt.base.linear import neuron_count, winners
 from rosenblatt.base.result import FitResult, Moment
 from rosenblatt.engine.blas import row_slices, strip_workers
+from rosenblatt.engine.kernel.block import corrections
 from rosenblatt.engine.kernel.functions import DEFAULT_SIZES, BlockSizes, Kernel, kernel_for
 from rosenblatt.engine.kernel.model import KernelModel
 
 COMBINATIONS = ("average", "vote", "last")
 MAX_EPOCHS = 1_000_000
 MAX_MOMENTS = 60
-# Rows that look wrong now will mostly be wrong in their turn, so this many share one matrix product.
-LOOKAHEAD = 64
+MARGIN_SAMPLE = 256  # rows
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Mistakes:
     steps: Array  # how many rows had been shown before each
     rows: Array
     signs: Array  # mistakes × neurons: +1 or −1 where the neuron was corrected, and otherwise 0
+    worth: Array  # each one's class weight
 
     @cached_property
     def _support(self) -> tuple[Matrix, Array]:
@@ -44,7 +45,11 @@ class Mistakes:
     def model(self, combine: str, shown: int) -> KernelModel:
         """The model after this many rows had been shown."""
         (support, places), count = self._support, np.searchsorted(self.steps, shown)
-        places, steps, signs = places[:count], self.steps[:count], self.signs[:count].astype(np.float64)
+        places, steps, signs = (
+            places[:count],
+            self.steps[:count],
+            self.signs[:count] * self.worth[:count, None],
+        )
         if combine == "vote":
             votes = np.zeros_like(signs)
             for neuron, own in enumerate(signs.T != 0):
@@ -74,7 +79,11 @@ def train_kernel(
     kernel: str = "rbf",
     degree: int = 3,
     gamma: float | str = "scale",
+    gamma_factor: float = 1.0,
     coef0: float = 1.0,
+    margin: float = 0.0,
+    joint: bool = False,
+    class_weights: Array | None = None,
     epochs: int = 10,
     combine: str = "average",
     seed: int = 0,
@@ -82,15 +91,26 @@ def train_kernel(
     progress: Callable[[int], object] | None = None,
     sizes: BlockSizes = DEFAULT_SIZES,
 ) -> FitResult[KernelModel]:
-    """Learn one neuron for two classes, or one a class. `progress` is told the size of each block done."""
+    """Learn one neuron for two classes, or one a class. `progress` is told the size of each block done.
+
+    `gamma_factor` multiplies "scale". `margin` is in units of the mean K(x, x), which is 1 for "rbf".
+    With `joint`, three or more classes learn by the joint rule of `engine/perceptron.py`.
+    """
     one_of(*COMBINATIONS).check(combine=combine)
     whole_number(1, MAX_EPOCHS).check(epochs=epochs)
     WHOLE.check(seed=seed)
-    BOOL.check(record=record)
+    BOOL.check(record=record, joint=joint)
+    POSITIVE.check(gamma_factor=gamma_factor)
+    NOT_NEGATIVE.check(margin=margin)
+    joint = bool(joint and classes > 2)
+    if joint and combine == "vote":
+        raise InputError("In a vote each neuron answers alone, so it cannot follow the joint rule.")
     (FUNCTION | NONE).check(progress=progress)
     rows, epochs = X.shape[0], int(epochs)
-    function = kernel_for(X, kernel, degree, gamma, coef0, sizes)
-    mistakes = find_mistakes(X, labels, classes, function, epochs, seed, progress)
+    function = kernel_for(X, kernel, degree, gamma, coef0, sizes, gamma_factor)
+    mistakes = find_mistakes(
+        X, labels, classes, function, epochs, seed, progress, margin, joint, class_weights
+    )
     # After an epoch with no mistakes nothing changes, so the rest count in the average without being run.
     model = mistakes.model(combine, epochs * rows)
     by_epoch = np.bincount(mistakes.steps // rows, minlength=epochs)
@@ -111,22 +131,29 @@ def find_mistakes(
     epochs: int,
     seed: int,
     progress: Callable[[int], object] | None = None,
+    margin: float = 0.0,
+    joint: bool = False,
+    class_weights: Array | None = None,
 ) -> Mistakes:
     """Run the perceptron rule until the epochs are up, or one has no mistakes."""
     order = np.random.default_rng(int(seed) % 2**64).permutation(X.shape[0])
-    truth = np.where(targets(labels[order], neuron_count(classes)), np.int8(1), np.int8(-1))
-    scores = np.zeros(truth.shape)
+    labels, scores = labels[order].astype(np.intp), np.zeros((len(order), neuron_count(classes)))
+    worth = np.ones(len(order)) if class_weights is None else np.asarray(class_weights, np.float64)[labels]
+    quick = replace(kernel, rough=margin > 0)  # with no margin, the least value can decide a sign
     # By position in the order: the correction made at the latest visit, which is all that a block has
     # not yet added when it comes round.
-    latest, was_wrong = np.zeros_like(truth), np.zeros(len(order), bool)
+    latest, was_wrong = np.zeros(scores.shape, np.int8), np.zeros(len(order), bool)
     steps, signs = [], []
     with strip_workers(kernel.sizes.strip) as in_strips:
+        margin = margin * _mean_own_value(kernel, X[order[:MARGIN_SAMPLE]]) if margin else 0.0
         for epoch in range(epochs):
             for block in row_slices(len(order), kernel.sizes.block_rows(X)):
                 rows, recent = X[order[block]], np.flatnonzero(was_wrong)
-                unseen = KernelModel(kernel, X, order[recent], latest[recent].astype(np.float64))
+                unseen = KernelModel(quick, X, order[recent], latest[recent] * worth[recent, None])
                 scores[block] += unseen.block_scores(rows, in_strips)
-                latest[block] = _corrections(kernel, rows, truth[block], scores[block])
+                latest[block] = corrections(
+                    quick, rows, labels[block], worth[block], scores[block], margin, joint
+                )
                 was_wrong[block] = latest[block].any(axis=1)
                 if progress:
                     progress(rows.shape[0])
@@ -136,27 +163,13 @@ def find_mistakes(
             if not len(wrong):
                 break
     all_steps = np.concatenate(steps)
-    return Mistakes(X, kernel, all_steps, order[all_steps % len(order)], np.concatenate(signs))
+    places = all_steps % len(order)
+    return Mistakes(X, kernel, all_steps, order[places], np.concatenate(signs), worth[places])
 
 
-def _corrections(kernel: Kernel, rows: Matrix, truth: Array, scores: Array) -> Array:
-    """Go through a block in order, from one mistake to the next. A score of 0 is a mistake."""
-    signs, scores, truth = np.zeros_like(truth), scores.T.copy(), truth.T.astype(np.float64, order="C")
-    values = kernel.against(rows)
-    gram: dict[int, Array] = {}  # the rows of the kernel matrix that have been needed
-    start = 0
-    while len(ahead := start + np.flatnonzero((scores[:, start:] * truth[:, start:] <= 0).any(axis=0))):
-        row = int(ahead[0])
-        if row not in gram:
-            upcoming = [place for place in ahead[:LOOKAHEAD].tolist() if place not in gram]
-            gram.update(zip(upcoming, values(rows[upcoming]), strict=True))
-        for neuron in np.flatnonzero(scores[:, row] * truth[:, row] <= 0):
-            signs[row, neuron] = truth[neuron, row]
-            scores[neuron] += truth[neuron, row] * gram[row]
-        start = row + 1
-    if not np.isfinite(scores).all():
-        raise InputError("The kernel's values overflowed. Scale the data down, or lower gamma or the degree.")
-    return signs
+def _mean_own_value(kernel: Kernel, rows: Matrix) -> float:
+    """The mean of K(x, x), which is how far a correction moves its own row's score."""
+    return float(np.abs(kernel.against(rows)(rows).diagonal()).mean())
 
 
 def _is_always_right(model: KernelModel, X: Matrix, labels: Array) -> bool:

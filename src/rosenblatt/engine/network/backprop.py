@@ -35,18 +35,23 @@ class Network:
         return cls(Linear(w1.reshape(inputs, hidden).T, b1), Linear(w2.reshape(hidden, outputs).T, b2))
 
 
-def backpropagate(network: Network, X: Matrix, labels: Array, penalty: float) -> tuple[float, int, Array]:
+def backpropagate(
+    network: Network, X: Matrix, labels: Array, penalty: float, class_weights: Array | None = None
+) -> tuple[float, int, Array]:
     """The loss on these rows, how many are wrong, and the gradient in the order of `Network.within`.
 
-    The loss is the mean cross-entropy, plus `penalty` times half the sum of the squared weights.
+    The loss is the mean of each row's cross-entropy times its class's weight, plus `penalty` times half the
+    sum of the squared weights.
     """
     w1, w2 = network.first.weights.T, network.output.weights.T
 
     # Forwards, from the inputs to the loss.
     h = sigmoid(X @ w1 + network.first.biases)
     scores = h @ w2 + network.output.biases
-    loss, d_scores = cross_entropy(scores, labels)
-    loss += penalty / 2 * float(np.vdot(w1, w1) + np.vdot(w2, w2))
+    losses, slopes = cross_entropy(scores, labels)
+    worth = np.ones(len(labels), scores.dtype) if class_weights is None else class_weights[labels]
+    d_scores = slopes * worth[:, None] / len(labels)
+    loss = float(losses @ worth) / len(labels) + penalty / 2 * float(np.vdot(w1, w1) + np.vdot(w2, w2))
 
     # Backwards, by the chain rule. d_x is the slope of the loss with respect to x.
     d_w2 = h.T @ d_scores + penalty * w2
@@ -58,21 +63,20 @@ def backpropagate(network: Network, X: Matrix, labels: Array, penalty: float) ->
     return loss, int(np.count_nonzero(winners(scores) != labels)), gradient
 
 
-def cross_entropy(scores: Array, labels: Array) -> tuple[float, Array]:
-    """The mean of −log(the probability given to the right class), and its slope for each score.
+def cross_entropy(scores: Array, labels: Array) -> tuple[Array, Array]:
+    """For each row, −log(the probability given to the right class), and its slope for each score.
 
     A threshold has no slope to follow, so training softens it: by a sigmoid, or for many by softmax.
     """
-    rows = len(labels)
     if scores.shape[1] == 1:
         t = labels[:, None].astype(scores.dtype)
-        return float(np.logaddexp(0, scores * (1 - 2 * t)).sum()) / rows, (sigmoid(scores) - t) / rows
-    right = np.arange(rows), labels
+        return np.logaddexp(0, scores * (1 - 2 * t))[:, 0], sigmoid(scores) - t
+    right = np.arange(len(labels)), labels
     scores = scores - scores.max(axis=1, keepdims=True)
     log_probabilities = scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
     errors = np.exp(log_probabilities)
     errors[right] -= 1
-    return -float(log_probabilities[right].sum()) / rows, errors / rows
+    return -log_probabilities[right], errors
 
 
 class Adam:

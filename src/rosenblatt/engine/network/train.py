@@ -34,6 +34,8 @@ def train_network(
     *,
     hidden: int = 2,
     epochs: int | None = None,
+    penalty: float = PENALTY,
+    class_weights: Array | None = None,
     seed: int = 0,
     record: bool = False,
     progress: Callable[[int], object] | None = None,
@@ -51,7 +53,10 @@ def train_network(
     if epochs is None:
         epochs = max(MIN_DEFAULT_EPOCHS, DEFAULT_STEPS // _batch_count(len(labels)))
     data, random = Scaled.of(X), np.random.default_rng(int(seed) % 2**64)
-    training = Training(data, labels, int(hidden), neuron_count(max(classes, 2)), random, record, progress)
+    if class_weights is not None:  # the rows' mean weight becomes 1, so that the loss keeps its size
+        class_weights = (class_weights / np.mean(class_weights[labels])).astype(np.float32)
+    outputs = neuron_count(max(classes, 2))
+    training = Training(data, labels, int(hidden), outputs, penalty, class_weights, random, record, progress)
     attempts: list[tuple[Array, Network]] = []
     while True:
         # A batch is so small that threads spend longer waiting for each other than multiplying.
@@ -82,6 +87,8 @@ class Training:
     labels: Array
     hidden: int
     outputs: int
+    penalty: float
+    class_weights: Array | None
     random: np.random.Generator
     record: bool
     progress: Callable[[int], object] | None
@@ -121,7 +128,9 @@ class Training:
             if self.record and self.steps % self.steps_per_snapshot == 0:
                 self._snapshot(optimiser.parameters)
             rows = order[batch::batches]
-            loss, wrong, gradient = backpropagate(network, X[rows], labels[rows], PENALTY)
+            loss, wrong, gradient = backpropagate(
+                network, X[rows], labels[rows], self.penalty, self.class_weights
+            )
             optimiser.step(gradient)
             self.steps, total, mistakes = self.steps + 1, total + loss, mistakes + wrong
             if self.progress:
