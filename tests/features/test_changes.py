@@ -67,3 +67,40 @@ def test_libsvm_may_count_from_zero_or_from_one(tmp_path, old, new):
         (tmp_path / name).write_text("".join(f"{k} {first + k}:1 {first + 3}:0.5\n" for k in [0, 1, 2] * 3))
     with pytest.warns(UserWarning, match=f"numbered from {new}"):
         assert rosenblatt.train(tmp_path / "old").evaluate(tmp_path / "new").accuracy == 1
+
+
+def test_a_gap_in_one_row_is_no_news_if_training_had_gaps():
+    model = rosenblatt.train(
+        {"a": [1, None, 3] * 4, "b": ["p", None] * 6, "c": range(12), "y": [0] * 6 + [1] * 6}
+    )
+    with warnings.catch_warnings(action="error"):
+        assert model.predict({"a": [None], "b": [None], "c": [11]}).tolist() == [1]
+    with pytest.warns(UserWarning, match="Columns 'a', 'b': they are empty"):
+        model.predict({"a": [None] * 12, "b": [None] * 12, "c": range(12)})
+
+
+def test_rare_categories_of_held_out_rows_are_no_news():
+    towns = [f"town{chr(0x4E00 + i)}" if i < 25 else "big" for i in range(200)]
+    with warnings.catch_warnings(action="error"):
+        model = rosenblatt.train({"town": towns, "y": [0, 1] * 100})
+    assert len(model.encoder.features) < 26
+
+
+@pytest.mark.parametrize(("usual", "other"), [("${}", "€{}"), ("{} kg", "{} lb")])
+def test_amounts_in_another_unit_are_reported_and_are_not_text(usual, other):
+    amounts = [(usual if i % 4 else other).format(3 * i + 0.5) for i in range(80)]
+    with pytest.warns(UserWarning, match="'amount': 20 cells could not be read"):
+        assert (
+            rosenblatt.train({"amount": amounts, "y": [0, 1] * 40}).schema.notations["amount"].kind
+            == "number"
+        )
+
+
+@pytest.mark.parametrize("lines", ["good, text, fine\nbad\n", "good\ntext\nbad\n"])
+def test_the_word_text_in_unlabelled_lines_is_no_header(tmp_path, lines):
+    (tmp_path / "old").write_text(
+        "__label__a good fine day\n__label__b bad sad text\n" * 2
+        + "".join(f"__label__a good day w{i}\n" for i in range(5))
+    )
+    (tmp_path / "new").write_text(lines)
+    assert len(rosenblatt.train(tmp_path / "old").predict(tmp_path / "new")) == lines.count("\n")

@@ -14,8 +14,9 @@ import numpy as np
 import polars as pl
 
 from rosenblatt.base.arrays import Array
+from rosenblatt.base.missing import MISSING
 from rosenblatt.features import values as rules
-from rosenblatt.features.values import DAY, DIGITS, MISSING, SEPARATORS, Notation
+from rosenblatt.features.values import DAY, DIGITS, SEPARATORS, Notation
 from rosenblatt.read.table import Batch
 
 FEW_CELLS = 50  # so few are read sooner one by one
@@ -91,14 +92,15 @@ def category_keys(batch: Batch, column: str) -> pl.Series:
     """Each cell's `category_key`, which is "" for an empty one."""
     cells = batch.cells[column].cast(pl.String)
     distinct = cells.drop_nulls().unique()
-    odd = distinct.filter(
-        (distinct.str.normalize("NFKC") != distinct)
-        | distinct.str.contains(r"^0[0-9]|\.0+$")
-        | distinct.is_in(list(rules.RESPELT_KEYS))
-    )
-    if len(odd):
-        cells = cells.replace(odd, pl.Series([rules.category_key(cell) for cell in odd.to_list()]))
-    return cells.fill_null("")
+    if len(distinct) > FEW_CELLS:  # only these can differ from their keys
+        distinct = distinct.filter(
+            (distinct.str.normalize("NFKC") != distinct)
+            | distinct.str.contains(r"^0[0-9]|\.0+$")
+            | distinct.is_in(list(rules.RESPELT_KEYS))
+        )
+    if respelt := {cell: key for cell in distinct.to_list() if (key := rules.category_key(cell)) != cell}:
+        cells = cells.replace(respelt)
+    return cells.fill_null("") if cells.has_nulls() else cells
 
 
 def loose_keys(keys: pl.Series, notation: Notation) -> pl.Series:

@@ -9,9 +9,11 @@ import polars as pl
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.text import count, listing, number, quoted
 from rosenblatt.features.columns import Category, Column, Date, FreeText, Indexed, Number
+from rosenblatt.features.learn import MAX_CATEGORIES
 from rosenblatt.read.table import Batch
 
 FAR = 2  # standard deviations beyond the training range
+FEW_ROWS = 10  # in so few, the gaps that training had too may well fill a column
 MAX_VALUES_KEPT, MAX_LINES_NAMED = 1000, 4
 
 
@@ -74,11 +76,15 @@ class ColumnChanges:
                 rows = np.flatnonzero((values < lowest) | (values > highest))
                 self.far.add(batch, rows, batch.cells[source][rows])
 
+    def has_gone_empty(self) -> bool:
+        match self.column:
+            case Number(flags=words) | Category(values=words) if "" in words and self.rows < FEW_ROWS:
+                return False
+        return not self.filled and not self.known
+
     def sentences(self) -> list[str]:
         """What the user should be told, if anything."""
         column, cells, said = self.column, count(self.unknown.total, "cell"), []
-        if not self.filled and not self.known:
-            said.append("it is empty, so the predictions do without it")
         if self.unknown.total:
             what = f"{cells} could not be read and counted as missing"
             if isinstance(column, Category):
@@ -109,6 +115,22 @@ class ColumnChanges:
             return f"no cell of {name} could be read as a {column.kind} ({self.unknown})"
         part = "word" if isinstance(column, FreeText) else "feature"
         return f"no {part} of {name} is one that the model knows"
+
+
+def describe(changes: list[ColumnChanges], new_table: bool) -> list[str]:
+    """The warnings about a table."""
+    if not new_table:
+        # Held-out rows have rare categories of their own. Only those that were dropped are news.
+        changes = [
+            one
+            for one in changes
+            if not isinstance(one.column, Category) or len(one.column.values) >= MAX_CATEGORIES
+        ]
+    said = [sentence for one in changes for sentence in one.sentences()]
+    empty = [one.column.name for one in changes if one.has_gone_empty()]
+    if len(empty) > 1:
+        return [f"Columns {quoted(empty, 20)}: they are empty, so the predictions do without them.", *said]
+    return [f"Column {quoted(empty)}: it is empty, so the predictions do without it."] * len(empty) + said
 
 
 def _written(column: Number, value: float) -> str:

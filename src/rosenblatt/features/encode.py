@@ -11,7 +11,7 @@ import polars as pl
 from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.report import option, warn
 from rosenblatt.features.cells import category_keys, gap_words, loose_keys, quantities, refuse_infinite
-from rosenblatt.features.changes import ColumnChanges
+from rosenblatt.features.changes import ColumnChanges, describe
 from rosenblatt.features.columns import Category, Date, FreeText, Indexed, Number
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.tokens import terms
@@ -44,6 +44,8 @@ class BatchEncoder:
 
     def __call__(self, batch: Batch) -> Matrix:
         encoder = self.encoder
+        for changes in self.changes:
+            changes.rows += len(batch)
         if encoder.raw:
             return np.column_stack(
                 [self._raw(batch, *pair) for pair in zip(self.sources, self.changes, strict=True)]
@@ -67,9 +69,9 @@ class BatchEncoder:
         where, shape = (rows, places.astype(np.int32)), (len(batch), encoder.starts[-1])
         return scipy.sparse.csr_array((values.astype(np.float32), where), shape=shape)
 
-    def report(self) -> None:
+    def report(self, new_table: bool = False) -> None:
         """Warn of what the model could not use, or had not seen the like of."""
-        sentences = [sentence for changes in self.changes for sentence in changes.sentences()]
+        sentences = describe(self.changes, new_table)
         for sentence in sentences[:MAX_WARNINGS]:
             warn(sentence)
         if len(sentences) > MAX_WARNINGS:
@@ -156,7 +158,10 @@ def _category(
     changes.filled += int(unknown.sum())
     changes.known += int(unknown[rows].sum())
     unknown[rows] = False
-    changes.unknown.add(batch, np.flatnonzero(unknown), batch.cells[source].filter(unknown))
+    if unknown.any():
+        cells = batch.cells[source]
+        shown = cells if cells.dtype == pl.String else keys  # a code that was parsed as 7.0 was typed as 7
+        changes.unknown.add(batch, np.flatnonzero(unknown), shown.filter(unknown))
     return Entries(rows, places)
 
 

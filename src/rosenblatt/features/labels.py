@@ -10,10 +10,10 @@ import polars as pl
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.limits import MAX_CLASSES
+from rosenblatt.base.missing import MISSING
 from rosenblatt.base.report import option, warn
 from rosenblatt.base.text import count, listing, quoted
 from rosenblatt.features.schema import Label
-from rosenblatt.features.values import MISSING
 from rosenblatt.read.table import Batch, Origin, name_key
 
 NO_LABEL, UNSEEN = -1, -2

@@ -9,6 +9,7 @@ import numpy as np
 
 from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.checks import listed
+from rosenblatt.base.missing import ERROR_TEXTS
 from rosenblatt.base.report import note, option
 from rosenblatt.base.text import count, quoted
 from rosenblatt.features.columns import FreeText, Indexed
@@ -56,7 +57,8 @@ class MatchedTable:
             notations = {source: notation for source, notation in notations.items() if notation.is_quantity}
             plain = [source for source, one in notations.items() if one.kind == "number" and one.mark != ","]
             numeric = table.plain_numbers([source for source in plain if source not in as_typed])
-            batches = with_marks_settled(table.read(numeric), notations)
+            format_1 = any(notation.format_1 for notation in self.schema.notations.values())
+            batches = with_marks_settled(table.read(numeric, [] if format_1 else ERROR_TEXTS), notations)
         for batch in batches:
             rows += len(batch)
             yield batch, encode(batch)
@@ -64,7 +66,7 @@ class MatchedTable:
         if not any(changes.known for changes in encode.changes):
             causes = "; ".join(changes.why_unusable() for changes in encode.changes[:3])
             raise table.origin.error(f"the model can read nothing in any row: {causes}.")
-        encode.report()
+        encode.report(new_table=True)
 
     def labelled(self, label: str | int | None = None) -> Iterator[tuple[Matrix, Array]]:
         """The features and class numbers of the rows that have a label. An unseen label is negative."""

@@ -73,13 +73,21 @@ def _has_few_strays(cells: pl.Series, values: Array, notation: Notation) -> bool
     strays, known = cells.filter(np.isnan(values)), values[~np.isnan(values)]
     if len(strays) <= len(known) / VALUES_PER_STRAY:
         return len(known) > 0
-    if strays.n_unique() > FEW_WORDS:
-        return False
     different = len(np.unique(known))
+    if strays.n_unique() > FEW_WORDS:
+        return bool(notation.unit) and different > MANY_VALUES and _are_in_other_units(strays, len(known))
     # Sizes such as 2XL, or 1LDK beside 2DK, are names that begin with a digit.
     if notation.unit and (different == 1 or strays.str.contains(r"^\d").sum() > 1):
         return False
     return len(strays) < len(known) or different > MANY_VALUES
+
+
+def _are_in_other_units(strays: pl.Series, known: int) -> bool:
+    """Whether they are a minority of amounts, such as euros among dollars. As text, each would be a word."""
+    parts = [number_parts(cell) for cell in strays.gather_every(1 + len(strays) // TRIAL_CELLS)]
+    units = [one.unit for one in parts if one and one.unit]
+    words = len(strays) * (1 - len(units) / len(parts))
+    return len(strays) < known and words <= known / VALUES_PER_STRAY and len(set(units)) <= FEW_WORDS
 
 
 def _first_year(cells: pl.Series, days: Array) -> int:

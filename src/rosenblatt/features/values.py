@@ -12,7 +12,6 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 from unicodedata import normalize
 
-MISSING = ["na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "--", ".", "<na>"]
 MARKS = {"number": (".", ","), "date": ("dmy", "mdy", "ymd")}
 DAY = 86_400  # seconds
 LONGEST_CELL = 400  # of a quantity, unless it is a plain number
@@ -33,6 +32,7 @@ class Notation:
     first_year: int = 1950  # of the hundred that a two-digit year can stand for
     truths: bool = True  # whether TRUE is 1 and FALSE is 0
     # Only the forms that a format 1 model knew, without their units, seconds and offsets.
+    # To such a model, #DIV/0! in a text file is a word like any other.
     format_1: bool = False
 
     @property

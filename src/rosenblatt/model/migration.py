@@ -5,8 +5,8 @@ from rosenblatt.features.values import Notation
 _NOTATIONS = {
     "number": Notation("number", truths=False, format_1=True),
     "date": Notation("date", first_year=1969, format_1=True),
-    "category": Notation("category", truths=False),
-    "text": Notation("text"),
+    "category": Notation("category", truths=False, format_1=True),
+    "text": Notation("text", format_1=True),
 }
 
 

@@ -4,7 +4,8 @@ import re
 
 import polars as pl
 
-MISSING = ["na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "--", ".", "<na>"]
+from rosenblatt.base.missing import ERROR_TEXTS, MISSING
+
 WITH_POINT = r"^[+-]?(([1-9][0-9]{0,2}(,[0-9]{2,3})*,[0-9]{3}|[0-9]+)(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 WITH_COMMA = r"^[+-]?(([1-9][0-9]{0,2}(\.[0-9]{3})+|[0-9]+)(,[0-9]*)?|,[0-9]+)([eE][+-]?[0-9]+)?$"
 LOST_AS_A_FLOAT = r"[+-]?(0[0-9]|[0-9]{16})"  # the start of a code, or of a number that would be rounded
@@ -30,7 +31,7 @@ def is_value(cell: str) -> bool:
 
 
 def is_gap(cell: str) -> bool:
-    return not cell or cell.lower() in MISSING
+    return not cell or cell.lower() in MISSING or cell in ERROR_TEXTS
 
 
 def is_comment(line: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import pairwise
 
 from rosenblatt.base.text import quoted
 from rosenblatt.read.options import ReadOptions
@@ -19,12 +20,21 @@ def is_fasttext(start: str, options: ReadOptions) -> bool:
     lines, trained = start.splitlines(), options.trained
     # A model that was trained on such lines takes them without labels too.
     if trained and trained.columns == COLUMNS and trained.encoding and not trained.delimiter:
-        return not any(map(_HEADER.search, lines[:5]))
+        return not _has_header(lines)
     labels = [found[1] for line in lines if (found := _LABEL.search(line))]
     joined = sum(bool(re.search('[,;|"]', label)) for label in labels)
     tabs = {line.count("\t") for line in lines}
     tabular = len(tabs) == 1 and (min(tabs) > 1 or (min(tabs) == 1 and not _LABEL.search(lines[0])))
     return 2 * (len(labels) - joined) >= len(lines) > 0 and not tabular
+
+
+def _has_header(lines: list[str]) -> bool:
+    """Whether an early line names a column `text`, and the next has at least as many cells."""
+    for line, following in list(pairwise([*lines, *lines[-1:]]))[:5]:
+        if found := _HEADER.search(line):
+            delimiter = found[1] or found[2]
+            return following.count(delimiter) >= line.count(delimiter) if delimiter else line == lines[0]
+    return False
 
 
 def read_fasttext(text: Text, options: ReadOptions) -> Table:

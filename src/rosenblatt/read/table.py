@@ -15,9 +15,11 @@ import polars as pl
 from rosenblatt.base.arrays import Array, Csr
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.limits import MAX_COLUMNS
+from rosenblatt.base.missing import ERROR_TEXTS
 from rosenblatt.base.report import note, option, progress, warn
 from rosenblatt.base.text import count, quoted
 from rosenblatt.read.cells import LOST_AS_A_FLOAT, shown_mark
+from rosenblatt.read.error_cells import ErrorCells
 from rosenblatt.read.options import TableFormat
 
 BATCH_CELLS = 2_000_000
@@ -103,16 +105,20 @@ class Table:
     def format(self) -> TableFormat:
         return TableFormat(self.columns, self.named, self.origin.delimiter, self.origin.encoding)
 
-    def read(self, numeric: Collection[str] = ()) -> Iterator[Batch]:
-        """The rows, in batches that are small enough to encode."""
-        empty = True
+    def read(self, numeric: Collection[str] = (), error_texts: list[str] = ERROR_TEXTS) -> Iterator[Batch]:
+        """The rows, in batches that are small enough to encode. Cells that hold an error text are emptied."""
+        empty, errors = True, dict[str, ErrorCells]()
         for whole in self.batches(numeric):
-            for batch in whole.pieces():
+            its_errors = errors.setdefault(whole.origin.name, ErrorCells(error_texts, whole.origin.unit))
+            for batch in replace(whole, cells=its_errors.emptied(whole.cells, whole.lines)).pieces():
                 empty = False
                 progress("Reading", len(batch))
                 yield batch
         if empty:
             raise self.origin.error("it has a header but no rows.")
+        for file, found in errors.items():
+            notes = [text if file == self.origin.name else f"{file}: {text}" for text in found.notes()]
+            self.origin.notes += [text for text in notes if text not in self.origin.notes]
 
     def plain_numbers(self, names: Sequence[str]) -> set[str]:
         """Those of these columns that start with nothing but plain numbers, and may be read as floats."""

@@ -14,7 +14,8 @@ from python_calamine import CalamineError, CalamineWorkbook, PasswordError, Shee
 
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.report import option, warn
-from rosenblatt.base.text import count, quoted
+from rosenblatt.base.text import quoted
+from rosenblatt.read.error_cells import ErrorCells
 from rosenblatt.read.layout import find_layout
 from rosenblatt.read.options import ReadOptions
 from rosenblatt.read.sheet import UNSAVED, Sheet, read_sheet
@@ -140,21 +141,17 @@ def _without_errors(batch: Batch, errors: set[str], options: ReadOptions) -> Bat
     """Empty the error cells and the formulas that have no value, and say where they were."""
     if not errors:
         return batch
-    origin, columns, needed = batch.origin, [], set(map(name_key, options.needed))
+    columns, needed = [], set(map(name_key, options.needed))
     for column in batch.cells:
-        is_error, unsaved = column.is_in(list(errors)).fill_null(False), column.eq_missing(UNSAVED)
-        if unsaved.any():
+        if (unsaved := column.eq_missing(UNSAVED)).any():
             cause = (
                 "has formulas with no saved values. Open the workbook in a spreadsheet, and save it again."
             )
             if name_key(column.name) in needed:
                 raise batch.error(f"it {cause}", column.name, unsaved)
             warn(f"The column {quoted([column.name])} {cause}")  # now, as an empty label would end the run
-        if (failed := is_error & ~unsaved).any():
-            origin.notes.append(
-                f"The column {quoted([column.name])} has {count(int(failed.sum()), 'error cell')} "
-                f"({quoted(column.filter(failed).unique(maintain_order=True).to_list())}), read as empty. "
-                f"The first is in row {batch.lines[failed.arg_true()[0]]}."
-            )
-        columns.append(column.set(is_error, None))
-    return replace(batch, cells=pl.DataFrame(columns))
+        columns.append(column.set(unsaved, None))
+    failed = ErrorCells(list(errors), batch.origin.unit)
+    cells = failed.emptied(pl.DataFrame(columns), batch.lines)
+    batch.origin.notes += failed.notes()
+    return replace(batch, cells=cells)
