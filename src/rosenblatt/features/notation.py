@@ -31,7 +31,7 @@ def find_notation(batches: Sequence[Batch], column: str) -> Notation | None:
     hopeful = distinct.filter(distinct.str.contains(rf"\d|^(?i:{'|'.join(TRUTHS)})$"))
     if not len(hopeful):
         return None
-    trial = hopeful.gather_every(1 + len(hopeful) // TRIAL_CELLS).to_list()
+    trial = _trial(hopeful)
     read = {NUMBER: 0}
     for notation in (replace(NUMBER, unit=_steady_unit(trial)), DATE, TIME):  # of equals, the first wins
         if max(read.values()) < len(trial):
@@ -44,6 +44,11 @@ def find_notation(batches: Sequence[Batch], column: str) -> Notation | None:
     if not _has_few_strays(cells, values, notation):
         return None
     return replace(DATE, first_year=_first_year(cells, values)) if notation.kind == "date" else notation
+
+
+def _trial(cells: pl.Series) -> list[str]:
+    """A few of the cells. Every nth would not do, since rows often come in cycles."""
+    return cells[np.sort(np.random.default_rng(0).permutation(len(cells))[:TRIAL_CELLS])].to_list()
 
 
 def _is_readable(cell: str, notation: Notation) -> bool:
@@ -84,7 +89,7 @@ def _has_few_strays(cells: pl.Series, values: Array, notation: Notation) -> bool
 
 def _are_in_other_units(strays: pl.Series, known: int) -> bool:
     """Whether they are a minority of amounts, such as euros among dollars. As text, each would be a word."""
-    parts = [number_parts(cell) for cell in strays.gather_every(1 + len(strays) // TRIAL_CELLS)]
+    parts = [number_parts(cell) for cell in _trial(strays)]
     units = [one.unit for one in parts if one and one.unit]
     words = len(strays) * (1 - len(units) / len(parts))
     return len(strays) < known and words <= known / VALUES_PER_STRAY and len(set(units)) <= FEW_WORDS

@@ -22,6 +22,7 @@ from rosenblatt.read.table import (
 )
 
 MAX_TITLE_ROWS, MAX_HEADER_ROWS = 50, 5
+ROWS_PER_HEADER = 10  # at least, where only its rarity tells a repeated header from a repeated row
 ROW_NAMES = "row.names"  # as R calls them
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
@@ -80,7 +81,10 @@ def find_layout(head: list[Row], options: ReadOptions, origin: Origin) -> Layout
         margin, width, end = 0, len(first), len(first)
     first = first[margin:end]
     table = [(at, cells[margin:end]) for at, cells in body if len(cells) == width]
-    extra, columns = _rows_of_units(table, body, len(first))
+    repeats = _may_be_repeated_header(first, [cells for _, cells in table])
+    extra, columns = _rows_of_units(
+        [row for row in table if not repeats or row[1] != first], body, len(first)
+    )
 
     named = known is not None or _is_header(first, columns, options, origin, line)
     if not named:
@@ -93,9 +97,10 @@ def find_layout(head: list[Row], options: ReadOptions, origin: Origin) -> Layout
     left_out = LeftOut(origin)
     for at, cells in rows[:start]:
         left_out.add("the title above the table", at, cells)
-    first_data = rows.index(extra[-1]) + 1 if extra else start + named
+    extra_lines = [at for at, _ in extra]
+    first_data = [at for at, _ in rows].index(extra_lines[-1]) + 1 if extra else start + named
     for row in rows[start + named : first_data]:
-        left_out.add("units or further names below the header" if row in extra else "comments", *row)
+        left_out.add("units or further names below the header" if row[0] in extra_lines else "comments", *row)
     left_out.report()
     names = column_names(first, origin) if named else [unnamed(place) for place in range(len(first))]
     first_line = rows[first_data][0] if first_data < len(rows) else head[-1][0] + 1
@@ -146,6 +151,8 @@ def _first_row(rows: list[Row], width: int, options: ReadOptions) -> int:
     start = next((place for place, row in enumerate(rows) if not _is_remark(row[1], width)), 0)
     start += _count_titles(rows[start:], width)
     first, *below = [cells for _, cells in rows[start:] if len(cells) == width] or [[]]
+    if _may_be_repeated_header(first, below):
+        below = [cells for cells in below if cells != first]
     is_header = bool(below) and header_votes(first, columns_of(below, width)) > 0
     full = next((place for place in range(start, len(rows)) if len(rows[place][1]) == width), start)
     if is_header and full < start + MAX_TITLE_ROWS and not any(map(is_value, first)):
@@ -153,6 +160,15 @@ def _first_row(rows: list[Row], width: int, options: ReadOptions) -> int:
     if start and not is_header and is_comment(rows[start - 1][1][0]) and all(rows[start - 1][1]):
         return start - (len(rows[start - 1][1]) == width)  # NumPy writes the header as a comment
     return start
+
+
+def _may_be_repeated_header(first: list[str], below: list[list[str]]) -> bool:
+    """Whether the row's copies should have no say in judging it, as joined files repeat their header."""
+    others = [cells for cells in below if cells != first]
+    if len(others) == len(below) or len(first) < 2:
+        return False
+    stray = any(map(Column.is_stray_word, columns_of(others, len(first)), first))
+    return stray or (len(others) >= ROWS_PER_HEADER * (len(below) - len(others)) and not _values(first))
 
 
 def _is_remark(cells: list[str], width: int) -> bool:

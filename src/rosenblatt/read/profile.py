@@ -59,7 +59,7 @@ def header_votes(row: Sequence[str], columns: Sequence[Column]) -> int:
 
 def describes_columns(row: Sequence[str], columns: Sequence[Column], after_units: bool = False) -> bool:
     """Whether a row below the first gives units or further names: it has nothing in common with the data."""
-    if not "".join(row).strip("-=") and set(row) != {"-"}:  # a rule, or dashes for "no unit"
+    if not "".join(row).strip("-=:") and set(row) != {"-"}:  # a rule, or dashes for "no unit"
         return any(column.counts for column in columns)
     pairs = [(cell, column) for cell, column in zip(row, columns, strict=True) if not is_gap(cell)]
     if any(is_value(cell) if column.numeric else cell in column.counts for cell, column in pairs):
