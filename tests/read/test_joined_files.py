@@ -33,3 +33,11 @@ def test_a_repeated_first_row_is_data(tmp_path, rows):
 def test_units_or_a_rule_between_empty_columns(tmp_path, mark, second):
     lines = [mark.join(["", *row, ""]) for row in [["g", "x", "y"], second, *MIXED]]
     assert read(tmp_path, lines) == (["g", "x", "y"], MIXED)
+
+
+@pytest.mark.parametrize("times", [1, 2])
+@pytest.mark.parametrize("units", [["mm", "", ""], ["", "kg", ""], ["mm", "kg", ""]])
+def test_units_of_any_column_are_left_out_each_time(tmp_path, units, times):
+    rows = [[str(i), f"{i}.5", "ab"[i % 2]] for i in range(12)]
+    lines = map(",".join, [["w", "x", "y"], units, *rows] * times)
+    assert read(tmp_path, lines) == (["w", "x", "y"], rows * times)

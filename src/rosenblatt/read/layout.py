@@ -8,7 +8,7 @@ from rosenblatt.base.report import option
 from rosenblatt.base.text import quoted
 from rosenblatt.read.cells import is_comment, is_value, looks_like_number
 from rosenblatt.read.options import ReadOptions
-from rosenblatt.read.profile import Column, columns_of, counts_up, describes_columns, header_votes
+from rosenblatt.read.profile import UNIT, Column, columns_of, counts_up, describes_columns, header_votes
 from rosenblatt.read.remarks import LeftOut, Remarks
 from rosenblatt.read.table import (
     Batch,
@@ -81,10 +81,8 @@ def find_layout(head: list[Row], options: ReadOptions, origin: Origin) -> Layout
         margin, width, end = 0, len(first), len(first)
     first = first[margin:end]
     table = [(at, cells[margin:end]) for at, cells in body if len(cells) == width]
-    repeats = _may_be_repeated_header(first, [cells for _, cells in table])
-    extra, columns = _rows_of_units(
-        [row for row in table if not repeats or row[1] != first], body, len(first)
-    )
+    repeated = _may_be_repeated_header(first, [cells for _, cells in table])
+    extra, columns = _rows_of_units(_without_repeats(first, table) if repeated else table, body, len(first))
 
     named = known is not None or _is_header(first, columns, options, origin, line)
     if not named:
@@ -171,6 +169,21 @@ def _may_be_repeated_header(first: list[str], below: list[list[str]]) -> bool:
     return stray or (len(others) >= ROWS_PER_HEADER * (len(below) - len(others)) and not _values(first))
 
 
+def _without_repeats(header: list[str], table: list[Row]) -> list[Row]:
+    """The rows, less the header's copies and whatever comes again below them, as units do."""
+    top, kept = [cells for _, cells in table[:MAX_HEADER_ROWS]], []
+    expected: list[list[str]] = []
+    for line, cells in table:
+        if cells == header:
+            expected = top
+        elif expected[:1] == [cells]:
+            expected = expected[1:]
+        else:
+            expected = []
+            kept.append((line, cells))
+    return kept
+
+
 def _is_remark(cells: list[str], width: int) -> bool:
     if len(cells) != width:
         return cells[0].startswith(("#", "%", "//", "sep="))
@@ -224,7 +237,11 @@ def _are_split_numbers(body: list[Row], origin: Origin) -> bool:
 
 def _rows_of_units(table: list[Row], body: list[Row], width: int) -> tuple[list[Row], list[Column]]:
     """The rows just below the first that describe the columns, and the columns below those."""
-    data = [cells for _, cells in table if not is_comment(cells[0]) and (width == 1 or any(cells[1:]))]
+    data = [
+        cells
+        for _, cells in table
+        if not is_comment(cells[0]) and (width == 1 or any(cells[1:]) or UNIT.fullmatch(cells[0]))
+    ]
     columns, extra = columns_of(data, width), list[Row]()
     table, body = ([row for row in rows if not is_comment(row[1][0])] for rows in (table, body))
     for (line, cells), (next_line, _) in zip(table[:MAX_HEADER_ROWS], body, strict=False):

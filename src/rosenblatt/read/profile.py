@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from rosenblatt.read.cells import is_gap, is_value
 
-_UNIT = re.compile(
+UNIT = re.compile(
     r"[(\[].*[)\]]|[%‰$€£¥℃円人歳個件年]|°.?|deg.*|units?|([kcmµμndh]?([mglsvw]|pa|hz|mol)[23²³]?(/\w+)?)"
     r"|h|min|sec|years?|days?|lbs?|ft|in|ppm|usd|eur|jpy",
     re.I,
@@ -69,7 +69,7 @@ def describes_columns(row: Sequence[str], columns: Sequence[Column], after_units
     new_category = any(column.repeats and not column.numeric for _, column in pairs)
     if not words:
         return after_units and new_category and any(column.numeric for column in columns)
-    return len(words) > 1 or new_category or any(map(_UNIT.fullmatch, words))
+    return len(words) > 1 or new_category or any(map(UNIT.fullmatch, words))
 
 
 def counts_up(cells: list[str]) -> bool:

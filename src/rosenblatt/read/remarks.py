@@ -99,7 +99,7 @@ class Remarks:
         starts = [re.escape(row[0]).replace("\\ ", " ") for row in self.above if len(row[0]) < 200]
         for place in {*texts[:TEXT_COLUMNS_SEARCHED], *texts[-1:]}:
             column = cells.to_series(place)
-            signs = [TOTAL, *(f"^\ufeff?{start}$" for start in starts if place < 2)]
+            signs = [TOTAL, *(f"^\ufeff?{start}$" for start in starts)]
             if place == 0:
                 signs += [f"^(#|//|% |{_NOTE})", *[r"\pL.* |\p{Han}"] * self.columns[0].numeric]
             if place == 0 or not _is_prose(self.columns[place]):
