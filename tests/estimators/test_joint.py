@@ -1,11 +1,14 @@
 """The joint multiclass rule, against a naive loop."""
 
+import csv
+
 import numpy as np
 import pytest
 import scipy.sparse
 from sklearn.datasets import load_iris
 
 from rosenblatt import Perceptron
+from rosenblatt.proof.diagnose import diagnose
 
 rng = np.random.default_rng(0)
 X, y = rng.integers(-3, 4, (60, 5)).astype(float), np.arange(60) % 7
@@ -109,3 +112,26 @@ def test_the_record_has_the_rival_and_the_winner():
         assert np.flatnonzero(step.y).tolist() == [step.rival if step.updated else own]
         assert np.array_equal(step.change.weights, np.outer(step.t - step.y, step.x))
         assert np.array_equal(step.after.weights, after[:, :-1])
+
+
+def test_the_table_of_steps_shows_what_decided_y(tmp_path):
+    Perceptron(max_iter=1, margin=9, record=True, **IN_ORDER).fit(X, y).history_.save(tmp_path / "steps.csv")
+    lines = list(csv.DictReader((tmp_path / "steps.csv").read_text("utf-8").splitlines()))
+    for row, own in enumerate(y):
+        step = lines[7 * row : 7 * row + 7]
+        rival, lead = int(step[0]["rival"]), float(step[0]["lead"])
+        assert lead == float(step[own]["score"]) - float(step[rival]["score"])
+        assert [k for k in range(7) if step[k]["y"] == "1"] == [own if lead > 9 else rival]
+
+
+def test_the_diagnosis_does_not_deny_what_the_joint_rule_can_learn():
+    found = diagnose(*BANDS)
+    assert found is None or found.separable
+
+
+def test_dask_with_one_partition_takes_the_same_steps():
+    array = pytest.importorskip("dask.array")
+    from rosenblatt.distributed import fit
+
+    model = fit(Perceptron(max_iter=3, margin=9, **IN_ORDER), array.from_array(X), y)
+    assert np.allclose(table(model), naive(X, 3, 9)[-1])

@@ -252,3 +252,15 @@ def test_many_classes_stay_under_a_megabyte(tmp_path):
         path := tmp_path / "a.html"
     )
     assert path.stat().st_size < 1_000_000
+
+
+def test_the_joint_rule_shows_its_own_arithmetic(show):
+    model = Perceptron(multiclass="joint", margin=2, shuffle=False, record=True)
+    page = show(model.fit([[1, 0], [0, 1], [-1, -1]], ["a", "b", "c"]).history_)
+    for _ in range(2):
+        page.keyboard.press("ArrowRight")
+    # The first row gave a the weights (1, 0) and bias 1, and b their opposites. So now a scores 1, and b −1.
+    working = page.inner_text("#arithmetic")
+    assert "Lead of b over its best rival, a: −1 − 1 = −2 < 2 [margin]" in working
+    assert "The row is added to b and taken from a." in working
+    assert "jointly" in page.inner_text("#facts")

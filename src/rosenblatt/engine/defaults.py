@@ -13,6 +13,7 @@ from rosenblatt.base.result import FitResult
 from rosenblatt.engine.epochs import run_epochs, train
 from rosenblatt.engine.jit import thread_count
 from rosenblatt.engine.network.backprop import Network
+from rosenblatt.engine.network.penalty import penalty_for
 from rosenblatt.engine.network.train import train_network
 from rosenblatt.engine.perceptron import Rule, weights_by_neuron
 from rosenblatt.engine.replay import Replay
@@ -21,8 +22,9 @@ from rosenblatt.engine.state import State
 from rosenblatt.engine.stopping import Stopping
 
 # An update moves its own row's score by |x|². A margin of several such moves makes the steps small beside
-# the weights, so that noisy rows jolt them less and the boundary keeps clear of both classes.
-MARGIN_IN_UPDATES, JOINT_MARGIN_IN_UPDATES = 4, 3
+# the weights, so that noisy rows jolt them less and the boundary keeps clear of both classes. A wider one
+# takes more epochs to fill.
+MARGIN_IN_UPDATES, KERNEL_MARGIN_IN_UPDATES = 3, 2
 # Rows to show in all: small tables get many epochs, and large ones few.
 STEPS, MIN_EPOCHS, MAX_EPOCHS = 1_000_000, 5, 100
 
@@ -30,8 +32,8 @@ STEPS, MIN_EPOCHS, MAX_EPOCHS = 1_000_000, 5, 100
 def rule_for(X: Matrix, classes: int) -> Rule:
     """The default rule for these rows: with a margin, and joint if there are more than two classes."""
     squares = np.einsum("ij,ij->i", X, X) if isinstance(X, np.ndarray) else X.power(2).sum(axis=1)
-    updates = JOINT_MARGIN_IN_UPDATES if classes > 2 else MARGIN_IN_UPDATES
-    return Rule(margin=float(f"{updates * (1 + np.mean(squares, dtype=np.float64)):.2g}"), joint=classes > 2)
+    margin = MARGIN_IN_UPDATES * (1 + np.mean(squares, dtype=np.float64))
+    return Rule(margin=float(f"{margin:.2g}"), joint=classes > 2)
 
 
 def epochs_for(rows: int) -> int:
@@ -93,12 +95,15 @@ class Stream:
 
 def kernel_settings(**given: Any) -> dict[str, Any]:
     """The settings for `train_kernel`: those given, and defaults that suit noisy tables."""
-    return {"margin": 3, "gamma_factor": 1.5, "joint": given.get("combine") != "vote"} | given
+    return {"margin": KERNEL_MARGIN_IN_UPDATES, "joint": given.get("combine") != "vote"} | given
 
 
-def train_penalised_network(X: Matrix, labels: Array, classes: int, **settings: Any) -> FitResult[Network]:
+def train_penalised_network(
+    X: Matrix, labels: Array, classes: int, *, hidden: int, seed: int = 0, **settings: Any
+) -> FitResult[Network]:
     """Train a network with a penalty that suits the rows."""
-    return train_network(X, labels, classes, **settings)
+    penalty = penalty_for(X, labels, classes, hidden, seed)
+    return train_network(X, labels, classes, hidden=hidden, seed=seed, penalty=penalty, **settings)
 
 
 def warm_up() -> None:

@@ -35,7 +35,9 @@ def diagnose(X: Matrix | Problem, labels: Array) -> Diagnosis | None:
         verdicts.append(verdict := decide(labels == pair[0], labels == pair[1]))
         if verdict.witness is not None:
             return Diagnosis(False, {k: sorted(i for i in verdict.witness if labels[i] == k) for k in pair})
-    if len(classes) > 2:  # lines between the pairs need not fit together into one model
+    # Lines between the pairs need not fit together into one model. Lines that cut each class from the rest
+    # do, also under the joint rule; but that rule can succeed without them, so their absence proves nothing.
+    if len(classes) > 2:
         verdicts = [decide(labels != k, labels == k) for k in classes]
     return Diagnosis(True) if all(verdict.separable for verdict in verdicts) else None
 

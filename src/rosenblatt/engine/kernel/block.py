@@ -19,24 +19,25 @@ class Block(NamedTuple):
     worth: Array  # each row's class weight
     scores: Array  # neurons × rows
     signs: Array  # rows × neurons: t − y
+    missed: Array  # whether the answer was wrong, and not just inside the margin
     gram: Array  # rows × rows: the kernel's values, in the rows that are `known`
     known: Array
 
 
 def corrections(
     kernel: Kernel, rows: Matrix, labels: Array, worth: Array, scores: Array, margin: float, joint: bool
-) -> Array:
-    """Go through a block in order. Returns rows × neurons: +1 or −1 where a neuron was corrected, or 0."""
+) -> tuple[Array, Array]:
+    """Go through a block in order. Returns its `signs` and `missed`."""
     count, values = len(labels), kernel.against(rows)
     signs, known = np.zeros(scores.shape, np.int8), np.zeros(count, np.bool_)
-    block = Block(labels, worth, scores.T.copy(), signs, np.empty((count, count)), known)
+    block = Block(labels, worth, scores.T.copy(), signs, known.copy(), np.empty((count, count)), known)
     start, wanted = 0, np.empty(LOOKAHEAD, np.intp)
     while found := _learn.machine_code(block, start, margin, joint, wanted):
         upcoming, start = wanted[:found], int(wanted[0])
         block.gram[upcoming], known[upcoming] = values(rows[upcoming]), True
     if not np.isfinite(block.scores).all():
         raise InputError("The kernel's values overflowed. Scale the data down, or lower gamma or the degree.")
-    return signs
+    return signs, block.missed
 
 
 @Compiled
@@ -45,9 +46,10 @@ def _learn(block: Block, start: int, margin: float, joint: bool, wanted: Array) 
 
     That row and the next such ones are then put in `wanted`. Returns how many, which is 0 at the end.
     """
-    labels, worth, scores, signs, gram, known = block
+    labels, worth, scores, signs, missed, gram, known = block
     found = 0
     for row in range(start, len(labels)):
+        missed[row] = _is_wrong(scores[:, row], labels[row], 0.0, joint, signs[row])
         if not _is_wrong(scores[:, row], labels[row], margin, joint, signs[row]):
             continue
         if not known[row]:

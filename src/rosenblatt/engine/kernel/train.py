@@ -28,7 +28,7 @@ MARGIN_SAMPLE = 256  # rows
 
 @dataclass(frozen=True)
 class Mistakes:
-    """Every mistake of a run, in order. Each way of predicting, at any moment, follows from them."""
+    """Every mistake of a run, in order, and every row inside the margin. Any moment's model follows."""
 
     X: Matrix
     kernel: Kernel
@@ -36,6 +36,7 @@ class Mistakes:
     rows: Array
     signs: Array  # mistakes × neurons: +1 or −1 where the neuron was corrected, and otherwise 0
     worth: Array  # each one's class weight
+    missed: Array  # whether each was a wrong answer, and not just one inside the margin
 
     @cached_property
     def _support(self) -> tuple[Matrix, Array]:
@@ -113,10 +114,11 @@ def train_kernel(
     )
     # After an epoch with no mistakes nothing changes, so the rest count in the average without being run.
     model = mistakes.model(combine, epochs * rows)
-    by_epoch = np.bincount(mistakes.steps // rows, minlength=epochs)
-    run = np.count_nonzero(by_epoch) + 1
+    by_epoch = np.bincount(mistakes.steps[mistakes.missed] // rows, minlength=epochs)
+    run = mistakes.steps[-1] // rows + 2  # up to the first epoch with no correction
     # The last perceptron being right on every row does not make an average or a vote so.
-    separated = run <= epochs and (combine == "last" or _is_always_right(model, X, labels))
+    known = combine == "last" and run <= epochs
+    separated = by_epoch[-1] == 0 and (known or _is_always_right(model, X, labels))
     moments = mistakes.moments(combine) if record else ()
     if separated:
         return FitResult(model, "separated", by_epoch[:run], moments=moments)
@@ -143,7 +145,7 @@ def find_mistakes(
     # By position in the order: the correction made at the latest visit, which is all that a block has
     # not yet added when it comes round.
     latest, was_wrong = np.zeros(scores.shape, np.int8), np.zeros(len(order), bool)
-    steps, signs = [], []
+    missed, steps, signs, misses = was_wrong.copy(), [], [], []
     with strip_workers(kernel.sizes.strip) as in_strips:
         margin = margin * _mean_own_value(kernel, X[order[:MARGIN_SAMPLE]]) if margin else 0.0
         for epoch in range(epochs):
@@ -151,7 +153,7 @@ def find_mistakes(
                 rows, recent = X[order[block]], np.flatnonzero(was_wrong)
                 unseen = KernelModel(quick, X, order[recent], latest[recent] * worth[recent, None])
                 scores[block] += unseen.block_scores(rows, in_strips)
-                latest[block] = corrections(
+                latest[block], missed[block] = corrections(
                     quick, rows, labels[block], worth[block], scores[block], margin, joint
                 )
                 was_wrong[block] = latest[block].any(axis=1)
@@ -160,11 +162,14 @@ def find_mistakes(
             wrong = np.flatnonzero(was_wrong)
             steps.append(epoch * len(order) + wrong)
             signs.append(latest[wrong])
+            misses.append(missed[wrong])
             if not len(wrong):
                 break
     all_steps = np.concatenate(steps)
     places = all_steps % len(order)
-    return Mistakes(X, kernel, all_steps, order[places], np.concatenate(signs), worth[places])
+    return Mistakes(
+        X, kernel, all_steps, order[places], np.concatenate(signs), worth[places], np.concatenate(misses)
+    )
 
 
 def _mean_own_value(kernel: Kernel, rows: Matrix) -> float:

@@ -14,7 +14,7 @@ def restarts_worth_trying(X: Matrix, labels: Array, wrong: Array) -> int:
         return 0  # with many inputs there is nearly always a way downhill, and starts end much alike
     others = _evenly_spaced(np.arange(len(labels)), MAX_ROWS)
     points = dense(X[others])
-    if _is_truth_table(points, labels[others]):
+    if is_truth_table(points, labels[others]):
         return TRUTH_TABLE_RESTARTS
     # A noisy row lies among rows of another class. Rows that lie among their own are a pattern missed.
     among_their_own = []
@@ -25,7 +25,7 @@ def restarts_worth_trying(X: Matrix, labels: Array, wrong: Array) -> int:
     return MISSED_CLUSTER_RESTARTS if len(wrong) > 2 and np.mean(among_their_own) > 0.7 else 0
 
 
-def _is_truth_table(points: Array, labels: Array) -> bool:
+def is_truth_table(points: Array, labels: Array) -> bool:
     """Whether the inputs have few values, most of their combinations appear, and no two rows disagree."""
     distinct = len(np.unique(points, axis=0))
     combinations = np.prod([float(len(np.unique(column))) for column in points.T])
