@@ -134,4 +134,4 @@ def test_dask_with_one_partition_takes_the_same_steps():
     from rosenblatt.distributed import fit
 
     model = fit(Perceptron(max_iter=3, margin=9, **IN_ORDER), array.from_array(X), y)
-    assert np.allclose(table(model), naive(X, 3, 9)[-1])
+    assert np.allclose(table(model), naive(X, 3, 9).mean(axis=0))

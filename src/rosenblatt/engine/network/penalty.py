@@ -24,7 +24,7 @@ def penalty_for(X: Matrix, labels: Array, classes: int, hidden: int, seed: int =
         return PENALTY
     if features <= MAX_INPUTS and is_truth_table(dense(X), labels):
         return PENALTY  # it has no noise, and some of its rows need not foretell the others
-    by_class = np.lexsort((np.random.default_rng(int(seed) % 2**64).random(rows), labels))
+    by_class = np.lexsort((np.random.default_rng(int(seed) % 2**64).permutation(rows), labels))
     held = by_class[::HELD_OUT]
     kept = np.setdiff1d(by_class, held)
 
