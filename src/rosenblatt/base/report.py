@@ -38,6 +38,22 @@ class Reporter:
         return name if value is None else f"{name}={value!r}"
 
 
+class Silent(Reporter):
+    """For work that is repeated, and so has nothing new to say but its progress."""
+
+    def __init__(self) -> None:
+        self.outer = _current.get()
+
+    def warn(self, text: str) -> None:
+        pass
+
+    def progress(self, stage: str, rows: int) -> None:
+        self.outer.progress(stage, rows)
+
+    def option(self, name: str, value: object) -> str:
+        return self.outer.option(name, value)
+
+
 _current: ContextVar[Reporter] = ContextVar("reporter", default=Reporter())  # noqa: B039
 
 

@@ -9,14 +9,16 @@ from decimal import Decimal
 import polars as pl
 
 from rosenblatt.base.arrays import Array
+from rosenblatt.base.errors import InputError
 from rosenblatt.base.limits import MAX_CLASSES
 from rosenblatt.base.missing import MISSING
 from rosenblatt.base.report import option, warn
 from rosenblatt.base.text import count, listing, quoted
-from rosenblatt.features.schema import Label
+from rosenblatt.features.schema import Label, OtherLabels
 from rosenblatt.read.table import Batch, Origin, name_key
 
-NO_LABEL, UNSEEN = -1, -2
+NO_LABEL, UNSEEN, NOT_PICKED = -1, -2, -3
+THE_REST = "the rest"
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,3})?")
 _CODE = re.compile(r"0[0-9]+")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
@@ -101,6 +103,7 @@ class LabelReader:
     """Turns labels into class numbers, and remembers what it must tell the user."""
 
     classes: Sequence[Label]
+    others: OtherLabels = "unseen"
     respelt: dict[Label, Label] = field(default_factory=dict)
     unseen: Counter[Label] = field(default_factory=Counter)
     unlabelled: int = 0
@@ -132,12 +135,14 @@ class LabelReader:
         """The class that this label names, however it is spelt, so long as that leaves no doubt."""
         if str(label) in self._places:
             return self._places[str(label)]
-        for same in (_meaning, _loosely):
+        for same in (_meaning, _loosely) if self.others == "unseen" else (_meaning,):
             if len(alike := self._alike.get((same.__name__, same(label)), [])) == 1:
                 self.respelt[label] = self.classes[alike[0]]
                 return alike[0]
         if str(label).lower() in MISSING:
             return NO_LABEL
+        if self.others != "unseen":
+            return 0 if self.others == THE_REST else NOT_PICKED
         self.unseen[label] += times
         return UNSEEN
 
@@ -156,3 +161,18 @@ class LabelReader:
             rows = count(self.unseen.total(), "row")
             labels = quoted(sorted(self.unseen, key=str))
             warn(f"The model never saw the labels {labels}: {rows} scored as wrong.")
+
+
+def pick_classes(classes: Sequence[Label], wanted: Sequence[Label]) -> list[int]:
+    """The numbers of the classes that the user names. One entry may list several, with commas."""
+    names, reader = list(map(str, classes)), LabelReader(classes)
+    parts = [part.strip() for one in map(str, wanted) for part in ([one] if one in names else one.split(","))]
+    chosen = [reader.number(part, 1) for part in parts]
+    for part, number in zip(parts, chosen, strict=True):
+        if number < 0:
+            raise InputError(
+                f"{option('classes')}: there is no class {quoted([part])}. There are {quoted(names, 12)}."
+            )
+    if len(set(chosen)) < len(chosen):
+        raise InputError(f"{option('classes')} takes different classes, not {quoted(parts)}.")
+    return sorted(chosen)

@@ -15,7 +15,7 @@ from rosenblatt.base.text import count, quoted
 from rosenblatt.features.columns import FreeText, Indexed
 from rosenblatt.features.encode import BatchEncoder
 from rosenblatt.features.encoder import Encoder
-from rosenblatt.features.labels import NO_LABEL, LabelReader
+from rosenblatt.features.labels import UNSEEN, LabelReader
 from rosenblatt.features.marks import with_marks_settled
 from rosenblatt.features.schema import Schema
 from rosenblatt.read.open import open_table
@@ -70,11 +70,15 @@ class MatchedTable:
 
     def labelled(self, label: str | int | None = None) -> Iterator[tuple[Matrix, Array]]:
         """The features and class numbers of the rows that have a label. An unseen label is negative."""
-        column, reader, any_known = self._label_column(label), LabelReader(self.schema.classes), False
+        column, reader, any_known = (
+            self._label_column(label),
+            LabelReader(self.schema.classes, self.schema.other_labels),
+            False,
+        )
         for batch, X in self.batches():
             labels = reader.read(batch, column)
             any_known |= bool((labels >= 0).any())
-            if len(rows := np.flatnonzero(labels != NO_LABEL)):
+            if len(rows := np.flatnonzero((labels >= 0) | (labels == UNSEEN))):
                 yield (X, labels) if len(rows) == len(labels) else (X[rows], labels[rows])
         if not any_known:
             found = (

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -19,6 +20,13 @@ class Blocks:
 
     def __init__(self, store: list[Block] | Spool[Block], sizes: Sizes) -> None:
         self.store, self.sizes, self.heights = store, sizes, array("q")
+
+    @classmethod
+    def of(cls, block: Block) -> Self:
+        """Rows that are in memory already."""
+        blocks = cls([], Sizes())
+        blocks.add(*block, np.arange(len(block[1])))
+        return blocks
 
     def __len__(self) -> int:
         return sum(self.heights)
@@ -53,6 +61,10 @@ class Blocks:
         stretches = np.arange(-(-blocks // buffers) * buffers).reshape(-1, buffers)
         for places in random.permuted(stretches, axis=1).T:
             yield self._join(places[places < blocks].tolist())
+
+    def sample(self, seed: int) -> Block:
+        """All the rows, or else one buffer of them."""
+        return self.whole() if self.fit_in_memory else next(self.mixed(np.random.default_rng(seed)))
 
     def in_order(self, at_once: int = 32) -> Iterator[Block]:
         if self.fit_in_memory:

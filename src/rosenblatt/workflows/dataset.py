@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -13,8 +13,8 @@ from rosenblatt.base.limits import Sizes
 from rosenblatt.base.report import progress
 from rosenblatt.base.spool import Spool
 from rosenblatt.base.text import count, quoted
-from rosenblatt.features.labels import LabelReader, count_labels, find_classes
-from rosenblatt.features.schema import Label
+from rosenblatt.features.labels import THE_REST, LabelReader, count_labels, find_classes, pick_classes
+from rosenblatt.features.schema import Label, OtherLabels
 from rosenblatt.read.open import open_table
 from rosenblatt.read.options import Data, ReadOptions
 from rosenblatt.read.table import Batch, Origin, Table
@@ -59,10 +59,8 @@ class BatchSpool:
         for (cells, lines, matrix), origin in zip(self.spool, self.origins, strict=True):
             yield Batch(pl.DataFrame(cells), lines, origin, matrix)
 
-    def clear(self) -> None:
+    def close(self) -> None:
         self.spool.close()
-
-    close = clear
 
 
 @dataclass
@@ -75,13 +73,28 @@ class Dataset:
     rows_read: int  # those with no label too
     text_bytes: int
     sizes: Sizes
+    other_labels: OtherLabels = "unseen"
 
     def __len__(self) -> int:
         return int(self.class_sizes.sum())
 
+    def of_classes(self, wanted: Sequence[Label]) -> Self:
+        """With only these classes, or with one against the rest."""
+        chosen, sizes = pick_classes(self.classes, wanted), self.class_sizes
+        if not chosen or len(chosen) == len(sizes):
+            return self
+        classes, sizes = [self.classes[k] for k in chosen], sizes[chosen]
+        if len(chosen) > 1:
+            return replace(self, classes=classes, class_sizes=sizes, other_labels="left out")
+        sizes = np.append(len(self) - sizes, sizes)
+        return replace(self, classes=[THE_REST, str(classes[0])], class_sizes=sizes, other_labels="the rest")
+
+    def label_reader(self) -> LabelReader:
+        return LabelReader(self.classes, self.other_labels)
+
     def rows(self, stage: str, reader: LabelReader | None = None) -> Iterator[Rows]:
         """One pass over the labelled rows, shown as this stage of the progress."""
-        reader, start = reader or LabelReader(self.classes), 0
+        reader, start = reader or self.label_reader(), 0
         for batch in self.batches:
             labels = reader.read(batch, self.roles.label)
             labelled = labels >= 0

@@ -12,7 +12,7 @@ from rosenblatt.model.model import Model
 from rosenblatt.proof.diagnose import MAX_CELLS, diagnose, why_not
 from rosenblatt.workflows.dataset import Dataset
 from rosenblatt.workflows.exact import ExactTable
-from rosenblatt.workflows.sampling import Split
+from rosenblatt.workflows.split import Split
 
 MAX_FEATURES = 200
 

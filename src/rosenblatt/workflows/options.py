@@ -8,6 +8,8 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.report import option
 from rosenblatt.model.kinds import KINDS, Kind
 
+AUTO = "auto"
+MAX_FOLDS = 100
 HOLDOUT, MIN_ROWS_FOR_HOLDOUT = 0.2, 100
 SHARE = Allowed("a share from 0 to below 1, such as 0.2", lambda value: is_number(value) and 0 <= value < 1)
 
@@ -21,17 +23,27 @@ class TrainOptions:
     stream: bool = False
     record: bool = False
     settings: dict[str, Any] = field(default_factory=dict)  # those that only one kind of model takes
+    class_weight: str | None = None
+    folds: int | None = None
 
     def __post_init__(self) -> None:
-        one_of(*KINDS).check(model=self.model)
+        one_of(*KINDS, AUTO).check(model=self.model)
+        (one_of("mild", "balanced", "none") | NONE).check(class_weight=self.class_weight)
+        (whole_number(2, MAX_FOLDS) | NONE).check(folds=self.folds)
         (SHARE | NONE).check(holdout=self.holdout)
         (whole_number(1) | NONE).check(epochs=self.epochs)
         whole_number(0).check(seed=self.seed)
         BOOL.check(stream=self.stream)
         if self.epochs and "max_steps" in self.settings:
             raise InputError(f"Give {option('epochs')} or {option('max_steps')}, not both.")
+        if self.folds and self.holdout:
+            raise InputError(f"Give {option('folds')} or {option('holdout')}, not both.")
+        if self.kind.textbook and self.class_weight not in (None, "none"):
+            raise InputError(
+                f"The textbook rule weighs every row alike, so it takes no {option('class_weight')}."
+            )
         stream = option("stream", True)
-        if self.stream and not self.kind.streams:
+        if self.stream and (self.model == AUTO or not self.kind.streams):
             raise InputError(
                 f"{stream} trains only the default perceptron, not {option('model', self.model)}."
             )
@@ -43,9 +55,10 @@ class TrainOptions:
 
     @property
     def kind(self) -> Kind:
-        return KINDS[self.model]
+        """With "auto", the kind that is tried first."""
+        return KINDS["perceptron" if self.model == AUTO else self.model]
 
     def held_share(self, rows: int) -> float:
         if self.holdout is not None:
             return self.holdout
-        return HOLDOUT if rows >= MIN_ROWS_FOR_HOLDOUT and not self.kind.textbook else 0
+        return HOLDOUT if rows >= MIN_ROWS_FOR_HOLDOUT and not (self.kind.textbook or self.folds) else 0

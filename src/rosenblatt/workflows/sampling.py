@@ -1,17 +1,14 @@
-"""Choosing rows at random: a sample that fits in memory, and the rows held out for testing.
-
-Each choice depends only on the seed and the row, so it is the same in every pass and for any batches.
-"""
+"""A sample of a dataset that fits in memory. It is the same whatever the batches are."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from rosenblatt.base.arrays import Array
+from rosenblatt.base.hashing import uniform
 from rosenblatt.read.table import Batch
 from rosenblatt.workflows.dataset import Dataset, Rows
 
@@ -20,17 +17,6 @@ SAMPLE_CELLS, SAMPLE_TEXT_BYTES, MIN_SAMPLE_ROWS = 4_000_000, 40 << 20, 1000
 # One value may be written in several ways, and gaps in several more, so two spellings prove no variety.
 SPELLINGS = 6
 BATCHES_JOINED = 32
-
-
-def uniform(keys: Array, seed: int) -> Array:
-    """A random number in [0, 1) for each key, by the SplitMix64 scrambler."""
-    bits = (
-        keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-        + np.random.default_rng(seed).bit_generator.random_raw()
-    )
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
-    return np.asarray((bits >> np.uint64(11)) / 2**53)
 
 
 def sample_rows(dataset: Dataset) -> list[Rows]:
@@ -93,31 +79,3 @@ def _pieces(rows: Rows) -> Iterator[Rows]:
     for batch in rows.batch.pieces():
         part = slice(start, start := start + len(batch))
         yield Rows(batch, rows.labels[part], rows.numbers[part])
-
-
-@dataclass(frozen=True)
-class Split:
-    """Holds out the same share of every class: the rows whose random number is below the class's limit."""
-
-    limits: Array
-    seed: int
-
-    @classmethod
-    def of(cls, sample: list[Rows], classes: int, share: float, seed: int) -> Self:
-        """The shares are exact among the sample's rows, and a class's last row is never taken."""
-        labels = np.concatenate([rows.labels for rows in sample])
-        draws = np.concatenate([uniform(rows.numbers, seed) for rows in sample])
-        limits = np.zeros(classes)
-        for k in np.unique(labels):
-            own = np.sort(draws[labels == k])
-            if held := min(round(share * len(own)), len(own) - 1):
-                limits[k] = own[held]
-        return cls(limits, seed)
-
-    def held(self, rows: Rows) -> Array:
-        """Whether each row is held out."""
-        return np.asarray(uniform(rows.numbers, self.seed) < self.limits[rows.labels])
-
-    def training(self, parts: Iterator[Rows] | list[Rows]) -> Iterator[Rows]:
-        """The rows that are not held out."""
-        return (kept for rows in parts if len((kept := rows.take(~self.held(rows))).labels))

@@ -32,4 +32,6 @@ def learn_schema(dataset: Dataset, rows: list[Rows], only_numbers: bool = False)
         notations, left_out = finder.find(roles.features, roles.categorical, keep_identifiers=roles.chosen)
     if commas := [name for name, notation in notations.items() if notation.mark == ","]:
         note(f"Read with decimal commas: {listing(commas)}.")
-    return Schema(roles.label, dataset.classes, dataset.table.format, notations, left_out)
+    return Schema(
+        roles.label, dataset.classes, dataset.table.format, notations, left_out, dataset.other_labels
+    )

@@ -15,7 +15,7 @@ from rosenblatt.base.files import PathLike
 from rosenblatt.base.outputs import check_outputs
 from rosenblatt.base.report import note, option, separately, warn
 from rosenblatt.base.text import quoted
-from rosenblatt.features.labels import LabelReader
+from rosenblatt.features.labels import pick_classes
 from rosenblatt.proof.verdict import TIME_LIMIT, Verdict
 from rosenblatt.read.open import paths_among, title_of
 from rosenblatt.read.options import Data, ReadOptions
@@ -81,7 +81,9 @@ def separable(
     with open_sources([data], ColumnChoice.of(label, features, drop, categorical), options) as (file, roles):
         dataset = read_dataset(file, roles, options.sizes, as_typed=True)
     names = dataset.classes
-    chosen = _find_classes([str(name) for name in names], [str(name) for name in listed(classes)])
+    chosen = pick_classes(names, listed(classes))
+    if len(chosen) > 2:
+        raise InputError(f"{option('classes')} takes one class or two, not {len(chosen)}.")
     if plot and not chosen and len(names) > 2:
         raise InputError(
             f"A picture shows two classes. Pick them with {option('classes')}, from {quoted(names)}."
@@ -101,26 +103,8 @@ def separable(
     return Findings(table, each)
 
 
-def _find_classes(names: list[str], wanted: list[str]) -> list[int]:
-    def loosely(name: str) -> str:
-        return name.casefold().removeprefix("+")
-
-    parts = [part.strip() for one in wanted for part in ([one] if one in names else one.split(","))]
-    chosen = set()
-    for part in parts:
-        alike = [k for k, name in enumerate(names) if loosely(name) == loosely(part)]
-        if part not in names and len(alike) != 1:
-            raise InputError(
-                f"{option('classes')}: there is no class {quoted([part])}. There are {quoted(names, 12)}."
-            )
-        chosen.add(names.index(part) if part in names else alike[0])
-    if len(parts) > 2 or len(chosen) < len(parts):
-        raise InputError(f"{option('classes')} takes one class or two different ones, not {quoted(parts)}.")
-    return sorted(chosen)
-
-
 def _prove(dataset: Dataset, chosen: list[int], seconds: float) -> tuple[ExactTable, list[Finding], Clock]:
-    reader = LabelReader(dataset.classes)
+    reader = dataset.label_reader()
     rows = list(dataset.rows("Proving", reader))
     reader.report(dataset.table.origin)
     schema = learn_schema(dataset, sample_rows(dataset))

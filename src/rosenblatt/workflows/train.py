@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.base.checks import BOOL
+from rosenblatt.base.checks import BOOL, listed
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, is_pipe
 from rosenblatt.base.outputs import check_format, check_outputs
@@ -38,9 +38,12 @@ def train(
     features: Any = None,
     drop: Any = None,
     categorical: Any = None,
+    classes: Any = None,
     test: Data = None,
     holdout: float | None = None,
+    folds: int | None = None,
     model: str = "perceptron",
+    class_weight: str | None = None,
     epochs: int | None = None,
     seed: int = 0,
     stream: bool = False,
@@ -63,11 +66,18 @@ def train(
         Use only these columns, or leave these out.
     categorical : column or list of columns
         Read these as categories, whatever they look like.
+    classes : label or list of labels
+        Learn only these classes, or one against the rest.
     test : path or data frame
         Rows to measure the accuracy on, in place of held-out ones.
     holdout : float
         The share of each class kept for testing. By default a fifth, from 100 rows up.
-    model : {"perceptron", "neuron", "kernel", "network"}
+    folds : int
+        Test by cross-validation in this many parts, and then train on every row.
+    model : {"perceptron", "neuron", "kernel", "network", "auto"}
+        "auto" keeps the perceptron unless the kernel or the network is clearly better.
+    class_weight : {"mild", "balanced", "none"}
+        How much more the rows of a rare class count. By default, "mild".
     epochs : int
         The most passes over the rows.
     seed : int
@@ -97,23 +107,18 @@ def train(
     check_outputs(inputs, out=out, gif=gif, html=html, plot=plot)
     check_format(out, "json")
     BOOL.check(steps=steps, diagnose=diagnose)
-    if test is not None and holdout:
-        raise InputError(f"Give {option('test')} or {option('holdout')}, not both.")
+    if test is not None and (holdout or folds):
+        raise InputError(f"Give {option('test')} or {option('folds' if folds else 'holdout')}, not both.")
     given = {name: options.pop(name, None) for kind in KINDS.values() for name in kind.settings}
     settings = {name: value for name, value in given.items() if value is not None}
     holdout, record = holdout if test is None else 0, steps or bool(pictures)
-    plan, reading = (
-        TrainOptions(model, holdout, epochs, seed, stream, record, settings),
-        ReadOptions.of(options),
-    )
+    plan = TrainOptions(model, holdout, epochs, seed, stream, record, settings, class_weight, folds)
+    choice, reading = ColumnChoice.of(label, features, drop, categorical), ReadOptions.of(options)
 
     with ExitStack() as scratch:
         on_disk = scratch if stream else None
         with (
-            open_sources(sources, ColumnChoice.of(label, features, drop, categorical), reading, seed) as (
-                table,
-                roles,
-            ),
+            open_sources(sources, choice, reading, seed) as (table, roles),
             ThreadPoolExecutor(1) as meanwhile,
         ):
             if test is not None:
@@ -121,12 +126,12 @@ def train(
             if plan.kind.streams and table.size >= reading.sizes.large_file:
                 meanwhile.submit(copy_context().run, load_the_loop)
             dataset = read_dataset(table, roles, reading.sizes, on_disk)
-        fit = fit_dataset(dataset, plan, on_disk)
+        fit = fit_dataset(dataset := dataset.of_classes(listed(classes)), plan, on_disk)
 
     trained = fit.model
     try:
         _save_and_test(trained, out, test, options)
-        unseparated = plan.kind.linear and trained.train_scores.accuracy < 1
+        unseparated = KINDS[trained.kind].linear and trained.train_scores.accuracy < 1
         # A proof names its rows by their lines, which takes one file, in memory.
         if (html or (diagnose and unseparated)) and not stream and len(sources) == 1:
             with separately():

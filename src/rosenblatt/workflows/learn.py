@@ -1,0 +1,125 @@
+"""From encoded rows to a classifier: weigh the classes, choose the kind, fit, and calibrate."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.linear import Layered
+from rosenblatt.base.report import note
+from rosenblatt.base.result import FitResult
+from rosenblatt.engine.calibration import Calibration, calibrate
+from rosenblatt.features.encoder import Encoder
+from rosenblatt.model.classifier import Classifier
+from rosenblatt.model.kinds import KINDS, Fitted
+from rosenblatt.workflows.blocks import Block, Blocks
+from rosenblatt.workflows.choose import CANDIDATES, FINAL_ROWS, FINAL_VALUES, Candidate, bounded, compare
+from rosenblatt.workflows.importance import column_importance
+from rosenblatt.workflows.options import AUTO, TrainOptions
+from rosenblatt.workflows.validation import at_most, cross_validate, pooled
+
+MILD_POWER, MAX_MILD_WEIGHT = 0.4, 10
+MIN_ROWS_TO_MOVE_BIASES = 50
+# The folds of a large table are of a sample: this many rows for each feature, or a quarter if that is more.
+ROWS_A_FEATURE, MIN_SAMPLE_ROWS, MIN_NONLINEAR_ROWS = 200, 25_000, 5000
+MAX_TEXTBOOK_STEPS = 1_000_000
+
+
+class Learnt(NamedTuple):
+    kind: str
+    fitted: Fitted
+    importance: dict[str, float]
+    comparison: list[Candidate]
+
+
+def class_weights(sizes: Array, scheme: str) -> Array:
+    """What a row of each class counts for, beside one of the largest class."""
+    ratios = sizes.max() / sizes.clip(1)
+    schemes = {"none": ratios**0, "mild": np.minimum(ratios**MILD_POWER, MAX_MILD_WEIGHT), "balanced": ratios}
+    return np.asarray(schemes[scheme])
+
+
+@dataclass(frozen=True)
+class Learner:
+    options: TrainOptions
+    weights: Array  # of the classes
+
+    def learn(self, rows: Blocks, encoder: Encoder) -> Learnt:
+        options, seed, name, settings = (
+            self.options,
+            self.options.seed,
+            self.options.model,
+            self.options.settings,
+        )
+        sample, comparison = rows.sample(seed), []
+        if name == AUTO:
+            comparison = compare(self._trial, sample, self.weights, seed)
+            name, settings = next(CANDIDATES[one.name] for one in comparison if one.chosen)
+            if (
+                not KINDS[name].linear
+                and (fewer := bounded(sample, FINAL_ROWS, FINAL_VALUES, seed)) is not sample
+            ):
+                note(
+                    f"To bound the time, the {name} learns from {len(fewer[1]):,} of the {len(rows):,} rows."
+                )
+                sample, rows = fewer, Blocks.of(fewer)
+        kind, fitted = KINDS[name], self._fit(name, settings, rows, options.record)
+
+        if kind.textbook and not options.epochs:  # its run can take seconds, which the folds must not repeat
+            settings = settings | {"max_steps": min(fitted.result.steps, MAX_TEXTBOOK_STEPS)}
+        enough = (
+            max(MIN_SAMPLE_ROWS, ROWS_A_FEATURE * sample[0].shape[1]) if kind.linear else MIN_NONLINEAR_ROWS
+        )
+        folds = cross_validate(
+            partial(self._trial, name, settings), at_most(sample, max(enough, len(rows) // 4), seed), seed
+        )
+        calibration = calibrate(*pooled(folds), self.weights)
+        importance = column_importance(folds, calibration, encoder, sample[0], seed)
+        if not kind.textbook:
+            fitted = self._calibrated(fitted, calibration, sample)
+        return Learnt(name, fitted, importance, comparison)
+
+    def _fit(self, name: str, settings: dict[str, Any], rows: Blocks, record: bool = False) -> Fitted:
+        kind, options = KINDS[name], self.options
+        given: dict[str, Any] = {"epochs": options.epochs} if options.epochs else {}
+        given |= {} if kind.textbook else {"class_weights": self.weights}
+        return kind.fit(rows, len(self.weights), seed=options.seed, record=record, **given, **settings)
+
+    def _trial(self, name: str, settings: dict[str, Any], block: Block) -> Classifier:
+        return self._fit(name, settings, Blocks.of(block)).classifier
+
+    def _calibrated(self, fitted: Fitted, calibration: Calibration, sample: Block) -> Fitted:
+        """Give it probabilities, and move its biases towards what the class weights ask for.
+
+        With equal weights, the prediction becomes the likeliest class. Otherwise training and calibration
+        have each judged how far to favour the rare classes, and halfway between is steadier than either.
+        The biases stay where the rows are few, or are all right and would not be.
+        """
+        implied = np.array(calibration.class_weights)
+        wanted = self.weights if np.ptp(self.weights) == 0 else np.sqrt(self.weights * implied)
+        offsets = np.log(wanted / implied) / calibration.slope
+        offsets = np.diff(offsets) if len(offsets) == 2 else offsets - offsets.mean()
+        as_trained = replace(fitted.classifier, calibration=calibration)
+        moved = replace(
+            as_trained,
+            learnt=_with_offsets(as_trained.learnt, offsets),
+            calibration=Calibration(calibration.slope, (wanted / wanted.min()).tolist()),
+        )
+
+        def all_right(classifier: Classifier, rows: slice = slice(None)) -> bool:
+            return np.array_equal(classifier.class_numbers(sample[0][rows]), sample[1][rows])
+
+        perfect = all_right(as_trained, slice(300)) and all_right(as_trained)
+        if len(sample[1]) < MIN_ROWS_TO_MOVE_BIASES or (perfect and not all_right(moved)):
+            return fitted._replace(classifier=as_trained)
+        result: FitResult[Any] = replace(fitted.result, model=moved.learnt)
+        return Fitted(moved, result, fitted.replay and replace(fitted.replay, result=result))
+
+
+def _with_offsets(learnt: Any, offsets: Array) -> Any:
+    """The same model with these added to its output neurons' biases."""
+    if isinstance(learnt, Layered):
+        return replace(learnt, output=_with_offsets(learnt.output, offsets))  # type: ignore[type-var]
+    return replace(learnt, biases=learnt.biases + offsets)

@@ -1,0 +1,116 @@
+"""Which rows are held out: the same share of every class, with the copies of a row kept together."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.hashing import row_hashes, uniform
+from rosenblatt.features.cells import category_keys, loose_keys, quantities
+from rosenblatt.features.values import Notation
+from rosenblatt.read.table import Batch
+from rosenblatt.workflows.dataset import Dataset, Rows
+
+# Repeats are in the nature of a table with so few different rows, and of a row that is this common.
+FEW_DISTINCT, COMMON_TIMES, COMMON_SHARE = 32, 10, 0.01
+
+
+def common_rows(hashes: Array) -> Array:
+    """Among these rows' hashes, those that repeat by nature, and so may stand on both sides of a split."""
+    distinct, counts = np.unique(hashes, return_counts=True)
+    return (
+        distinct
+        if len(distinct) <= FEW_DISTINCT
+        else distinct[counts > max(COMMON_TIMES, COMMON_SHARE * len(hashes))]
+    )
+
+
+def limits(draws: Array, labels: Array, classes: int, share: float) -> Array:
+    """For each class, the number below which this share of its draws lie."""
+    found = np.full(classes, share)
+    for k in np.unique(labels):
+        own = np.append(np.sort(draws[labels == k]), 1.0)
+        found[k] = own[round(share * (len(own) - 1))]
+    return found
+
+
+@dataclass(frozen=True)
+class Split:
+    """Each row draws a number that depends only on the seed and the row, so every pass agrees.
+
+    A row is held out if its number is from `low` to below `high` for its class.
+    """
+
+    seed: int
+    notations: Mapping[str, Notation]
+    common: Array | None  # None if the table has no copies, so that rows need not be compared
+    sample: tuple[Array, Array]  # the draws and labels of some rows, among which the shares are exact
+    low: Array
+    high: Array
+
+    @classmethod
+    def of(cls, dataset: Dataset, sample: list[Rows], notations: Mapping[str, Notation], seed: int) -> Self:
+        """A split that holds nothing out yet."""
+        # A sample of a libsvm file has no features, so it cannot show that there are no copies.
+        rows = dataset.rows("Sampling") if dataset.table.sparse else sample
+        chosen = np.concatenate([part.numbers for part in sample])
+        parts = (
+            [part.take(np.isin(part.numbers, chosen)) for part in rows] if dataset.table.sparse else sample
+        )
+        hashes = np.concatenate([_hashes(part.batch, notations) for part in parts])
+        common = common_rows(hashes) if len(np.unique(hashes)) < len(hashes) else None
+        numbers, labels = (
+            np.concatenate(side)
+            for side in zip(*((part.numbers, part.labels) for part in parts), strict=True)
+        )
+        nothing = np.zeros(len(dataset.classes))
+        return cls(seed, notations, common, (draw(numbers, hashes, common, seed), labels), nothing, nothing)
+
+    def holding(self, share: float) -> Self:
+        """With this share of each class held out, but never its last row."""
+        draws, labels = self.sample
+        last = np.zeros(len(self.low))
+        np.maximum.at(last, labels, draws)
+        return replace(self, high=np.minimum(limits(draws, labels, len(last), share), last) * (share > 0))
+
+    def fold(self, number: int, folds: int) -> Self:
+        """With one of several equal parts held out."""
+        low, high = (limits(*self.sample, len(self.low), edge / folds) for edge in (number, number + 1))
+        return replace(self, low=low * (number > 0), high=high)
+
+    def held(self, rows: Rows) -> Array:
+        """Whether each row is held out."""
+        if not self.high.any():
+            return np.zeros(len(rows.labels), bool)
+        hashes = rows.numbers if self.common is None else _hashes(rows.batch, self.notations)
+        draws = draw(rows.numbers, hashes, self.common, self.seed)
+        return np.asarray((self.low[rows.labels] <= draws) & (draws < self.high[rows.labels]))
+
+    def training(self, parts: Iterable[Rows]) -> Iterator[Rows]:
+        """The rows that are not held out."""
+        return (kept for rows in parts if len((kept := rows.take(~self.held(rows))).labels))
+
+
+def draw(numbers: Array, hashes: Array, common: Array | None, seed: int) -> Array:
+    """A number in [0, 1) for each row. Copies draw the same one, unless they are `common`."""
+    alone = True if common is None else np.isin(hashes, common)
+    return uniform(np.where(alone, numbers.astype(np.uint64), hashes.astype(np.uint64)), seed)
+
+
+def _hashes(batch: Batch, notations: Mapping[str, Notation]) -> Array:
+    """The same for rows that have the same values, however those are written."""
+    if batch.matrix is not None:
+        return row_hashes(batch.matrix)
+    total = np.zeros(len(batch), np.uint64)
+    for name, notation in notations.items():
+        if notation.is_quantity:
+            values = pl.Series(quantities(batch, name, notation))
+        elif notation.kind == "category":
+            values = loose_keys(category_keys(batch, name), notation)
+        else:
+            values = batch.cells[name].cast(pl.String).str.to_lowercase()
+        total = total * np.uint64(1_000_003) + values.hash().to_numpy()
+    return total
