@@ -30,3 +30,16 @@ def test_labels_never_seen_are_reported(shop, cli):
     assert result.json["unseen_label_rows"] == (shop["sold"] == "soon").sum()
     with pytest.warns(UserWarning, match="never saw"):
         rosenblatt.load("m.json").evaluate("new.csv")
+
+
+def test_the_measures_of_probabilities_agree_with_scikit_learn(folder, cli):
+    model = rosenblatt.train("moons", out="m.json")
+    truth = (
+        pl.read_csv(cli("sample", "moons").out.encode(), infer_schema=False)[model.label] == model.classes[1]
+    )
+    found, second = cli("evaluate", "m.json", "moons", "--json").json, model.predict_proba("moons")[:, 1]
+    assert found["log_loss"] == pytest.approx(metrics.log_loss(truth, second))
+    assert found["auc"] == pytest.approx(metrics.roc_auc_score(truth, second))
+    for cut in found["cut_offs"]:
+        assert cut["recall"] == metrics.recall_score(truth, second >= cut["threshold"], average=None).tolist()
+    assert f"{found['auc']:.3f}" in cli("evaluate", "m.json", "moons").out

@@ -1,6 +1,7 @@
 """`rosenblatt inspect`."""
 
 import numpy as np
+import pytest
 
 import rosenblatt
 
@@ -12,7 +13,8 @@ def predictions(cli, path="shop.csv"):
 def test_inspected_weights_give_the_predictions(shop, cli):
     weights = cli("inspect", "m.json", "--json").json["weights"]
     exact = np.array([list(neuron.values()) for neuron in weights.values()]).T
-    lines = cli("inspect", "m.json").out.replace("−", "-").splitlines()[-5:]
+    lines = cli("inspect", "m.json").out.replace("−", "-").splitlines()[-6:]
+    assert lines.pop(-2).startswith("  colour = (any other)")
     printed = np.array([line.split()[-3:] for line in lines], dtype=float)
     X = np.c_[shop["year"], shop["price"], shop["colour"] == "blue", shop["colour"] == "red", np.ones(90)]
     for matrix in (exact, printed):
@@ -31,3 +33,14 @@ def test_top_keeps_the_strongest_weights_whatever_their_units(folder, cli):
     assert listed(2) == ["strong", "middle", "(bias)"]
     assert listed(0) == listed(3) == ["weak", "strong", "middle", "(bias)"]
     assert "the 2 strongest of 3" in cli("inspect", "m.json", "--top", 2).out
+
+
+def test_printed_categories_straddle_zero_and_give_the_score_of_an_unseen_value(shop, cli):
+    out = cli("inspect", "m.json").out
+    assert out.index("What matters") < out.index("Weights in")
+    lines = out.replace("−", "-").splitlines()[-6:]
+    year, price, blue, red, other, bias = np.array([line.split()[-3:] for line in lines], dtype=float)
+    assert (blue * red < 0).all()
+    with pytest.warns(UserWarning, match="green"):
+        scores = rosenblatt.load("m.json").decision_function({"year": 2000, "price": 5e5, "colour": "green"})
+    assert scores[0] == pytest.approx(2000 * year + 5e5 * price + other + bias, abs=0.01)

@@ -131,7 +131,7 @@ def test_the_picture_shows_both_classes(cli, tmp_path, classes):
 
 
 def test_train_says_which_case_it_is(cli, file):
-    assert "lines 2 and 5" in cli("train", file(XOR)).out
+    assert "No line separates '0' from '1': `separable` shows why" in cli("train", file(XOR)).out
     assert "No line" in cli("train", file(XOR), "--json").err
     assert "needs longer" in cli("train", "breast-cancer", "--epochs", 1).out
     assert "line" not in cli("train", "gaussians").out

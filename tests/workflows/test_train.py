@@ -55,7 +55,7 @@ def test_several_files_a_test_and_every_output(folder, cli):
     model = rosenblatt.train(["a.csv", Path("b.csv")], test="test.csv", epochs=1, **outputs)
     flags = [f"--{name}=command.{suffix}" for name, suffix in suffixes.items()]
     printed = cli("train", "a.csv", "b.csv", "--test", "test.csv", "--epochs", 1, "--json", *flags).json
-    assert printed == model.training | {"classes": ["0", "1"]}
+    assert (model.training | {"classes": ["0", "1"]}).items() <= printed.items()
     assert (model.training["rows"], model.test_scores.rows) == (80, 40)
     for suffix in suffixes.values():
         assert Path(f"python.{suffix}").read_bytes() == Path(f"command.{suffix}").read_bytes(), suffix
@@ -80,7 +80,7 @@ def test_the_diagnosis_is_the_commands(folder, cli):
     Path("xor.csv").write_text("a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
     diagnosis = rosenblatt.train("xor.csv", diagnose=True).diagnosis
     assert (diagnosis.separable, diagnosis.witness) == (False, {0: [0, 3], 1: [1, 2]})
-    assert diagnosis.sentence == cli("train", "xor.csv").out.splitlines()[-1]
+    assert diagnosis.sentence.replace("model='auto'", "--model auto") in cli("train", "xor.csv").out
     assert rosenblatt.train("xor.csv").diagnosis is None
 
 

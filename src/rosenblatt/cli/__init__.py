@@ -71,7 +71,7 @@ def main(arguments: list[str] | None = None) -> None:
         try:
             with separately():
                 # On Windows, Typer would expand every argument as a path, even the expression "~a & b".
-                app(arguments, prog_name="rosenblatt", windows_expand_args=False)
+                app(arguments, prog_name="rosenblatt", windows_expand_args=False, obj=terminal)
         finally:
             with separately():
                 sys.stdout.flush()

@@ -2,14 +2,15 @@
 
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Context, Option
 
 from rosenblatt.cli import options
-from rosenblatt.cli.console import print_json
+from rosenblatt.cli.console import print_json, print_table
 
 
 @options.with_reading
 def evaluate(
+    context: Context,
     model: options.ModelFile,
     data: options.Data,
     label: Annotated[str | None, Option(help="The column of true classes. [default: as in training]")] = None,
@@ -18,18 +19,21 @@ def evaluate(
     **reading: Any,
 ) -> None:
     """Measure a saved model on labelled rows."""
-    from rosenblatt.cli.report import print_accuracy, print_confusion
+    from rosenblatt.cli import measures
+    from rosenblatt.cli.weights import decision_rule
     from rosenblatt.model.model import load
 
     loaded = load(model)
     scores = loaded.evaluate(data, label, categorical=categorical, **reading)
     if json:
-        print_json({
-            "rows": scores.rows, "accuracy": scores.accuracy, "baseline": scores.baseline,
-            "classes": [str(name) for name in loaded.classes], "confusion": scores.confusion.tolist(),
-            "precision": scores.precision, "recall": scores.recall,
-            "unseen_label_rows": int(scores.unseen_labels.sum()),
-        })  # fmt: skip
-    else:
-        print_accuracy("Accuracy", scores)
-        print_confusion("Confusion", loaded, scores, max_columns=50)
+        print_json(measures.as_record(loaded, scores) | {"warnings": context.obj.warnings})
+        return
+    rows = measures.measures(loaded, scores, "Accuracy")
+    if scores.log_loss is not None:
+        rows.append(["Log loss", f"{scores.log_loss:.3f}", "how far off the probabilities are; 0 is perfect"])
+    print_table(rows, left=3)
+    print()
+    measures.print_confusion(loaded, scores, max_columns=50)
+    if scores.cut_offs:
+        print("\n ", decision_rule(loaded))
+        measures.print_cut_offs(loaded, scores)

@@ -1,96 +1,131 @@
-"""Printing what a model has learnt and how well it does."""
+"""The report of `train`, for one screen: how good the model is, what matters, and what to try next."""
 
-from typing import TYPE_CHECKING
-
-import numpy as np
+from rich.cells import cell_len
 
 from rosenblatt.base.report import note
-from rosenblatt.base.text import count, number, printable, quoted
+from rosenblatt.base.text import count, listing, printable, quoted
+from rosenblatt.cli import measures
 from rosenblatt.cli.console import print_json, print_table
+from rosenblatt.cli.measures import percent
 from rosenblatt.cli.steps import note_if_rounded, print_steps, step_records, why_stopped
-from rosenblatt.features.encoder import BIAS
-from rosenblatt.model.evaluation import Evaluation
+from rosenblatt.cli.weights import IMPORTANCE, decision_rule, print_weights
 from rosenblatt.model.kinds import KINDS
-from rosenblatt.model.layers import named_layers
-from rosenblatt.model.model import Model
+from rosenblatt.workflows.fit import TrainedModel
 
-if TYPE_CHECKING:  # it loads Polars, which `inspect` does without
-    from rosenblatt.workflows.fit import TrainedModel
-
-WEIGHTS_PRINTED = 15
-LAYER_TITLES = {
-    "weights": "Weights in the data's own units ({})",
-    "hidden": "Hidden sigmoid neurons, in the data's own units",
-    "output": "Output ({})",
-}
+COLUMNS_PRINTED, WEIGHTS_PRINTED, TEXTBOOK_WEIGHTS_PRINTED = 5, 5, 15
+CLASSES_PRINTED = 7  # more would not fit across the screen
+WIDTH = 100
+WIDE_INTERVAL = 0.06
 
 
-def print_accuracy(title: str, scores: Evaluation) -> None:
-    right = f"{scores.right:,} of {count(scores.rows, 'row')}"
-    baseline = f"the commonest class alone gives {_percent(scores.baseline)}"
-    print(f"{title}: {_percent(scores.accuracy)} ({right}); {baseline}")
-
-
-def _percent(share: float | None) -> str:
-    """A share as a percentage. Only a perfect score reads 100%."""
-    return "–" if share is None else "100%" if share == 1 else f"{min(share, 0.999):.1%}"
-
-
-def print_confusion(title: str, model: Model, scores: Evaluation, max_columns: int = 12) -> None:
-    names = [printable(label, 24) for label in model.classes]
-    across = len(names) <= max_columns
-    print(f"\n{title} (down: the true class; across: the prediction)" if across else "\nBy class")
-    rows = [["", *(names if across else ["rows"]), "precision", "recall"]]
-    for name, counts, precision, recall in zip(
-        names, scores.confusion, scores.precision, scores.recall, strict=True
-    ):
-        rows.append([name, *(counts if across else [counts.sum()]), _percent(precision), _percent(recall)])
-    if scores.unseen_labels.any():
-        counts = scores.unseen_labels
-        rows.append(["(never seen)", *(counts if across else [counts.sum()]), "", ""])
-    print_table(rows)
-
-
-def print_weights(model: Model, most: int | None, digits: int = 4) -> None:
-    """Print each layer's strongest weights: those that move a score most, whatever their units."""
-    kind, classifier = KINDS[model.kind], model.classifier
-    side = "of 0 or more" if classifier.fires_at_zero else "above 0"
-    meaning = (
-        "the highest score wins" if model.classes[2:] else f"a score {side} means {quoted(model.classes[1:])}"
-    )
-    for name, layer in named_layers(kind.layers(classifier.learnt), model.encoder, model.classes).items():
-        title, shown, own = LAYER_TITLES[name].format(meaning), np.arange(len(layer.inputs)), layer.own_units
-        if most is not None and len(shown) > most:
-            shown = np.argsort(-layer.strengths, kind="stable")[:most]
-            title += f", the {most} strongest of {len(layer.inputs):,}"
-        print(f"\n{title}")
-        neurons = [printable(neuron, 24) for neuron in layer.neurons] if layer.neurons[1:] else ["weight"]
-        rows = [
-            [printable(layer.inputs[j], 48), *(number(w, digits) for w in own.weights[:, j])] for j in shown
-        ]
-        print_table([["", *neurons], *rows, [BIAS, *(number(b, digits) for b in own.biases)]])
-    if settings := kind.summary(classifier.learnt):
-        listed = ", ".join(f"{key} {value}" for key, value in settings.items())
-        print(f"\n{model.kind.capitalize()} model: {listed}.")
-
-
-def print_training(model: "TrainedModel", steps: bool, json: bool) -> None:
+def print_training(model: TrainedModel, steps: bool, json: bool, warnings: list[str]) -> None:
     kind, test, replay = KINDS[model.kind], model.test_scores, getattr(model.history, "replay", None)
     if kind.textbook:
         note_if_rounded(model.classifier.exact)
     if json:
         listed = {"steps": step_records(replay)} if steps and replay else {}
-        print_json({**model.training, "classes": [str(name) for name in model.classes], **listed})
-    else:
-        if steps and replay:
-            print_steps(replay, model.classifier.exact)
+        tested = {
+            "test_accuracy_interval": test.interval if test else None,
+            "test_cut_offs": measures.cut_off_records(test) if test else [],
+        }
+        compared = [
+            {"name": one.name, "chosen": one.chosen, "accuracy": one.scores.accuracy,
+             "balanced_accuracy": one.scores.balanced_accuracy}
+            for one in model.comparison
+        ]  # fmt: skip
+        about = {"classes": [str(name) for name in model.classes], "comparison": compared}
+        print_json(model.training | tested | about | listed | {"warnings": warnings})
+        if diagnosis := _diagnosis(model):
+            note(diagnosis)
+        return
+    if steps and replay:
+        print_steps(replay, model.classifier.exact)
+    if kind.textbook:
         print(why_stopped(model.result))
-        print_accuracy("Training accuracy", model.train_scores)
-        if test:
-            print_accuracy("Test accuracy", test)
-        title = f"Confusion on the {'test' if test else 'training'} rows"
-        print_confusion(title, model, test or model.train_scores)
-        if len(kind.layers(model.classifier.learnt)) < 2:  # a network's many weights are for `inspect`
-            print_weights(model, WEIGHTS_PRINTED)
-    if model.diagnosis and kind.linear and model.train_scores.accuracy < 1:
-        (note if json else print)(model.diagnosis.sentence)
+    _print_comparison(model)
+    _print_quality(model)
+    _print_reasons(model)
+    if advice := _advice(model):
+        print("\nWhat to try next", *advice, sep="\n  ")
+
+
+def _print_comparison(model: TrainedModel) -> None:
+    if model.comparison:
+        print("\nModels tried, by cross-validation (a line is kept unless another is clearly better)")
+        rows = [
+            [
+                one.name,
+                percent(one.scores.accuracy),
+                percent(one.scores.balanced_accuracy),
+                "chosen" * one.chosen,
+            ]
+            for one in model.comparison
+        ]
+        print_table([["", "accuracy", "balanced", ""], *rows])
+
+
+def _print_quality(model: TrainedModel) -> None:
+    test, train, folds = model.test_scores, model.train_scores, model.training.get("fold_accuracies")
+    scores = test or train
+    where = "on rows that it did not learn from" if test else "on the rows that it learnt from"
+    print(f"\nHow well the {model.kind} predicts {quoted([model.label])}, {where}")
+    rows = measures.measures(model, scores, "Test accuracy" if test else "Training accuracy", bool(test))
+    if folds:
+        rows.insert(
+            1, [count(len(folds), "fold"), "", f"from {percent(min(folds))} to {percent(max(folds))}"]
+        )
+    if test:
+        rows.append(["Training accuracy", percent(train.accuracy), f"{train.right:,} of {train.rows:,}"])
+    print_table(rows, left=3)
+    print()
+    if len(model.classes) <= CLASSES_PRINTED:
+        measures.print_confusion(model, scores, CLASSES_PRINTED)
+    else:
+        measures.print_hardest_classes(model, scores)
+    if model.classifier.calibration:
+        print(" ", decision_rule(model, CLASSES_PRINTED))
+    if test and test.cut_offs:
+        measures.print_cut_offs(model, test)
+
+
+def _print_reasons(model: TrainedModel) -> None:
+    kind, gap = KINDS[model.kind], "\n"
+    if model.has_importance:
+        rises = [
+            f"{printable(name, 24)} {rise:.3f}" for name, rise in model.importance().items() if rise >= 0.0005
+        ]
+        print(f"\nWhat matters ({IMPORTANCE})")
+        lines = [listing(rises, most) for most in range(1, COLUMNS_PRINTED + 1)]
+        print(" ", [line for line in lines if cell_len(line) <= WIDTH][-1] or "No one column does.")
+        gap = ""
+    if kind.textbook:
+        print_weights(model, TEXTBOOK_WEIGHTS_PRINTED)
+    elif kind.linear and len(model.classes) <= CLASSES_PRINTED:  # the others are for `inspect`
+        print_weights(model, WEIGHTS_PRINTED, gap=gap)
+
+
+def _diagnosis(model: TrainedModel) -> str | None:
+    """Whether a line exists. After `--model auto`, its advice has already been taken."""
+    wanted = KINDS[model.kind].linear and model.train_scores.accuracy < 1 and not model.comparison
+    return model.diagnosis.sentence if wanted and model.diagnosis else None
+
+
+def _advice(model: TrainedModel) -> list[str]:
+    kind, test, diagnosis = KINDS[model.kind], model.test_scores, _diagnosis(model)
+    scores, advice = test or model.train_scores, []
+    held_out = model.train_scores.rows + scores.rows <= model.training["rows"]
+    if not kind.textbook:
+        if not test and scores.confusion.sum(axis=1).max() >= 5:
+            advice.append("`--folds 5` measures the accuracy on rows that were not learnt from.")
+        elif test and held_out and test.interval[1] - test.interval[0] > WIDE_INTERVAL:
+            advice.append("`--folds 5` tests on every row, which narrows the interval.")
+        if (
+            scores.balanced_accuracy < scores.accuracy - 0.1
+            and model.training.get("class_weight") != "balanced"
+        ):
+            advice.append(
+                "`--class-weight balanced` finds more of the rare classes, at some cost in accuracy."
+            )
+        if kind.linear and scores.accuracy < 1 and not diagnosis and not model.comparison:
+            advice.append("`--model auto` also tries curved boundaries.")
+    return [*advice, diagnosis] if diagnosis else advice

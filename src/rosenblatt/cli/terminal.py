@@ -22,6 +22,7 @@ class Terminal(Reporter):
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self.clock, self.errors, self.noted = clock, list[BaseException](), set[str]()
+        self.warnings: list[str] = []  # for `--json`
         self.stage, self.rows, self.showing = "", 0, False
         self.stage_started = self.last_call = clock()
         self.next_showing = self.last_call + 0.5
@@ -29,9 +30,13 @@ class Terminal(Reporter):
     def note(self, text: str) -> None:
         if text not in self.noted:
             self.noted.add(text)
-            self.warn(text)
+            self._show(text)
 
     def warn(self, text: str) -> None:
+        self.warnings.append(text)
+        self._show(text)
+
+    def _show(self, text: str) -> None:
         self.end_progress()
         print(printable(text), file=sys.stderr)
 

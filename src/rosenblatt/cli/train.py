@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Context, Option
 
 from rosenblatt.base.errors import InputError
 from rosenblatt.cli import options
@@ -11,6 +11,7 @@ from rosenblatt.cli import options
 
 @options.with_reading
 def train(
+    context: Context,
     data: options.SeveralData,
     label: options.Label = None,
     features: options.Features = None,
@@ -25,8 +26,18 @@ def train(
     holdout: Annotated[
         float | None, Option(help="The share of rows kept for testing. [default: 0.2]")
     ] = None,
+    folds: Annotated[
+        int | None, Option(help="Test on every row, by cross-validation in this many parts.")
+    ] = None,
+    classes: Annotated[
+        list[str] | None, Option(help="Use only these classes, as a,b; or one, against the rest.")
+    ] = None,
+    class_weight: Annotated[
+        str | None, Option(help="How much more a rare class counts: mild, balanced or none. [default: mild]")
+    ] = None,
     model: Annotated[
-        str, Option(help="perceptron, kernel, network, or neuron (the textbook rule on raw values).")
+        str,
+        Option(help="perceptron, kernel, network, auto (the best of those), or neuron (the textbook rule)."),
     ] = "perceptron",
     epochs: Annotated[int | None, Option(help="The most passes over the rows.")] = None,
     seed: options.Seed = 0,
@@ -60,9 +71,10 @@ def train(
         raise InputError("--steps goes only with --model neuron.")
     trained = train_model(
         data, label, features=features, drop=drop, categorical=categorical, test=test, holdout=holdout,
+        folds=folds, classes=classes, class_weight=class_weight,
         model=model, epochs=epochs, seed=seed, stream=stream,
         out=out, gif=gif, html=html, plot=plot, steps=steps, diagnose=True,
         hidden=hidden, kernel=kernel, degree=degree, gamma=gamma, coef0=coef0, combine=combine,
         **options.textbook_options(rate, init, order, max_steps, fires_at_zero), **reading,
     )  # fmt: skip
-    print_training(trained, steps, json)
+    print_training(trained, steps, json, context.obj.warnings)

@@ -11,6 +11,7 @@ from rosenblatt.base.limits import HIGHEST_FEATURE_INDEX
 WEEKDAYS = ["Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday"]  # from 1970-01-01
 UNITS = {"number": "", "date": " (days since 1970)", "time": " (seconds)"}  # as a feature's name shows them
 Positive = Annotated[float, msgspec.Meta(gt=0)]
+Share = Annotated[float, msgspec.Meta(gt=0, le=1)]
 
 
 class _Column(msgspec.Struct, tag_field="kind", frozen=True):
@@ -28,6 +29,15 @@ class _Column(msgspec.Struct, tag_field="kind", frozen=True):
         """The center and scale of each feature x: its value in the data's units is center + scale · x."""
         width = len(self.features())
         return np.zeros(width), np.ones(width)
+
+    def one_hot_shares(self) -> Array:
+        """For features of which a row sets one, the share of the training rows that set each; otherwise 0."""
+        return np.zeros(len(self.features()))
+
+    def frequencies(self) -> Array:
+        """About what share of the training rows have each feature. It is 1 where that is not known."""
+        shares = self.one_hot_shares()
+        return np.where(shares > 0, shares, 1.0)
 
 
 class Number(_Column, tag="number", frozen=True):
@@ -62,6 +72,11 @@ class Date(Number, tag="date", frozen=True):
         weekdays = [f"{self.name} = {day}" for day in WEEKDAYS if self.weekly]
         return [*super().features(), *weekdays]
 
+    def one_hot_shares(self) -> Array:
+        shares = super().one_hot_shares()
+        shares[1 + len(self.flags) :] = 1 / len(WEEKDAYS)
+        return shares
+
 
 class Time(Number, tag="time", frozen=True):
     """A standardised number of seconds: a time of day, or a duration."""
@@ -71,12 +86,16 @@ class Category(_Column, tag="category", frozen=True):
     """A one-hot category. A value that was not seen in training sets nothing."""
 
     values: Annotated[list[str], msgspec.Meta(min_length=1)]
+    shares: list[Share] | None = None  # of the training rows; format 1 has none, so they count as equal
 
     def features(self) -> list[str]:
         return [f"{self.name} = {value or '(missing)'}" for value in self.values]
 
+    def one_hot_shares(self) -> Array:
+        return np.array(self.shares or [1 / len(self.values)] * len(self.values))
+
     def __post_init__(self) -> None:
-        _require_distinct(self.values)
+        _require_distinct(self.values, *([] if self.shares is None else [self.shares]))
 
 
 class FreeText(_Column, tag="text", frozen=True):
@@ -88,6 +107,9 @@ class FreeText(_Column, tag="text", frozen=True):
 
     def features(self) -> list[str]:
         return [f"{self.name} has '{term}'" for term in self.terms]
+
+    def frequencies(self) -> Array:
+        return np.asarray(np.exp(1 - np.array(self.idf)))  # since idf = 1 − log(that share)
 
     def __post_init__(self) -> None:
         _require_distinct(self.terms, self.idf)

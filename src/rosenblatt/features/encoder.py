@@ -1,6 +1,7 @@
 """`Encoder`: which features a table's columns become. `encode.py` works them out for a batch."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -30,13 +31,7 @@ class Encoder:
     @cached_property
     def features(self) -> list[str]:
         """The names of the features. They all differ, even if a column is called "(bias)"."""
-        names = {BIAS: None}
-        for column in self.columns:
-            for name in column.features():
-                while name in names:
-                    name += "*"
-                names[name] = None
-        return list(names)[1:]
+        return distinct_names(name for column in self.columns for name in column.features())
 
     @cached_property
     def starts(self) -> list[int]:
@@ -60,6 +55,9 @@ class Encoder:
         centers, scales = zip(*(column.units() for column in self.columns), strict=True)
         return np.concatenate(centers), np.concatenate(scales)
 
+    def one_hot_shares(self) -> Array:
+        return np.concatenate([column.one_hot_shares() for column in self.columns])
+
     def describe(self) -> str:
         """A sentence for each kind of column."""
         groups = defaultdict(list)
@@ -67,6 +65,16 @@ class Encoder:
             size = "" if isinstance(column, Number) else f" ({len(column.features()):,})"
             groups[DESCRIPTIONS[column.kind]].append(column.name + size)
         return " ".join(f"{kind}: {listing(names, 4)}." for kind, names in groups.items())
+
+
+def distinct_names(wanted: Iterable[str]) -> list[str]:
+    """The names, with a * after any that an earlier one or the bias has taken."""
+    names = {BIAS: None}
+    for name in wanted:
+        while name in names:
+            name += "*"
+        names[name] = None
+    return list(names)[1:]
 
 
 def describe_left_out(left_out: dict[str, str]) -> list[str]:

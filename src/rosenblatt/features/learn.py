@@ -56,8 +56,12 @@ def commonest_spellings(keys: pl.Series) -> pl.Series:
 
 
 def _category(name: str, counts: pl.DataFrame) -> Column | str:
-    values = commonest_spellings(counts["key"]).unique(maintain_order=True)
-    return Category(name, sorted(values.head(MAX_CATEGORIES))) if len(values) > 1 else CONSTANT
+    spelt = counts.with_columns(key=commonest_spellings(counts["key"]))
+    totals = spelt.group_by("key", maintain_order=True).agg(pl.sum("count"))
+    if len(totals) < 2:
+        return CONSTANT
+    values, rows = totals.head(MAX_CATEGORIES).sort("key")
+    return Category(name, values.to_list(), (rows / totals["count"].sum()).round_sig_figs(6).to_list())
 
 
 def _quantity(sample: Sample, name: str, notation: Notation) -> Column | str:

@@ -3,18 +3,23 @@
 Polars is imported only when a table is read, so that loading and inspecting a model are quick.
 """
 
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
 
 from rosenblatt.base.arrays import Array
+from rosenblatt.base.checks import Allowed, is_number
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike
-from rosenblatt.base.linear import neuron_count
+from rosenblatt.base.linear import Linear, neuron_count, winners
+from rosenblatt.base.report import option
 from rosenblatt.base.text import count, quoted
+from rosenblatt.engine.calibration import Calibration
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.schema import Label, Schema
 from rosenblatt.model import file
@@ -22,10 +27,14 @@ from rosenblatt.model.classifier import Classifier
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.layers import named_layers
+from rosenblatt.model.reasons import Explainer
 from rosenblatt.read.options import Data, TableFormat
 
 if TYPE_CHECKING:
     from rosenblatt.features.matching import MatchedTable
+
+TOO_OLD = "Version 0.1.0 saved none, so train it again."
+PROBABILITY = Allowed("a probability from 0 to 1", lambda value: is_number(value) and 0 <= value <= 1)
 
 
 @dataclass(repr=False)
@@ -68,11 +77,69 @@ class Model:
     def classes(self) -> list[Label]:
         return self.schema.classes
 
-    def predict(self, data: Data, **reading: Any) -> Array:
-        """The class of each row."""
+    @property
+    def has_importance(self) -> bool:
+        return bool(self._importance)
+
+    def predict(self, data: Data, *, threshold: float | None = None, **reading: Any) -> Array:
+        """The class of each row. With a `threshold`, the second of two where its probability reaches that."""
+        numbers = map(self.decider(threshold), self._scores(data, reading))
+        return np.array(self.classes).take(np.concatenate(list(numbers)))
+
+    def predict_proba(self, data: Data, **reading: Any) -> Array:
+        """The probability of each class, as rows × `classes`."""
+        return np.concatenate(list(map(self.calibration().probabilities, self._scores(data, reading))))
+
+    def decision_function(self, data: Data, **reading: Any) -> Array:
+        """The scores, as rows × `classes`; for two classes, one score a row, that of the second."""
+        scores = np.concatenate(list(self._scores(data, reading)))
+        return scores if self.classes[2:] else scores[:, 0]
+
+    def explain(self, data: Data, **reading: Any) -> list[dict[str, float]]:
+        """For each row, each column's share of a linear model's score, and the "(bias)". They add up to it.
+
+        With more than two classes, the score is that of the predicted class.
+        """
+        explain, predict = self.explainer(), self.classifier.class_numbers
         with self._open(data, reading) as table:
-            numbers = [self.classifier.class_numbers(X) for _, X in table.batches()]
-        return np.array(self.classes).take(np.concatenate(numbers))
+            return [shares for _, X in table.batches() for shares in explain(X, predict(X))]
+
+    def importance(self) -> dict[str, float]:
+        """How far the log loss rises when a column is shuffled, on rows not learnt from. Greatest first."""
+        if not self._importance:
+            raise InputError(f"This model has no ranking of its columns. {TOO_OLD}")
+        return dict(self._importance)
+
+    def calibration(self) -> Calibration:
+        """What turns scores into probabilities. The prediction has the highest probability × class weight."""
+        if KINDS[self.kind].textbook:
+            raise InputError(
+                f"The textbook neuron has no probabilities; {option('model', 'perceptron')} has."
+            )
+        if self.classifier.calibration is None:
+            raise InputError(f"This model has no probabilities. {TOO_OLD}")
+        return self.classifier.calibration
+
+    def decider(self, threshold: float | None) -> Callable[[Array], Array]:
+        """The function from scores to class numbers."""
+        if threshold is None:
+            return partial(winners, fires_at_zero=self.classifier.fires_at_zero)
+        PROBABILITY.check(threshold=threshold)
+        if self.classes[2:]:
+            raise InputError(
+                f"{option('threshold')} needs two classes, and this model has {len(self.classes)}."
+            )
+        probabilities = self.calibration().probabilities
+        return lambda scores: (probabilities(scores)[:, 1] >= threshold).astype(np.intp)
+
+    def explainer(self) -> Explainer:
+        """The function from encoded rows to their columns' shares."""
+        if not isinstance(line := self.classifier.learnt, Linear):
+            raise InputError(
+                f"A {self.kind} model's score is not a sum over columns, so its rows cannot be explained. "
+                "`inspect` and `importance()` show which columns matter to it."
+            )
+        return Explainer(line, self.encoder)
 
     def evaluate(self, data: Data, label: str | int | None = None, **reading: Any) -> Evaluation:
         """Compare the predictions with the true classes, which are in the column `label` if it is given."""
@@ -118,6 +185,11 @@ class Model:
     def __repr__(self) -> str:
         features = count(len(self.encoder.features), "feature")
         return f"<Model: a {self.kind} model that predicts {quoted([self.label])} from {features}>"
+
+    def _scores(self, data: Data, reading: dict[str, Any]) -> Iterator[Array]:
+        with self._open(data, reading) as table:
+            for _, X in table.batches():
+                yield from self.classifier.scores_in_parts(X)
 
     def _open(self, data: Data, reading: dict[str, Any]) -> AbstractContextManager["MatchedTable"]:
         from rosenblatt.features.matching import open_matched

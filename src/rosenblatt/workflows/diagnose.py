@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from rosenblatt.base.errors import InputError
+from rosenblatt.base.report import option
 from rosenblatt.base.result import Diagnosis
 from rosenblatt.base.text import quoted
 from rosenblatt.features.columns import Date, FreeText
 from rosenblatt.model.model import Model
-from rosenblatt.proof.diagnose import MAX_CELLS, diagnose, why_not
+from rosenblatt.proof.diagnose import MAX_CELLS, diagnose
 from rosenblatt.workflows.dataset import Dataset
 from rosenblatt.workflows.exact import ExactTable
 from rosenblatt.workflows.split import Split
@@ -39,14 +40,11 @@ def diagnose_training(dataset: Dataset, split: Split, model: Model) -> Diagnosis
         return None
     if not found.separable:
         witness = {k: complete[rows].tolist() for k, rows in found.witness.items()}
-        why = why_not(
-            [(names[k], table.lines[rows].tolist()) for k, rows in witness.items()], table.origin.unit
-        )
         sides = " from ".join(quoted([names[k]]) for k in witness)
-        answer = f"No line separates {sides} in the columns used, so no training gets every row right."
-        return Diagnosis(False, witness, f"{answer} {why}")
+        advice = f"`separable` shows why, and `{option('model', 'auto')}` tries curves"
+        return Diagnosis(False, witness, f"No line separates {sides}: {advice}.")
     if not table.complete.all():  # a line through the complete rows says nothing of the others
         return None
     what = "each class from the rest in " if len(names) > 2 else ""
-    answer = f"A line exists that separates {what}the training rows, so the perceptron needs longer."
-    return replace(found, sentence=f"{answer} `rosenblatt separable` finds such lines directly.")
+    answer = f"A line separates {what}the training rows: `separable` finds it; the perceptron needs longer."
+    return replace(found, sentence=answer)
