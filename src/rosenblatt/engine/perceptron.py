@@ -154,25 +154,29 @@ def learn(
         weighted_sums(X, i, weights, first, last, scores)
         counters = shrink(weights, weight_sums, group, rule, counters)
 
-        for k in range(np.uint64(first), np.uint64(last)):
-            scores[k] = scores[k] * scale_before + biases[k]
-            if not math.isfinite(scores[k]):
-                return step, counters[:]
-        own = int(labels[i])
-        winner = joint_output(scores, own, rule.margin) if rule.joint else own
+        own = winner = int(labels[i])
+        if rule.joint:  # the winner depends on every score
+            for k in range(np.uint64(first), np.uint64(last)):
+                scores[k] = scores[k] * scale_before + biases[k]
+            winner = joint_output(scores, own, rule.margin)
 
         for k in range(np.uint64(first), np.uint64(last)):
             t = int(np.int64(k) + first_label == own)
+            fires_at_tie = rule.tie_if_1 if t else rule.tie_if_0
             if rule.joint:
                 y = int(np.int64(k) == winner)
-                wrong = scores[winner] >= scores[own]
-                eta = weighted_rate(rule.rate, class_weights, row_weights, i, own, 1)
             else:
-                fires_at_tie = rule.tie_if_1 if t else rule.tie_if_0
+                scores[k] = scores[k] * scale_before + biases[k]
                 y = output(scores[k], rule.margin * (2 * t - 1), fires_at_tie)
-                wrong = output(scores[k], 0.0, fires_at_tie) != t
-                eta = weighted_rate(rule.rate, class_weights, row_weights, i, k, t)
+            if not math.isfinite(scores[k]):
+                return step, counters[:]
             if y != t:
+                if rule.joint:
+                    eta = weighted_rate(rule.rate, class_weights, row_weights, i, own, 1)
+                    wrong = scores[winner] >= scores[own]
+                else:
+                    eta = weighted_rate(rule.rate, class_weights, row_weights, i, k, t)
+                    wrong = output(scores[k], 0.0, fires_at_tie) != t
                 correct(X, i, weights, biases, k, eta, t, y, rule.bias_input, counters.l2_scale)
                 add_to_sums(X, i, weight_sums, bias_sums, k, eta * (t - y), rule, counters)
                 if eta != 0:
