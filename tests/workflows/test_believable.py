@@ -153,7 +153,7 @@ def test_folds_test_every_row_once_and_then_all_are_learnt(stream):
      {"class_weight": "mild", "model": "neuron"}, {"model": "auto", "hidden": 3}, {"model": "auto", "stream": True},
      {"classes": "rose"}],
     ids=str,
-)  # fmt: skip
+)
 def test_options_that_cannot_work_are_refused(options):
     with pytest.raises(rosenblatt.InputError):
         rosenblatt.train("iris", **options)
