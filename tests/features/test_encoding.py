@@ -143,7 +143,10 @@ def test_nothing_is_learnt_from_held_out_rows():
     usual = {"n": NOISE + labels, "c": np.where(COUNT % 3, "a", "b"), "y": labels}
     held = ~np.isin(COUNT, rosenblatt.train(usual, steps=True).history.names.lines)
     assert held.sum() == ROWS // 5
-    altered = usual | {"n": np.where(held, 1e6 + COUNT / 7, usual["n"]), "c": np.where(held, "new", usual["c"])}
+    altered = usual | {
+        "n": np.where(held, 1e6 + COUNT / 7, usual["n"]),
+        "c": np.where(held, "new", usual["c"]),
+    }
     assert rosenblatt.train(usual).weights() == rosenblatt.train(altered).weights()
 
 

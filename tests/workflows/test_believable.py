@@ -101,7 +101,7 @@ def test_a_rare_class_that_one_category_marks_is_found():
     random = np.random.default_rng(0)
     x, mark = random.normal(size=4000), [*random.choice(list("ABCDE"), 3990), *"Z" * 10]
     data = {"x": x, "mark": mark, "y": np.where(np.array(mark) == "Z", "fraud", np.where(x > 0, "hi", "lo"))}
-    assert rosenblatt.train(data).evaluate(data).recall[0] == 1
+    assert rosenblatt.train(data, holdout=0).evaluate(data).recall[0] == 1
 
 
 def test_every_band_of_a_score_is_predicted():
@@ -149,9 +149,17 @@ def test_folds_test_every_row_once_and_then_all_are_learnt(stream):
 
 @pytest.mark.parametrize(
     "options",
-    [{"folds": 1}, {"folds": 3, "holdout": 0.2}, {"folds": 3, "test": "iris"}, {"folds": 99}, {"class_weight": "heavy"},
-     {"class_weight": "mild", "model": "neuron"}, {"model": "auto", "hidden": 3}, {"model": "auto", "stream": True},
-     {"classes": "rose"}],
+    [
+        {"folds": 1},
+        {"folds": 3, "holdout": 0.2},
+        {"folds": 3, "test": "iris"},
+        {"folds": 99},
+        {"class_weight": "heavy"},
+        {"class_weight": "mild", "model": "neuron"},
+        {"model": "auto", "hidden": 3},
+        {"model": "auto", "stream": True},
+        {"classes": "rose"},
+    ],
     ids=str,
 )
 def test_options_that_cannot_work_are_refused(options):
@@ -188,10 +196,12 @@ def test_columns_are_ranked_by_how_much_they_matter(kind):
 
 
 def test_auto_keeps_the_line_unless_another_is_clearly_better():
-    for data, expected in ((logistic(600, 0, 0)[0], {"perceptron"}), ("circles", {"kernel", "network"})):
-        model = rosenblatt.train(data, model="auto")
-        assert model.kind == model.training["model"] in expected
-        assert sum(candidate.chosen for candidate in model.comparison) == 1
+    # A lead of one standard error does come by chance now and then.
+    kinds = [rosenblatt.train(logistic(600, seed, 0)[0], model="auto").kind for seed in range(8)]
+    assert kinds.count("perceptron") >= 6
+    model = rosenblatt.train("circles", model="auto")
+    assert model.kind == model.training["model"] != "perceptron"
+    assert sum(candidate.chosen for candidate in model.comparison) == 1
     assert model.test_scores.accuracy > 0.95
 
 

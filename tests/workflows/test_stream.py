@@ -44,7 +44,9 @@ def test_a9a_sorted_by_class(tmp_path, public_data):
     lines = (public_data / "libsvm/a9a").read_text().splitlines(keepends=True)
     data.write_text("".join(sorted(lines, key=lambda line: line[:2])))
     options = {"test": public_data / "libsvm/a9a.t", "sizes": Sizes(block_bytes=8192, blocks_in_buffer=64)}
-    whole, streamed = (train(data, stream=on, class_weight="none", **options).test_scores.accuracy for on in (False, True))
+    whole, streamed = (
+        train(data, stream=on, class_weight="none", **options).test_scores.accuracy for on in (False, True)
+    )
     assert streamed == pytest.approx(whole, abs=0.005)
     assert streamed > 0.845
 

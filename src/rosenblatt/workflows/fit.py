@@ -28,6 +28,7 @@ from rosenblatt.workflows.schema import learn_schema
 from rosenblatt.workflows.split import Split
 from rosenblatt.workflows.validation import at_most
 
+MAX_ROWS_FOR_TRAINING_AUC = 100_000
 SUSPECTS, ROWS_FOR_LEAKS = 5, 3000  # only the leading columns can give the label away
 
 
@@ -125,7 +126,7 @@ def _fit(
     classifier, result, replay = learnt.fitted
     warn_of_leaks(encoder, list(learnt.importance)[:SUSPECTS], at_most(kept.sample(0), ROWS_FOR_LEAKS, 0))
 
-    scores = _evaluate(classifier, kept)
+    scores = _evaluate(classifier, kept, thorough=not len(held) and len(kept) < MAX_ROWS_FOR_TRAINING_AUC)
     training = {
         "model": learnt.kind,
         "rows": dataset.rows_read,
@@ -144,9 +145,14 @@ def _fit(
     return Fit(model, split, kept, replay), _evaluate(classifier, held) if len(held) else None
 
 
-def _evaluate(classifier: Classifier, blocks: Blocks) -> Evaluation:
+def _evaluate(classifier: Classifier, blocks: Blocks, thorough: bool = True) -> Evaluation:
+    """Unless `thorough`, without the measures that need probabilities, which take longer."""
     total = Evaluation.empty(classifier.classes)
     for X, labels in blocks.in_order():
-        total += classifier.evaluate(X, labels)
+        total += (
+            classifier.evaluate(X, labels)
+            if thorough
+            else Evaluation.of(labels, classifier.class_numbers(X), classifier.classes)
+        )
         progress("Scoring", len(labels))
     return total
