@@ -255,7 +255,7 @@ def test_many_classes_stay_under_a_megabyte(tmp_path):
 
 
 def test_the_joint_rule_shows_its_own_arithmetic(show):
-    model = Perceptron(multiclass="joint", margin=2, shuffle=False, record=True)
+    model = Perceptron(multiclass="joint", margin=2, shuffle=False, class_weight={"b": 3}, record=True)
     page = show(model.fit([[1, 0], [0, 1], [-1, -1]], ["a", "b", "c"]).history_)
     for _ in range(2):
         page.keyboard.press("ArrowRight")
@@ -263,4 +263,5 @@ def test_the_joint_rule_shows_its_own_arithmetic(show):
     working = page.inner_text("#arithmetic")
     assert "Lead of b over its best rival, a: −1 − 1 = −2 < 2 [margin]" in working
     assert "The row is added to b and taken from a." in working
+    assert "1×3 [the row's weight]×(0 − 1)×(0, 1) = (0, −3)" in working
     assert "jointly" in page.inner_text("#facts")

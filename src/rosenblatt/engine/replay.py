@@ -9,7 +9,7 @@ import numpy as np
 from rosenblatt.base.arrays import Array, Matrix, dense, evenly
 from rosenblatt.base.linear import Linear, targets
 from rosenblatt.base.result import FitResult
-from rosenblatt.engine.perceptron import Rule, best_rival
+from rosenblatt.engine.perceptron import Rule, best_rival, weighted_rate
 from rosenblatt.engine.run import Run
 from rosenblatt.engine.stopping import MAX_STEPS_AT_ONCE
 from rosenblatt.engine.units import Units
@@ -30,6 +30,7 @@ class Step:
     change: Linear
     after: Linear
     updated: bool
+    worth: Array  # for each neuron, the weights of the row and of its class, which multiply η
     rival: int | None = None  # under the joint rule, the other class with the highest score
 
     @property
@@ -109,11 +110,13 @@ class Replay:
         t = targets(run.labels[row : row + 1], len(before.biases))[0]
         scores, y = trace.scores * run.state.unit, run.rule.outputs(trace.scores, t)
         change = Linear(after.weights - before.weights, after.biases - before.biases)
+        judged = [(int(t.argmax()), 1)] * len(t) if run.rule.joint else enumerate(map(int, t))
+        worth = np.array([weighted_rate(1, run.class_weights, run.row_weights, row, *kt) for kt in judged])
         return Step(
             run.steps, (run.steps - 1) // run.epoch_length + 1, row, x[0] / self.x_factor,
             t.astype(int), scores / (self.x_factor * self.w_factor), y.astype(int),
             self._unscaled(before), self._unscaled(change), self._unscaled(after), bool(trace.updates[0]),
-            best_rival(trace.scores, int(t.argmax())) if run.rule.joint else None,
+            worth, best_rival(trace.scores, int(t.argmax())) if run.rule.joint else None,
         )  # fmt: skip
 
     def _unscaled(self, model: Linear) -> Linear:

@@ -64,6 +64,7 @@ def step_facts(step: Step, inputs: Array, features: Sequence[str]) -> Facts:
             neuron["rest"] = short(np.delete(weights, inputs) @ np.delete(step.x, inputs))
         if step.change.weights[k].any() or step.change.biases[k]:
             neuron |= {"dw": short(_change(step, k)[inputs]), "db": short(step.change.biases[k])}
+            neuron |= {} if step.worth[k] == 1 else {"worth": short(step.worth[k])}
             neuron |= {"newW": short(step.after.weights[k, inputs]), "newB": short(step.after.biases[k])}
         neurons.append(neuron)
     return about | {"x": short(step.x[inputs]), "neurons": neurons}

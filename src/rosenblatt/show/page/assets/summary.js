@@ -34,7 +34,7 @@ function buildFacts() {
 function drawCurve() {
   byId("errors").hidden = !run.curve.length;
   if (!run.curve.length) return;
-  byId("curve-title").textContent = say(run.rule ? "curve" : "nonlinearCurve");
+  byId("curve-title").textContent = say("curve");
   const [epochs, most] = [run.curve.at(-1)[0], Math.max(1, ...run.curve.map(([, count]) => count))];
   // Drawn to the width that it has, so that its labels are as large as the text around it.
   const width = Math.max(300, (16 * byId("curve").clientWidth) / parseFloat(getComputedStyle(document.body).fontSize));

@@ -116,7 +116,8 @@ function stepLines(frame, neuron) {
     ...(run.rule.joint ? jointLines(frame, neuron) : thresholdLines(neuron)),
   ];
   if (neuron.dw) {
-    const factor = `${run.rule.rate}×(${neuron.t} − ${neuron.y})`;
+    const worth = neuron.worth === undefined ? "" : `×${bracketed(neuron.worth)} [${say("worth")}]`;
+    const factor = `${run.rule.rate}${worth}×(${neuron.t} − ${neuron.y})`;
     lines.push(
       line(`Δw = η(t − y)x = ${factor}×${vector(frame.x)} = ${vector(neuron.dw)}`),
       line(run.rule.learnsBias ? `Δb = η(t − y) = ${factor} = ${number(neuron.db)}` : "Δb = 0"),
