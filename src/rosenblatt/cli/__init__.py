@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from rosenblatt.base.report import reporting_to, separately
-from rosenblatt.cli import evaluate, gate, inspect, predict, sample, separable, train
+from rosenblatt.cli import evaluate, export, gate, inspect, predict, sample, separable, train
 from rosenblatt.cli.console import spell_out_missing_signs
 from rosenblatt.cli.streams import guarded_streams
 from rosenblatt.cli.terminal import Terminal, interrupt
@@ -28,6 +28,7 @@ app.command()(separable.separable)
 app.command()(predict.predict)
 app.command()(evaluate.evaluate)
 app.command()(inspect.inspect)
+app.command()(export.export)
 app.command()(sample.sample)
 
 

@@ -5,7 +5,7 @@ Polars is imported only when a table is read, so that loading and inspecting a m
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -32,6 +32,7 @@ from rosenblatt.read.options import Data, TableFormat
 
 if TYPE_CHECKING:
     from rosenblatt.features.matching import MatchedTable
+    from rosenblatt.model.serving import RowScorer
 
 TOO_OLD = "Version 0.1.0 saved none, so train it again."
 PROBABILITY = Allowed("a probability from 0 to 1", lambda value: is_number(value) and 0 <= value <= 1)
@@ -68,6 +69,7 @@ class Model:
     classifier: Classifier
     training: dict[str, Any]
     _importance: dict[str, float] | None  # greatest first; a format 1 model has none
+    _row_scorer: "RowScorer | None" = field(default=None, init=False, compare=False)
 
     @property
     def label(self) -> str:
@@ -89,6 +91,16 @@ class Model:
     def predict_proba(self, data: Data, **reading: Any) -> Array:
         """The probability of each class, as rows × `classes`."""
         return np.concatenate(list(map(self.calibration().probabilities, self._scores(data, reading))))
+
+    def predict_one(self, row: Any) -> Label:
+        """The class of one row: a dict of cells or Python values, or the text if that is the only column."""
+        return self._for_one_row().predict_one(row)
+
+    def predict_proba_one(self, row: Any) -> dict[Label, float]:
+        """The probability of each class, for one row."""
+        if self.classifier.calibration is None:
+            self.calibration()  # raises the error that says why
+        return self._for_one_row().predict_proba_one(row)
 
     def decision_function(self, data: Data, **reading: Any) -> Array:
         """The scores, as rows × `classes`; for two classes, one score a row, that of the second."""
@@ -182,9 +194,24 @@ class Model:
         )
         file.write(contents, path)
 
+    def export(self, path: PathLike) -> None:
+        """Write a linear model as one Python file that needs only the standard library."""
+        from rosenblatt.model.export import write_scorer
+
+        write_scorer(self.kind, self.schema, self.encoder, self.classifier, path)
+
     def __repr__(self) -> str:
         features = count(len(self.encoder.features), "feature")
         return f"<Model: a {self.kind} model that predicts {quoted([self.label])} from {features}>"
+
+    def _for_one_row(self) -> "RowScorer":
+        """It is built on first use, and again once the model has learnt more."""
+        scorer = self._row_scorer
+        if scorer is None or scorer.classifier is not self.classifier or scorer.encoder is not self.encoder:
+            from rosenblatt.model.serving import RowScorer
+
+            scorer = self._row_scorer = RowScorer(self.schema, self.encoder, self.classifier)
+        return scorer
 
     def _scores(self, data: Data, reading: dict[str, Any]) -> Iterator[Array]:
         with self._open(data, reading) as table:
