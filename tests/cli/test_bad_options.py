@@ -10,7 +10,7 @@ import pytest
     [
         ("train iris --out and.csv", "writes JSON"),
         ("sample iris --out and.json", "writes CSV"),
-        ("predict and.json and.csv --out answers.xlsx", "writes CSV"),
+        ("predict and.json and.csv --out answers.xls", "writes CSV or XLSX"),
         ("predict and.json and.csv --keep x1 --json", "cannot go with --json"),
         ("predict and.json gap.csv", "line 2, column 'x1': an empty cell"),
         ("train and.csv --model neuron --epochs 1 --max-steps 99", "not both"),

@@ -1,12 +1,16 @@
-"""Refusing a bad output path before any work is done."""
+"""Refusing a bad output path before any work is done, and writing text to a file or standard output."""
 
 import os
+import shutil
+import sys
+from codecs import iterdecode
 from collections.abc import Iterable
+from contextlib import closing
 from operator import attrgetter
 from pathlib import Path
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.files import PathLike
+from rosenblatt.base.files import PathLike, ScratchFile, replacing
 from rosenblatt.base.report import option
 
 SUFFIXES = {"gif": (".gif",), "plot": (".png", ".svg", ".pdf"), "html": (".html", ".htm")}
@@ -15,12 +19,11 @@ DATA_FORMATS = {".csv", ".json", ".xlsx", ".xls", ".parquet", ".tsv", ".jsonl", 
 FORMATS = DATA_FORMATS.union(*SUFFIXES.values())
 
 
-def check_format(out: PathLike | None, written: str) -> None:
-    """Refuse a name that promises another format than the one `written`, such as "json"."""
-    if out and Path(out).suffix.lower() in FORMATS - {f".{written}"}:
-        raise InputError(
-            f"{option('out', str(out))}: this writes {written.upper()}, so end the name in .{written}."
-        )
+def check_format(out: PathLike | None, *written: str) -> None:
+    """Refuse a name that promises another format than those that can be `written`, such as "json"."""
+    if out and Path(out).suffix.lower() in FORMATS - {f".{name}" for name in written}:
+        formats, suffixes = " or ".join(map(str.upper, written)), " or .".join(written)
+        raise InputError(f"{option('out', str(out))}: this writes {formats}, so end the name in .{suffixes}.")
 
 
 def check_outputs(inputs: Iterable[PathLike], **outputs: PathLike | None) -> None:
@@ -54,3 +57,27 @@ def _same_file(one: os.stat_result, other: os.stat_result) -> bool:
     # Some Windows drives give every file inode 0. Under any name, a file still has one size and age.
     size_and_age = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns")
     return bool(size_and_age(one) == size_and_age(other))
+
+
+def write_whole(parts: Iterable[str], path: PathLike | None, contents: str) -> None:
+    """Write to a file or standard output once all the parts are made, so that an error leaves no half."""
+    with closing(ScratchFile(contents)) as pending:
+        for part in parts:
+            pending.write(part.encode())
+        pending.file.seek(0)
+        if path is None:
+            for text in iterdecode(iter(lambda: pending.file.read(1 << 20), b""), "utf-8"):
+                write_now(text)
+        else:
+            with replacing(path) as scratch, scratch.open("wb") as file:
+                shutil.copyfileobj(pending.file, file)
+
+
+def write_now(text: str) -> None:
+    """Write UTF-8 to standard output, and flush it."""
+    sys.stdout.flush()
+    if hasattr(sys.stdout, "buffer"):
+        sys.stdout.buffer.write(text.encode())
+    else:  # as in a notebook
+        sys.stdout.write(text)
+    sys.stdout.flush()

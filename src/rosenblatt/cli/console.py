@@ -2,14 +2,10 @@
 
 import codecs
 import json
-import shutil
 import sys
-from collections.abc import Iterable, Sequence
-from contextlib import closing
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
-from rosenblatt.base.files import ScratchFile, replacing
 from rosenblatt.base.text import printable
 
 PLAIN_SIGNS = str.maketrans({
@@ -45,17 +41,3 @@ def print_table(rows: Sequence[Sequence[object]], left: int = 1) -> None:
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
         padded = [cell + gaps[j] if j < left else gaps[j] + cell for j, cell in enumerate(row)]
         print("  " + "  ".join(padded).rstrip())
-
-
-def write_whole(parts: Iterable[str], path: Path | None, contents: str) -> None:
-    """Write to a file or standard output once all the parts are made, so that an error leaves no half."""
-    with closing(ScratchFile(contents)) as pending:
-        for part in parts:
-            pending.write(part.encode())
-        pending.file.seek(0)
-        if path is None:
-            sys.stdout.flush()
-            shutil.copyfileobj(pending.file, sys.stdout.buffer)
-        else:
-            with replacing(path) as scratch, scratch.open("wb") as file:
-                shutil.copyfileobj(pending.file, file)

@@ -4,12 +4,9 @@ from typing import Annotated, Any
 
 from typer import Context, Option
 
-from rosenblatt.base.errors import InputError
-from rosenblatt.base.outputs import check_format, check_outputs
 from rosenblatt.base.report import note
 from rosenblatt.base.text import quoted
 from rosenblatt.cli import options
-from rosenblatt.cli.console import write_whole
 
 
 @options.with_reading
@@ -21,6 +18,7 @@ def predict(
     keep: Annotated[
         list[str] | None, Option(help="Columns to copy beside the prediction, such as an ID.")
     ] = None,
+    keep_all: Annotated[bool, Option("--keep-all", help="Copy every column beside the prediction.")] = False,
     probabilities: Annotated[
         bool, Option("--probabilities", help="Add the probability of each class.")
     ] = False,
@@ -34,19 +32,14 @@ def predict(
     json: options.Json = False,
     **reading: Any,
 ) -> None:
-    """Write each row's predicted class as CSV."""
+    """Write each row's predicted class as CSV, or as a workbook with --out NAME.xlsx."""
     from rosenblatt.cli.weights import decision_rule
-    from rosenblatt.model.model import load
-    from rosenblatt.workflows.predict import Wanted, as_csv, as_json, predictions
+    from rosenblatt.workflows.answers import Wanted
+    from rosenblatt.workflows.predict import write_predictions
 
-    check_outputs([model, data], out=out)
-    check_format(out, "json" if json else "csv")
-    if keep and json:
-        raise InputError("--keep adds columns to the CSV, so it cannot go with --json.")
-    loaded, wanted = load(model), Wanted(keep or [], probabilities, explain, threshold)
-    answers = predictions(loaded, data, reading | {"categorical": categorical}, wanted)
-    text = as_json(loaded, answers, context.obj.warnings) if json else as_csv(loaded, answers)
-    write_whole(text, out, "the predictions")
+    wanted = Wanted(keep or [], keep_all, probabilities, explain, threshold)
+    reading["categorical"] = categorical
+    loaded = write_predictions(model, data, out, wanted, reading, context.obj.warnings if json else None)
     second = quoted(loaded.classes[1:])
     if threshold is not None:
         note(f"It predicts {second} when the probability of that is {threshold:g} or more.")

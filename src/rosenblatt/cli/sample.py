@@ -6,9 +6,8 @@ from typing import Annotated
 from typer import Argument
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.outputs import check_format, check_outputs
+from rosenblatt.base.outputs import check_format, check_outputs, write_whole
 from rosenblatt.cli import options
-from rosenblatt.cli.console import write_whole
 
 
 def sample(

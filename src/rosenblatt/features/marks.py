@@ -20,6 +20,7 @@ from rosenblatt.read.table import Batch, Origin
 CLEAR_LEAD = 100  # in cells; no more are counted after it
 FIRST_CELLS = 300  # which are usually enough for a clear lead
 CELLS_PER_ODD_ONE = 9
+MAX_HELD_ROWS = 1_000_000  # of a pipe, which may never end
 MONTH_ENDS, MANY_YEARS = {1, 28, 29, 30, 31}, 10
 
 # The marks that can read a cell, grouped by the value that they give.
@@ -43,6 +44,7 @@ def settle_marks(batches: Iterable[Batch], notations: Mapping[str, Notation]) ->
 def with_marks_settled(batches: Iterable[Batch], notations: Mapping[str, Notation]) -> Iterator[Batch]:
     """The same batches, each held back until the marks that its cells depend on are in `origin.marks`.
 
+    A pipe's are held only until it pauses.
     The keys of `notations` are the batches' own names for the columns.
     """
     for _, same_file in groupby(batches, lambda batch: id(batch.origin)):
@@ -53,21 +55,27 @@ def with_marks_settled(batches: Iterable[Batch], notations: Mapping[str, Notatio
             if votes.is_open():
                 yield from _after_the_vote(batch, rest, votes)
             else:
+                votes.check_answered()
                 yield batch
 
 
 def _after_the_vote(first: Batch, rest: Iterator[Batch], votes: "FileVotes") -> Iterator[Batch]:
     with ExitStack() as stack:
         held: Spool[Batch] | None = None
-        for batch in rest:
+        rows = len(first)
+        while votes.is_open():
+            if (is_paused := first.origin.is_paused) and (rows > MAX_HELD_ROWS or is_paused()):
+                votes.settle_for_now()
+                break
+            if (batch := next(rest, None)) is None:
+                votes.settle()
+                break
             if held is None:
                 held = stack.enter_context(closing(Spool()))
             held.append(replace(batch, origin=Origin("")))  # the origin is shared, so it is not copied
             votes.count(batch)
-            if not votes.is_open():
-                break
-        else:
-            votes.settle()
+            rows += len(batch)
+        votes.check_answered()
         yield first
         yield from (replace(batch, origin=first.origin) for batch in held or ())
 
@@ -166,10 +174,20 @@ class FileVotes:
         self.origin = origin
         # Only comma-delimited and typed formats have a customary decimal mark.
         self.customary = origin.decimal if origin.delimiter in (",", None) else None
-        self.votes = {name: Vote(notation) for name, notation in notations.items() if notation.kind in MARKS}
-        given = {"number": origin.decimal if origin.decimal_given else None, "date": origin.dates}
-        self.marks = {name: mark for name, vote in self.votes.items() if (mark := given[vote.notation.kind])}
-        origin.marks.update(self.marks)
+        self.votes: dict[str, Vote] = {}
+        self.marks: dict[str, str] = {}
+        self.doubtful: set[str] = set()
+        self.answered: dict[str, tuple[str, Vote]] = {}  # the mark that a pipe's cells were read by
+        for name, notation in notations.items():
+            self.add(name, notation)
+
+    def add(self, name: str, notation: Notation) -> None:
+        """Give a column a vote, if it is of a kind that has marks. The user's own mark settles it."""
+        if notation.kind in MARKS:
+            self.votes[name], origin = Vote(notation), self.origin
+            given = {"number": origin.decimal if origin.decimal_given else None, "date": origin.dates}
+            if mark := given[notation.kind]:
+                self.marks[name] = origin.marks[name] = mark
 
     def count(self, batch: Batch) -> None:
         present = set(batch.cells.columns)
@@ -183,16 +201,43 @@ class FileVotes:
         """Whether a cell seen so far depends on a mark that is not yet settled."""
         return any(vote.examples for vote in self._unsettled().values())
 
-    def settle(self) -> dict[str, str]:
-        """At the end of the file, the mark of every column that has or needs one."""
+    def settle_for_now(self) -> None:
+        """Settle as if the file ended here, and go on counting."""
+        final = dict(self.marks)
+        self.settle()
+        self.check_answered()
+        self.marks = final
+        for name, vote in self._unsettled().items():
+            if mark := self.origin.marks.get(name):
+                self.answered[name] = mark, replace(vote, ballots=vote.ballots.copy())
+
+    def check_answered(self) -> None:
+        """Refuse to go on if later lines show that a row which is already answered was misread."""
+        for name, (mark, vote) in self.answered.items():
+            if misread := vote.left_open([mark, now := self.origin.marks[name]]):
+                line, cell = min(vote.examples[ballot] for ballot in misread)
+                remedy = option("decimal" if vote.notation.kind == "number" else "dates", now)
+                cause = f"later lines show that {quoted([cell])} was misread, so its answer is wrong."
+                raise self.origin.error(f"{cause} Give {remedy}", line, name)
+
+    def settle(self, ask: bool = True) -> dict[str, str]:
+        """At the end of the file, the mark of every column that has or needs one.
+
+        A column that stays in doubt raises a question, or without `ask` is put in `doubtful`.
+        """
         # Columns that the schema writes differently say nothing of each other.
         pools: dict[tuple[str, str | None], Vote] = {}
         for vote in self.votes.values():
             for mark in {None, vote.notation.mark}:
                 pools.setdefault((vote.notation.kind, mark), Vote(vote.notation)).ballots += vote.ballots
         for name, vote in self._unsettled().items():
-            if mark := self._decide(name, vote, pools[vote.notation.kind, vote.notation.mark]):
-                self.marks[name] = self.origin.marks[name] = mark
+            try:
+                if mark := self._decide(name, vote, pools[vote.notation.kind, vote.notation.mark]):
+                    self.marks[name] = self.origin.marks[name] = mark
+            except InputError:
+                if ask:
+                    raise
+                self.doubtful.add(name)
         return self.marks
 
     def _unsettled(self) -> dict[str, Vote]:

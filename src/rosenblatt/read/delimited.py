@@ -94,8 +94,13 @@ class _Reader:
                     waiting.append((run, first, pool.submit(self._parse_regular, run, first, numeric, whole)))
                 # A quoted cell may go on past its run, so nothing further is read until that is settled.
                 ahead = RUNS_AHEAD if run and '"' not in run and self.run_length <= self.batch_bytes else 0
+                if self.text.is_paused():
+                    ahead = 0
                 while len(waiting) > ahead:
                     yield self._finish(*waiting.popleft())
+                # Footnotes end a file. In a pipe that stays open, this is a bad row that awaits its answer.
+                if self.layout.remarks.unmarked and self.text.is_silent():
+                    self.layout.remarks.found_data()
                 if not run:
                     return
 
@@ -180,13 +185,14 @@ class _Reader:
         def following(padded: bool) -> Iterator[str]:
             for place in range(start, start + 1_000_000):
                 if place == len(lines):  # a quoted cell may run on past the end of the batch
-                    if not (more := self.text.read()):
+                    if (may_be_stray and self.text.is_paused()) or not (more := self.text.read_on()):
                         return
                     lines.append(more)
                 line = lines[place].strip() if self.delimiter == " " else lines[place]
                 yield re.sub(f'" +(?={re.escape(self.delimiter)}|\r?$)', '"', line) if padded else line
 
         as_typed = self._split(lines[start])
+        may_be_stray = (self.delimiter == "\t" or self.bare) and len(as_typed) == self.width
         for padded in (False, True):  # spaces after a closing quote are not strictly CSV
             reader = csv.reader(
                 following(padded), delimiter=self.delimiter, skipinitialspace=True, strict=True
@@ -200,10 +206,6 @@ class _Reader:
             return as_typed, 1
         # In tab-separated or bare text, two stray quotes must not swallow the whole rows between them.
         taken = lines[start : start + reader.line_num]
-        if (
-            (self.delimiter == "\t" or self.bare)
-            and taken[1:]
-            and all(len(self._split(line)) == self.width for line in taken)
-        ):
+        if may_be_stray and taken[1:] and all(len(self._split(line)) == self.width for line in taken):
             return as_typed, 1
         return cells, reader.line_num

@@ -21,6 +21,7 @@ DELIMITERS = {
     " ": "aligned columns",
 }
 LINES, CELLS = 200, 50  # that are judged
+FEW_LINES = 3
 _QUOTED = re.compile(r'(?<![^,;\t| \n])"(?:[^"]|"")*+"(?![^,;\t| \n])')
 _DELIMITER_IN_A_CELL = re.compile(r"[;\t|]|  |,(?! )")
 _NUMBER_WITH_COMMAS = re.compile(
@@ -55,6 +56,9 @@ def find_delimiter(sample: str, options: ReadOptions, origin: Origin) -> str:
         lines = [line for line in lines if not is_comment(line)] or lines
     lines = lines[:LINES]
     readings = _readings(lines)
+    if origin.is_paused and options.prose and len(lines) < FEW_LINES:
+        # A comma in a pipe's first text must not split all the texts that follow.
+        readings = [reading for reading in readings if reading.delimiter == "\t"]
     if options.trained and (delimiter := _as_trained(lines, readings, options)):
         return delimiter
     tables = [reading for reading in readings if len(reading.rows) >= min(2, len(lines) - 1)]

@@ -43,7 +43,7 @@ def read_frame(data: Any, origin: Origin) -> Table:
             names, columns, named = [unnamed(place) for place in range(rows.shape[1])], list(rows.T), False
         if len({len(column) for column in columns}) > 1:
             raise origin.error("the columns differ in length.")
-        data = pl.DataFrame(map(_series, column_names(names, origin), columns))
+        data = pl.DataFrame(list(map(_series, column_names(names, origin), columns)))
     table = typed_table(lambda: [data], data.columns, origin)
     table.named = named
     return table
@@ -83,7 +83,7 @@ def typed_table(frames: Callable[[], Iterable[pl.DataFrame]], header: list[str],
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
         start = 0
         for part in chain.from_iterable(frame.iter_slices(length) for frame in frames()):
-            cells = pl.DataFrame(map(_plain, part.iter_columns(), names))
+            cells = pl.DataFrame(list(map(_plain, part.iter_columns(), names)))
             lines = np.arange(start + 1, start + len(cells) + 1)
             start += len(cells)
             # A row of nulls is a row here, where in a text file it is a blank line.

@@ -20,7 +20,7 @@ from rosenblatt.read.table import (
     from_rows,
     name_key,
 )
-from rosenblatt.read.textlines import numbered_lines, runs
+from rosenblatt.read.textlines import filled_lines, numbered_lines, runs
 
 Record = dict[str, Any]
 OTHER_SHAPE = 'this shape of JSON is not read. Give one object for each row, as in [{"x": 1}, {"x": 2}].'
@@ -37,10 +37,14 @@ def is_json(start: str, options: ReadOptions) -> bool:
     return 2 * sum(bool(_OBJECT.match(line)) for line in lines) >= len(lines) > 0
 
 
+def is_json_lines(first_line: str) -> bool:
+    first = first_line.strip()
+    return first.endswith("}") if first.startswith("{") else not first.startswith("[")
+
+
 def read_json(text: Text, options: ReadOptions) -> Table:
     origin = text.origin
-    first = next(numbered_lines(text, options))[1].strip()
-    by_line = first.endswith("}") if first.startswith("{") else not first.startswith("[")
+    by_line = is_json_lines(next(numbered_lines(text, options))[1])
     records = _lines if by_line else _objects
     origin.unit, origin.decimal = "line" if by_line else "row", origin.decimal or "."
     keys = _keys(records(text, options), options, origin)
@@ -49,22 +53,38 @@ def read_json(text: Text, options: ReadOptions) -> Table:
     absent = [name for name in options.needed if name_key(name) not in present]
     if len(absent) < len(options.needed):
         keys = absent + keys
-        if absent:
+        if absent and not origin.is_paused:
             origin.notes.append(f"No row has the key {quoted(absent)}, so it is read as empty.")
-    names = column_names([_cell(key) or "" for key in keys], origin)
+    names, known = column_names([_cell(key) or "" for key in keys], origin), set(keys)
 
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
-        rows: dict[int, list[str | None]] = {}
-        start = 0
-        for number, record in records(text, options):
-            rows[number] = [_cell(record.get(key)) for key in keys]
-            if len(rows) * len(keys) >= BATCH_CELLS or text.line > start > 0:  # or a new run was read
-                yield from_rows(list(rows.values()), list(rows), names, origin)
-                rows = {}
-            start = text.line
-        yield from_rows(list(rows.values()), list(rows), names, origin)
+        # A run of lines is finished before the next is asked for, since a pipe's next may be long in coming.
+        parts = (_run_of_lines(run, first, origin) for first, run in runs(text, options))
+        for part in parts if by_line else [_objects(text, options)]:
+            rows: dict[int, list[str | None]] = {}
+            start = 0
+            for number, record in part:
+                if origin.is_paused and not record.keys() <= known:
+                    record = _with_known_keys(record, keys, options, origin, number)
+                rows[number] = [_cell(record.get(key)) for key in keys]
+                if len(rows) * len(keys) >= BATCH_CELLS or text.line > start > 0:  # or a new run was read
+                    yield from_rows(list(rows.values()), list(rows), names, origin)
+                    rows = {}
+                start = text.line
+            yield from_rows(list(rows.values()), list(rows), names, origin)
 
     return Table(origin, f"{'JSON Lines' if by_line else 'JSON'}, {text.encoding}", names, batches)
+
+
+def _with_known_keys(
+    record: Record, keys: list[str], options: ReadOptions, origin: Origin, line: int
+) -> Record:
+    """A pipe's columns are fixed by its first lines. A later key may be another spelling of one."""
+    spellings = {name_key(key): key for key in keys}
+    if options.every_column and (new := [key for key in record if name_key(key) not in spellings]):
+        cause = f"the key {quoted(new)} is new, and the header is already written. Give it on the first line."
+        raise origin.error(cause, line)
+    return {spellings.get(name_key(key), key): value for key, value in record.items()} | record
 
 
 def _keys(records: Iterator[tuple[int, Record]], options: ReadOptions, origin: Origin) -> list[str]:
@@ -90,13 +110,18 @@ def _keys(records: Iterator[tuple[int, Record]], options: ReadOptions, origin: O
 
 
 def _lines(text: Text, options: ReadOptions) -> Iterator[tuple[int, Record]]:
-    for number, line in numbered_lines(text, options):
+    for first, run in runs(text, options):
+        yield from _run_of_lines(run, first, text.origin)
+
+
+def _run_of_lines(run: str, first: int, origin: Origin) -> Iterator[tuple[int, Record]]:
+    for number, line in filled_lines(run, first):
         try:
             record = _DECODER.decode(line)
         except (ValueError, RecursionError) as error:
-            raise text.origin.error(f"this is not JSON Lines, one object a line ({error}).", number) from None
+            raise origin.error(f"this is not JSON Lines, one object a line ({error}).", number) from None
         if not isinstance(record, dict):
-            raise text.origin.error("JSON Lines has one object, in braces, on each line.", number)
+            raise origin.error("JSON Lines has one object, in braces, on each line.", number)
         yield number, record
 
 

@@ -74,6 +74,8 @@ def find_layout(head: list[Row], options: ReadOptions, origin: Origin) -> Layout
     margin, end = (used.index(True), width - used[::-1].index(True)) if any(used) else (0, width)
     if options.trained and known is None and len(options.trained.columns) - width in (0, 1):
         margin, end = 0, width  # the model's columns, which a few rows may all leave empty
+    if origin.is_paused and len(body) < MAX_TITLE_ROWS:
+        margin, end = 0, width  # rows that are yet to come may fill any column
     advice = ""
     if len(first) != width and (len(first) < end or any(first[end:])):
         # The first row sets the width, so that the error names the first row that differs from it.

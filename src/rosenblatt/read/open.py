@@ -1,21 +1,28 @@
 """Opening any table. The format is told from the contents, never from the name."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from difflib import get_close_matches
+from io import BytesIO
+from itertools import chain
 from typing import IO
 
 from rosenblatt.base.text import listing, printable, quoted
 from rosenblatt.read.arff import is_arff, read_arff
+from rosenblatt.read.cells import is_value
+from rosenblatt.read.compression import unpacked_blocks
 from rosenblatt.read.delimited import read_delimited
 from rosenblatt.read.fasttext import is_fasttext, read_fasttext
 from rosenblatt.read.forks import require_working_polars
 from rosenblatt.read.frames import read_frame
-from rosenblatt.read.jsonrecords import is_json, read_json
+from rosenblatt.read.jsonrecords import is_json, is_json_lines, read_json
+from rosenblatt.read.layout import MAX_TITLE_ROWS
 from rosenblatt.read.libsvm import is_libsvm, read_libsvm
 from rosenblatt.read.options import Data, ReadOptions
 from rosenblatt.read.parquet import read_parquet
+from rosenblatt.read.pipe import Pipe, PipedText, stdin_is_pipe
 from rosenblatt.read.refused import refuse_binary, refuse_text
 from rosenblatt.read.samples import SAMPLES, sample
 from rosenblatt.read.source import Text, open_bytes, peek, size_of, with_plain_line_ends
@@ -57,6 +64,8 @@ def open_table(data: Data, options: ReadOptions | None = None, seed: int = 0) ->
             table = read_frame(sample(path, seed), origin)
             table.form = "built-in sample"
             yield table
+        elif path == "-" and options.live and stdin_is_pipe():
+            yield _read_pipe(options, origin, cleanup)
         else:
             check_exists(path)
             file = open_bytes(path, origin, cleanup)
@@ -85,13 +94,70 @@ def _read_file(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table:
     refuse_binary(first_bytes, origin)
     if read_binary := BINARY_FORMATS.get(first_bytes[:4]):
         return read_binary(file, options, origin)
-    text = Text(file, options, origin)
+    return _read_text(Text(file, options, origin), options)
+
+
+def _read_pipe(options: ReadOptions, origin: Origin, cleanup: ExitStack) -> Table:
+    """A table whose rows come as their lines do, unless it has ended already or is only readable whole."""
+    pipe, first = Pipe(origin), b""
+    while True:
+        pipe.gather()
+        ended, first = pipe.ended, first + pipe.lines()
+        if ended or _is_binary(first, origin):
+            break
+        refuse_binary(first[:512], origin)
+        text = PipedText(first, pipe, options, origin)
+        if _spans_lines(start := _start(text), options):
+            break
+        if text.line >= (options.header_line or 0) and (
+            text.line > MAX_TITLE_ROWS or not _may_be_titles(start, options)
+        ):
+            origin.is_paused = text.is_paused
+            text.rewind()
+            table = _read_text(text, options)
+            text.following = True
+            return table
+    return _read_file(open_bytes("-", origin, cleanup, chain([first], pipe.rest())), options, origin)
+
+
+def _is_binary(first: bytes, origin: Origin) -> bool:
+    """UTF-16 counts too, since its lines do not end at a byte."""
+    return first[:4] in BINARY_FORMATS or b"\0" in first or bool(unpacked_blocks(BytesIO(first), origin))
+
+
+def _spans_lines(start: str, options: ReadOptions) -> bool:
+    """Whether it is ARFF, or JSON that is not one object a line."""
+    first = start.partition("\n")[0]
+    opens_json = is_json(start, options) or first.strip() in ("[", "{", "[{")
+    return is_arff(start, options) or (opens_json and not is_json_lines(first))
+
+
+def _may_be_titles(start: str, options: ReadOptions) -> bool:
+    """Whether there are only comments so far, or lone cells of words where the model needs several cells."""
+    if not start or len(options.needed) < 2:
+        return not start and not options.prose
+    if is_json(start, options):
+        return False
+    aligned = options.delimiter is not None or (options.trained and options.trained.delimiter == " ")
+    return not aligned and all(map(_is_lone_phrase, start.splitlines()))
+
+
+def _is_lone_phrase(line: str) -> bool:
+    """One word and then empty cells is taken for a row, as is a line that is mostly numbers."""
+    cell = line.rstrip(",;\t|")
+    words = cell.split()
+    if not re.fullmatch(r'"[^"]*"|[^,;\t|]*', cell) or 2 * sum(map(is_value, words)) > len(words):
+        return False
+    return cell == line or len(words) != 1 or not cell.isascii()
+
+
+def _read_text(text: Text, options: ReadOptions) -> Table:
     if options.delimiter is not None:
         return read_delimited(text, options)
     start = _start(text)
     read_text = next((read for fits, read in TEXT_FORMATS if fits(start, options)), read_delimited)
     if read_text in (read_libsvm, read_delimited):  # these two would make something of any text
-        refuse_text(start, origin)
+        refuse_text(start, text.origin)
     return read_text(text, options)
 
 

@@ -51,6 +51,8 @@ class ReadOptions:
     trained: TableFormat | None = None  # settles whatever the file leaves open
     needed: Sequence[str] = ()  # the columns that the model reads
     prose: bool = False  # whether the model reads nothing but one column of text
+    live: bool = False  # whether to give a pipe's rows as they come
+    every_column: bool = False  # whether the caller wants all the columns, not only the needed ones
     sizes: Sizes = field(default_factory=Sizes)
 
     @property
@@ -61,7 +63,7 @@ class ReadOptions:
     @classmethod
     def of(cls, keywords: dict[str, Any]) -> Self:
         """The options among a caller's keywords, which must hold nothing else."""
-        if unknown := sorted(keywords.keys() - {*KEYWORDS, "sizes"}):
+        if unknown := sorted(keywords.keys() - {*KEYWORDS, "sizes", "live", "every_column"}):
             raise InputError(f"There is no option {quoted(unknown)}.")
         for name, allowed in KEYWORDS.items():
             if keywords.get(name) is not None:

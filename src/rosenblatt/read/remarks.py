@@ -74,7 +74,7 @@ class Remarks:
         doubtful = np.flatnonzero(self._doubtful(batch.cells) | np.isin(batch.lines, list(ragged)))
         for place, values in zip(doubtful.tolist(), batch.cells[doubtful].iter_rows(), strict=True):
             if place > start:
-                self._found_data()
+                self.found_data()
                 self.totals.add(numbers[start:place])
             line, start = int(batch.lines[place]), place
             row = ["" if value is None else str(value) for value in values]
@@ -86,7 +86,7 @@ class Remarks:
             elif line in ragged:
                 raise self._wrong_length(line, len(ragged[line]))
         if start < len(batch):
-            self._found_data()
+            self.found_data()
             self.totals.add(numbers[start:])
         self.last_line = int(batch.lines[-1])
         self.left_out.report()
@@ -155,7 +155,7 @@ class Remarks:
         """Whether a lone cell above the table would be out of place below it too."""
         return any(row) and (self.columns[0].numeric or len(self.columns) > 1)
 
-    def _found_data(self) -> None:
+    def found_data(self) -> None:
         if self.unmarked:
             raise self._wrong_length(*self.unmarked)
 

@@ -1,9 +1,10 @@
 """Getting at a file's bytes and text, whether it is plain, compressed or piped in."""
 
 import os
-import shutil
 import sys
+from collections.abc import Iterable
 from contextlib import ExitStack, closing
+from functools import partial
 from io import TextIOWrapper
 from typing import IO
 
@@ -19,13 +20,19 @@ BLOCK = 1 << 20
 MAX_LAYERS = 3  # such as a gzip in a zip
 
 
-def open_bytes(path: str, origin: Origin, cleanup: ExitStack) -> IO[bytes]:
-    """A file that can be read more than once. Its scratch copies have no name, so none is ever left."""
+def open_bytes(
+    path: str, origin: Origin, cleanup: ExitStack, piped: Iterable[bytes] | None = None
+) -> IO[bytes]:
+    """A file that can be read more than once. Its scratch copies have no name, so none is ever left.
+
+    `piped` is the bytes of standard input, if the caller has begun to read it.
+    """
     try:
         file: IO[bytes] = sys.stdin.buffer if path == "-" else cleanup.enter_context(open(path, "rb"))  # noqa: SIM115
         if path == "-" or not file.seekable():
             copy = cleanup.enter_context(closing(ScratchFile(f"a copy of {origin.name}")))
-            shutil.copyfileobj(file, copy)
+            for block in piped or iter(partial(file.read, BLOCK), b""):
+                copy.write(block)
             file = copy.file
         limit = unpacked_limit(file)
         for _ in range(MAX_LAYERS):
@@ -111,6 +118,18 @@ class Text:
             raise self.origin.error(cause, self.line + line_ends(text[: text.index("\0")]) + 1)
         self.line += line_ends(text)
         return text
+
+    def read_on(self, length: int = 0) -> str:
+        """As `read`, for the rest of a row, which a pipe must wait for."""
+        return self.read(length)
+
+    def is_paused(self) -> bool:
+        """Whether all that has arrived is read, and more may not come until that is answered."""
+        return False
+
+    def is_silent(self) -> bool:
+        """Whether it is paused, and stays so for a good while."""
+        return False
 
     def _undecodable(self, line: int | None) -> Exception:
         return self.origin.error(

@@ -43,6 +43,8 @@ class Origin:
     marks: dict[str, str] = field(default_factory=dict)  # the decimal mark that each column has shown
     categorical: set[str] = field(default_factory=set)  # the columns that the file declares as categories
     notes: list[str] = field(default_factory=list)
+    # Only for rows that are read as they come: whether their writer may now be waiting for answers.
+    is_paused: Callable[[], bool] | None = None
 
     def error(self, cause: str, line: int | None = None, column: str | None = None) -> InputError:
         place = self.name if line is None else f"{self.name}, {self.unit} {line}"

@@ -1,107 +1,155 @@
-"""Writing a model's predictions for a table, a batch at a time."""
+"""Writing a model's predictions for a table: as CSV, as JSON or as a workbook."""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any
 
 import polars as pl
 
-from rosenblatt.base.arrays import Array
+from rosenblatt.base.checks import BOOL, listed
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.files import PathLike
+from rosenblatt.base.outputs import check_format, check_outputs, write_now, write_whole
+from rosenblatt.base.report import Reporter, note, option, reporting_to
 from rosenblatt.base.spool import Spool
-from rosenblatt.base.text import spreadsheet_safe
-from rosenblatt.features.encoder import BIAS
-from rosenblatt.features.matching import open_matched
-from rosenblatt.model.model import Model
+from rosenblatt.base.text import count, spreadsheet_safe
+from rosenblatt.features.matching import MatchedTable, open_matched
+from rosenblatt.model.model import Model, load
+from rosenblatt.read.open import paths_among
 from rosenblatt.read.options import Data
-
-REASONS = 3  # for each row of a CSV
-
-
-@dataclass(frozen=True)
-class Wanted:
-    """What to write beside each prediction, and the threshold that decides it."""
-
-    keep: Sequence[str] = ()
-    probabilities: bool = False
-    explain: bool = False
-    threshold: float | None = None
+from rosenblatt.workflows.answers import Answerer, Answers, Wanted
 
 
-class Answers(NamedTuple):
-    """For some rows. What was not wanted is None."""
+def predict(
+    model: Model | PathLike,
+    data: Data,
+    out: PathLike | None = None,
+    *,
+    keep: str | int | Sequence[str | int] | None = None,
+    keep_all: bool = False,
+    probabilities: bool = False,
+    threshold: float | None = None,
+    explain: bool = False,
+    json: bool = False,
+    **reading: Any,
+) -> None:
+    """Write each row's predicted class, as the command `predict` does. `Model.predict` returns them instead.
 
-    kept: list[pl.Series]
-    predictions: pl.Series
-    probabilities: Array | None
-    explanations: list[dict[str, float]] | None
+    Parameters
+    ----------
+    model : Model or path
+    data : path, "-" for standard input, or a frame
+    out : path, optional
+        A workbook if it ends in .xlsx, and otherwise CSV. By default, standard output.
+    keep : column or list of columns, optional
+        Columns to copy beside the prediction, such as an ID.
+    keep_all : bool
+        Copy every column.
+    probabilities, explain : bool
+        Add the probability of each class; add the score, and the columns that count most in it.
+    threshold : float, optional
+        Predict the second of two classes where its probability reaches this.
+    json : bool
+        Write one JSON object.
+    **reading
+        How to read a file, as for `Model.predict`.
+
+    Examples
+    --------
+    >>> import rosenblatt
+    >>> rosenblatt.predict(rosenblatt.train("iris"), "iris", "answers.xlsx", keep_all=True)
+    """
+    BOOL.check(keep_all=keep_all, probabilities=probabilities, explain=explain, json=json)
+    wanted, reporter = Wanted(listed(keep), keep_all, probabilities, explain, threshold), _KeepingWarnings()
+    with reporting_to(reporter):
+        write_predictions(model, data, out, wanted, reading, reporter.warnings if json else None)
 
 
-def predictions(model: Model, data: Data, reading: Mapping[str, Any], wanted: Wanted) -> Iterator[Answers]:
-    names = pl.Series("prediction", [str(label) for label in model.classes])
-    decide = model.decider(wanted.threshold)
-    calibration = model.calibration() if wanted.probabilities else None
-    explain = model.explainer() if wanted.explain else None
+class _KeepingWarnings(Reporter):
+    def __init__(self) -> None:
+        self.warnings: list[str] = []
+
+    def warn(self, text: str) -> None:
+        self.warnings.append(text)
+        super().warn(text)
+
+
+def write_predictions(
+    model: Model | PathLike,
+    data: Data,
+    out: PathLike | None,
+    wanted: Wanted,
+    reading: Mapping[str, Any],
+    json_warnings: list[str] | None,
+) -> Model:
+    """Returns the model. With `json_warnings`, the list in which warnings gather, it writes JSON."""
+    is_json = json_warnings is not None
+    check_outputs(paths_among([model, data]), out=out)
+    check_format(out, *(["json"] if is_json else ["csv", "xlsx"]))
+    if is_json and (wanted.keep or wanted.keep_all):
+        keep = option("keep") if wanted.keep else option("keep_all")
+        raise InputError(f"{keep} adds columns to the CSV, so it cannot go with {option('json')}.")
+    model = model if isinstance(model, Model) else load(model)
+    answerer = Answerer(model, wanted)
+    reading = {**reading, "live": out is None and not is_json, "every_column": wanted.keep_all}
     with open_matched(data, reading, model.schema, model.encoder) as matched:
-        kept = matched.table.find_all(wanted.keep)
-        for batch, X in matched.batches(as_typed=kept):
-            start = 0
-            for scores in model.classifier.scores_in_parts(X):
-                rows, predicted = slice(start, start := start + len(scores)), decide(scores)
-                yield Answers(
-                    [batch.cells[name][rows].cast(pl.String) for name in kept],
-                    names[predicted],
-                    calibration.probabilities(scores) if calibration else None,
-                    list(explain(X[rows], predicted)) if explain else None,
-                )
+        if json_warnings is not None:
+            write_whole(_as_json(model, answerer.answers(matched), json_warnings), out, "the predictions")
+        elif out is not None and Path(out).suffix.lower() == ".xlsx":
+            from rosenblatt.workflows.spreadsheet import write_workbook  # its library is loaded only now
+
+            write_workbook(answerer, matched, out)
+        elif matched.table.origin.is_paused:
+            _answer_as_they_come(answerer, matched)
+        else:
+            write_whole(_as_csv(answerer, matched), out, "the predictions")
+    return model
 
 
-def as_csv(model: Model, parts: Iterator[Answers]) -> Iterator[str]:
-    for place, answers in enumerate(parts):
-        ours = [answers.predictions]
-        if answers.probabilities is not None:
-            ours += map(pl.Series, (f"probability {name}" for name in model.classes), answers.probabilities.T)
-        if answers.explanations is not None:
-            width = len(model.encoder.features if model.encoder.reads_libsvm else model.encoder.columns)
-            ours.extend(_strongest_reasons(answers.explanations, min(REASONS, width)))
-        names = {column.name for column in ours}
-        taken = names | {copy.name for copy in answers.kept}
-        copies = [_renamed(copy, taken) if copy.name in names else copy for copy in answers.kept]
-        yield pl.DataFrame(map(_safe, [*copies, *ours])).write_csv(include_header=not place)
+def _as_csv(answerer: Answerer, matched: MatchedTable) -> Iterator[str]:
+    yield _csv_header(answerer, matched)
+    yield from (_csv_rows(answerer, answers) for answers in answerer.answers(matched))
 
 
-def _strongest_reasons(explanations: list[dict[str, float]], most: int) -> pl.DataFrame:
-    """The score, and its parts: the strongest columns' shares, that of the other columns, and the bias."""
-    rows = []
-    for explanation in explanations:
-        shares = [pair for pair in explanation.items() if pair[0] != BIAS]
-        shares.sort(key=lambda pair: -abs(pair[1]))
-        strongest = [cell for pair in (shares + [(None, 0.0)] * most)[:most] for cell in pair]
-        rest = sum(share for _, share in shares[most:])
-        rows.append([sum(explanation.values()), *strongest, rest, explanation[BIAS]])
-    types: dict[str, Any] = {"score": pl.Float64}
-    for rank in range(1, most + 1):
-        types |= {f"reason {rank}": pl.String, f"share {rank}": pl.Float64}
-    return pl.DataFrame(rows, types | {"other columns": pl.Float64, BIAS: pl.Float64}, orient="row")
+def _answer_as_they_come(answerer: Answerer, matched: MatchedTable) -> None:
+    """Our header goes first, so that a header line gets its answer like any other."""
+    write_now(_csv_header(answerer, matched))
+    rows = 0
+    try:
+        for answers in answerer.answers(matched):
+            write_now(_csv_rows(answerer, answers))
+            rows += len(answers.lines)
+    except InputError:
+        if rows:
+            note(f"Answered {count(rows, 'row')} before this error.")
+        raise
 
 
-def _renamed(copy: pl.Series, taken: set[str]) -> pl.Series:
-    name = copy.name
-    while name in taken:
-        name = f"input {name}"
-    return copy.rename(name)
+def _csv_header(answerer: Answerer, matched: MatchedTable) -> str:
+    return _csv([pl.Series([name]) for name in answerer.header(matched)])
+
+
+def _csv_rows(answerer: Answerer, answers: Answers) -> str:
+    return _csv([column.cast(pl.String) for column in answers.kept] + answerer.columns(answers))
+
+
+def _csv(columns: list[pl.Series]) -> str:
+    numbered = {str(place): _safe(column) for place, column in enumerate(columns)}
+    return pl.DataFrame(numbered).write_csv(include_header=False)
 
 
 def _safe(column: pl.Series) -> pl.Series:
-    if column.dtype == pl.String:
-        distinct = column.drop_nulls().unique()
-        column = column.replace(distinct, list(map(spreadsheet_safe, distinct)))
-    return column.rename(spreadsheet_safe(column.name))
+    if column.dtype != pl.String:
+        return column
+    cells = column.drop_nulls().unique().to_list()
+    changed = {cell: safe for cell in cells if (safe := spreadsheet_safe(cell)) != cell}
+    return column.replace(changed) if changed else column
 
 
-def as_json(model: Model, parts: Iterator[Answers], warnings: list[str]) -> Iterator[str]:
+def _as_json(model: Model, parts: Iterator[Answers], warnings: list[str]) -> Iterator[str]:
     """`warnings` is read last, so it may grow meanwhile. The lists wait on disk for their turn."""
     with ExitStack() as scratch:
         lists: dict[str, Spool[str]] = defaultdict(lambda: scratch.enter_context(closing(Spool[str]())))
