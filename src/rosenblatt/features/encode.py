@@ -14,12 +14,11 @@ from rosenblatt.features.cells import category_keys, gap_words, loose_keys, quan
 from rosenblatt.features.changes import ColumnChanges, describe
 from rosenblatt.features.columns import Category, Date, FreeText, Indexed, Number
 from rosenblatt.features.encoder import Encoder
+from rosenblatt.features.row import FARTHEST
 from rosenblatt.features.tokens import terms
 from rosenblatt.features.values import Notation
 from rosenblatt.read.table import Batch
 
-# So that a wild value, in standard deviations, cannot overflow float32 when it is multiplied.
-FARTHEST = 1e12
 MAX_WARNINGS = 20
 
 

@@ -1,17 +1,17 @@
-"""Cutting free text into terms."""
+"""Cutting a column of free text into terms, as `words.py` does for one text."""
 
 import polars as pl
 
-# These scripts leave no spaces between words, so single characters and pairs stand in for words.
-UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー"
+from rosenblatt.features.words import RUN_PATTERN, word_pattern
+from rosenblatt.features.words import UNSPACED as UNSPACED
 
 
 def terms(texts: pl.Series, by_characters: bool) -> pl.DataFrame:
     """A line (row, term) for every occurrence. Short codes and names are cut into character triples."""
     text = texts.cast(pl.String).str.normalize("NFKC").str.to_lowercase()
     frame = text.rename("term").to_frame().with_row_index("row")
-    words = _found(frame, rf"[\w&&[^{UNSPACED}]]{{1,40}}|[!?$£€¥%\p{{Extended_Pictographic}}]")
-    runs = _found(frame, f"[{UNSPACED}]{{1,64}}")
+    words = _found(frame, word_pattern())
+    runs = _found(frame, RUN_PATTERN)
     parts = [words, _grams(runs, 1), _grams(runs, 2)]
     if by_characters:
         parts.append(_grams(words.with_columns(term=" " + pl.col("term") + " "), 3))
