@@ -88,6 +88,12 @@ def test_libsvm(folder, start, cli):
     converse(start, cli, ["0 2:1\n", "0 1:1 3:2\n"], header=False)
 
 
+def test_an_unseen_libsvm_feature_is_no_sign_of_other_numbering(folder, start, cli):
+    Path("old").write_text("1 0:1 2:2\n-1 1:1\n" * 9)
+    rosenblatt.train("old").save("m.json")
+    converse(start, cli, ["0 0:1 2:2\n", "0 3:1\n"], header=False)
+
+
 def test_one_text_a_line(folder, start, cli):
     Path("old").write_text(
         "".join(f"spam\twin a free prize {n}\nham\tsee you at home {n}\n" for n in range(30))

@@ -164,7 +164,8 @@ def _numbered_like(column: Indexed, batches: Iterator[Batch]) -> Iterator[Batch]
         if shift is None:
             shift = step if off_by_one else 0
             batch.origin.notes += [f"Renumbered the file: {starts}."] * abs(shift)
-        elif off_by_one and not shift:
+        # A pipe's batch may be one line, which proves nothing by lacking the feature 0.
+        elif off_by_one and not shift and (step == 1 or not batch.origin.is_paused):
             raise batch.origin.error(f"{starts}. Write both files in the same way.")
         indices += shift
         yield batch
