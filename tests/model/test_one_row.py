@@ -279,6 +279,13 @@ def test_other_cells_settle_marks_as_in_a_file_of_one_row(folder):
         model.predict_one(row | {"c": "01/02/2021"})
 
 
+def test_a_written_number_follows_the_model_where_the_row_is_silent(folder):
+    Path("a.csv").write_text("x;y\n" + "".join(f"{n * 50},5;{n > 20}\n" for n in range(40)))
+    model = rosenblatt.train("a.csv", "y", model="perceptron")
+    assert model.predict_proba_one({"x": "1.234"}) == model.predict_proba_one({"x": 1234})
+    assert model.predict_proba_one({"x": "1,234"}) == model.predict_proba_one({"x": 1.234})
+
+
 def test_a_lone_text_is_never_a_path(folder):
     r = random.Random(0)
     texts = [" ".join(r.choices([*WORDS, "iris", "csv"], k=6)) for _ in range(100)]

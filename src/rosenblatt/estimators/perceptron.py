@@ -1,9 +1,10 @@
 """`Perceptron`, a faster stand-in for scikit-learn's."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import scipy.sparse
@@ -38,6 +39,9 @@ from rosenblatt.estimators.parameters import PerceptronParameters, keep_for, run
 from rosenblatt.proof.diagnose import diagnose
 from rosenblatt.show.history import History
 from rosenblatt.show.names import Names
+
+if TYPE_CHECKING:
+    from sklearn import linear_model
 
 
 class Perceptron(PerceptronParameters):
@@ -178,6 +182,20 @@ class Perceptron(PerceptronParameters):
         check_is_fitted(self)
         self.coef_ = dense(self.coef_)
         return self
+
+    def to_sklearn(self) -> "linear_model.Perceptron":
+        """A fitted `sklearn.linear_model.Perceptron` that predicts alike, for tools that know only that."""
+        from sklearn import linear_model
+
+        check_is_fitted(self)
+        twin = linear_model.Perceptron()
+        fitted = ["classes_", "n_features_in_", "feature_names_in_", "n_iter_", "t_"]
+        for name in [*twin.get_params(), *fitted]:
+            if hasattr(self, name):
+                setattr(twin, name, deepcopy(getattr(self, name)))
+        twin.coef_ = np.array(dense(self.coef_), order="C", ndmin=2)
+        twin.intercept_ = np.array(self.intercept_, ndmin=1)
+        return twin
 
     def _scores(self, X: Matrix) -> Array:
         if type(self.coef_) is np.ndarray and self.coef_.ndim == 2:

@@ -4,7 +4,6 @@ This file needs only the standard library.
 """
 
 import re
-import reprlib
 from collections import Counter
 from collections.abc import Mapping, Sized
 from decimal import Decimal
@@ -37,12 +36,16 @@ def find_cells(row: Mapping[Any, Any], names: list[str], layouts: list[list[str]
         if len(layout) == len(row) and len(missing) == len(names):
             by_name = dict(zip(layout, row.values(), strict=True))
             return [by_name[name] for name in names]
-    cause = f"The model needs the missing column {reprlib.repr(missing)[1:-1]}."
+    cause = f"The model needs the missing column {_listed(missing)}."
     if near := get_close_matches(name_key(missing[0]), alike.keys() - set(map(name_key, names)), n=1):
         cause += f" Did you mean {alike[near[0]][0]!r}?"
     elif keys[missing[0]]:
-        cause += f" It could be any of {reprlib.repr(keys[missing[0]])[1:-1]}."
+        cause += f" It could be any of {_listed(keys[missing[0]])}."
     raise InputError(cause)
+
+
+def _listed(names: list[Any], most: int = 6) -> str:
+    return ", ".join(map(repr, names[:most])) + f" and {len(names) - most:,} more" * (len(names) > most)
 
 
 def as_cell(value: Any) -> Any:
