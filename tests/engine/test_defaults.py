@@ -38,7 +38,9 @@ def labels_of(classes):
 @pytest.mark.parametrize("classes", [2, 4])
 def test_a_correction_of_the_line_is_multiplied_by_its_class_weight(classes):
     labels, weights = labels_of(classes), np.arange(1.0, classes + 1)
-    _, replay = train_perceptron(InMemory(X, labels), classes, epochs=1, record=True, class_weights=weights)
+    _, replay, _ = train_perceptron(
+        InMemory(X, labels), classes, epochs=1, record=True, class_weights=weights
+    )
     assert replay.rule.joint == (classes > 2)
     for step in replay.steps():
         assert np.allclose(step.change.weights, weights[labels[step.row]] * np.outer(step.t - step.y, step.x))

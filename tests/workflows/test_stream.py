@@ -12,8 +12,8 @@ from tables import SMALL, noisy, write
 import rosenblatt
 from rosenblatt.base.limits import Sizes
 from rosenblatt.base.spool import Spool
+from rosenblatt.dataset.blocks import Blocks
 from rosenblatt.engine.run import Run
-from rosenblatt.workflows.blocks import Blocks
 
 train = partial(rosenblatt.train, sizes=SMALL)
 

@@ -10,7 +10,7 @@ from rosenblatt.cli.measures import percent
 from rosenblatt.cli.steps import note_if_rounded, print_steps, step_records, why_stopped
 from rosenblatt.cli.weights import IMPORTANCE, decision_rule, print_weights
 from rosenblatt.model.kinds import KINDS
-from rosenblatt.workflows.fit import TrainedModel
+from rosenblatt.workflows.trained import TrainedModel
 
 COLUMNS_PRINTED, WEIGHTS_PRINTED, TEXTBOOK_WEIGHTS_PRINTED = 5, 5, 15
 CLASSES_PRINTED = 7  # more would not fit across the screen
@@ -42,11 +42,22 @@ def print_training(model: TrainedModel, steps: bool, json: bool, warnings: list[
         print_steps(replay, model.classifier.exact)
     if kind.textbook:
         print(why_stopped(model.result))
+    _print_before(model)
     _print_comparison(model)
     _print_quality(model)
     _print_reasons(model)
     if advice := _advice(model):
         print("\nWhat to try next", *advice, sep="\n  ")
+
+
+def _print_before(model: TrainedModel) -> None:
+    if before := model.scores_before:
+        print("\nHow the old model did on the new rows, before it learnt them")
+        right = f"{before.right:,} of {before.rows:,}"
+        if unseen := int(before.unseen_labels.sum()):
+            right += f"; {unseen:,} had a class that it did not know"
+        balanced = ["Balanced accuracy", percent(before.balanced_accuracy), "every class counts equally"]
+        print_table([["Accuracy before", percent(before.accuracy), right], balanced], left=3)
 
 
 def _print_comparison(model: TrainedModel) -> None:
@@ -68,6 +79,7 @@ def _print_quality(model: TrainedModel) -> None:
     test, train, folds = model.test_scores, model.train_scores, model.training.get("fold_accuracies")
     scores = test or train
     where = "on rows that it did not learn from" if test else "on the rows that it learnt from"
+    where = "on the new rows, now that it has learnt them" if model.scores_before and not test else where
     print(f"\nHow well the {model.kind} predicts {quoted([model.label])}, {where}")
     rows = measures.measures(model, scores, "Test accuracy" if test else "Training accuracy", bool(test))
     if folds:
@@ -114,7 +126,7 @@ def _advice(model: TrainedModel) -> list[str]:
     kind, test, diagnosis = KINDS[model.kind], model.test_scores, _diagnosis(model)
     scores, advice = test or model.train_scores, []
     held_out = model.train_scores.rows + scores.rows <= model.training["rows"]
-    if not kind.textbook:
+    if not kind.textbook and not model.scores_before:  # one that learns on keeps its kind and settings
         if not test and scores.confusion.sum(axis=1).max() >= 5:
             advice.append("`--folds 5` measures the accuracy on rows that were not learnt from.")
         elif test and held_out and test.interval[1] - test.interval[0] > WIDE_INTERVAL:

@@ -41,6 +41,7 @@ class Terminal(Reporter):
         print(printable(text), file=sys.stderr)
 
     def option(self, name: str, value: object) -> str:
+        name = "from" if name == "start" else name  # Python keeps that word for itself
         flag = f"--{'no-' * (value is False)}{name.replace('_', '-')}"
         return flag if value is None or isinstance(value, bool) else f"{flag} {value}"
 

@@ -17,6 +17,9 @@ def train(
     features: options.Features = None,
     drop: options.Drop = None,
     categorical: options.Categorical = None,
+    start: Annotated[
+        Path | None, Option("--from", help="Learn on from this saved model. --out may name it too.")
+    ] = None,
     test: Annotated[
         str | None,
         Option(
@@ -71,7 +74,7 @@ def train(
         raise InputError("--steps goes only with --model neuron.")
     trained = train_model(
         data, label, features=features, drop=drop, categorical=categorical, test=test, holdout=holdout,
-        folds=folds, classes=classes, class_weight=class_weight,
+        start=start, folds=folds, classes=classes, class_weight=class_weight,
         model=model, epochs=epochs, seed=seed, stream=stream,
         out=out, gif=gif, html=html, plot=plot, steps=steps, diagnose=True,
         hidden=hidden, kernel=kernel, degree=degree, gamma=gamma, coef0=coef0, combine=combine,

@@ -7,6 +7,9 @@ import numpy as np
 from rosenblatt.base.arrays import Array
 
 NEWTON_STEPS = 50
+# About how much a row tells of the log of the slope, or of a bias beside the variance of its class.
+INFORMATION_A_ROW = 0.2
+WIDEST_LOG_ODDS = 12
 
 
 @dataclass(frozen=True)
@@ -38,17 +41,27 @@ def softmax(logits: Array) -> Array:
     return np.asarray(powers / powers.sum(axis=1, keepdims=True))
 
 
-def calibrate(scores: Array, labels: Array, class_weights: Array) -> Calibration:
+def calibrate(
+    scores: Array, labels: Array, class_weights: Array, slope: float | None = None,
+    earlier_sizes: Array | None = None,
+) -> Calibration:  # fmt: skip
     """The calibration with the least log loss on these rows, which the model must not have learnt from.
 
-    Newton's method finds it. A weak prior keeps it finite, and near the `class_weights` of the training.
+    Newton's method finds it. A prior keeps it finite, and near the `class_weights` and any `slope`. The
+    prior is weak, unless it stands for earlier rows: `earlier_sizes` of each class.
     """
     scores = for_each_class(scores.astype(np.float64))
     scores = scores - scores.mean(axis=1, keepdims=True)
-    spread = float(scores.std()) or 1.0
+    if slope:  # one wild row must not outweigh the earlier ones
+        scores /= np.maximum(1, slope * np.ptp(scores, axis=1, keepdims=True) / WIDEST_LOG_ODDS)
+    spread = 1 / slope if slope else float(scores.std()) or 1.0
     z, (rows, classes) = scores / spread, scores.shape
     targets = np.eye(classes)[labels]
     prior, strength = np.append(1.0, -np.log(class_weights)), np.append(0.05, np.ones(classes))
+    if earlier_sizes is not None:
+        earlier = earlier_sizes.sum()
+        variances = earlier_sizes * (1 - earlier_sizes / earlier)
+        strength += INFORMATION_A_ROW * np.append(earlier if slope else 0, variances)
 
     def loss(guess: Array) -> float:
         right = softmax(guess[0] * z + guess[1:])[np.arange(rows), labels]

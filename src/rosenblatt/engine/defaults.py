@@ -29,10 +29,13 @@ MARGIN_IN_UPDATES, KERNEL_MARGIN_IN_UPDATES = 3, 2
 STEPS, MIN_EPOCHS, MAX_EPOCHS = 1_000_000, 5, 100
 
 
+def squared_lengths(X: Matrix) -> Array:
+    return np.asarray(np.einsum("ij,ij->i", X, X) if isinstance(X, np.ndarray) else X.power(2).sum(axis=1))
+
+
 def rule_for(X: Matrix, classes: int) -> Rule:
     """The default rule for these rows: with a margin, and joint if there are more than two classes."""
-    squares = np.einsum("ij,ij->i", X, X) if isinstance(X, np.ndarray) else X.power(2).sum(axis=1)
-    margin = MARGIN_IN_UPDATES * (1 + np.mean(squares, dtype=np.float64))
+    margin = MARGIN_IN_UPDATES * (1 + np.mean(squared_lengths(X), dtype=np.float64))
     return Rule(margin=float(f"{margin:.2g}"), joint=classes > 2)
 
 
@@ -41,28 +44,57 @@ def epochs_for(rows: int) -> int:
     return int(np.clip(STEPS // rows, MIN_EPOCHS, MAX_EPOCHS))
 
 
+@dataclass(frozen=True)
+class Paused:
+    """Where learning left off, for `resume.py`."""
+
+    last: Linear
+    average: Linear
+    rows: int
+    margin: float | None  # None if it is not known
+
+
 def train_perceptron(
     rows: Batches, classes: int, *, epochs: int | None = None, seed: int = 0, record: bool = False,
     class_weights: Array | None = None, progress: Callable[[int], None] = lambda rows: None,
-) -> tuple[FitResult[Linear], Replay | None]:  # fmt: skip
+) -> tuple[FitResult[Linear], Replay | None, Paused]:  # fmt: skip
     """Train with a margin on shuffled rows, and average the weights unless the rows end up separated.
 
-    Returns the result and, with `record` and rows that fit in memory, its replay. `progress` is told of
-    each further number of rows that have been shown. A class's weight multiplies its rows' corrections.
+    Returns the result, its replay if `record` is set, and where it left off. `progress` is told of each
+    further number of rows that have been shown. A class's weight multiplies its rows' corrections.
     """
-    stopping = Stopping((epochs or epochs_for(len(rows))) * len(rows))
     random = np.random.default_rng([seed, 2])
+    start = first_run(rows, classes, seed, class_weights, random)
+    result, end = train_from(start, rows, epochs or epochs_for(len(rows)), random, progress)
+    replay = Replay.of(start, result, end.rule) if record and rows.fit_in_memory else None
+    return result, replay, Paused(end.state.last(), result.model, len(rows), start.rule.margin)
+
+
+def first_run(
+    rows: Batches, classes: int, seed: int, class_weights: Array | None, random: np.random.Generator
+) -> Run:
+    """A run from weights of 0, over all the rows or over their first batch."""
     X, labels = rows.whole() if rows.fit_in_memory else next(rows.mixed(random))
     state = State.zeros(X, neuron_count(classes), seed)
     # Weights of 1 stand for none, so that the same machine code serves both.
     by_class = weights_by_neuron(np.ones(classes) if class_weights is None else class_weights)
-    start = Run(X, labels, rule_for(X, classes), state, "shuffle", by_class, threads=thread_count())
+    return Run(X, labels, rule_for(X, classes), state, "shuffle", by_class, threads=thread_count())
+
+
+def train_from(
+    start: Run, rows: Batches, epochs: int, random: np.random.Generator, progress: Callable[[int], None],
+    row_weights: Callable[[Matrix], Array | None] = lambda X: None,
+) -> tuple[FitResult[Linear], Run]:  # fmt: skip
+    """Take the epochs, in memory or a batch at a time. Returns the result, and the run as it ended."""
+    stopping = Stopping(epochs * len(rows))
     if rows.fit_in_memory:
-        result, end = train(start.fork, stopping, "auto", lambda _, latest: progress(len(latest) * len(rows)))
-        return result, Replay.of(start, result, end.rule) if record else None
-    state.prepare(average=True, l1=False)
-    start.X = X = X[:0].copy()  # frees the first batch
-    return run_epochs(Stream(rows, start, state, random, progress), stopping, "auto"), None
+        start.row_weights = row_weights(start.X)
+        return train(start.fork, stopping, "auto", lambda _, latest: progress(len(latest) * len(rows)))
+    start.state.prepare(average=True, l1=False)
+    start.X = start.X[:0].copy()  # frees the first batch
+    return run_epochs(
+        Stream(rows, start, start.state, random, progress, row_weights), stopping, "auto"
+    ), start
 
 
 @dataclass
@@ -74,6 +106,7 @@ class Stream:
     state: State
     random: np.random.Generator
     progress: Callable[[int], None]
+    row_weights: Callable[[Matrix], Array | None]
     steps: int = 0
 
     @property
@@ -83,7 +116,9 @@ class Stream:
     def learn(self, steps: int) -> tuple[Array, Array]:
         counts = np.zeros((2, 1), np.int64)
         for X, labels in self.rows.mixed(self.random):
-            counts += replace(self.settings, X=X, labels=labels).learn(len(labels))
+            counts += replace(self.settings, X=X, labels=labels, row_weights=self.row_weights(X)).learn(
+                len(labels)
+            )
             self.progress(len(labels))
             del X  # or two batches would be in memory while the next is read
         self.steps += steps

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+import msgspec
 import numpy as np
 import polars as pl
 
@@ -75,6 +76,18 @@ class ColumnChanges:
             if low < lowest or high > highest:
                 rows = np.flatnonzero((values < lowest) | (values > highest))
                 self.far.add(batch, rows, batch.cells[source][rows])
+
+    def with_range(self, widen: bool) -> Column:
+        column = self.column
+        if not isinstance(column, Number) or self.low > self.high or (widen and not column.range):
+            return column
+        low, high = column.range or (self.low, self.high)
+        return msgspec.structs.replace(column, range=(min(low, self.low), max(high, self.high)))
+
+    @property
+    def may_grow(self) -> bool:
+        """Whether it has cells from which learning on could make new features."""
+        return self.filled > 0 and not isinstance(self.column, Number)
 
     def has_gone_empty(self) -> bool:
         match self.column:

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 import polars as pl
 
 from rosenblatt.base.arrays import Array, Matrix
+from rosenblatt.base.errors import InputError
 from rosenblatt.base.report import option, warn
 from rosenblatt.features.cells import category_keys, gap_words, loose_keys, quantities, refuse_infinite
 from rosenblatt.features.changes import ColumnChanges, describe
@@ -17,7 +17,7 @@ from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.row import FARTHEST
 from rosenblatt.features.tokens import terms
 from rosenblatt.features.values import Notation
-from rosenblatt.read.table import Batch
+from rosenblatt.read.table import Batch, Origin
 
 MAX_WARNINGS = 20
 
@@ -76,14 +76,16 @@ class BatchEncoder:
         if len(sentences) > MAX_WARNINGS:
             warn(f"There are {len(sentences) - MAX_WARNINGS:,} more warnings like these.")
 
-    def with_ranges(self) -> Encoder:
-        """The encoder, with the range that each column of quantities has shown."""
-        columns = [
-            msgspec.structs.replace(seen.column, range=(seen.low, seen.high))
-            if seen.low <= seen.high
-            else seen.column
-            for seen in self.changes
-        ]
+    def nothing_readable(self, origin: Origin) -> InputError:
+        causes = "; ".join(changes.why_unusable() for changes in self.changes[:3])
+        return origin.error(f"the model can read nothing in any row: {causes}.")
+
+    def with_ranges(self, widen: bool = False) -> Encoder:
+        """The encoder, with the range that each column of quantities has shown.
+
+        With `widen`, that takes in the range that it had, and one that was not known stays so.
+        """
+        columns = [seen.with_range(widen) for seen in self.changes]
         return replace(self.encoder, columns=columns)
 
     def _entries(self, batch: Batch, source: str, changes: ColumnChanges) -> list[Entries]:

@@ -14,7 +14,7 @@ from rosenblatt.base.limits import MAX_CLASSES
 from rosenblatt.base.missing import MISSING
 from rosenblatt.base.report import option, warn
 from rosenblatt.base.text import count, listing, quoted
-from rosenblatt.features.schema import Label, OtherLabels
+from rosenblatt.features.schema import Label, OtherLabels, Schema
 from rosenblatt.read.table import Batch, Origin, name_key
 
 NO_LABEL, UNSEEN, NOT_PICKED = -1, -2, -3
@@ -58,9 +58,7 @@ def count_labels(
 
 def find_classes(written: Counter[Label], column: str, origin: Origin) -> dict[Label, int]:
     """The classes and their sizes, in order of value if they are numbers. Each has its commonest spelling."""
-    spellings, counts = dict[Hashable, Label](), Counter[Label]()
-    for label in sorted(written, key=lambda label: (-written[label], len(str(label)), str(label))):
-        counts[spellings.setdefault(_meaning(label), label)] += written[label]
+    counts = _by_commonest_spelling(written)
     if len(counts) == 1 and all(str(label).isalpha() and len(str(label)) == 2 for label in written):
         counts = written  # letter case is all that tells AA, Aa and aa apart
     numeric = {label: value for label in counts if (value := _value(label)) is not None}
@@ -78,6 +76,13 @@ def find_classes(written: Counter[Label], column: str, origin: Origin) -> dict[L
         raise origin.error(f"{cause} Name the column of classes with {option('label')}.", column=column)
     whole = all(_PLAIN_WHOLE.fullmatch(str(label)) for label in classes)
     return {int(label) if whole else label: counts[label] for label in classes}
+
+
+def _by_commonest_spelling(written: Counter[Label]) -> Counter[Label]:
+    spellings, counts = dict[Hashable, Label](), Counter[Label]()
+    for label in sorted(written, key=lambda label: (-written[label], len(str(label)), str(label))):
+        counts[spellings.setdefault(_meaning(label), label)] += written[label]
+    return counts
 
 
 def _why_not_classes(classes: list[Label], numbers: list[Decimal], counts: Counter[Label]) -> str | None:
@@ -161,6 +166,27 @@ class LabelReader:
             rows = count(self.unseen.total(), "row")
             labels = quoted(sorted(self.unseen, key=str))
             warn(f"The model never saw the labels {labels}: {rows} scored as wrong.")
+
+
+def grow_classes(schema: Schema, written: Counter[Label], origin: Origin) -> dict[Label, int]:
+    """A model's classes and then the new ones among these labels, each with its number of rows here."""
+    reader, sizes = LabelReader(schema.classes, schema.other_labels), Counter[int]()
+    for label, times in written.items():
+        sizes[reader.number(label, times)] += times
+    counts = {label: sizes[place] for place, label in enumerate(schema.classes)}
+    if new := _by_commonest_spelling(reader.unseen):
+        counts |= {label: new[label] for label in sorted(new, key=lambda one: (_value(one) or 0, str(one)))}
+        numbers = [value for label in new if (value := _value(label)) is not None]
+        cause = _why_not_classes(list(new), numbers, new) if len(new) > 1 else None
+        if cause or len(counts) > MAX_CLASSES:
+            cause = cause or f"with the model's, it has more than the limit of {MAX_CLASSES:,} classes."
+            raise origin.error(cause, column=schema.label)
+        were_whole = all(type(label) is int for label in schema.classes)
+        whole = were_whole and all(_PLAIN_WHOLE.fullmatch(str(label)) for label in new)
+        counts = {int(label) if whole else str(label): times for label, times in counts.items()}
+    if not any(counts.values()):
+        raise origin.error(f"no row has a label to learn, such as {quoted(counts)}.", column=schema.label)
+    return counts
 
 
 def pick_classes(classes: Sequence[Label], wanted: Sequence[Label]) -> list[int]:

@@ -1,6 +1,6 @@
 """Learning each column's features from the training rows: its mean and spread, its values, or its terms."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -88,20 +88,30 @@ def _quantity(sample: Sample, name: str, notation: Notation) -> Column | str:
 
 
 def _text(sample: Sample, name: str, by_characters: bool) -> Column | str:
-    rows = len(sample.labels)
-    parts = [
-        terms(batch.cells[name], by_characters).unique()["term"].value_counts() for batch in sample.batches
-    ]
-    counts = _commonest(pl.concat(parts), "term", MAX_TERMS).sort("term")
-    if rows >= MIN_ROWS_FOR_REPEATS:  # a term seen once can only be memorised
-        counts = counts.filter(pl.col("count") > 1)
+    counts = count_terms(sample, name, by_characters).sort("term")
     if not len(counts):
         return "having no repeated words"
-    idf = 1 + np.log((1 + rows) / (1 + counts["count"].to_numpy()))
-    return FreeText(name, by_characters, counts["term"].to_list(), idf.round(4).tolist())
+    idf = inverse_frequencies(counts, len(sample.labels))
+    return FreeText(name, by_characters, counts["term"].to_list(), idf)
 
 
-def learn_indexed(matrices: Iterable[Csr]) -> Column | str:
+def count_terms(sample: Sample, name: str, by_characters: bool, known: Sequence[str] = ()) -> pl.DataFrame:
+    """The terms worth a feature, but for the `known`, with the rows that have each. Commonest first."""
+    counts = pl.concat(
+        terms(batch.cells[name], by_characters).unique()["term"].value_counts() for batch in sample.batches
+    )
+    new = counts.filter(~pl.col("term").is_in(pl.Series(known, dtype=pl.String).implode()))
+    # A term seen once can only be memorised.
+    least = 2 if len(sample.labels) >= MIN_ROWS_FOR_REPEATS else 1
+    return _commonest(new, "term", MAX_TERMS).filter(pl.col("count") >= least)
+
+
+def inverse_frequencies(counts: pl.DataFrame, rows: int) -> list[float]:
+    """The idf of each counted term, among so many rows."""
+    return list((1 + np.log((1 + rows) / (1 + counts["count"].to_numpy()))).round(4).tolist())
+
+
+def learn_indexed(matrices: Iterable[Csr], may_center: bool = True) -> Column | str:
     """Holds one matrix at a time. Sums are in units of each feature's largest size, so none overflows."""
     summaries, rows, entries = [], 0, 0
     ratio = pl.col("size") / pl.col("size").max()
@@ -121,7 +131,7 @@ def learn_indexed(matrices: Iterable[Csr]) -> Column | str:
     if not len(indices):
         return CONSTANT
     means, squares = totals / rows, squares / rows
-    if entries < rows * len(indices) / 2:
+    if not may_center or entries < rows * len(indices) / 2:
         return Indexed("features", indices.tolist(), [0.0] * len(indices), sizes.tolist())
     spreads = np.sqrt((squares - means**2).clip(0))
     scales = np.where(spreads > 1e-7, spreads, 1) * sizes

@@ -45,8 +45,18 @@ class MatchedTable:
 
     def batches(self, as_typed: Collection[str] = ()) -> Iterator[tuple[Batch, Matrix]]:
         """Each batch with its features. The cells of the columns `as_typed` stay text."""
-        table, sources, columns = self.table, self._sources(), self.encoder.columns
-        encode, rows = BatchEncoder(self.encoder, self.schema.notations, sources), 0
+        encode, rows = BatchEncoder(self.encoder, self.schema.notations, self.sources()), 0
+        for batch in self.cells(as_typed):
+            rows += len(batch)
+            yield batch, encode(batch)
+        self.table.report(rows)
+        if not any(changes.known for changes in encode.changes):
+            raise encode.nothing_readable(self.table.origin)
+        encode.report(new_table=True)
+
+    def cells(self, as_typed: Collection[str] = ()) -> Iterator[Batch]:
+        """The batches, with their decimal marks, date orders or libsvm numbering settled."""
+        table, sources, columns = self.table, self.sources(), self.encoder.columns
         if isinstance(columns[0], Indexed):
             batches = _numbered_like(columns[0], table.read())
         else:
@@ -59,19 +69,12 @@ class MatchedTable:
             numeric = table.plain_numbers([source for source in plain if source not in as_typed])
             format_1 = any(notation.format_1 for notation in self.schema.notations.values())
             batches = with_marks_settled(table.read(numeric, [] if format_1 else ERROR_TEXTS), notations)
-        for batch in batches:
-            rows += len(batch)
-            yield batch, encode(batch)
-        table.report(rows)
-        if not any(changes.known for changes in encode.changes):
-            causes = "; ".join(changes.why_unusable() for changes in encode.changes[:3])
-            raise table.origin.error(f"the model can read nothing in any row: {causes}.")
-        encode.report(new_table=True)
+        return batches
 
     def labelled(self, label: str | int | None = None) -> Iterator[tuple[Matrix, Array]]:
         """The features and class numbers of the rows that have a label. An unseen label is negative."""
         column, reader, any_known = (
-            self._label_column(label),
+            self.label_column(label),
             LabelReader(self.schema.classes, self.schema.other_labels),
             False,
         )
@@ -94,12 +97,12 @@ class MatchedTable:
     def require_categories(self, columns: Sequence[str | int]) -> None:
         """Columns can be declared categories only in training. Later, that must agree with the schema."""
         for name in self.table.find_all(columns):
-            for source, column in zip(self._sources(), self.encoder.columns, strict=True):
+            for source, column in zip(self.sources(), self.encoder.columns, strict=True):
                 if source == name and column.kind != "category":
                     cause = f"it was trained as a {column.kind}. Give {option('categorical')} to `train`."
                     raise self.table.origin.error(cause, column=name)
 
-    def _label_column(self, label: str | int | None) -> str:
+    def label_column(self, label: str | int | None = None) -> str:
         """The table's name for this column, or by default for the one that the model predicts."""
         table, ours = self.table, self.schema.label
         if label is not None:
@@ -112,7 +115,7 @@ class MatchedTable:
             )
         return column
 
-    def _sources(self) -> list[str]:
+    def sources(self) -> list[str]:
         """The table's name for each column that the model reads."""
         table, names = self.table, [column.name for column in self.encoder.columns]
         if table.sparse != self.encoder.reads_libsvm:

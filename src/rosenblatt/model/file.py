@@ -10,12 +10,14 @@ import msgspec
 
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, replacing
+from rosenblatt.base.linear import neuron_count
 from rosenblatt.engine.calibration import Calibration
 from rosenblatt.features.columns import Column, Indexed
 from rosenblatt.features.schema import Label, OtherLabels
 from rosenblatt.features.values import Notation
 from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.migration import format_1_notation
+from rosenblatt.model.running import Running
 
 FORMAT, VERSION = "rosenblatt-model", 2
 
@@ -47,6 +49,7 @@ class ModelFile(msgspec.Struct, kw_only=True):
     calibration: Calibration | None = None
     importance: dict[str, float] | None = None
     learnt: msgspec.Raw  # of the type that the model's kind stores
+    running: Running | None = None
 
     def __post_init__(self) -> None:
         if self.model not in KINDS:
@@ -55,6 +58,8 @@ class ModelFile(msgspec.Struct, kw_only=True):
             raise ValueError("`classes` must be two or more different labels")
         if self.calibration and len(self.calibration.class_weights) != len(self.classes):
             raise ValueError("`calibration` must have a weight for each class")
+        if self.running:
+            self.running.check(len(self.classes), neuron_count(len(self.classes)), len(self.features))
         libsvm = any(isinstance(column, Indexed) for column in self.columns)
         if self.columns[1:] if libsvm else {column.name for column in self.columns} - set(self.table.columns):
             raise ValueError("`columns` must be those of the table")

@@ -16,6 +16,7 @@ from rosenblatt.model.classifier import Classifier
 from rosenblatt.model.learnt import StoredKernel, StoredLinear, StoredNetwork
 
 if TYPE_CHECKING:
+    from rosenblatt.engine.defaults import Paused
     from rosenblatt.engine.kernel.model import KernelModel
     from rosenblatt.engine.replay import Replay
 
@@ -27,13 +28,23 @@ class Fitted(NamedTuple):
     classifier: Classifier
     result: FitResult[Scorer]
     replay: "Replay | None" = None  # of a linear model that was recorded
+    paused: "Paused | None" = None  # of a model that can learn on
 
 
-def _fit_perceptron(rows: Batches, classes: int, **settings: Any) -> Fitted:
+def _fit_perceptron(
+    rows: Batches, classes: int, record: bool = False, paused: "Paused | None" = None, **settings: Any
+) -> Fitted:
     from rosenblatt.engine.defaults import train_perceptron
+    from rosenblatt.engine.resume import resume_perceptron
 
-    result, replay = train_perceptron(rows, classes, progress=_count_rows, **settings)
-    return Fitted(Classifier(result.model.widened(), classes), result, replay)
+    if paused:
+        result, paused = resume_perceptron(paused, rows, classes, progress=_count_rows, **settings)
+        replay = None
+    else:
+        result, replay, paused = train_perceptron(
+            rows, classes, record=record, progress=_count_rows, **settings
+        )
+    return Fitted(Classifier(result.model.widened(), classes), result, replay, paused)
 
 
 def load_the_loop() -> None:
@@ -85,6 +96,7 @@ class Kind:
     summary: Callable[[Any], dict[str, Any]] = lambda learnt: {}  # what to show of it beside its layers
     reports: tuple[str, ...] = ()  # the fields of its `FitResult` that `Model.training` also holds
     streams: bool = False  # whether it can learn from rows on disk
+    resumes: bool = False  # whether it can learn on, for which `fit` also takes `paused`
     textbook: bool = False  # whether it works as on paper: on raw numbers, and by default on every row
 
     @property
@@ -93,7 +105,7 @@ class Kind:
 
 
 KINDS = {
-    "perceptron": Kind(_fit_perceptron, streams=True),
+    "perceptron": Kind(_fit_perceptron, streams=True, resumes=True),
     "neuron": Kind(
         _fit_neuron, settings=("rate", "init", "order", "max_steps", "fires_at_zero"), textbook=True
     ),

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import msgspec
 import numpy as np
@@ -27,19 +27,21 @@ from rosenblatt.model.classifier import Classifier
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.layers import named_layers
+from rosenblatt.model.parts import Parts
 from rosenblatt.model.reasons import Explainer
 from rosenblatt.read.options import Data, TableFormat
 
 if TYPE_CHECKING:
     from rosenblatt.features.matching import MatchedTable
     from rosenblatt.model.serving import RowScorer
+    from rosenblatt.model.training.fit import Fit
 
 TOO_OLD = "Version 0.1.0 saved none, so train it again."
 PROBABILITY = Allowed("a probability from 0 to 1", lambda value: is_number(value) and 0 <= value <= 1)
 
 
 @dataclass(repr=False)
-class Model:
+class Model(Parts):
     """A trained model: the schema reads a table, the encoder makes features, and the classifier scores them.
 
     Its methods take a path, a pandas or Polars frame, a dict of columns or a list of rows. Their further
@@ -63,12 +65,6 @@ class Model:
     ['small', 'big']
     """
 
-    kind: str
-    schema: Schema
-    encoder: Encoder
-    classifier: Classifier
-    training: dict[str, Any]
-    _importance: dict[str, float] | None  # greatest first; a format 1 model has none
     _row_scorer: "RowScorer | None" = field(default=None, init=False, compare=False)
 
     @property
@@ -81,7 +77,28 @@ class Model:
 
     @property
     def has_importance(self) -> bool:
-        return bool(self._importance)
+        return bool(self.ranking)
+
+    @classmethod
+    def of(cls, fit: "Fit") -> Self:
+        """The model that a training has made."""
+        return cls(**vars(fit.parts))
+
+    def partial_fit(self, data: Data, *, epochs: int | None = None, seed: int = 0, **reading: Any) -> Self:
+        """Learn on from more labelled rows, or from one as a dict. Changes the model, and returns it.
+
+        New categories, terms and classes are added. `training["accuracy_before"]` then says how the model
+        did on these rows before it learnt them. If the call fails, the model stays as it was.
+        """
+        from rosenblatt.dataset.dataset import sources_of
+        from rosenblatt.dataset.roles import ColumnChoice
+        from rosenblatt.model.training.further import fit_further
+        from rosenblatt.model.training.options import TrainOptions
+
+        options = TrainOptions(epochs=epochs, seed=seed)
+        learnt = self.of(fit_further(self, sources_of(data), reading, options, ColumnChoice()))
+        self.__dict__ = vars(learnt)  # in one step, so that no thread sees some parts old and others new
+        return self
 
     def predict(self, data: Data, *, threshold: float | None = None, **reading: Any) -> Array:
         """The class of each row. With a `threshold`, the second of two where its probability reaches that."""
@@ -118,9 +135,9 @@ class Model:
 
     def importance(self) -> dict[str, float]:
         """How far the log loss rises when a column is shuffled, on rows not learnt from. Greatest first."""
-        if not self._importance:
+        if not self.ranking:
             raise InputError(f"This model has no ranking of its columns. {TOO_OLD}")
-        return dict(self._importance)
+        return dict(self.ranking)
 
     def calibration(self) -> Calibration:
         """What turns scores into probabilities. The prediction has the highest probability × class weight."""
@@ -189,8 +206,9 @@ class Model:
             exact=classifier.exact,
             other_labels=schema.other_labels,
             calibration=classifier.calibration,
-            importance=self._importance,
+            importance=self.ranking,
             learnt=msgspec.Raw(msgspec.json.encode(KINDS[self.kind].stored.of(classifier.learnt))),
+            running=self.running,
         )
         file.write(contents, path)
 
@@ -206,12 +224,12 @@ class Model:
 
     def _for_one_row(self) -> "RowScorer":
         """It is built on first use, and again once the model has learnt more."""
-        scorer = self._row_scorer
-        if scorer is None or scorer.classifier is not self.classifier or scorer.encoder is not self.encoder:
+        now = vars(self)  # `partial_fit` puts another dict in its place, and leaves this one as it is
+        if now.get("_row_scorer") is None:
             from rosenblatt.model.serving import RowScorer
 
-            scorer = self._row_scorer = RowScorer(self.schema, self.encoder, self.classifier)
-        return scorer
+            now["_row_scorer"] = RowScorer(now["schema"], now["encoder"], now["classifier"])
+        return cast("RowScorer", now["_row_scorer"])
 
     def _scores(self, data: Data, reading: dict[str, Any]) -> Iterator[Array]:
         with self._open(data, reading) as table:
@@ -249,4 +267,4 @@ def load(path: PathLike) -> Model:
     format_ = TableFormat(table.columns, table.named, table.delimiter, table.encoding)
     schema = Schema(saved.label, saved.classes, format_, saved.schema, table.left_out, saved.other_labels)
     classifier = Classifier(learnt, classes, saved.fires_at_zero, saved.exact, saved.calibration)
-    return Model(saved.model, schema, encoder, classifier, saved.training, saved.importance)
+    return Model(saved.model, schema, encoder, classifier, saved.training, saved.importance, saved.running)

@@ -8,12 +8,12 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.report import option
 from rosenblatt.base.result import Diagnosis
 from rosenblatt.base.text import quoted
+from rosenblatt.dataset.dataset import Dataset
+from rosenblatt.dataset.split import Split
 from rosenblatt.features.columns import Date, FreeText
 from rosenblatt.model.model import Model
 from rosenblatt.proof.diagnose import MAX_CELLS, diagnose
-from rosenblatt.workflows.dataset import Dataset
 from rosenblatt.workflows.exact import ExactTable
-from rosenblatt.workflows.split import Split
 
 MAX_FEATURES = 200
 

@@ -14,6 +14,8 @@ import polars as pl
 from rosenblatt.base.arrays import Array, Matrix, dense
 from rosenblatt.base.report import note, option, warn
 from rosenblatt.base.text import count, listing
+from rosenblatt.dataset.dataset import Rows
+from rosenblatt.dataset.schema import as_sample
 from rosenblatt.features.cells import exact_quantities, quantities, refuse_infinite
 from rosenblatt.features.columns import UNITS
 from rosenblatt.features.encoder import ALWAYS_DENSE, describe_left_out
@@ -25,8 +27,6 @@ from rosenblatt.features.values import HUGE_EXPONENT, LONGEST_NUMBER, TOO_LONG, 
 from rosenblatt.proof.problem import Problem, Row
 from rosenblatt.read.libsvm import PAIRS
 from rosenblatt.read.table import Batch, Origin
-from rosenblatt.workflows.dataset import Rows
-from rosenblatt.workflows.schema import as_sample
 
 DESCRIPTIONS = {
     "number": "Numbers, as typed",

@@ -15,18 +15,18 @@ from rosenblatt.base.files import PathLike
 from rosenblatt.base.outputs import check_outputs
 from rosenblatt.base.report import note, option, separately, warn
 from rosenblatt.base.text import quoted
+from rosenblatt.dataset.dataset import Dataset, open_sources, read_dataset
+from rosenblatt.dataset.roles import ColumnChoice
+from rosenblatt.dataset.sampling import sample_rows
+from rosenblatt.dataset.schema import learn_schema
 from rosenblatt.features.labels import pick_classes
 from rosenblatt.proof.verdict import TIME_LIMIT, Verdict
 from rosenblatt.read.open import paths_among, title_of
 from rosenblatt.read.options import Data, ReadOptions
 from rosenblatt.show.names import Names
 from rosenblatt.show.proof import Proof
-from rosenblatt.workflows.dataset import Dataset, open_sources, read_dataset
 from rosenblatt.workflows.exact import ExactTable
 from rosenblatt.workflows.findings import Finding, Findings
-from rosenblatt.workflows.roles import ColumnChoice
-from rosenblatt.workflows.sampling import sample_rows
-from rosenblatt.workflows.schema import learn_schema
 
 MAX_CLASSES_IN_PAIRS = 20
 Clock = Callable[[], float]  # the seconds that remain

@@ -1,4 +1,4 @@
-"""`train`: from files to a saved, tested and drawn model. `fit.py` has the learning in the middle."""
+"""`train`: from files to a saved, tested and drawn model. `model/training/` has the learning itself."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -9,14 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.base.checks import BOOL, listed
+from rosenblatt.base.checks import BOOL, Allowed, listed
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, is_pipe
 from rosenblatt.base.outputs import check_format, check_outputs
 from rosenblatt.base.report import option, separately
 from rosenblatt.base.result import Diagnosis
 from rosenblatt.base.text import quoted
+from rosenblatt.dataset.dataset import Dataset, open_sources, read_dataset, sources_of
+from rosenblatt.dataset.roles import ColumnChoice
 from rosenblatt.model.kinds import KINDS, load_the_loop
+from rosenblatt.model.model import Model, load
+from rosenblatt.model.training.fit import Fit, fit_dataset
+from rosenblatt.model.training.further import fit_further
+from rosenblatt.model.training.options import TrainOptions
 from rosenblatt.read.open import check_exists, open_table, paths_among, title_of
 from rosenblatt.read.options import Data, ReadOptions
 from rosenblatt.read.table import Table
@@ -24,11 +30,10 @@ from rosenblatt.show.drawable import Drawable
 from rosenblatt.show.history import History
 from rosenblatt.show.names import Names
 from rosenblatt.show.nonlinear import NonlinearHistory
-from rosenblatt.workflows.dataset import Dataset, open_sources, read_dataset
 from rosenblatt.workflows.diagnose import diagnose_training
-from rosenblatt.workflows.fit import Fit, TrainedModel, fit_dataset
-from rosenblatt.workflows.options import TrainOptions
-from rosenblatt.workflows.roles import ColumnChoice
+from rosenblatt.workflows.trained import TrainedModel
+
+MODEL = Allowed("a model or its path", lambda value: isinstance(value, Model | str | os.PathLike | None))
 
 
 def train(
@@ -39,6 +44,7 @@ def train(
     drop: Any = None,
     categorical: Any = None,
     classes: Any = None,
+    start: Model | PathLike | None = None,
     test: Data = None,
     holdout: float | None = None,
     folds: int | None = None,
@@ -68,6 +74,8 @@ def train(
         Read these as categories, whatever they look like.
     classes : label or list of labels
         Learn only these classes, or one against the rest.
+    start : path or Model
+        Learn on from this model, which is left as it is. No rows are then held out by default.
     test : path or data frame
         Rows to measure the accuracy on, in place of held-out ones.
     holdout : float
@@ -100,11 +108,11 @@ def train(
     >>> model.test_scores.rows, model.training["test_accuracy"] > 0.8
     (45, True)
     """
-    several = isinstance(data, list | tuple) and 0 < len(data) == len(paths_among(data))
-    sources, pictures = list(data) if several else [data], [path for path in (gif, html, plot) if path]
+    sources, pictures = sources_of(data), [path for path in (gif, html, plot) if path]
     inputs = paths_among([*sources, test])
     _check_inputs(inputs)
     check_outputs(inputs, out=out, gif=gif, html=html, plot=plot)
+    MODEL.check(start=start)
     check_format(out, "json")
     BOOL.check(steps=steps, diagnose=diagnose)
     if test is not None and (holdout or folds):
@@ -117,27 +125,23 @@ def train(
 
     with ExitStack() as scratch:
         on_disk = scratch if stream else None
-        with (
-            open_sources(sources, choice, reading, seed) as (table, roles),
-            ThreadPoolExecutor(1) as meanwhile,
-        ):
-            if test is not None:
-                _check_test(test, table, roles.label, reading)
-            if plan.kind.streams and table.size >= reading.sizes.large_file:
-                meanwhile.submit(copy_context().run, load_the_loop)
-            dataset = read_dataset(table, roles, reading.sizes, on_disk)
-        fit = fit_dataset(dataset := dataset.of_classes(listed(classes)), plan, on_disk)
+        if start is None:
+            dataset = _read(sources, choice, reading, plan, test, on_disk).of_classes(listed(classes))
+            fit = fit_dataset(dataset, plan, on_disk)
+        else:
+            old = start if isinstance(start, Model) else load(start)
+            fit = fit_further(old, sources, options, plan, choice, listed(classes), on_disk)
 
-    trained = fit.model
+    trained = TrainedModel.of(fit)
     try:
         _save_and_test(trained, out, test, options)
         unseparated = KINDS[trained.kind].linear and trained.train_scores.accuracy < 1
         # A proof names its rows by their lines, which takes one file, in memory.
-        if (html or (diagnose and unseparated)) and not stream and len(sources) == 1:
+        if (html or (diagnose and unseparated)) and not stream and len(sources) == 1 and start is None:
             with separately():
                 trained.diagnosis = diagnose_training(dataset, fit.split, trained)
         if record:
-            trained.history = history = _history(dataset, fit, title_of(sources))
+            trained.history = history = _history(dataset, fit, trained, title_of(sources))
             for path in pictures:
                 with separately():
                     history.save(path)
@@ -146,6 +150,21 @@ def train(
         error.add_note("Training had finished. This error's `model` holds the result.")
         raise
     return trained
+
+
+def _read(
+    sources: list[Data], choice: ColumnChoice, reading: ReadOptions, plan: TrainOptions,
+    test: Data, on_disk: ExitStack | None,
+) -> Dataset:  # fmt: skip
+    with (
+        open_sources(sources, choice, reading, plan.seed) as (table, roles),
+        ThreadPoolExecutor(1) as meanwhile,
+    ):
+        if test is not None:
+            _check_test(test, table, roles.label, reading)
+        if plan.kind.streams and table.size >= reading.sizes.large_file:
+            meanwhile.submit(copy_context().run, load_the_loop)
+        return read_dataset(table, roles, reading.sizes, on_disk)
 
 
 def _check_inputs(paths: list[str]) -> None:
@@ -191,8 +210,8 @@ def _save_and_test(model: TrainedModel, out: PathLike | None, test: Data, readin
                 save(out)
 
 
-def _history(dataset: Dataset, fit: Fit, title: str) -> Drawable:
-    model, replay = fit.model, fit.replay
+def _history(dataset: Dataset, fit: Fit, model: TrainedModel, title: str) -> Drawable:
+    replay = fit.replay
     lines = np.concatenate([rows.batch.lines for rows in fit.split.training(dataset.rows("Drawing"))])
     classes = [str(name) for name in model.classes]
     names = Names(model.encoder.features, classes, title, *model.encoder.units(), lines=lines)

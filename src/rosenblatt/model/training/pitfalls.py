@@ -8,11 +8,11 @@ from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.hashing import row_hashes
 from rosenblatt.base.report import option, warn
 from rosenblatt.base.text import quoted
+from rosenblatt.dataset.blocks import Block
+from rosenblatt.dataset.split import common_rows
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.model.evaluation import Evaluation
-from rosenblatt.workflows.blocks import Block
-from rosenblatt.workflows.importance import feature_groups
-from rosenblatt.workflows.split import common_rows
+from rosenblatt.model.training.importance import feature_groups
 
 MIN_ROWS, MIN_ROWS_OF_OTHER_CLASSES = 50, 10
 LEAK = 0.05  # a column gives the label away if it leaves this share of the disagreement that chance does

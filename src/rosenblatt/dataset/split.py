@@ -9,10 +9,10 @@ import polars as pl
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.hashing import row_hashes, uniform
+from rosenblatt.dataset.dataset import Dataset, Rows
 from rosenblatt.features.cells import category_keys, loose_keys, quantities
 from rosenblatt.features.values import Notation
 from rosenblatt.read.table import Batch
-from rosenblatt.workflows.dataset import Dataset, Rows
 
 # Repeats are in the nature of a table with so few different rows, and of a row that is this common.
 FEW_DISTINCT, COMMON_TIMES, COMMON_SHARE = 32, 10, 0.01

@@ -7,21 +7,25 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rosenblatt.base.arrays import Array
-from rosenblatt.base.linear import Layered
+from rosenblatt.base.linear import Layered, Linear
 from rosenblatt.base.report import note
 from rosenblatt.base.result import FitResult
+from rosenblatt.dataset.blocks import Block, Blocks
 from rosenblatt.engine.calibration import Calibration, calibrate
+from rosenblatt.engine.resume import share_of
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.model.classifier import Classifier
 from rosenblatt.model.kinds import KINDS, Fitted
-from rosenblatt.workflows.blocks import Block, Blocks
-from rosenblatt.workflows.choose import CANDIDATES, FINAL_ROWS, FINAL_VALUES, Candidate, bounded, compare
-from rosenblatt.workflows.importance import column_importance
-from rosenblatt.workflows.options import AUTO, TrainOptions
-from rosenblatt.workflows.validation import at_most, cross_validate, pooled
+from rosenblatt.model.running import Running
+from rosenblatt.model.training.choose import CANDIDATES, FINAL_ROWS, FINAL_VALUES, Candidate, bounded, compare
+from rosenblatt.model.training.importance import blended, column_importance
+from rosenblatt.model.training.options import AUTO, TrainOptions
+from rosenblatt.model.training.start import Start
+from rosenblatt.model.training.validation import Fold, at_most, cross_validate, pooled
 
 MILD_POWER, MAX_MILD_WEIGHT = 0.4, 10
 MIN_ROWS_TO_MOVE_BIASES = 50
+ENOUGH_NEW_ROWS = 50  # to say which columns matter, or to give a first calibration
 # The folds of a large table are of a sample: this many rows for each feature, or a quarter if that is more.
 ROWS_A_FEATURE, MIN_SAMPLE_ROWS, MIN_NONLINEAR_ROWS = 200, 25_000, 5000
 MAX_TEXTBOOK_STEPS = 1_000_000
@@ -30,8 +34,9 @@ MAX_TEXTBOOK_STEPS = 1_000_000
 class Learnt(NamedTuple):
     kind: str
     fitted: Fitted
-    importance: dict[str, float]
+    importance: dict[str, float] | None
     comparison: list[Candidate]
+    running: Running | None
 
 
 def class_weights(sizes: Array, scheme: str) -> Array:
@@ -44,7 +49,9 @@ def class_weights(sizes: Array, scheme: str) -> Array:
 @dataclass(frozen=True)
 class Learner:
     options: TrainOptions
+    sizes: Array  # of the classes, with the earlier rows
     weights: Array  # of the classes
+    start: Start | None = None
 
     def learn(self, rows: Blocks, encoder: Encoder) -> Learnt:
         options, seed, name, settings = (
@@ -75,16 +82,41 @@ class Learner:
         folds = cross_validate(
             partial(self._trial, name, settings), at_most(sample, max(enough, len(rows) // 4), seed), seed
         )
-        calibration = calibrate(*pooled(folds), self.weights)
-        importance = column_importance(folds, calibration, encoder, sample[0], seed)
-        if not kind.textbook:
-            fitted = self._calibrated(fitted, calibration, sample)
-        return Learnt(name, fitted, importance, comparison)
+        if start := self.start:
+            # One row leaves none to train a fold on, but the old model has not learnt it either.
+            old = Classifier(start.paused.average, len(self.weights))
+            folds = folds or [Fold(old, *sample, old.scores(sample[0]))]
+        calibration, importance = self._calibration(folds, len(rows)), start.ranking if start else None
+        if calibration and not (start and len(rows) < ENOUGH_NEW_ROWS):
+            found = column_importance(folds, calibration, encoder, sample[0], seed)
+            share = share_of(len(rows), start.paused) if start else 1
+            importance = blended(importance, found, share) if importance else found
+        final = self._calibrated(fitted, calibration, sample) if calibration and not kind.textbook else fitted
+        return Learnt(name, final, importance, comparison, self._running(final))
+
+    def _calibration(self, folds: list[Fold], rows: int) -> Calibration | None:
+        """On further rows, the old calibration is the prior, with the weight of the rows behind it."""
+        (scores, labels), start = pooled(folds), self.start
+        if not start:
+            return calibrate(scores, labels, self.weights)
+        earlier = start.class_sizes * len(labels) / rows  # in proportion, if only some rows have scores
+        if old := start.calibration:
+            return calibrate(scores, labels, np.array(old.class_weights), old.slope, earlier)
+        if rows < ENOUGH_NEW_ROWS or np.ptp(labels) == 0:  # a format 1 model waits for rows that can tell
+            return None
+        return calibrate(scores, labels, self.weights, None, earlier)
+
+    def _running(self, fitted: Fitted) -> Running | None:
+        if not (paused := fitted.paused) or not isinstance(saved := fitted.classifier.learnt, Linear):
+            return None
+        offsets = saved.biases - paused.average.biases
+        return Running.of(paused.rows, self.sizes, paused.margin, offsets, paused.last, paused.average)
 
     def _fit(self, name: str, settings: dict[str, Any], rows: Blocks, record: bool = False) -> Fitted:
         kind, options = KINDS[name], self.options
         given: dict[str, Any] = {"epochs": options.epochs} if options.epochs else {}
         given |= {} if kind.textbook else {"class_weights": self.weights}
+        given |= {"paused": self.start.paused} if self.start else {}
         return kind.fit(rows, len(self.weights), seed=options.seed, record=record, **given, **settings)
 
     def _trial(self, name: str, settings: dict[str, Any], block: Block) -> Classifier:
@@ -111,11 +143,12 @@ class Learner:
         def all_right(classifier: Classifier, rows: slice = slice(None)) -> bool:
             return np.array_equal(classifier.class_numbers(sample[0][rows]), sample[1][rows])
 
-        perfect = all_right(as_trained, slice(300)) and all_right(as_trained)
-        if len(sample[1]) < MIN_ROWS_TO_MOVE_BIASES or (perfect and not all_right(moved)):
+        earlier, imperfect = (self.start.paused.rows, self.start.was_moved) if self.start else (0, False)
+        perfect = not imperfect and all_right(as_trained, slice(300)) and all_right(as_trained)
+        if earlier + len(sample[1]) < MIN_ROWS_TO_MOVE_BIASES or (perfect and not all_right(moved)):
             return fitted._replace(classifier=as_trained)
         result: FitResult[Any] = replace(fitted.result, model=moved.learnt)
-        return Fitted(moved, result, fitted.replay and replace(fitted.replay, result=result))
+        return Fitted(moved, result, fitted.replay and replace(fitted.replay, result=result), fitted.paused)
 
 
 def _with_offsets(learnt: Any, offsets: Array) -> Any:

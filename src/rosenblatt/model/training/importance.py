@@ -9,7 +9,7 @@ from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.linear import Linear
 from rosenblatt.engine.calibration import Calibration
 from rosenblatt.features.encoder import Encoder
-from rosenblatt.workflows.validation import Fold
+from rosenblatt.model.training.validation import Fold
 
 MAX_COLUMNS = 500
 # Rows to try for each column. A nonlinear model scores them all again for each, so it gets fewer.
@@ -49,6 +49,12 @@ def column_importance(
         rises += np.array([log_loss(scores) for scores in changed]) - log_loss(fold.scores[rows])
     found = dict(zip(groups, (rises / len(folds)).clip(0).round(6).tolist(), strict=True))
     return dict(sorted(found.items(), key=lambda item: -item[1]))
+
+
+def blended(old: dict[str, float], new: dict[str, float], share: float) -> dict[str, float]:
+    """The importance on earlier and on new rows together, of which the new have this share."""
+    both = {name: round((1 - share) * old.get(name, 0) + share * new.get(name, 0), 6) for name in old | new}
+    return dict(sorted(both.items(), key=lambda item: -item[1])[:MAX_COLUMNS])
 
 
 def _scores_with_others(fold: Fold, rows: Array, others: Matrix, groups: list[slice]) -> Iterator[Array]:

@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from rosenblatt.base.hashing import uniform
+from rosenblatt.dataset.dataset import Dataset, Rows
 from rosenblatt.read.table import Batch
-from rosenblatt.workflows.dataset import Dataset, Rows
 
 # A sample has fewer rows if they are wide, or their texts long.
 SAMPLE_CELLS, SAMPLE_TEXT_BYTES, MIN_SAMPLE_ROWS = 4_000_000, 40 << 20, 1000
@@ -28,7 +28,7 @@ def sample_rows(dataset: Dataset) -> list[Rows]:
     most = min(dataset.sizes.sample_rows, max(MIN_SAMPLE_ROWS, by_size))
     if rows <= most:
         return list(dataset.rows("Sampling"))
-    chances = np.maximum(most / rows, most / (4 * len(sizes) * sizes))
+    chances = np.maximum(most / rows, most / (4 * len(sizes) * sizes.clip(1)))
     spellings: dict[str, set[Any]] = {name: set() for name in dataset.roles.features}
     alike: defaultdict[Any, list[Rows]] = defaultdict(
         list

@@ -4,12 +4,12 @@ import numpy as np
 
 from rosenblatt.base.report import note
 from rosenblatt.base.text import listing
+from rosenblatt.dataset.dataset import Dataset, Rows
 from rosenblatt.features.kinds import KindFinder, Sample
 from rosenblatt.features.marks import settle_marks
 from rosenblatt.features.notation import find_notation
 from rosenblatt.features.schema import Schema
 from rosenblatt.features.values import Notation
-from rosenblatt.workflows.dataset import Dataset, Rows
 
 
 def as_sample(rows: list[Rows]) -> Sample:

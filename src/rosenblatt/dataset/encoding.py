@@ -10,17 +10,19 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.limits import MAX_WEIGHTS
 from rosenblatt.base.report import note, option, warn
 from rosenblatt.base.spool import Spool
+from rosenblatt.base.text import count
+from rosenblatt.dataset.blocks import Block, Blocks
+from rosenblatt.dataset.dataset import Dataset, Rows
+from rosenblatt.dataset.memory import require_memory
+from rosenblatt.dataset.schema import as_sample
+from rosenblatt.dataset.split import Split
 from rosenblatt.features.columns import Number
 from rosenblatt.features.encode import BatchEncoder
 from rosenblatt.features.encoder import Encoder, describe_left_out
+from rosenblatt.features.grow import grow_columns
 from rosenblatt.features.learn import learn_columns, learn_indexed
 from rosenblatt.features.schema import Schema
 from rosenblatt.read.table import Batch
-from rosenblatt.workflows.blocks import Block, Blocks
-from rosenblatt.workflows.dataset import Dataset, Rows
-from rosenblatt.workflows.memory import require_memory
-from rosenblatt.workflows.schema import as_sample
-from rosenblatt.workflows.split import Split
 
 
 def raw_encoder(dataset: Dataset) -> Encoder:
@@ -52,11 +54,30 @@ def learn_encoder(
     note(encoder.describe())
     for sentence in describe_left_out(left_out):
         warn(sentence)
-    if (features := len(encoder.features)) * (classes := len(dataset.classes)) > MAX_WEIGHTS:
-        size = f"{features:,} features for {classes:,} classes pass the limit of {MAX_WEIGHTS:,} weights"
-        raise InputError(f"{size}. Use {option('drop')} on the widest columns.")
+    _require_room(encoder, dataset, f"Use {option('drop')} on the widest columns.")
     notations = {name: notation for name, notation in schema.notations.items() if name not in left_out}
     return replace(schema, notations=notations, left_out=left_out), encoder
+
+
+def grow_encoder(
+    dataset: Dataset, schema: Schema, old: Encoder, rows_before: int, sample: list[Rows], split: Split
+) -> Encoder:
+    """A model's encoder, with the categories and terms that are new in the training rows."""
+
+    def every_batch() -> Iterator[Batch]:
+        return (rows.batch for rows in split.training(dataset.rows("Sampling")))
+
+    training = as_sample(list(split.training(sample)))
+    encoder = Encoder(grow_columns(old.columns, schema.notations, rows_before, training, every_batch))
+    note(f"{encoder.describe()} {count(encoder.starts[-1] - old.starts[-1], 'new feature')}.")
+    _require_room(encoder, dataset, f"Train afresh, with {option('drop')} on the widest columns.")
+    return encoder
+
+
+def _require_room(encoder: Encoder, dataset: Dataset, advice: str) -> None:
+    if (features := encoder.starts[-1]) * (classes := len(dataset.classes)) > MAX_WEIGHTS:
+        size = f"{features:,} features for {classes:,} classes pass the limit of {MAX_WEIGHTS:,} weights"
+        raise InputError(f"{size}. {advice}")
 
 
 def encode_dataset(

@@ -1,5 +1,6 @@
 """`Dataset`: the labelled rows of a table, read once, in batches that wait in a list or on disk."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
@@ -13,14 +14,14 @@ from rosenblatt.base.limits import Sizes
 from rosenblatt.base.report import progress
 from rosenblatt.base.spool import Spool
 from rosenblatt.base.text import count, quoted
+from rosenblatt.dataset.memory import require_memory
+from rosenblatt.dataset.roles import ColumnChoice, Roles
+from rosenblatt.dataset.several import joined
 from rosenblatt.features.labels import THE_REST, LabelReader, count_labels, find_classes, pick_classes
 from rosenblatt.features.schema import Label, OtherLabels
-from rosenblatt.read.open import open_table
+from rosenblatt.read.open import open_table, paths_among
 from rosenblatt.read.options import Data, ReadOptions
 from rosenblatt.read.table import Batch, Origin, Table
-from rosenblatt.workflows.memory import require_memory
-from rosenblatt.workflows.roles import ColumnChoice, Roles
-from rosenblatt.workflows.several import joined
 
 # Even numbers with many digits take this much of their size as text. Reading watches for the rest.
 LEAST_MEMORY_PER_BYTE = 0.5
@@ -104,6 +105,12 @@ class Dataset:
             progress(stage, len(batch))
 
 
+def sources_of(data: Data) -> list[Data]:
+    """A list of paths is several sources. Any other list is the rows of one."""
+    several = isinstance(data, list | tuple) and 0 < len(data) == len(paths_among(data))
+    return list(data) if several else [data]
+
+
 @contextmanager
 def open_sources(
     sources: Sequence[Data], choice: ColumnChoice, options: ReadOptions, seed: int = 0
@@ -114,32 +121,48 @@ def open_sources(
         yield joined(first, sources[1:], roles.features, roles.label, options, seed), roles
 
 
+class Keeper:
+    """Counts batches and keeps them: in a scratch file that lasts as long as `on_disk`, or else in memory."""
+
+    def __init__(self, roles: Roles, on_disk: ExitStack | None) -> None:
+        self.roles, self.in_memory = roles, on_disk is None
+        self.batches = on_disk.enter_context(closing(BatchSpool())) if on_disk else list[Batch]()
+        self.labels = Counter[Label]()
+        self.rows = self.text_bytes = self.still_needed = 0
+
+    def expect(self, table: Table) -> None:
+        """Refuse at once a table that cannot fit."""
+        if self.in_memory:
+            require_memory(table.size * LEAST_MEMORY_PER_BYTE, table.origin)
+
+    def add(self, batch: Batch) -> None:
+        count_labels([batch], self.roles.label, self.labels)
+        self.batches.append(batch)
+        self.rows += len(batch)
+        self.text_bytes += sum(
+            int(cells.estimated_size()) for cells in batch.cells if cells.dtype == pl.String
+        )
+        if self.in_memory:
+            values = len(batch) * len(self.roles.features) if batch.matrix is None else batch.matrix.size
+            self.still_needed += BYTES_A_FEATURE * values + BYTES_A_ROW * len(batch)
+            require_memory(self.still_needed, batch.origin)
+
+
 def read_dataset(
     table: Table, roles: Roles, sizes: Sizes, on_disk: ExitStack | None = None, as_typed: bool = False
 ) -> Dataset:
-    """Read every row: into a scratch file that lasts as long as `on_disk`, or else into memory.
-
-    Unless `as_typed`, a large file's numbers are kept as floats and not as text.
-    """
-    batches = on_disk.enter_context(closing(BatchSpool())) if on_disk else list[Batch]()
-    if not on_disk:
-        require_memory(table.size * LEAST_MEMORY_PER_BYTE, table.origin)
+    """Read every row. Unless `as_typed`, a large file's numbers are kept as floats and not as text."""
+    keeper = Keeper(roles, on_disk)
+    keeper.expect(table)
     as_floats = table.size >= sizes.large_file and not as_typed
     quantities = [name for name in roles.features if name not in roles.categorical]
-    counts, rows, text_bytes, still_needed = count_labels([], roles.label), 0, 0, 0
     for batch in table.read(table.plain_numbers(quantities) if as_floats else ()):
-        count_labels([batch], roles.label, counts)
-        batches.append(
-            replace(batch, cells=batch.cells[[roles.label]]) if table.sparse and as_floats else batch
-        )
-        rows += len(batch)
-        text_bytes += sum(int(column.estimated_size()) for column in batch.cells if column.dtype == pl.String)
-        if not on_disk:
-            values = batch.matrix.size if table.sparse else len(batch) * len(roles.features)
-            still_needed += BYTES_A_FEATURE * values + BYTES_A_ROW * len(batch)
-            require_memory(still_needed, table.origin)
-    classes = find_classes(counts, roles.label, table.origin)
-    table.report(rows, f" Label: {quoted([roles.label])}, with {count(len(classes), 'class', 'classes')}.")
+        keeper.add(replace(batch, cells=batch.cells[[roles.label]]) if table.sparse and as_floats else batch)
+    classes = find_classes(keeper.labels, roles.label, table.origin)
+    table.report(
+        keeper.rows, f" Label: {quoted([roles.label])}, with {count(len(classes), 'class', 'classes')}."
+    )
+    class_sizes = np.array(list(classes.values()))
     return Dataset(
-        table, roles, list(classes), batches, np.array(list(classes.values())), rows, text_bytes, sizes
+        table, roles, list(classes), keeper.batches, class_sizes, keeper.rows, keeper.text_bytes, sizes
     )

@@ -7,9 +7,9 @@ import numpy as np
 
 from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.hashing import row_hashes, uniform
+from rosenblatt.dataset.blocks import Block
+from rosenblatt.dataset.split import common_rows, draw
 from rosenblatt.model.classifier import Classifier
-from rosenblatt.workflows.blocks import Block
-from rosenblatt.workflows.split import common_rows, draw
 
 FOLDS = 5
 ENOUGH_ROWS, MAX_ROWS_A_FOLD = 2000, 5000

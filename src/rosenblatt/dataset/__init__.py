@@ -1,0 +1,1 @@
+"""From tables to labelled rows, and from those to blocks of features."""
