@@ -76,3 +76,12 @@ def test_sheet_picks_the_sheet_in_every_command(folder, cli):
     missing = cli("train", "book.xlsx", "--sheet", "third")
     assert missing.code == 2
     assert "'二枚目'" in missing.err
+
+
+def test_learning_on_reports_the_old_model_and_may_replace_it(folder, cli):
+    cli("train", "iris", "--out", "m.json")
+    expected = cli("evaluate", "m.json", "iris", "--json").json["accuracy"]
+    assert f"Accuracy before    {expected:.1%}" in cli("train", "iris", "--from", "m.json").out
+    found = cli("train", "iris", "--from", "m.json", "--out", "m.json", "--stream", "--json").json
+    assert (found["accuracy_before"], found["rows_learnt"]) == (expected, 270)
+    assert cli("inspect", "m.json", "--json").json["training"]["rows_learnt"] == 270

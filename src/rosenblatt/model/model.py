@@ -225,11 +225,12 @@ class Model(Parts):
     def _for_one_row(self) -> "RowScorer":
         """It is built on first use, and again once the model has learnt more."""
         now = vars(self)  # `partial_fit` puts another dict in its place, and leaves this one as it is
-        if now.get("_row_scorer") is None:
+        scorer = now.get("_row_scorer")
+        if scorer is None or scorer.classifier is not now["classifier"]:
             from rosenblatt.model.serving import RowScorer
 
-            now["_row_scorer"] = RowScorer(now["schema"], now["encoder"], now["classifier"])
-        return cast("RowScorer", now["_row_scorer"])
+            scorer = now["_row_scorer"] = RowScorer(now["schema"], now["encoder"], now["classifier"])
+        return cast("RowScorer", scorer)
 
     def _scores(self, data: Data, reading: dict[str, Any]) -> Iterator[Array]:
         with self._open(data, reading) as table:
