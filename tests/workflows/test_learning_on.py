@@ -147,6 +147,20 @@ def test_one_small_batch_does_not_wreck_a_model(make, classes, batch):
     assert after.log_loss < before.log_loss + 0.03
 
 
+@pytest.mark.parametrize("scheme", ["none", "mild", "balanced"])
+@pytest.mark.parametrize("classes", ["ab", "abc"])
+def test_a_mistyped_class_does_no_harm_later_either(scheme, classes):
+    model, test = train(numbers(1000, 0, classes), class_weight=scheme), numbers(3000, 1, classes)
+    before = model.evaluate(test)
+    for batch in numbers(1, 3, "z"), *(numbers(30, seed, classes) for seed in range(9, 14)):
+        assert model.partial_fit(batch).evaluate(test).accuracy > before.accuracy - 0.02
+
+
+def test_a_large_batch_that_lacks_a_class_is_warned_of():
+    with pytest.warns(UserWarning, match="have no 'b', which the model may partly forget"):
+        train(numbers(100, 0)).partial_fit(numbers(100, 1, "a"))
+
+
 def test_rows_one_at_a_time_improve_a_model():
     model, test = train(numbers(20, 0)), numbers(3000, 1)
     for row in numbers(200, 2).to_dicts():
@@ -214,6 +228,8 @@ def test_a_format_1_model_goes_on_from_its_weights():
         ({"model": "kernel"}, "trained with model='perceptron'"),
         ({"class_weight": "none"}, "trained with class_weight='mild'"),
         ({"steps": True}, "cannot go with start"),
+        ({"test": numbers(9, 2).drop("kind")}, "label column 'kind' is missing"),
+        ({"test": numbers(9, 2).drop("x")}, "missing column 'x'"),
         ({"start": 3}, "start must be a model or its path"),
     ],
 )

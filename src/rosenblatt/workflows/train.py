@@ -24,8 +24,7 @@ from rosenblatt.model.training.fit import Fit, fit_dataset
 from rosenblatt.model.training.further import fit_further
 from rosenblatt.model.training.options import TrainOptions
 from rosenblatt.read.open import check_exists, open_table, paths_among, title_of
-from rosenblatt.read.options import Data, ReadOptions
-from rosenblatt.read.table import Table
+from rosenblatt.read.options import Data, ReadOptions, TableFormat
 from rosenblatt.show.drawable import Drawable
 from rosenblatt.show.history import History
 from rosenblatt.show.names import Names
@@ -130,11 +129,16 @@ def train(
             fit = fit_dataset(dataset, plan, on_disk)
         else:
             old = start if isinstance(start, Model) else load(start)
+            if test is not None:
+                _check_test(test, old.schema.format, old.label, reading)
             fit = fit_further(old, sources, options, plan, choice, listed(classes), on_disk)
 
     trained = TrainedModel.of(fit)
     try:
-        _save_and_test(trained, out, test, options)
+        if start is not None and test is not None:
+            # Nothing is saved until the test has passed, or a second try would learn the same rows twice.
+            trained.add_test(trained.evaluate(test, **options))
+        _save_and_test(trained, out, test if start is None else None, options)
         unseparated = KINDS[trained.kind].linear and trained.train_scores.accuracy < 1
         # A proof names its rows by their lines, which takes one file, in memory.
         if (html or (diagnose and unseparated)) and not stream and len(sources) == 1 and start is None:
@@ -161,7 +165,7 @@ def _read(
         ThreadPoolExecutor(1) as meanwhile,
     ):
         if test is not None:
-            _check_test(test, table, roles.label, reading)
+            _check_test(test, table.format, roles.label, reading)
         if plan.kind.streams and table.size >= reading.sizes.large_file:
             meanwhile.submit(copy_context().run, load_the_loop)
         return read_dataset(table, roles, reading.sizes, on_disk)
@@ -174,11 +178,11 @@ def _check_inputs(paths: list[str]) -> None:
         raise InputError("Standard input can be read only once, so give - only once.")
 
 
-def _check_test(test: Data, training: Table, label: str, reading: ReadOptions) -> None:
+def _check_test(test: Data, training: TableFormat, label: str, reading: ReadOptions) -> None:
     """Refuse now what would be wrong whatever is learnt. A pipe can be read only once, so it has to wait."""
     if any(map(is_pipe, paths_among([test]))):
         return
-    with open_table(test, replace(reading, trained=training.format)) as table:
+    with open_table(test, replace(reading, trained=training)) as table:
         if training.named and table.named and table.match(label) is None:
             raise table.origin.error(
                 f"the label column {quoted([label])} is missing. {table.suggestion(label)}"

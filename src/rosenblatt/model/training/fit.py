@@ -104,7 +104,8 @@ def _fit(
     scheme = options.class_weight or ("none" if options.kind.textbook else "mild")
     start = Start.of(old, encoder, dataset.class_sizes) if old else None
     sizes = dataset.class_sizes + (start.class_sizes if start else 0)
-    learnt = Learner(options, sizes, class_weights(sizes, scheme), start).learn(kept, encoder)
+    weights = class_weights(sizes, scheme, learning_on=old is not None)
+    learnt = Learner(options, sizes, weights, start).learn(kept, encoder)
     classifier, result = learnt.fitted.classifier, learnt.fitted.result
     warn_of_leaks(
         encoder, list(learnt.importance or ())[:SUSPECTS], at_most(kept.sample(0), ROWS_FOR_LEAKS, 0)

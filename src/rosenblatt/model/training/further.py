@@ -39,8 +39,8 @@ def fit_further(
     expected = sizes / sizes.sum() * len(dataset)
     if len(absent := np.flatnonzero((dataset.class_sizes[: len(sizes)] == 0) & (expected >= ROWS_EXPECTED))):
         warn(
-            f"The new rows have no {quoted(dataset.classes[k] for k in absent)}, so the model will "
-            "partly forget that. It learns best from batches in which the classes are mixed."
+            f"The new rows have no {quoted(dataset.classes[k] for k in absent)}, which the model may "
+            "partly forget. It learns best from batches in which the classes are mixed."
         )
     note(f"Learning on from a model of {running_of(model).rows:,} rows.")
     before = _evaluate(model, dataset)

@@ -24,7 +24,7 @@ from rosenblatt.model.training.start import Start
 from rosenblatt.model.training.validation import Fold, at_most, cross_validate, pooled
 
 MILD_POWER, MAX_MILD_WEIGHT = 0.4, 10
-MIN_ROWS_TO_MOVE_BIASES = 50
+MIN_ROWS_FOR_FULL_WEIGHT, MIN_ROWS_TO_MOVE_BIASES = 10, 50
 ENOUGH_NEW_ROWS = 50  # to say which columns matter, or to give a first calibration
 # The folds of a large table are of a sample: this many rows for each feature, or a quarter if that is more.
 ROWS_A_FEATURE, MIN_SAMPLE_ROWS, MIN_NONLINEAR_ROWS = 200, 25_000, 5000
@@ -39,11 +39,13 @@ class Learnt(NamedTuple):
     running: Running | None
 
 
-def class_weights(sizes: Array, scheme: str) -> Array:
+def class_weights(sizes: Array, scheme: str, learning_on: bool = False) -> Array:
     """What a row of each class counts for, beside one of the largest class."""
     ratios = sizes.max() / sizes.clip(1)
     schemes = {"none": ratios**0, "mild": np.minimum(ratios**MILD_POWER, MAX_MILD_WEIGHT), "balanced": ratios}
-    return np.asarray(schemes[scheme])
+    # A class of a few rows may be a slip of the pen, which must not outweigh all that has been learnt.
+    most = np.where(learning_on & (sizes < MIN_ROWS_FOR_FULL_WEIGHT), sizes, np.inf)
+    return np.asarray(np.minimum(schemes[scheme], most))
 
 
 @dataclass(frozen=True)
