@@ -28,7 +28,7 @@ def keys_in_the_source():
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Phrase":
                 yield from (key.value for key in node.args[:1] if isinstance(key, ast.Constant))
-    page = "".join(path.read_text("utf-8") for path in (SHOW / "page" / "assets").iterdir())
+    page = "".join(path.read_text("utf-8") for kind in ("js", "html") for path in SHOW.rglob(f"*.{kind}"))
     yield from re.findall(r'(?:data-word=|data-hint=|\bstroke\("\w+", )"(\w+)"', page)
     for first_argument in re.findall(r"\bsay\(([^,()]*)", page):
         yield from re.findall(r'"(\w+)"', first_argument)

@@ -1,4 +1,4 @@
-"""The words of pictures and pages. They are all in `words.toml`, and the code names them by key."""
+"""The words of pictures and pages. They are all in `catalogue/`, and the code names them by key."""
 
 import tomllib
 from functools import cache
@@ -24,7 +24,9 @@ Text = Phrase | str  # a str is the same in every language, such as a column's n
 @cache
 def catalogue() -> dict[str, dict[str, str]]:
     """For each key, its text in each language."""
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    files = sorted(Path(__file__).with_name("catalogue").glob("*.toml"))
+    # The files are read as one document, so that TOML refuses a key that stands twice.
+    return tomllib.loads("\n".join(file.read_text("utf-8") for file in files))
 
 
 def say(text: Text | int, lang: Language) -> str:
