@@ -1,52 +1,17 @@
 """The page, driven in a real Chromium."""
 
-import os
 import re
-import shutil
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 from sklearn.datasets import load_iris
 
 from rosenblatt import Circuit, KernelPerceptron, Neuron, Perceptron, SigmoidNetwork
 
 G = [[0, 0], [0, 1], [1, 0], [1, 1]]
 AND, XOR = [0, 0, 0, 1], [0, 1, 1, 0]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Open a history or a file. Any console error, or any request beyond the file, fails the test."""
-    context, trouble = browser.new_context(viewport={"width": 1280, "height": 900}, offline=True), []
-
-    def open_page(source, address=""):
-        path = source
-        if hasattr(source, "save"):
-            source.save(path := tmp_path / "page.html")
-        page = context.new_page()
-        page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on(
-            "request", lambda request: request.url.startswith(path.as_uri()) or trouble.append(request.url)
-        )
-        page.goto(path.as_uri() + address)
-        return page
-
-    yield open_page
-    context.close()
-    assert trouble == []
 
 
 def numbers_in(text):

@@ -1,7 +1,7 @@
 """A scene as one HTML file that works offline. Python has trained; the page only replays."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from html import escape
 from pathlib import Path
 from string import Template
@@ -13,10 +13,13 @@ from rosenblatt.base.text import printable
 from rosenblatt.show.geometry.scene import Panel, Scene
 from rosenblatt.show.page.facts import Facts, short
 from rosenblatt.show.style import colour, shape, tint
-from rosenblatt.show.words import Phrase, catalogue, say
+from rosenblatt.show.words import Language, Phrase, catalogue, say
 
 ASSETS = Path(__file__).with_name("assets")
-SCRIPTS = ["dom.js", "plot.js", "working.js", "table.js", "summary.js", "trial.js", "main.js"]
+STYLE = ASSETS / "page.css"
+# These only define functions, so that any page can draw with them.
+SHARED_SCRIPTS = [ASSETS / name for name in ("dom.js", "plot.js", "working.js", "table.js", "summary.js")]
+REPLAY_SCRIPTS = ["trial.js", "main.js"]
 MAX_DATA_BYTES = 850_000
 RESOLUTION = 2000  # places are sent as whole numbers from 0 to this, across the box
 
@@ -25,15 +28,30 @@ def page_html(make: Callable[[float], tuple[Scene, Facts]]) -> str:
     """The page. `make(detail)` gives a scene and its run's facts; detail falls until the page is small."""
     for detail in (1, 1 / 2, 1 / 4, 1 / 8, 1 / 32):
         scene, facts = make(detail)
-        data = _as_json(_scene_data(scene) | facts)
-        if len(data.encode()) <= MAX_DATA_BYTES:
+        data = _scene_data(scene) | facts
+        if len(_as_json(data).encode()) <= MAX_DATA_BYTES:
             break
-    return Template((ASSETS / "page.html").read_text("utf-8")).substitute(
-        title=escape(printable(scene.names.title) or say(Phrase("untitled"), "en")),
-        style=(ASSETS / "page.css").read_text("utf-8"),
-        data=data,
+    title = printable(scene.names.title) or say(Phrase("untitled"), "en")
+    scripts = [*SHARED_SCRIPTS, *(ASSETS / name for name in REPLAY_SCRIPTS)]
+    return document(ASSETS / "page.html", [STYLE], scripts, title, data)
+
+
+def document(
+    template: Path,
+    styles: Sequence[Path],
+    scripts: Sequence[Path],
+    title: str,
+    data: Facts,
+    lang: Language | None = None,
+) -> str:
+    """Fill in a template's $title, $style, $script, $data, $words and $lang (empty for the reader's)."""
+    return Template(template.read_text("utf-8")).substitute(
+        title=escape(title),
+        lang=lang or "",
+        style="\n".join(path.read_text("utf-8") for path in styles),
+        script="\n".join(path.read_text("utf-8") for path in scripts),
+        data=_as_json(data),
         words=_as_json(catalogue()),
-        script="\n".join((ASSETS / name).read_text("utf-8") for name in SCRIPTS),
     )
 
 

@@ -1,10 +1,17 @@
 // Small helpers. Text only ever enters the page as text nodes, so a name can never become markup.
-const run = JSON.parse(document.getElementById("run").textContent);
 const WORDS = JSON.parse(document.getElementById("words").textContent);
 const state = { frame: 0, language: "en", neuron: null, timer: null, trial: null };
 const byId = (id) => document.getElementById(id);
 const inputsOf = (frame) => frame.inputs ?? run.inputs;
-const lastFrame = run.frames.length - 1;
+
+// What is drawn. After `setRun`, call `buildTable` and `buildFacts` once, and then for each frame
+// `drawPicture`, `drawWorking`, `drawCurve` and `markCurrentLine`.
+let run, lastFrame;
+function setRun(data) {
+  run = data;
+  lastFrame = run.frames.length - 1;
+  state.frame = Math.min(state.frame, lastFrame);
+}
 
 // A phrase of the catalogue. Python sends one as [key, ...values], and a plain string is left as it is.
 const say = (key, ...values) => WORDS[key][state.language].replace(/\{(\d)\}/g, (_, place) => inWords(values[place]));

@@ -1,4 +1,5 @@
 // The controls, and the step and language in the address.
+setRun(JSON.parse(byId("run").textContent));
 const STEP_MS = run.rule ? 900 : 150;
 const stepOf = (place) => (run.rule ? run.frames[place].step ?? 0 : place);
 const nextMistake = () => run.frames.findIndex((frame, place) => place > state.frame && frame.updated);

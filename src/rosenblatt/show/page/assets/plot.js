@@ -4,7 +4,7 @@ const screenX = (share) => PLOT.left + share * PLOT.size;
 const screenY = (share) => PLOT.top + (1 - share) * PLOT.size;
 const placeOf = (flat, i) => [screenX(flat[2 * i] / run.resolution), screenY(flat[2 * i + 1] / run.resolution)];
 const outline = (flat) => "M" + Array.from({ length: flat.length / 2 }, (_, i) => placeOf(flat, i).map((v) => v.toFixed(1))).join("L");
-const POINT_SIZE = run.labels.length <= 16 ? 11 : run.labels.length <= 200 ? 6 : 4.5;
+const pointSize = () => (run.labels.length <= 16 ? 11 : run.labels.length <= 200 ? 6 : 4.5);
 
 // Keyed by Matplotlib's names, so that the page and the pictures agree.
 const SHAPES = {
@@ -81,7 +81,7 @@ function drawPanel(panel, place) {
   const view = panel.views[frame.view];
   const points = panel.arrangements[view.points];
   const lines = (list, kind) => list.map((line) => svg("path", { class: kind, d: outline(line) }));
-  const marks = run.labels.map((k, i) => mark(k, placeOf(points, i), POINT_SIZE));
+  const marks = run.labels.map((k, i) => mark(k, placeOf(points, i), pointSize()));
   const parts = axes(panel);
   const area = ([k, rings]) => svg("path", { d: rings.map(outline).join(""), fill: run.classes[k].tint, "fill-rule": "evenodd", "data-class": k });
   const areas = trying ? [] : Object.entries(view.areas).map(area);
@@ -94,13 +94,13 @@ function drawPanel(panel, place) {
       const [cx, cy] = placeOf(panel.arrangements[before.points], frame.point);
       parts.push(...lines(before.lines, "old"));
       // The old line belongs to the old view, so the row is also shown where it was then.
-      if (before.points !== view.points) parts.push(svg("circle", { class: "old small", cx, cy, r: POINT_SIZE + 8 }));
+      if (before.points !== view.points) parts.push(svg("circle", { class: "old small", cx, cy, r: pointSize() + 8 }));
     }
     if (place === 0 && showsWitness()) parts.push(...witnessLines(points));
     parts.push(...lines(view.lines, "line"), ...marks, ...(run.rule ? weightArrow(view) : []));
     if (frame.point !== null) {
       const [cx, cy] = placeOf(points, frame.point);
-      parts.push(svg("circle", { class: "ring", cx, cy, r: POINT_SIZE + 8 }));
+      parts.push(svg("circle", { class: "ring", cx, cy, r: pointSize() + 8 }));
     }
   }
   const picture = byId("panels").children[place];

@@ -1,7 +1,6 @@
 // "Try it yourself": a line that the reader sets. It is only scored; nothing here learns.
 // The line is w1·x + w2·y + b = 0 in the units of the axes. Its handles are in shares of the box.
-const trialPanel = run.panels[0];
-const [boxLeft, boxRight, boxBottom, boxTop] = trialPanel.box;
+let trialPanel, boxLeft, boxRight, boxBottom, boxTop;
 const toValues = ([u, v]) => [boxLeft + u * (boxRight - boxLeft), boxBottom + v * (boxTop - boxBottom)];
 const toScreen = ([u, v]) => [screenX(u), screenY(v)];
 const CORNERS = [[0, 0], [1, 0], [1, 1], [0, 1]];
@@ -41,7 +40,7 @@ function trialUnderlay() {
 }
 
 function trialOverlay(points) {
-  const size = POINT_SIZE + 2;
+  const size = pointSize() + 2;
   const parts = wrongInTrial().map((i) => {
     const [x, y] = placeOf(points, i);
     return svg("path", { class: "cross", "stroke-width": size / 5, d: `M${x - size},${y - size}l${2 * size},${2 * size}m0,${-2 * size}l${-2 * size},${2 * size}` });
@@ -85,6 +84,8 @@ function startTrial() {
 }
 
 function listenToTrial() {
+  trialPanel = run.panels[0];
+  [boxLeft, boxRight, boxBottom, boxTop] = trialPanel.box;
   const picture = byId("panels").firstChild;
   const pointed = (event) => {
     const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(picture.getScreenCTM().inverse());
