@@ -20,7 +20,15 @@ PAGES = [
     *sorted(ROOT.glob("README*.md")),
     *(
         ROOT / "docs" / name
-        for name in ["api.md", "beyond.md", "commands.md", "proofs.md", "scikit-learn.md", "tour.md"]
+        for name in [
+            "api.md",
+            "beyond.md",
+            "commands.md",
+            "proofs.md",
+            "scikit-learn.md",
+            "serving.md",
+            "tour.md",
+        ]
     ),
 ]
 
@@ -110,7 +118,7 @@ def test_links_lead_somewhere(page):
 
 def test_every_public_name_is_in_the_reference():
     page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
-    assert [name for name in rosenblatt.__all__ if f"{name}`" not in page] == []
+    assert [name for name in rosenblatt.__all__ if not re.search(rf"{name}[`(]", page)] == []
 
 
 def test_docstring_examples_run(folder):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rosenblatt.model.model import load as load
     from rosenblatt.neuron import Neuron as Neuron
     from rosenblatt.proof.verdict import separability as separability
+    from rosenblatt.workflows.predict import predict as predict
     from rosenblatt.workflows.separable import separable as separable
     from rosenblatt.workflows.train import train as train
 
@@ -32,6 +33,7 @@ _HOMES = {
     "separability": "proof.verdict",
     "load": "model.model",
     "plot_boundary": "boundary",
+    "predict": "workflows.predict",
     "separable": "workflows.separable",
     "train": "workflows.train",
 }

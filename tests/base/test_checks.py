@@ -20,7 +20,7 @@ import rosenblatt
             {"model": "x"},
             "--model x",
             "model must be",
-            "--model must be 'perceptron', 'neuron', 'kernel' or",
+            "--model must be 'perceptron', 'neuron', 'kernel', 'network' or",
         ),
         ("train", {"hidden": 3}, "--hidden 3", "model='network'", "--hidden goes only with --model network"),
         (

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+import rosenblatt
 from rosenblatt.base.errors import InputError
 from rosenblatt.features.cells import quantities
 from rosenblatt.features.marks import settle_marks, with_marks_settled
@@ -105,3 +106,8 @@ def test_batches_are_held_back_only_while_the_vote_is_open(cell):
     source = iter(batches({"x": [cell] * 600}, CSV, 200))
     next(with_marks_settled(source, {"x": Notation("number")}))
     assert len(list(source)) == 2
+
+
+def test_text_in_a_frame_follows_the_schema_as_in_a_file():
+    model = rosenblatt.train({"price": ["200,50", "350,00", "1.400,50", "2.100,00"], "y": list("aabb")})
+    assert model.predict({"price": ["1.534"]}).tolist() == [model.predict_one({"price": "1.534"})] == ["b"]

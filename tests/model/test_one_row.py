@@ -172,6 +172,15 @@ def test_the_neuron_settles_ties_as_on_paper(folder, and_gate, fires):
         model.predict_proba_one(rows[0])
 
 
+def test_ties_between_classes_are_exact(folder):
+    numbers = np.random.default_rng(0)
+    for _ in range(4):
+        table = pd.DataFrame(numbers.integers(0, 5, (200, 3)) / 10, columns=list("abc"))
+        table["y"] = numbers.integers(0, 3, 200)
+        model = rosenblatt.train(table, "y", model="neuron", rate=0.1, epochs=3)
+        assert_agree(model, table.to_dict("records"), table)
+
+
 @pytest.fixture(scope="module")
 def model():
     rows = [row | {"y": row["truth"] == "TRUE"} for row in random_rows(random.Random(1), 300)]

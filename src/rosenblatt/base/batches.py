@@ -20,5 +20,5 @@ class Batches(Protocol):
     def whole(self) -> tuple[Matrix, Array]:
         """All the rows, if they fit in memory."""
 
-    def mixed(self, random: np.random.Generator) -> Iterator[tuple[Matrix, Array]]:
+    def mixed(self, random: "np.random.Generator") -> Iterator[tuple[Matrix, Array]]:
         """Every row once, in batches that each have the classes in about their true shares."""

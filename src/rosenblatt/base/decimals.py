@@ -37,11 +37,13 @@ def decimal_places(values: Array) -> int | None:
 
 
 def exact_scores(X: Array, weights: Array, biases: Array) -> Array:
-    """w·x + b as rows × neurons, with the scores near 0 worked out again in exact decimals."""
+    """w·x + b as rows × neurons, with near ties, at 0 or for the lead, worked out again in exact decimals."""
     scores = X @ weights.T + biases
     doubt = (np.abs(X) @ np.abs(weights).T + np.abs(biases)) * (X.shape[1] + 4) * np.finfo(float).eps
+    leads = scores.max(axis=1, keepdims=True) - scores < 2 * doubt.max(axis=1, keepdims=True)
+    near_tie = (np.abs(scores) < doubt) | (leads & (leads.sum(axis=1, keepdims=True) > 1))
     for k, (w, b) in enumerate(zip(weights, biases, strict=True)):
-        doubtful = np.abs(scores[:, k]) < doubt[:, k]
+        doubtful = near_tie[:, k]
         rows, where = np.unique(X[doubtful], axis=0, return_inverse=True)
         typed = [as_typed(value) for value in w] if len(rows) else []
         exact = [sum(as_typed(x) * v for x, v in zip(row, typed, strict=True)) + as_typed(b) for row in rows]

@@ -12,10 +12,11 @@ from rosenblatt.base.arrays import Array
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.limits import MAX_CLASSES
 from rosenblatt.base.missing import MISSING
+from rosenblatt.base.names import name_key
 from rosenblatt.base.report import option, warn
 from rosenblatt.base.text import count, listing, quoted
 from rosenblatt.features.schema import Label, OtherLabels, Schema
-from rosenblatt.read.table import Batch, Origin, name_key
+from rosenblatt.read.table import Batch, Origin
 
 NO_LABEL, UNSEEN, NOT_PICKED = -1, -2, -3
 THE_REST = "the rest"

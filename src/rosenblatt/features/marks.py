@@ -283,7 +283,7 @@ class FileVotes:
 
     def _are_stored_numbers(self, vote: Vote) -> bool:
         """Whether the unclear cells may be a workbook's or JSON's numbers, which reach us as text."""
-        if self.origin.delimiter or not self.customary or not vote.forms:
+        if self.origin.delimiter or self.origin.typed or not self.customary or not vote.forms:
             return False
         return all(re.fullmatch(r"-?\d+\.\d\d1", form) for form in vote.forms)  # they never end in 0
 

@@ -10,18 +10,13 @@ from decimal import Decimal
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
-from unicodedata import normalize
 
 from rosenblatt.base.errors import InputError
+from rosenblatt.base.names import name_key
 from rosenblatt.features.values import DOTTED_DATE, MARKS, Notation, quantity, readings
 
 _THOUSANDS = re.compile(r"[.,．，]\d{3}(?!\d)")  # what a number with two readings must have
 _YEAR_FIRST = re.compile(r"[0-9]{4}")
-
-
-def name_key(name: object) -> str:
-    """What the spellings of a column's name have in common."""
-    return " ".join(normalize("NFKC", str(name)).casefold().split())
 
 
 def find_cells(row: Mapping[Any, Any], names: list[str], layouts: list[list[str]]) -> list[Any]:

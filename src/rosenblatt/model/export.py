@@ -22,6 +22,7 @@ from rosenblatt.model.serving import plain_data
 MODULES = [
     "base/errors.py",
     "base/missing.py",
+    "base/names.py",
     "features/values.py",
     "features/characters.py",
     "features/words.py",

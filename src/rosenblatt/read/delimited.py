@@ -19,12 +19,13 @@ import polars as pl
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.limits import LONGEST_LINE, MAX_COLUMNS
+from rosenblatt.base.names import name_key
 from rosenblatt.read.cells import LOST_AS_A_FLOAT, is_comment
 from rosenblatt.read.delimiter import DELIMITERS, ONE_COLUMN, find_delimiter, split_at_gaps
 from rosenblatt.read.layout import Row, find_layout
 from rosenblatt.read.options import ReadOptions
 from rosenblatt.read.source import Text, with_plain_line_ends
-from rosenblatt.read.table import MAX_BATCH_ROWS, Batch, Table, check_width, name_key, tidy
+from rosenblatt.read.table import MAX_BATCH_ROWS, Batch, Table, check_width, tidy
 
 HEAD_ROWS, HEAD_CHARACTERS, MIN_HEAD_LINES = 200, 200_000, 8
 BATCH_ROWS_AT_LEAST = 256

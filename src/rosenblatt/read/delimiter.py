@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from rosenblatt.base.limits import MAX_COLUMNS
+from rosenblatt.base.names import name_key
 from rosenblatt.base.report import option
 from rosenblatt.read.cells import is_comment, looks_like_number
 from rosenblatt.read.options import ReadOptions
-from rosenblatt.read.table import Origin, name_key
+from rosenblatt.read.table import Origin
 
 ONE_COLUMN = "\0"  # no text holds it, so each line is one cell
 DELIMITERS = {

@@ -76,7 +76,7 @@ def batch_length(columns: int) -> int:
 
 def typed_table(frames: Callable[[], Iterable[pl.DataFrame]], header: list[str], origin: Origin) -> Table:
     check_width(len(header), origin)
-    origin.unit, origin.decimal = "row", origin.decimal or "."
+    origin.unit, origin.decimal, origin.typed = "row", origin.decimal or ".", True
     names = column_names(header, origin)
     length = batch_length(len(names))
 

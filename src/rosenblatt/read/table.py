@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from itertools import compress
 from typing import Self
-from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -16,6 +15,7 @@ from rosenblatt.base.arrays import Array, Csr
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.limits import MAX_COLUMNS
 from rosenblatt.base.missing import ERROR_TEXTS
+from rosenblatt.base.names import name_key
 from rosenblatt.base.report import note, option, progress, warn
 from rosenblatt.base.text import count, quoted
 from rosenblatt.read.cells import LOST_AS_A_FLOAT, shown_mark
@@ -37,6 +37,7 @@ class Origin:
     unit: str = "line"
     decimal: str | None = None  # the mark of a column that does not show its own
     decimal_given: bool = False
+    typed: bool = False  # whether its numbers reach us as numbers, so that its text was written as text
     dates: str | None = None  # the order that the user gave: dmy, mdy or ymd
     delimiter: str | None = None
     encoding: str | None = None
@@ -183,10 +184,6 @@ class Table:
 def check_width(columns: int, origin: Origin) -> None:
     if columns > MAX_COLUMNS:
         raise origin.error(f"it has more columns than the limit, {MAX_COLUMNS:,}.")
-
-
-def name_key(name: str) -> str:
-    return " ".join(normalize("NFKC", name).casefold().split())
 
 
 def unnamed(place: int) -> str:

@@ -13,6 +13,7 @@ import polars as pl
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from rosenblatt.base.errors import InputError
+from rosenblatt.base.names import name_key
 from rosenblatt.base.report import option, warn
 from rosenblatt.base.text import quoted
 from rosenblatt.read.error_cells import ErrorCells
@@ -29,7 +30,7 @@ from rosenblatt.read.survey import (
     survey_ods,
     survey_xlsx,
 )
-from rosenblatt.read.table import Batch, Origin, Table, name_key
+from rosenblatt.read.table import Batch, Origin, Table
 
 HEAD_ROWS = 200
 # What the libraries, and our survey, raise on a damaged file.
