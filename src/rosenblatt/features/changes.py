@@ -11,9 +11,9 @@ from rosenblatt.base.arrays import Array
 from rosenblatt.base.text import count, listing, number, quoted
 from rosenblatt.features.columns import Category, Column, Date, FreeText, Indexed, Number
 from rosenblatt.features.learn import MAX_CATEGORIES
+from rosenblatt.features.row import usual_values
 from rosenblatt.read.table import Batch
 
-FAR = 2  # standard deviations beyond the training range
 FEW_ROWS = 10  # in so few, the gaps that training had too may well fill a column
 MAX_VALUES_KEPT, MAX_LINES_NAMED = 1000, 4
 
@@ -69,10 +69,7 @@ class ColumnChanges:
         )
         self.low, self.high = min(self.low, low), max(self.high, high)
         if isinstance(column, Number) and column.range:
-            least, most = column.range
-            lowest, highest = least - FAR * column.scale, most + FAR * column.scale
-            if least > column.scale:  # a smaller unit cannot pass zero, however wrong it is
-                lowest = max(lowest, least / 10)
+            lowest, highest = usual_values(*column.range, column.scale)
             if low < lowest or high > highest:
                 rows = np.flatnonzero((values < lowest) | (values > highest))
                 self.far.add(batch, rows, batch.cells[source][rows])

@@ -12,6 +12,7 @@ from rosenblatt.base.report import note
 from rosenblatt.base.result import FitResult
 from rosenblatt.dataset.blocks import Block, Blocks
 from rosenblatt.engine.calibration import Calibration, calibrate
+from rosenblatt.engine.defaults import Paused
 from rosenblatt.engine.resume import share_of
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.model.classifier import Classifier
@@ -21,10 +22,10 @@ from rosenblatt.model.training.choose import CANDIDATES, FINAL_ROWS, FINAL_VALUE
 from rosenblatt.model.training.importance import blended, column_importance
 from rosenblatt.model.training.options import AUTO, TrainOptions
 from rosenblatt.model.training.start import Start
-from rosenblatt.model.training.validation import Fold, at_most, cross_validate, pooled
+from rosenblatt.model.training.validation import FOLDS, Fold, at_most, cross_validate, pooled
 
 MILD_POWER, MAX_MILD_WEIGHT = 0.4, 10
-MIN_ROWS_FOR_FULL_WEIGHT, MIN_ROWS_TO_MOVE_BIASES = 10, 50
+MIN_ROWS_FOR_FULL_WEIGHT, MIN_ROWS_TO_ADJUST = 10, 50
 ENOUGH_NEW_ROWS = 50  # to say which columns matter, or to give a first calibration
 # The folds of a large table are of a sample: this many rows for each feature, or a quarter if that is more.
 ROWS_A_FEATURE, MIN_SAMPLE_ROWS, MIN_NONLINEAR_ROWS = 200, 25_000, 5000
@@ -56,12 +57,8 @@ class Learner:
     start: Start | None = None
 
     def learn(self, rows: Blocks, encoder: Encoder) -> Learnt:
-        options, seed, name, settings = (
-            self.options,
-            self.options.seed,
-            self.options.model,
-            self.options.settings,
-        )
+        options, seed = self.options, self.options.seed
+        name, settings = options.model, options.settings
         sample, comparison = rows.sample(seed), []
         if name == AUTO:
             comparison = compare(self._trial, sample, self.weights, seed)
@@ -88,6 +85,13 @@ class Learner:
             # One row leaves none to train a fold on, but the old model has not learnt it either.
             old = Classifier(start.paused.average, len(self.weights))
             folds = folds or [Fold(old, *sample, old.scores(sample[0]))]
+        elif (
+            len(folds) == FOLDS
+            and fitted.paused
+            and len(rows) >= MIN_ROWS_TO_ADJUST
+            and not _all_right(fitted.classifier, sample)
+        ):
+            fitted = _averaged_with(fitted, fitted.paused, folds)
         calibration, importance = self._calibration(folds, len(rows)), start.ranking if start else None
         if calibration and not (start and len(rows) < ENOUGH_NEW_ROWS):
             found = column_importance(folds, calibration, encoder, sample[0], seed)
@@ -141,16 +145,33 @@ class Learner:
             learnt=_with_offsets(as_trained.learnt, offsets),
             calibration=Calibration(calibration.slope, (wanted / wanted.min()).tolist()),
         )
-
-        def all_right(classifier: Classifier, rows: slice = slice(None)) -> bool:
-            return np.array_equal(classifier.class_numbers(sample[0][rows]), sample[1][rows])
-
         earlier, imperfect = (self.start.paused.rows, self.start.was_moved) if self.start else (0, False)
-        perfect = not imperfect and all_right(as_trained, slice(300)) and all_right(as_trained)
-        if earlier + len(sample[1]) < MIN_ROWS_TO_MOVE_BIASES or (perfect and not all_right(moved)):
+        perfect = not imperfect and _all_right(as_trained, sample)
+        if earlier + len(sample[1]) < MIN_ROWS_TO_ADJUST or (perfect and not _all_right(moved, sample)):
             return fitted._replace(classifier=as_trained)
-        result: FitResult[Any] = replace(fitted.result, model=moved.learnt)
-        return Fitted(moved, result, fitted.replay and replace(fitted.replay, result=result), fitted.paused)
+        return _with_classifier(fitted, moved)
+
+
+def _all_right(classifier: Classifier, block: Block) -> bool:
+    X, labels = block
+    first = slice(300)  # a mistake usually shows early
+    return all(
+        np.array_equal(classifier.class_numbers(X[rows]), labels[rows]) for rows in (first, slice(None))
+    )
+
+
+def _with_classifier(fitted: Fitted, classifier: Classifier) -> Fitted:
+    """So that the result, and any picture of it, show the model that is saved."""
+    result: FitResult[Any] = replace(fitted.result, model=classifier.learnt)
+    return Fitted(classifier, result, fitted.replay and replace(fitted.replay, result=result), fitted.paused)
+
+
+def _averaged_with(fitted: Fitted, paused: Paused, folds: list[Fold]) -> Fitted:
+    """On a small, noisy table, the mean of a line and its folds' lines is steadier than the line alone."""
+    lines: list[Any] = [fitted.classifier.learnt, *(fold.classifier.learnt for fold in folds)]
+    mean = Linear(np.mean([one.weights for one in lines], 0), np.mean([one.biases for one in lines], 0))
+    fitted = fitted._replace(paused=replace(paused, average=mean))
+    return _with_classifier(fitted, replace(fitted.classifier, learnt=mean))
 
 
 def _with_offsets(learnt: Any, offsets: Array) -> Any:
