@@ -116,7 +116,10 @@ def on_files(folder: Path) -> Iterator[tuple[Any, ...]]:
 
     sms = pd.read_csv(folder / "SMSSpamCollection", sep="\t", names=["label", "text"], quoting=csv.QUOTE_NONE)
     yield "SMS spam", *both(sms[sms.index % 4 != 3], sms[sms.index % 4 == 3], "label", ["text"])
-    news = (pd.read_json(folder / f"20news/{part}.jsonl.xz", lines=True) for part in ("train", "test"))
+    news = (
+        pd.read_json(folder / f"20news/{part}.jsonl.xz", lines=True)[["text", "label"]]
+        for part in ("train", "test")
+    )
     yield "20 newsgroups", *both(*news, "label", ["text"])
     adult = {"names": [*"abcdefghijklmn", "income"], "skipinitialspace": True}
     train, test = (
