@@ -230,3 +230,13 @@ def test_the_joint_rule_shows_its_own_arithmetic(show):
     assert "The row is added to b and taken from a." in working
     assert "1×3 [the row's weight]×(0 − 1)×(0, 1) = (0, −3)" in working
     assert "jointly" in page.inner_text("#facts")
+
+
+@pytest.mark.parametrize(
+    ("given", "reader", "address", "opens"),
+    [(None, "ja-JP", "", "再生"), (None, "de-DE", "", "Play"), ("ja", "en-GB", "", "再生"),
+     ("en", "ja-JP", "", "Play"), ("en", "en-GB", "#lang=ja", "再生")],
+)  # fmt: skip
+def test_a_page_opens_in_the_language_asked_for(show, tmp_path, given, reader, address, opens):
+    Neuron().fit(G, AND).history.save(path := tmp_path / "a.html", lang=given)
+    assert show(path, address, locale=reader).inner_text("#play") == opens

@@ -29,7 +29,7 @@ class Drawable(ABC):
     diagnosis: Diagnosis | None
     diagnose: Diagnose | None
 
-    def save(self, path: PathLike, frames: int = MAX_FRAMES, lang: Language = "en") -> None:
+    def save(self, path: PathLike, frames: int = MAX_FRAMES, lang: Language | None = None) -> None:
         """Write the run to a file.
 
         Parameters
@@ -38,29 +38,30 @@ class Drawable(ABC):
             A page (.html), an animation (.gif), the result (.png, .svg, .pdf) or every step (.csv).
         frames : int
             The most frames in an animation.
-        lang : "en" or "ja"
-            The language of a picture. A page has both, and opens in its reader's.
+        lang : "en", "ja" or None
+            The language of a picture, or the one in which a page opens. By default, a picture is in
+            English and a page opens in its reader's language.
         """
-        check_language(lang)
+        check_language("en" if lang is None else lang)
         kind = Path(path).suffix.lower()
         with replacing(path) as scratch:
             if kind == ".gif":
                 from rosenblatt.show.draw.gif import write_gif  # loads Matplotlib
 
-                write_gif(self.scene(frames), scratch, lang)
+                write_gif(self.scene(frames), scratch, lang or "en")
             elif kind in (".png", ".svg", ".pdf"):
                 from rosenblatt.show.draw.plot import write_plot
 
-                write_plot(self.scene(1), scratch, lang)
+                write_plot(self.scene(1), scratch, lang or "en")
             elif kind in (".html", ".htm"):
-                scratch.write_text(self.html(), encoding="utf-8")
+                scratch.write_text(self.html(lang), encoding="utf-8")
             elif kind == ".csv":
                 with scratch.open("w", encoding="utf-8", newline="") as file:
                     csv.writer(file).writerows(self._table())
             else:
                 raise InputError(f"{path}: the name must end in .html, .gif, .png, .svg, .pdf or .csv.")
 
-    def html(self) -> str:
+    def html(self, lang: Language | None = None) -> str:
         """The page on which the run can be stepped through, as one self-contained document."""
         X, labels, rows = self._training_rows()
         diagnosis = self.diagnosis
@@ -75,7 +76,7 @@ class Drawable(ABC):
             verdict = diagnosis and {"separable": diagnosis.separable, "witness": witness}
             return scene, facts | {"verdict": verdict, "standardised": self.names.standardised}
 
-        return page_html(make)
+        return page_html(make, lang)
 
     def _repr_html_(self) -> str:
         return in_notebook(self.html())

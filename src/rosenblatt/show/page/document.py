@@ -24,7 +24,7 @@ MAX_DATA_BYTES = 850_000
 RESOLUTION = 2000  # places are sent as whole numbers from 0 to this, across the box
 
 
-def page_html(make: Callable[[float], tuple[Scene, Facts]]) -> str:
+def page_html(make: Callable[[float], tuple[Scene, Facts]], lang: Language | None = None) -> str:
     """The page. `make(detail)` gives a scene and its run's facts; detail falls until the page is small."""
     for detail in (1, 1 / 2, 1 / 4, 1 / 8, 1 / 32):
         scene, facts = make(detail)
@@ -33,7 +33,7 @@ def page_html(make: Callable[[float], tuple[Scene, Facts]]) -> str:
             break
     title = printable(scene.names.title) or say(Phrase("untitled"), "en")
     scripts = [*SHARED_SCRIPTS, *(ASSETS / name for name in REPLAY_SCRIPTS)]
-    return document(ASSETS / "page.html", [STYLE], scripts, title, data)
+    return document(ASSETS / "page.html", [STYLE], scripts, title, data, lang)
 
 
 def document(
@@ -86,7 +86,7 @@ def _scene_data(scene: Scene) -> Facts:
             {"view": frame.view, "previous": frame.previous, "point": frame.point, **frame.details}
             for frame in scene.frames
         ],
-        "curve": [[int(epoch) + 1, int(scene.curve[epoch])] for epoch in curve],
+        "curve": [[int(epoch) + 1, short(scene.curve[epoch])] for epoch in curve],
     }
 
 

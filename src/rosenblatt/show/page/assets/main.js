@@ -54,7 +54,7 @@ function writeAddress() {
 
 function readAddress() {
   const address = new URLSearchParams(location.hash.slice(1));
-  const language = address.get("lang") ?? navigator.language;
+  const language = address.get("lang") || document.documentElement.lang || navigator.language;
   const wanted = address.get("step") === "end" ? Infinity : Number(address.get("step")) || 0;
   const place = run.frames.findIndex((_, i) => i === lastFrame || stepOf(i) >= wanted);
   speak(language.startsWith("ja") ? "ja" : "en");
