@@ -13,7 +13,8 @@ from rosenblatt.base.arrays import Array
 from rosenblatt.base.checks import NONE, WHOLE, Allowed, is_list
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import Linear, winners
-from rosenblatt.base.result import FitResult, Moment, StopReason
+from rosenblatt.base.report import option
+from rosenblatt.base.result import STOPPED, FitResult, Moment, StopReason
 from rosenblatt.base.text import count, hidden_names
 from rosenblatt.engine.textbook import MIN_EPOCHS
 from rosenblatt.logic.function import Function, truth_table
@@ -43,7 +44,7 @@ class Circuit:
         How many inputs a named gate has.
     **learning
         `Neuron`'s parameters, for every neuron. A list of starting weights is for the neurons that read
-        the inputs; an output neuron behind them starts from zeros.
+        the inputs; an output neuron behind them starts from zeros. The rule is "step", "sign" or "mistake".
 
     Examples
     --------
@@ -56,6 +57,11 @@ class Circuit:
     def __init__(self, function: Function, inputs: int | None = None, **learning: Any) -> None:
         BOOLEAN_FUNCTION.check(function=function)
         (WHOLE | NONE).check(inputs=inputs)
+        if Neuron(**learning).rule in ("adaline", "sigmoid"):
+            raise InputError(
+                f"{option('rule', learning['rule'])} seeks a low loss, but each neuron of a circuit must get "
+                "every row right. Use step, sign or mistake."
+            )
         self.table = table = truth_table(function, inputs)
         if len(table.names) > MAX_INPUTS:
             raise InputError(f"A circuit has at most {MAX_INPUTS} inputs, not {len(table.names)}.")
@@ -81,7 +87,7 @@ class Circuit:
 
     @property
     def fires_at_zero(self) -> bool:
-        return self.output_neuron.fires_at_zero
+        return self.output_neuron.fires_at_tie
 
     @property
     def learned(self) -> bool:
@@ -125,7 +131,7 @@ class Circuit:
 
     def predict(self, X: ArrayLike) -> Array:
         """The output for each row."""
-        return winners(self.scores(X), self.output_neuron.fires_at_zero)
+        return winners(self.scores(X), self.fires_at_zero)
 
     def __call__(self, *inputs: float) -> int:
         """The output for one row, so that circuits compose with each other and with neurons."""
@@ -154,7 +160,7 @@ class Circuit:
             so_far[place] = self.neurons[place]
 
     def _neuron_with(self, model: Linear) -> Neuron:
-        fires = self.output_neuron.fires_at_zero
+        fires = self.fires_at_zero
         return Neuron.with_weights(model.weights[0].tolist(), bias=model.biases[0], fires_at_zero=fires)
 
     def _with_neurons(self, neurons: Sequence[Neuron]) -> Self:
@@ -163,7 +169,8 @@ class Circuit:
         return circuit
 
     def __repr__(self) -> str:
-        return f"<Circuit of {count(len(self.neurons), 'neuron')} for {self.table.title}>"
+        failure = "" if self.learned else f"; not learnt: {STOPPED[self.stop_reason]}"
+        return f"<Circuit of {count(len(self.neurons), 'neuron')} for {self.table.title}{failure}>"
 
 
 def _layer(neurons: Sequence[Neuron]) -> Linear:

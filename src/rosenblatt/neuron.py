@@ -12,10 +12,10 @@ from rosenblatt.base.decimals import exact_scores, widen
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.labels import number_labels
 from rosenblatt.base.linear import winners
-from rosenblatt.base.result import StopReason
-from rosenblatt.base.text import input_names, number, printable, quoted, weighted_sum
+from rosenblatt.base.result import STOPPED, StopReason
+from rosenblatt.base.text import ALL_DIGITS, input_names, number, printable, quoted, weighted_sum
 from rosenblatt.engine.order import Order
-from rosenblatt.engine.textbook import Textbook
+from rosenblatt.engine.textbook import RuleName, Textbook
 from rosenblatt.proof.diagnose import diagnose
 from rosenblatt.show.history import History
 
@@ -39,6 +39,9 @@ class Neuron:
         The most rows to show. None allows a few seconds of work.
     seed : int
         Settles the random start and order.
+    rule : "step", "sign", "mistake", "adaline" or "sigmoid"
+        "sign" has t and y of −1 and +1. "mistake" adds ηtx when t·score ≤ 0, and is silent at 0 whatever
+        `fires_at_zero` says. "adaline" takes the score as y, and "sigmoid" takes 1 / (1 + e^−score).
 
     Examples
     --------
@@ -52,6 +55,8 @@ class Neuron:
     bias: float
     updates: int
     stop_reason: StopReason
+    learned: bool  # whether every training row comes out right
+    losses: list[float]  # after each epoch, under "adaline" and "sigmoid"
     history: History
     exact: bool  # whether every number was exactly the one on paper
 
@@ -63,16 +68,25 @@ class Neuron:
         order: Order = "cycle",
         max_steps: int | None = None,
         seed: int = 0,
+        rule: RuleName = "step",
     ) -> None:
         self.rate, self.fires_at_zero, self.init = rate, fires_at_zero, init
-        self.order, self.max_steps, self.seed = order, max_steps, seed
+        self.order, self.max_steps, self.seed, self.rule = order, max_steps, seed, rule
         self.classes: Array = np.array([0, 1])
         self.names: list[str] = []
         self.exact = True
+        self._digits = ALL_DIGITS
         self._textbook()  # refuses bad parameters at once
 
     def _textbook(self) -> Textbook:
-        return Textbook(self.rate, self.fires_at_zero, self.init, self.order, self.max_steps, self.seed)
+        return Textbook(
+            self.rate, self.fires_at_zero, self.init, self.order, self.max_steps, self.seed, self.rule
+        )
+
+    @property
+    def fires_at_tie(self) -> bool:
+        """What a prediction makes of a score of 0: `fires_at_zero`, unless the rule settles it."""
+        return bool(self.fires_at_zero) and self.rule != "mistake"
 
     @classmethod
     def with_weights(
@@ -112,7 +126,18 @@ class Neuron:
         self.names = self.history.names.features
         self.weights, self.bias = replay.final.weights[0] + 0.0, float(replay.final.biases[0]) + 0.0
         self.updates, self.stop_reason = int(replay.result.updates), replay.result.reason
+        self.losses = [float(loss) for loss in replay.result.losses]
+        outputs = self._outputs(rows, ALL_DIGITS)
+        self.learned = np.array_equal(outputs, labels)
+        # Long weights are printed short, but never so short that a training row would change sides.
+        enough = (n for n in range(6, ALL_DIGITS) if np.array_equal(self._outputs(rows, n), outputs))
+        self._digits = ALL_DIGITS if self.exact else next(enough, ALL_DIGITS)
         return self
+
+    def _outputs(self, rows: Array, digits: int) -> Array:
+        """What the equation gives for each row when it is printed to this many digits."""
+        printed = np.array([float(number(w, digits).replace("−", "-")) for w in (*self.weights, self.bias)])
+        return winners(exact_scores(rows, printed[None, :-1], printed[-1:]), self.fires_at_tie)
 
     @property
     def threshold(self) -> float:
@@ -130,11 +155,11 @@ class Neuron:
             rows = rows[:, [columns.index(name) for name in self.names]] if columns != self.names else rows
         elif columns and self.names != input_names(len(self.names)):
             raise InputError(f"The neuron's inputs are {quoted(self.names)}, not {quoted(columns)}.")
-        return (exact_scores(rows, weights, biases) if self.exact else rows @ weights.T + biases)[:, 0]
+        return exact_scores(rows, weights, biases)[:, 0]
 
     def predict(self, X: Any) -> Array:
         """The output for each row."""
-        numbers = winners(self.decision_function(X)[:, None], self.fires_at_zero)
+        numbers = winners(self.decision_function(X)[:, None], self.fires_at_tie)
         return self.classes.take(numbers)
 
     def __call__(self, *inputs: float) -> Any:
@@ -163,24 +188,25 @@ class Neuron:
         )
 
     @property
-    def _digits(self) -> int:
-        return 16 if self.exact else 6
-
-    @property
     def _comparison(self) -> str:
-        return "≥" if self.fires_at_zero else ">"
+        return "≥" if self.fires_at_tie else ">"
 
     def _repr_html_(self) -> str:
         if not hasattr(self, "weights"):
             return escape(repr(self))
-        return f"<p><var>y</var> = 1 when <strong>{escape(self.equation)}</strong>, and otherwise 0</p>"
+        equation, rule = f"<strong>{escape(self.equation)}</strong>", self._textbook().loop_rule
+        text = f"<var>y</var> = 1 when {equation}, and otherwise {number(rule.targets[0])}"
+        text = f"It fires when {equation}" if rule.descends else text
+        if getattr(self, "learned", True):
+            return f"<p>{text}</p>"
+        failure = f"<strong>✗ Not learnt:</strong> {STOPPED[self.stop_reason]}, and some rows are wrong."
+        return f"<p>{failure}<br>{text}</p>"
 
     def __repr__(self) -> str:
-        return (
-            f"<Neuron that fires when {self.equation}>"
-            if hasattr(self, "weights")
-            else "<Neuron, not trained>"
-        )
+        if not hasattr(self, "weights"):
+            return "<Neuron, not trained>"
+        failure = "" if getattr(self, "learned", True) else f"; not learnt: {STOPPED[self.stop_reason]}"
+        return f"<Neuron that fires when {self.equation}{failure}>"
 
 
 def _matrix(X: Any) -> Array:

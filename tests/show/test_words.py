@@ -10,6 +10,7 @@ from drawings import frames_of
 import rosenblatt
 from rosenblatt import Circuit, InputError, KernelPerceptron, Neuron, SigmoidNetwork
 from rosenblatt.base.result import StopReason
+from rosenblatt.engine.textbook import RuleName
 from rosenblatt.show.words import Language, Phrase, catalogue, say
 
 SHOW = Path(rosenblatt.__file__).parent / "show"
@@ -17,6 +18,8 @@ G, XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
 # Keys that are not written out where they are looked up.
 COMPUTED = {
     *(prefix + reason for prefix in ("", "stopped_") for reason in get_args(StopReason)),
+    *(prefix + rule for prefix in ("name_", "output_", "formula_") for rule in get_args(RuleName)),
+    *("loss_adaline", "loss_sigmoid"),
     *("final_last", "final_average", "final_pocket", "average", "pocket", "fires", "silent", "mistake"),
     *("inputs", "hidden space", "closeUp", "score", "input spread", "score difference 1"),
     *("ruleName", "tieName", "stopName", "verdictName", "thinName", "wrongAfter"),

@@ -8,6 +8,7 @@ from rosenblatt.base.arrays import Array
 
 LARGEST_EXACT = 2.0**53  # every whole number up to here is a float
 MAX_PLACES = 15
+SURE_DIGITS = 12  # of a float's 16, rounding in a long sum spoils no more than the last few
 
 
 def as_typed(value: float | int | np.number) -> Fraction:
@@ -21,6 +22,13 @@ def widen(values: Array) -> Array:
         raise TypeError("complex numbers have no order")
     short = values.dtype.kind == "f" and values.dtype.itemsize < 8
     return np.ascontiguousarray(values.astype(str) if short else values, dtype=np.float64)
+
+
+def without_noise(values: Array, sizes: Array | float) -> Array:
+    """Results of float arithmetic on numbers of these sizes, as on paper: 0.1 + 0.2 − 0.3 becomes 0."""
+    places = SURE_DIGITS - np.floor(np.log10(np.clip(sizes, 1e-300, 1e300)))
+    pairs = zip(values.ravel().tolist(), np.broadcast_to(places, values.shape).ravel().tolist(), strict=True)
+    return np.array([round(value, int(last)) + 0.0 for value, last in pairs]).reshape(values.shape)
 
 
 def decimal_places(values: Array) -> int | None:

@@ -7,7 +7,15 @@ from typing import Generic, Literal, TypeVar
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.linear import Scorer
 
-StopReason = Literal["separated", "cycle", "no_progress", "max_iter"]
+StopReason = Literal["separated", "cycle", "no_progress", "max_iter", "converged", "diverged"]
+STOPPED = {
+    "separated": "every row is right",
+    "cycle": "the weights go round in a cycle",
+    "no_progress": "the mistakes stopped falling",
+    "max_iter": "the limit was reached",
+    "converged": "the loss stopped falling",
+    "diverged": "the rate is too large, so the loss grew",
+}
 # Which weights to return. "auto" is the last weights if they separate the data, and otherwise the average.
 Keep = Literal["last", "average", "auto", "pocket"]
 Learnt = TypeVar("Learnt", bound=Scorer, covariant=True)
@@ -38,6 +46,7 @@ class FitResult(Generic[Learnt]):
     cycle: tuple[int, int] | None = None  # two epochs that ended on the same weights; 0 is the start
     restarts: int = 0
     moments: Sequence[Moment[Learnt]] = ()  # of a recorded nonlinear model
+    losses: Sequence[float] | Array = ()  # after each epoch, under a rule that descends a loss
 
     @property
     def epochs(self) -> int:

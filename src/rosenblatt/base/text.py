@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
+ALL_DIGITS = 17  # enough for any float
+
 
 def printable(text: object, longest: int | None = None) -> str:
     """One line, with control characters spelt out, and cut if it is too long."""
@@ -23,6 +25,8 @@ def spreadsheet_safe(cell: str) -> str:
 def number(value: float, digits: int = 4) -> str:
     """A number to this many significant digits. The whole part of an ordinary number is never cut."""
     value = float(value) + 0.0  # turns −0.0 into 0.0
+    if digits > 15:  # these would show the binary: 0.566 is 0.5659999999999999 to 16 digits
+        digits = next((fewer for fewer in range(15, digits) if float(f"{value:.{fewer}g}") == value), digits)
     text = f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e16 else f"{value:.{digits}g}"
     return text.replace("-", "−")
 

@@ -25,6 +25,7 @@ def gate(
     hidden: Annotated[
         int | None, Option(min=1, help="Train this many sigmoid neurons and an output, by backpropagation.")
     ] = None,
+    rule: options.Rule = None,
     rate: options.Rate = None,
     init: options.Init = None,
     order: options.Order = None,
@@ -35,6 +36,7 @@ def gate(
     gif: options.Gif = None,
     html: options.Html = None,
     plot: options.Plot = None,
+    lang: options.Lang = None,
     json: options.Json = False,
 ) -> None:
     """Teach a truth table to one neuron, a circuit of neurons or a sigmoid network."""
@@ -43,8 +45,8 @@ def gate(
 
     check_outputs([], gif=gif, html=html, plot=plot)
     pictures = [path for path in (gif, html, plot) if path]
-    report = GateReport(truth_table(function, inputs), pictures, steps, json)
-    learning = options.textbook_options(rate, init, order, max_steps, fires_at_zero)
+    report = GateReport(truth_table(function, inputs), pictures, steps, json, lang)
+    learning = options.textbook_options(rate, init, order, max_steps, fires_at_zero, rule)
     if hidden is None:
         (report.circuit if circuit else report.neuron)(learning | {"seed": seed})
         return

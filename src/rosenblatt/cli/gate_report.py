@@ -21,11 +21,18 @@ from rosenblatt.proof.problem import Problem
 from rosenblatt.show.drawable import Drawable
 from rosenblatt.show.names import Names
 from rosenblatt.show.nonlinear import NonlinearHistory
+from rosenblatt.show.words import Language
 
 MAX_ROWS_PRINTED, MAX_NEURONS_WORKED = 64, 12
 MAX_NETWORK_INPUTS, MAX_HIDDEN = 10, 256
 SECONDS_FOR_INTEGERS = 1.0
 DIGITS = 6
+NEEDS_LONGER = "A line exists, so the perceptron needs longer: give it more steps."
+LINE_EXISTS = {
+    "converged": "A line exists, but this rule seeks a low loss, which can leave rows wrong. "
+    "Try a smaller --rate, or --rule step.",
+    "diverged": "A line exists: try a smaller --rate.",
+}
 
 
 @dataclass(frozen=True)
@@ -36,14 +43,15 @@ class GateReport:
     pictures: list[Path]
     steps: bool
     json: bool
+    lang: Language | None = None
 
     def neuron(self, learning: dict[str, Any]) -> None:
         table = self.table
         neuron = Neuron(**learning).fit(table.rows, table.outputs, table.names)
         history, outputs = neuron.history, neuron.predict(table.rows)
         history.names = replace(history.names, title=table.title)
-        learned = bool((outputs == table.outputs).all())
-        note_if_rounded(neuron.exact)
+        learned = neuron.learned
+        note_if_rounded(neuron.exact, history.replay.result)
         lines = [
             f"{'Learnt' if learned else 'Not learnt'}. The neuron fires when {neuron.equation}",
             f"With a threshold: {neuron.threshold_equation}",
@@ -51,6 +59,7 @@ class GateReport:
         ]
         record = {"weights": neuron.weights.tolist(), "bias": neuron.bias, "updates": neuron.updates}
         record["stop_reason"] = neuron.stop_reason
+        record |= {"losses": neuron.losses} if neuron.losses else {}
         try:
             found = integer_weights(table.outputs, SECONDS_FOR_INTEGERS)
             record["integer_weights"] = found and {"weights": list(found[0]), "threshold": found[1]}
@@ -60,7 +69,8 @@ class GateReport:
         except TimeoutError:  # the key stays absent, because null says that there are none
             note("The smallest integer weights were not found in time. integer_weights tries longer.")
         self._draw(history)
-        self._print("neuron", outputs, lines, record, "" if learned else self._why_not(), [("", neuron)])
+        advice = "" if learned else self._why_not(neuron)
+        self._print("neuron", outputs, lines, record, advice, [("", neuron)])
 
     def circuit(self, learning: dict[str, Any]) -> None:
         circuit = Circuit(self.table, **learning)
@@ -69,7 +79,7 @@ class GateReport:
             raise InputError(
                 f"--steps lists at most {MAX_NEURONS_WORKED} neurons, and this has {len(neurons)}."
             )
-        note_if_rounded(all(neuron.exact for neuron in neurons))
+        note_if_rounded(all(neuron.exact for neuron in neurons), neurons[-1].history.replay.result)
         names = [f"{neurons[-1].names[k]} ({meaning})" for k, meaning in enumerate(circuit.meanings)]
         named = list(zip([*names, "The output"], neurons, strict=True))
         size = f"The circuit has {count(len(names), 'hidden neuron')}." if names else "One neuron is enough."
@@ -116,7 +126,7 @@ class GateReport:
     def _draw(self, history: Drawable) -> None:
         for path in self.pictures:
             with separately():
-                history.save(path)
+                history.save(path, lang=self.lang)
 
     def _print(
         self,
@@ -159,12 +169,12 @@ class GateReport:
             return f"Learnt: all {right:,} rows are right."
         return f"Not learnt: {right:,} of {count(len(outputs), 'row')} {'is' if right == 1 else 'are'} right."
 
-    def _why_not(self) -> str:
+    def _why_not(self, neuron: Neuron) -> str:
         rows = self.table.rows
         if (found := diagnose(Problem.of(rows, self.table.outputs), self.table.outputs)) is None:
             return ""
         if found.separable:
-            return "A line exists, so the perceptron needs longer: give it more steps."
+            return LINE_EXISTS.get(neuron.stop_reason, NEEDS_LONGER)
         silent, firing = (average_of([vector(rows[i]) for i in found.witness[t]]) for t in (0, 1))
         same = f"{firing}, which must fire, equals {silent}, which must not"
         return f"No line can do it: {same}, and {BOTH_SIDES}. Try --circuit or --hidden."

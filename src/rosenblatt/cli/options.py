@@ -5,7 +5,7 @@ import inspect
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -65,6 +65,7 @@ READING = {
     "sheet": Annotated[str | None, Option(help="The workbook's sheet. [default: the first]")],
 }
 
+Rule = Annotated[str | None, Option(help="step, sign, mistake, adaline or sigmoid. [default: step]")]
 Rate = Annotated[float | None, Option(help="The learning rate. [default: 1]")]
 Init = Annotated[str | None, Option(help="zeros, random, or w1,...,wn,b. [default: zeros]")]
 Order = Annotated[str | None, Option(help="cycle, shuffle, or sample (with replacement). [default: cycle]")]
@@ -78,6 +79,10 @@ Steps = Annotated[bool, Option("--steps", help="Print every step as it is worked
 Gif = Annotated[Path | None, Option(help="Write an animation of the learning.")]
 Html = Annotated[Path | None, Option(help="Write a page on which to step through the learning.")]
 Plot = Annotated[Path | None, Option(help="Write a picture of the result (.png, .svg or .pdf).")]
+Lang = Annotated[
+    Literal["en", "ja"] | None,
+    Option(help="The language of pictures and pages. [default: en; a page follows its reader's browser]"),
+]
 
 
 def with_reading(command: Callable[..., None]) -> Callable[..., None]:
@@ -90,12 +95,13 @@ def with_reading(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def textbook_options(
-    rate: float | None, init: str | None, order: str | None, max_steps: int | None, fires_at_zero: bool | None
-) -> dict[str, Any]:
+    rate: float | None, init: str | None, order: str | None, max_steps: int | None,
+    fires_at_zero: bool | None, rule: str | None = None,
+) -> dict[str, Any]:  # fmt: skip
     """The textbook rule's options that were given, as `Neuron` takes them."""
     start = init if init is None or init in ("zeros", "random") else _starting_weights(init)
     learning = {"rate": rate, "init": start, "order": order, "max_steps": max_steps}
-    given = learning | {"fires_at_zero": fires_at_zero}
+    given = learning | {"fires_at_zero": fires_at_zero, "rule": rule}
     return {name: value for name, value in given.items() if value is not None}
 
 

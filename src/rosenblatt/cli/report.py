@@ -21,7 +21,7 @@ WIDE_INTERVAL = 0.06
 def print_training(model: TrainedModel, steps: bool, json: bool, warnings: list[str]) -> None:
     kind, test, replay = KINDS[model.kind], model.test_scores, getattr(model.history, "replay", None)
     if kind.textbook:
-        note_if_rounded(model.classifier.exact)
+        note_if_rounded(model.classifier.exact, model.result)
     if json:
         listed = {"steps": step_records(replay)} if steps and replay else {}
         tested = {

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from rosenblatt.base.linear import Scorer
 from rosenblatt.base.report import note
-from rosenblatt.base.result import FitResult
-from rosenblatt.base.text import count, number, vector
+from rosenblatt.base.result import STOPPED, FitResult
+from rosenblatt.base.text import ALL_DIGITS, count, number, vector
 from rosenblatt.cli.console import print_table
 
 if TYPE_CHECKING:  # it loads the engine, which `inspect` does without
@@ -14,11 +14,11 @@ if TYPE_CHECKING:  # it loads the engine, which `inspect` does without
 MAX_STEPS = 10_000
 STEP_COLUMNS = {key: key for key in ("step", "epoch", "neuron", "x", "t", "score", "y")}
 STEP_COLUMNS |= {"weight_change": "Δw", "bias_change": "Δb", "weights": "w", "bias": "b"}
-STOPPED = {
-    "separated": "every row is right",
-    "cycle": "the weights go round in a cycle",
-    "no_progress": "the mistakes stopped falling",
-    "max_iter": "the limit was reached",
+FORMULAS = {
+    "sign": "t and y are −1 or +1. Δw = η(t − y)x and Δb = η(t − y)",
+    "mistake": "t is −1 or +1. When t·score ≤ 0, Δw = ηtx and Δb = ηt",
+    "adaline": "t is −1 or +1, and y is the score. Δw = η(t − y)x and Δb = η(t − y)",
+    "sigmoid": "t is 0 or 1, and y = 1 / (1 + e^−score). Δw = η(t − y)x and Δb = η(t − y)",
 }
 
 
@@ -30,7 +30,7 @@ def step_records(replay: "Replay") -> list[dict[str, Any]]:
     return [
         {
             "step": step.number, "epoch": step.epoch, "neuron": k + 1, "x": step.x.tolist(),
-            "t": int(step.t[k]), "score": float(step.scores[k]), "y": int(step.y[k]),
+            "t": int(step.t[k]), "score": float(step.scores[k]), "y": step.y[k].item(),
             "weight_change": step.change.weights[k].tolist(), "bias_change": float(step.change.biases[k]),
             "weights": step.after.weights[k].tolist(), "bias": float(step.after.biases[k]),
         }
@@ -41,7 +41,9 @@ def step_records(replay: "Replay") -> list[dict[str, Any]]:
 
 def print_steps(replay: "Replay", exact: bool) -> None:
     """Print the starting weights, then a line for each step and neuron."""
-    digits, first = 16 if exact else 6, replay.first
+    digits, first = ALL_DIGITS if exact else 6, replay.first
+    if formula := FORMULAS.get(replay.rule.name):
+        print(f"{formula}, with η = {number(replay.rule.rate, digits)}.")
     columns = {key: title for key, title in STEP_COLUMNS.items() if key != "neuron" or len(first.biases) > 1}
     starts = [
         {"step": "start", "neuron": k + 1, "weights": weights.tolist(), "bias": float(bias)}
@@ -58,8 +60,9 @@ def print_steps(replay: "Replay", exact: bool) -> None:
     print()
 
 
-def note_if_rounded(exact: bool) -> None:
-    if not exact:
+def note_if_rounded(exact: bool, result: FitResult[Scorer]) -> None:
+    """A rule with a loss is never exact, and no tie changes its course."""
+    if not exact and not len(result.losses):
         note("The numbers are too long to work exactly, so floats were used: a tie may differ from paper.")
 
 
@@ -74,4 +77,5 @@ def why_stopped(result: FitResult[Scorer]) -> str:
         first, again = result.cycle
         earlier = f"after epoch {first:,}" if first else "at the start"
         return f"Stopped on a cycle after {effort}: the weights after epoch {again:,} are those {earlier}."
-    return f"Stopped after {effort}: {STOPPED[result.reason]}."
+    loss = f" The loss is {number(result.losses[-1])}." if len(result.losses) else ""
+    return f"Stopped after {effort}: {STOPPED[result.reason]}.{loss}"

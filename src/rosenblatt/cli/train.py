@@ -52,6 +52,7 @@ def train(
     html: options.Html = None,
     plot: options.Plot = None,
     json: options.Json = False,
+    rule: options.Rule = None,
     rate: options.Rate = None,
     init: options.Init = None,
     order: options.Order = None,
@@ -78,6 +79,6 @@ def train(
         model=model, epochs=epochs, seed=seed, stream=stream,
         out=out, gif=gif, html=html, plot=plot, steps=steps, diagnose=True,
         hidden=hidden, kernel=kernel, degree=degree, gamma=gamma, coef0=coef0, combine=combine,
-        **options.textbook_options(rate, init, order, max_steps, fires_at_zero), **reading,
+        **options.textbook_options(rate, init, order, max_steps, fires_at_zero, rule), **reading,
     )  # fmt: skip
     print_training(trained, steps, json, context.obj.warnings)

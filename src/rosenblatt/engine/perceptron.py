@@ -19,9 +19,12 @@ rows, averaging and penalties. The outer loop is in `epochs.py`.
 Many classes have a neuron each, and t is 1 only for the row's own class. Either each neuron answers alone,
 one class against the rest, or they answer jointly: y is 1 only for the winner, which `joint_output` picks.
 The same correction then adds the row to its own class, and takes it from the rival that won.
+
+The rules of other textbooks differ only in what they put for t − y, which is in `error_of`.
 """
 
 import math
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,14 +57,42 @@ def joint_output(scores: Array, own: int, margin: float) -> int:
     return own if scores[own] - scores[rival] > margin else rival
 
 
+class Variant(IntEnum):
+    """The rules of other textbooks. Wherever one is expected, None is the step rule."""
+
+    SIGN = 1
+    MISTAKE = 2
+    ADALINE = 3
+    SIGMOID = 4
+
+
+@inlined
+def sigmoid(score: Any) -> Any:
+    return 1 / (1 + np.exp(-score))
+
+
+@inlined
+def error_of(variant: Variant | None, score: float, t: int, y: int) -> float:
+    """The rule's own t − y, given the step rule's t and y, which are 0 or 1."""
+    if variant is None:
+        return t - y
+    if variant == Variant.SIGN:  # t and y are −1 or +1
+        return 2 * (t - y)
+    if variant == Variant.ADALINE:  # t is −1 or +1, and y is the score
+        return (2 * t - 1) - score
+    if variant == Variant.SIGMOID:
+        return float(t - sigmoid(score))
+    return t - y  # Δw = ηtx at a mistake, where this is the target, −1 or +1
+
+
 @inlined
 def correct(
-    X: Rows, i: int, weights: Array, biases: Array, k: Any, eta: float, t: int, y: int,
+    X: Rows, i: int, weights: Array, biases: Array, k: Any, eta: float, error: float,
     bias_input: float, l2_scale: float,
 ) -> None:  # fmt: skip
-    """Correct neuron k, which gave y for row i where the target was t. The last two are 1 in textbooks."""
-    add_row(X, i, weights, k, eta * (t - y) / l2_scale)  # Δw = η(t − y)x
-    biases[k] += eta * (t - y) * bias_input  # Δb = η(t − y)
+    """Correct neuron k, whose error on row i was t − y. The last two are 1 in textbooks."""
+    add_row(X, i, weights, k, eta * error / l2_scale)  # Δw = η(t − y)x
+    biases[k] += eta * error * bias_input  # Δb = η(t − y)
 
 
 class Rule(NamedTuple):
@@ -75,9 +106,32 @@ class Rule(NamedTuple):
     shrink: float = 1.0  # L2 multiplies the weights by this at every row
     l1_step: float = 0.0  # L1 pulls each weight this far towards 0 for every row
     joint: bool = False  # three or more neurons compete, and the margin is a lead over the best rival
+    variant: Variant | None = None
+    max_score: float = math.inf  # the loop stops at a score of this size
+
+    @property
+    def name(self) -> str:
+        return self.variant.name.lower() if self.variant else "step"
+
+    @property
+    def targets(self) -> tuple[int, int]:
+        """The t of the lesser label and of the greater."""
+        return (0, 1) if self.variant in (None, Variant.SIGMOID) else (-1, 1)
+
+    @property
+    def descends(self) -> bool:
+        """Whether y is a real number, so that every row corrects the weights a little, down a loss."""
+        return self.variant in (Variant.ADALINE, Variant.SIGMOID)
+
+    @np.errstate(over="ignore")
+    def own_outputs(self, scores: Array, t: Array) -> Array:
+        """y as the rule's textbook writes it."""
+        if self.descends:
+            return np.asarray(sigmoid(scores) if self.variant == Variant.SIGMOID else scores)
+        return np.take(self.targets, self.outputs(scores, t))
 
     def outputs(self, scores: Array, t: Array) -> Array:
-        """The y that the loop works out from a row's scores, for showing and checking."""
+        """The y of 0 or 1 that the loop works out from a row's scores, for showing and checking."""
         if self.joint:
             return np.asarray(np.arange(len(t)) == joint_output(scores, int(t.argmax()), self.margin))
         threshold = np.where(t, self.margin, -self.margin)
@@ -139,7 +193,7 @@ def learn(
     """Show the rows in `order` to the neurons in `range(*group)`, and correct each one that is wrong.
 
     The joint rule needs every neuron in the group.
-    Returns the number of steps taken, which falls short at a score that is not finite, and the new counters.
+    Returns the number of steps taken, which falls short at a score that is too large, and the new counters.
     They are a plain tuple, because Numba crashes if Ctrl-C comes while it returns a named one.
     """
     X, labels, class_weights, row_weights = examples
@@ -168,17 +222,18 @@ def learn(
             else:
                 scores[k] = scores[k] * scale_before + biases[k]
                 y = output(scores[k], rule.margin * (2 * t - 1), fires_at_tie)
-            if not math.isfinite(scores[k]):
+            if not abs(scores[k]) < rule.max_score:  # NaN too
                 return step, counters[:]
-            if y != t:
+            error = error_of(rule.variant, scores[k], t, y)
+            if error != 0:
                 if rule.joint:
                     eta = weighted_rate(rule.rate, class_weights, row_weights, i, own, 1)
                     wrong = scores[winner] >= scores[own]
                 else:
                     eta = weighted_rate(rule.rate, class_weights, row_weights, i, k, t)
                     wrong = output(scores[k], 0.0, fires_at_tie) != t
-                correct(X, i, weights, biases, k, eta, t, y, rule.bias_input, counters.l2_scale)
-                add_to_sums(X, i, weight_sums, bias_sums, k, eta * (t - y), rule, counters)
+                correct(X, i, weights, biases, k, eta, error, rule.bias_input, counters.l2_scale)
+                add_to_sums(X, i, weight_sums, bias_sums, k, eta * error, rule, counters)
                 if eta != 0:
                     trace.updates[step] = True
                 if wrong:  # not just inside the margin

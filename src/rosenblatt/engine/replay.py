@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from rosenblatt.base.arrays import Array, Matrix, dense, evenly
+from rosenblatt.base.decimals import without_noise
 from rosenblatt.base.linear import Linear, targets
 from rosenblatt.base.result import FitResult
 from rosenblatt.engine.perceptron import Rule, best_rival, weighted_rate
@@ -17,7 +19,10 @@ from rosenblatt.engine.units import Units
 
 @dataclass(frozen=True)
 class Step:
-    """One row shown to the neurons. `t`, `scores` and `y` have an entry for each neuron."""
+    """One row shown to the neurons. `t`, `scores` and `y` have an entry for each neuron.
+
+    `t` and `y` are the rule's own: −1 and +1 for "sign", and a real y for "adaline" and "sigmoid".
+    """
 
     number: int  # from 1
     epoch: int  # from 1
@@ -108,18 +113,36 @@ class Replay:
         trace, after = run.advance(1), run.state.last()
         x = dense((self.units.X if self.units else run.X)[row : row + 1])
         t = targets(run.labels[row : row + 1], len(before.biases))[0]
-        scores, y = trace.scores * run.state.unit, run.rule.outputs(trace.scores, t)
+        scores = trace.scores * run.state.unit / (self.x_factor * self.w_factor)
+        if run.rule.descends:
+            scores = without_noise(scores, self._sizes(before))
+        y = run.rule.own_outputs(scores if run.rule.descends else trace.scores, t)
         change = Linear(after.weights - before.weights, after.biases - before.biases)
         judged = [(int(t.argmax()), 1)] * len(t) if run.rule.joint else enumerate(map(int, t))
         worth = np.array([weighted_rate(1, run.class_weights, run.row_weights, row, *kt) for kt in judged])
         return Step(
             run.steps, (run.steps - 1) // run.epoch_length + 1, row, x[0] / self.x_factor,
-            t.astype(int), scores / (self.x_factor * self.w_factor), y.astype(int),
-            self._unscaled(before), self._unscaled(change), self._unscaled(after), bool(trace.updates[0]),
-            worth, best_rival(trace.scores, int(t.argmax())) if run.rule.joint else None,
+            np.take(run.rule.targets, t), scores, y,
+            self._unscaled(before), self._unscaled(change, after), self._unscaled(after),
+            bool(trace.updates[0]), worth,
+            best_rival(trace.scores, int(t.argmax())) if run.rule.joint else None,
         )  # fmt: skip
 
-    def _unscaled(self, model: Linear) -> Linear:
+    def _unscaled(self, model: Linear, like: Linear | None = None) -> Linear:
+        """The model in the user's units. Its rounding errors are those of `like`, or else its own."""
+        if self.start.rule.descends:  # the decimals grow at every step, so these rules work in floats
+            sizes = self._sizes(like or model)
+            weights = without_noise(model.weights, sizes[:, None] / self._largest_inputs)
+            return Linear(weights, without_noise(model.biases, sizes))
         if self.units:
             return self.units.for_raw_values(model)
         return Linear(model.weights / self.w_factor, model.biases / (self.w_factor * self.x_factor))
+
+    def _sizes(self, model: Linear) -> Array:
+        """For each neuron, the size of the numbers that go into its scores."""
+        sizes = np.abs(model.weights) @ self._largest_inputs + np.abs(model.biases)
+        return np.asarray(sizes + min(1, self.start.rule.rate))
+
+    @cached_property
+    def _largest_inputs(self) -> Array:
+        return np.asarray(np.abs(self.start.X).max(axis=0, initial=1))

@@ -31,6 +31,13 @@ class Limits(NamedTuple):
     python_steps: int = 0  # the first steps run uncompiled; only exact arithmetic comes out the same
 
 
+class ScoreTooLarge(Exception):
+    """A score reached the rule's `max_score` after this many steps."""
+
+    def __init__(self, steps: int) -> None:
+        self.steps = steps
+
+
 @dataclass
 class Run:
     """A state on its way through the data. The same run from the same state always ends the same."""
@@ -95,6 +102,8 @@ class Run:
             taken, counters = min(in_threads(show, shares(neurons, 1 if self.rule.joint else threads)))
             state.counters, done = Counters(*counters), done + taken
             if taken < len(rows):
+                if self.rule.max_score < np.inf:
+                    raise ScoreTooLarge(self.steps + done)
                 raise not_finite(self.X, int(order[done]))
         self._queue, self.steps = self._queue[steps:], self.steps + steps
         return trace

@@ -1,26 +1,47 @@
-"""The textbook rule, with the numbers that a student gets on paper.
+"""The textbook rules, with the numbers that a student gets on paper.
 
 In floats 0.1 + 0.2 − 0.3 is not 0, so ties go astray. Counted in tenths, 1 + 2 − 3 is. Short decimals
-are therefore scaled to whole numbers, which the usual loop handles exactly below 2^53.
+are therefore scaled to whole numbers, which the usual loop handles exactly below 2^53. Adaline and
+the sigmoid rule work in floats.
+
+An epoch is as many steps as there are rows, in an order that `order.py` draws from the seed. A random start
+is NumPy's `default_rng(seed).integers(0, 1000)` / 1000, for w1, ..., wn and then b.
+
+"step", "sign" and "mistake" are judged after epoch 1, and after epoch e again at e + 1 + e // 8:
+- "separated", if the latest epoch had no update and every row is right, or if all are right at the limit;
+- "cycle", if there were updates, and the weights are those of the start or of an earlier judging.
+
+"adaline" and "sigmoid" are judged after every epoch, by the mean loss of all the rows:
+- "separated", for "sigmoid" only, if every y is within 0.1 of its t;
+- an epoch makes progress if its loss is more than 0.0001·min(1, η·rows) below that of the last one that did,
+  and the first always does. After 20 in a row without progress, the run has "converged", or "diverged" if
+  the loss is more than twice that of the start and twice that of zero weights;
+- "diverged", for "adaline" only, before a step whose |score| is 1000·max(1, the start's largest) or more.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal, get_args
 
 import numpy as np
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.checks import BOOL, NONE, NUMBERS, POSITIVE, one_of, whole_number
-from rosenblatt.base.decimals import LARGEST_EXACT, decimal_places, widen
+from rosenblatt.base.decimals import LARGEST_EXACT, decimal_places, exact_scores, widen
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.linear import neuron_count
+from rosenblatt.base.linear import Linear, neuron_count, targets
+from rosenblatt.base.report import option, warn
+from rosenblatt.base.result import FitResult
+from rosenblatt.engine import descent
 from rosenblatt.engine.epochs import train
 from rosenblatt.engine.order import Order
-from rosenblatt.engine.perceptron import Neurons, Rule
+from rosenblatt.engine.perceptron import Neurons, Rule, Variant
 from rosenblatt.engine.replay import Replay
 from rosenblatt.engine.run import Limits, Run
 from rosenblatt.engine.state import State
 from rosenblatt.engine.stopping import Stopping
+
+RuleName = Literal["step", "sign", "mistake", "adaline", "sigmoid"]
 
 # Without a limit from the user: a few seconds of work, within these bounds on epochs.
 DEFAULT_WORK = 10_000_000_000
@@ -31,7 +52,7 @@ PYTHON_WORK = 100_000
 
 @dataclass(frozen=True)
 class Textbook:
-    """The settings of the textbook rule, which `Neuron` explains."""
+    """The settings of a textbook rule, which `Neuron` explains."""
 
     rate: float = 1
     fires_at_zero: bool = True
@@ -39,6 +60,7 @@ class Textbook:
     order: Order = "cycle"
     max_steps: int | None = None
     seed: int = 0
+    rule: RuleName = "step"
     python_work: int = PYTHON_WORK  # an exact run is not compiled until it has done this much
 
     def __post_init__(self) -> None:
@@ -48,6 +70,15 @@ class Textbook:
         one_of("cycle", "shuffle", "sample").check(order=self.order)
         (whole_number(1) | NONE).check(max_steps=self.max_steps)
         whole_number(0).check(seed=self.seed)
+        one_of(*get_args(RuleName)).check(rule=self.rule)
+
+    @property
+    def loop_rule(self) -> Rule:
+        """The rule as the loop takes it."""
+        if self.rule == "mistake":  # a score of 0 is wrong for either class
+            return Rule(float(self.rate), variant=Variant.MISTAKE)
+        variant, fires = None if self.rule == "step" else Variant[self.rule.upper()], bool(self.fires_at_zero)
+        return Rule(float(self.rate), tie_if_0=fires, tie_if_1=fires, variant=variant)
 
     def starting_weights(self, neurons: int, inputs: int) -> Array:
         """One row a neuron: w1, ..., wn, b."""
@@ -67,6 +98,8 @@ class Textbook:
     def learn(self, X: Array, labels: Array, classes: int = 2) -> tuple[Replay, bool]:
         """Train. Returns the record of the run, and whether all its arithmetic was exact."""
         start = self.starting_weights(neuron_count(classes), X.shape[1])
+        if self.loop_rule.descends:
+            return self._descend(X, labels, start), False
         x_places, rate_places, start_places = map(decimal_places, (X, np.array(float(self.rate)), start))
         if x_places is not None and rate_places is not None and start_places is not None:
             try:
@@ -76,28 +109,59 @@ class Textbook:
                 pass
         return self._run(X, labels, start, None), False
 
+    def _first(self, X: Array, labels: Array, rule: Rule, weights: Array, biases: Array) -> Run:
+        state = State(Neurons(np.array(weights, order="C"), np.array(biases)), seed=int(self.seed))
+        return Run(np.ascontiguousarray(X), labels.astype(np.int32), rule, state, self.order)
+
+    def _limit(self, run: Run, most_epochs: int) -> int:
+        """The most steps to take."""
+        epochs = DEFAULT_WORK // (run.X.size + 60 * run.epoch_length) // len(run.state.biases)
+        return int(self.max_steps or np.clip(epochs, MIN_EPOCHS, most_epochs) * run.epoch_length)
+
+    def _descend(self, X: Array, labels: Array, start: Array) -> Replay:
+        first = self._first(X.astype(np.float64), labels, self.loop_rule, start[:, :-1], start[:, -1])
+        result = descent.descend(first, self._limit(first, descent.MAX_EPOCHS))
+        if result.reason == "diverged":
+            warn(
+                f"The {self.rule} rule diverges at a rate of {self.rate:g}: its corrections overshoot, so "
+                f"the loss grows. Try {option('rate', descent.calmer_rate(X, self.rate))}."
+            )
+        return Replay.of(first, result, first.rule)
+
     def _run(self, X: Array, labels: Array, start: Array, factors: tuple[float, float] | None) -> Replay:
         x_factor, w_factor = factors or (1.0, 1.0)
         whole = np.rint if factors else np.array
-        X = np.ascontiguousarray(whole(X * x_factor))
-        rate, fires = float(whole(self.rate * w_factor / x_factor)), bool(self.fires_at_zero)
         # The bias is the weight of an input that is always 1, which is scaled like the others.
-        rule = Rule(rate, bias_input=x_factor**2, tie_if_0=fires, tie_if_1=fires)
+        rate = float(whole(self.rate * w_factor / x_factor))
+        rule = self.loop_rule._replace(rate=rate, bias_input=x_factor**2)
         weights, biases = whole(start[:, :-1] * w_factor), whole(start[:, -1] * w_factor) * x_factor
-        state = State(Neurons(np.ascontiguousarray(weights), biases), seed=int(self.seed))
-        first = Run(X, labels.astype(np.int32), rule, state, self.order)
+        first = self._first(whole(X * x_factor), labels, rule, weights, biases)
         if factors:
             first.limits = Limits(python_steps=int(self.python_work / first.row_work / len(start)))
 
-        epochs = np.clip(DEFAULT_WORK // (X.size + 60 * len(X)) // len(start), MIN_EPOCHS, MAX_EPOCHS)
+        result, rule = self._train(first, exact=bool(factors))
+        if not factors and result.reason == "separated" and not _right_in_decimals(first, result.model):
+            # Only rounding put a row on its side. Go again, counting whatever is that close to 0 as wrong.
+            sizes = Linear(abs(result.model.weights), abs(result.model.biases)).scores(abs(first.X))
+            first.rule = rule._replace(margin=rule.margin + float(64 * np.finfo(float).eps * sizes.max()))
+            result, rule = self._train(first, exact=False)
+            if result.reason == "separated" and not _right_in_decimals(first, result.model):
+                result = replace(result, reason="max_iter")
+        return Replay.of(first, result, rule, x_factor, w_factor)
+
+    def _train(self, first: Run, exact: bool) -> tuple[FitResult[Linear], Rule]:
         # Updates that add up to nothing prove that no line exists, so a cycle counts in any order.
-        stopping = Stopping(
-            int(self.max_steps or epochs * len(X)), on_cycle=True, sampled=self.order == "sample"
-        )
-        result, end = train(first.fork, stopping, watch=_ExactnessGuard(first) if factors else None)
+        stopping = Stopping(self._limit(first, MAX_EPOCHS), on_cycle=True, sampled=self.order == "sample")
+        result, end = train(first.fork, stopping, watch=_ExactnessGuard(first) if exact else None)
         if result.reason == "max_iter" and first.is_separated_by(result.model):
             result = replace(result, reason="separated")
-        return Replay.of(first, result, end.rule, x_factor, w_factor)
+        return result, end.rule
+
+
+def _right_in_decimals(run: Run, model: Linear) -> bool:
+    """Whether every row is right for someone who works with the weights as they are printed."""
+    scores, t = exact_scores(run.X, model.weights, model.biases), targets(run.labels, len(model.biases))
+    return np.array_equal(run.rule._replace(margin=0.0).outputs(scores, t), t)
 
 
 class _ExactnessGuard:
@@ -105,7 +169,8 @@ class _ExactnessGuard:
 
     def __init__(self, run: Run) -> None:
         self.largest_x = np.abs(run.X).max(axis=0)
-        self.growth = run.rule.rate * (self.largest_x @ self.largest_x + run.rule.bias_input)
+        largest_error = 2 if run.rule.variant == Variant.SIGN else 1
+        self.growth = largest_error * run.rule.rate * (self.largest_x @ self.largest_x + run.rule.bias_input)
         self.bound = self._bound(run)
 
     def _bound(self, run: Run) -> float:

@@ -107,7 +107,7 @@ class Kind:
 KINDS = {
     "perceptron": Kind(_fit_perceptron, streams=True, resumes=True),
     "neuron": Kind(
-        _fit_neuron, settings=("rate", "init", "order", "max_steps", "fires_at_zero"), textbook=True
+        _fit_neuron, settings=("rule", "rate", "init", "order", "max_steps", "fires_at_zero"), textbook=True
     ),
     "kernel": Kind(
         _fit_kernel,

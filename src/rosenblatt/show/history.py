@@ -1,13 +1,13 @@
 """`History`: a finished run that can be replayed, drawn and saved."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from itertools import islice
-from typing import Self
+from typing import Any, Self, cast
 
 import numpy as np
 
-from rosenblatt.base.arrays import Array, Matrix
+from rosenblatt.base.arrays import Array, Matrix, evenly
 from rosenblatt.base.decimals import decimal_places
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import Linear
@@ -21,6 +21,7 @@ from rosenblatt.show.page.facts import MAX_NEURONS, Facts, layer_facts, short, s
 from rosenblatt.show.words import Phrase
 
 MAX_STEPS_ON_A_PAGE, MAX_UPDATES_ON_A_PAGE = 1500, 600
+MAX_CURVE_POINTS = 400
 MAX_CSV_CELLS = 20_000_000
 
 
@@ -36,6 +37,8 @@ class History(Drawable):
         What to call the features, classes and rows.
     diagnosis, diagnose : optional
         Whether a line separates the rows, or a function of X and the labels that finds out.
+    facts : dict, optional
+        More for the page to say. They are added to its data as they are.
 
     Examples
     --------
@@ -50,6 +53,7 @@ class History(Drawable):
     _: KW_ONLY
     diagnosis: Diagnosis | None = None
     diagnose: Diagnose | None = None
+    facts: Facts = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -104,12 +108,15 @@ class History(Drawable):
             caption = Phrase("update", step.epoch, step.number, int(names.row_numbers(step.row)))
             equation = names.equation(step.after, fires, int(np.argmax(step.t != step.y)))
             details = {} if needed is None else step_facts(step, inputs, names.features)
+            for neuron in cast(list[Any], details.get("neurons", [])):
+                neuron["y"] = short(step.y[neuron["k"]])  # not every rule's y is a whole number
             frames.append(
                 Frame(view, caption, equation, int(np.searchsorted(rows, step.row)), previous, details)
             )
         frames.append(still(replay.final, final_caption(replay.result.reason, replay.result.kept)))
         panel = linear_panel(moments, names.for_rows(rows), fires)
-        return Scene(names, rows, len(trained), labels[rows], [panel], frames, replay.result.mistakes)
+        curve = np.asarray(replay.result.losses) if replay.rule.descends else replay.result.mistakes
+        return Scene(names, rows, len(trained), labels[rows], [panel], frames, curve)
 
     def _training_rows(self) -> tuple[Matrix, Array, Array]:
         start = self.replay.start
@@ -138,7 +145,10 @@ class History(Drawable):
             "totalInputs": len(self.names.features),
             "steps": len(self),
             "rounded": decimal_places(np.append(replay.final.weights, replay.final.biases)) not in range(6),
+            "curveOf": "loss" if rule.descends else "mistakes",
             "rule": {
+                "name": rule.name,
+                "targets": rule.targets,
                 "rate": short(rule.rate),
                 "margin": short(rule.margin),
                 "tie": "mistake" if rule.tie_if_0 != rule.tie_if_1 else tie,
@@ -152,7 +162,14 @@ class History(Drawable):
                 "kept": result.kept,
                 "updates": int(result.updates),
             },
+            **self._loss_facts(),
+            **self.facts,
         }
+
+    def _loss_facts(self) -> Facts:
+        losses = self.replay.result.losses
+        curve = [[int(epoch) + 1, short(losses[epoch])] for epoch in evenly(len(losses), MAX_CURVE_POINTS)]
+        return {"curve": curve} if curve else {}
 
     def _table(self) -> Iterator[list[object]]:
         """A line for each step and neuron, as on a worksheet."""
