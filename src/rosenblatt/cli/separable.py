@@ -27,6 +27,7 @@ def separable(
     ] = False,
     time_limit: Annotated[float, Option(help="Seconds for all the proofs together.")] = 60,
     plot: Annotated[Path | None, Option(help="Draw the proof (.png, .svg or .pdf).")] = None,
+    lang: options.Lang = None,
     json: options.Json = False,
     **reading: Any,
 ) -> None:
@@ -36,7 +37,7 @@ def separable(
 
     findings = prove(
         data, label, features=features, drop=drop, categorical=categorical, classes=classes,
-        margin=margin, blame=blame, kind=kind, time_limit=time_limit, plot=plot, **reading,
+        margin=margin, blame=blame, kind=kind, time_limit=time_limit, plot=plot, lang=lang, **reading,
     )  # fmt: skip
     sys.set_int_max_str_digits(0)  # an exact proof can have more digits than Python prints by default
     if json:

@@ -51,6 +51,7 @@ def train(
     gif: options.Gif = None,
     html: options.Html = None,
     plot: options.Plot = None,
+    lang: options.Lang = None,
     json: options.Json = False,
     rule: options.Rule = None,
     rate: options.Rate = None,
@@ -77,7 +78,7 @@ def train(
         data, label, features=features, drop=drop, categorical=categorical, test=test, holdout=holdout,
         start=start, folds=folds, classes=classes, class_weight=class_weight,
         model=model, epochs=epochs, seed=seed, stream=stream,
-        out=out, gif=gif, html=html, plot=plot, steps=steps, diagnose=True,
+        out=out, gif=gif, html=html, plot=plot, lang=lang, steps=steps, diagnose=True,
         hidden=hidden, kernel=kernel, degree=degree, gamma=gamma, coef0=coef0, combine=combine,
         **options.textbook_options(rate, init, order, max_steps, fires_at_zero, rule), **reading,
     )  # fmt: skip

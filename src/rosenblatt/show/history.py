@@ -18,6 +18,7 @@ from rosenblatt.show.drawable import MAX_POINTS_ON_A_PAGE, Diagnose, Drawable, f
 from rosenblatt.show.geometry.scene import MAX_POINTS, Frame, Scene, choose_rows, linear_panel
 from rosenblatt.show.names import Names
 from rosenblatt.show.page.facts import MAX_NEURONS, Facts, layer_facts, short, step_facts, strongest_inputs
+from rosenblatt.show.rules import RuleScene
 from rosenblatt.show.words import Phrase
 
 MAX_STEPS_ON_A_PAGE, MAX_UPDATES_ON_A_PAGE = 1500, 600
@@ -116,7 +117,8 @@ class History(Drawable):
         frames.append(still(replay.final, final_caption(replay.result.reason, replay.result.kept)))
         panel = linear_panel(moments, names.for_rows(rows), fires)
         curve = np.asarray(replay.result.losses) if replay.rule.descends else replay.result.mistakes
-        return Scene(names, rows, len(trained), labels[rows], [panel], frames, curve)
+        parts = names, rows, len(trained), labels[rows], [panel], frames, curve
+        return RuleScene(*parts, rule=replay.rule) if replay.rule.variant else Scene(*parts)
 
     def _training_rows(self) -> tuple[Matrix, Array, Array]:
         start = self.replay.start

@@ -25,6 +25,7 @@ from rosenblatt.read.open import paths_among, title_of
 from rosenblatt.read.options import Data, ReadOptions
 from rosenblatt.show.names import Names
 from rosenblatt.show.proof import Proof
+from rosenblatt.show.words import Language, check_language
 from rosenblatt.workflows.exact import ExactTable
 from rosenblatt.workflows.findings import Finding, Findings
 
@@ -45,6 +46,7 @@ def separable(
     kind: bool = False,
     time_limit: float = TIME_LIMIT,
     plot: PathLike | None = None,
+    lang: Language | None = None,
     **reading: Any,
 ) -> Findings:
     """Prove whether a line can separate the classes of a table, as `rosenblatt separable` does.
@@ -61,6 +63,8 @@ def separable(
         Seconds for all the proofs together, after the file is read.
     plot : path
         Draw the proof for two classes, as .png, .svg or .pdf.
+    lang : "en" or "ja"
+        The language of that picture. By default, English.
 
     Returns
     -------
@@ -74,6 +78,7 @@ def separable(
     True
     """
     check_outputs(paths_among([data]), plot=plot)
+    check_language("en" if lang is None else lang)
     if not (isinstance(time_limit, Real) and not isinstance(time_limit, bool) and time_limit >= 0):
         raise InputError(f"{option('time_limit')} is a number of seconds from 0 up, not {time_limit!r}.")
     BOOL.check(margin=margin, blame=blame, kind=kind)
@@ -99,7 +104,7 @@ def separable(
                 _look_further(finding, name, left)
     if plot:
         with separately():
-            _draw(table, each[0], title_of([data]), plot)
+            _draw(table, each[0], title_of([data]), plot, lang or "en")
     return Findings(table, each)
 
 
@@ -148,7 +153,7 @@ def _look_further(finding: Finding, name: str, left: Clock) -> None:
         warn(f"The {name} was not found for {finding.title}. {error}")
 
 
-def _draw(table: ExactTable, finding: Finding, title: str, path: PathLike) -> None:
+def _draw(table: ExactTable, finding: Finding, title: str, path: PathLike, lang: Language) -> None:
     from rosenblatt.show.draw.proof import write_proof  # loads Matplotlib
 
     verdict, margin, question = finding.verdict, finding.margin, finding.question
@@ -162,4 +167,6 @@ def _draw(table: ExactTable, finding: Finding, title: str, path: PathLike) -> No
     else:
         warn(f"There is no proof to draw, so {path} was not written.")
         return
-    write_proof(proof, Names(table.features, list(question.sides), title, lines=question.lines), Path(path))
+    write_proof(
+        proof, Names(table.features, list(question.sides), title, lines=question.lines), Path(path), lang
+    )

@@ -29,6 +29,7 @@ from rosenblatt.show.drawable import Drawable
 from rosenblatt.show.history import History
 from rosenblatt.show.names import Names
 from rosenblatt.show.nonlinear import NonlinearHistory
+from rosenblatt.show.words import Language, check_language
 from rosenblatt.workflows.diagnose import diagnose_training
 from rosenblatt.workflows.trained import TrainedModel
 
@@ -56,6 +57,7 @@ def train(
     gif: PathLike | None = None,
     html: PathLike | None = None,
     plot: PathLike | None = None,
+    lang: Language | None = None,
     steps: bool = False,
     diagnose: bool = False,
     **options: Any,
@@ -93,6 +95,8 @@ def train(
         Keep the rows on disk, for data larger than memory.
     out, gif, html, plot : path
         Write the model, an animation, a page or a picture.
+    lang : "en" or "ja"
+        The language of those pictures, and the one in which the page opens.
     steps : bool
         Keep `history`, which replays the run.
     diagnose : bool
@@ -113,6 +117,7 @@ def train(
     check_outputs(inputs, out=out, gif=gif, html=html, plot=plot)
     MODEL.check(start=start)
     check_format(out, "json")
+    check_language("en" if lang is None else lang)
     BOOL.check(steps=steps, diagnose=diagnose)
     if test is not None and (holdout or folds):
         raise InputError(f"Give {option('test')} or {option('folds' if folds else 'holdout')}, not both.")
@@ -148,7 +153,7 @@ def train(
             trained.history = history = _history(dataset, fit, trained, title_of(sources))
             for path in pictures:
                 with separately():
-                    history.save(path)
+                    history.save(path, lang=lang)
     except Exception as error:
         vars(error)["model"] = trained
         error.add_note("Training had finished. This error's `model` holds the result.")

@@ -14,7 +14,7 @@ from matplotlib.font_manager import findfont, get_font
 from PIL import Image, ImageDraw, ImageFont
 
 from rosenblatt.base.arrays import Array
-from rosenblatt.show.draw.plot import captions, default_style, japanese_font, lay_out
+from rosenblatt.show.draw.plot import LINE_HEIGHT, captions, default_style, japanese_font, lay_out
 from rosenblatt.show.geometry.scene import Scene
 from rosenblatt.show.style import COLOURS, FAINT, GOOD, INK, tint
 from rosenblatt.show.words import Language
@@ -47,10 +47,11 @@ def _frames(scene: Scene, lang: Language) -> Iterator[Image.Image]:
                 artist.draw(renderer)
         image = Image.frombytes("RGB", canvas.get_width_height(), canvas.buffer_rgba(), "raw", "RGBX")
         is_last = frame is scene.frames[-1]
-        heading, equation, note = captions(scene, frame, lang, longest_title=20)
+        heading, equation, notes = captions(scene, frame, lang, longest_title=20)
         _write(image, heading, 8, 16, GOOD if is_last else INK)
         _write(image, equation, 34, 14, INK)
-        _write(image, note, image.height - 22, 12, FAINT)
+        for line, note in enumerate(reversed(notes)):
+            _write(image, note, image.height - 22 - round(line * LINE_HEIGHT * DPI), 12, FAINT)
         if is_last:
             ImageDraw.Draw(image).rectangle((0, 0, image.width - 1, image.height - 1), outline=GOOD, width=4)
         yield image.quantize(palette=palette, dither=Image.Dither.NONE)

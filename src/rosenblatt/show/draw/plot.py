@@ -23,11 +23,13 @@ from matplotlib.ticker import MaxNLocator
 from rosenblatt.base.arrays import Array, evenly
 from rosenblatt.base.text import printable
 from rosenblatt.show.geometry.scene import Frame, Panel, Scene
+from rosenblatt.show.rules import legend_names, loss_name, rule_lines
 from rosenblatt.show.style import FAINT, INK, colour, shape, tint
 from rosenblatt.show.words import Language, Phrase, say
 
 NOTHING = np.empty((0, 2))
 MAX_CURVE_POINTS = 1000
+LINE_HEIGHT = 0.2  # inches, of a note below the picture
 
 # Matplotlib's settings are the whole process's, so two threads could put back each other's.
 _STYLE_LOCK = RLock()
@@ -107,7 +109,7 @@ class PanelArtists:
             self.points, ["class"] * len(classes), frameon=False, handletextpad=0.2, **place
         )
         for text, handle, name in zip(legend.get_texts(), legend.legend_handles, classes, strict=True):
-            text.set(text=printable(name, 24), **plain_text())  # set late, or a leading _ would hide it
+            text.set(text=name, **plain_text())  # set late, or a leading _ would hide it
             if isinstance(handle, Line2D):
                 handle.set_markersize(8)
 
@@ -118,28 +120,31 @@ def _joined(lines: list[Array]) -> Array:
     return np.vstack([part for line in lines for part in (line, gap)]) if lines else NOTHING
 
 
-def footnote(scene: Scene, frame: Frame, lang: Language) -> str:
-    """A note on what the picture leaves out or gets wrong."""
+def footnotes(scene: Scene, frame: Frame, lang: Language) -> list[str]:
+    """Lines on the rule, and on what the picture leaves out or gets wrong."""
     notes = []
     if len(scene.rows) < scene.total_rows:
         notes.append(Phrase("someRows", len(scene.rows), scene.total_rows))
     if misplaced := max(panel.views[frame.view].misplaced for panel in scene.panels):
         notes.append(Phrase("misplaced", misplaced, len(scene.rows)))
-    return "".join(say(note, lang) for note in notes).strip()
+    return [*rule_lines(scene, lang), "".join(say(note, lang) for note in notes).strip()]
 
 
-def captions(scene: Scene, frame: Frame, lang: Language, longest_title: int) -> tuple[str, str, str]:
-    """The two lines above a picture, and the one below it."""
+def captions(scene: Scene, frame: Frame, lang: Language, longest_title: int) -> tuple[str, str, list[str]]:
+    """The two lines above a picture, and those below it."""
     title = f"{printable(scene.names.title, longest_title)} – " if scene.names.title else ""
-    return title + say(frame.caption, lang), say(frame.equation, lang), footnote(scene, frame, lang)
+    return title + say(frame.caption, lang), say(frame.equation, lang), footnotes(scene, frame, lang)
 
 
 def add_captions(figure: Figure, scene: Scene, lang: Language) -> None:
     width, height = figure.get_size_inches()
-    heading, equation, note = captions(scene, scene.frames[-1], lang, 40 if width > 10 else 30)
+    heading, equation, notes = captions(scene, scene.frames[-1], lang, 40 if width > 10 else 30)
     figure.text(0.015, 1 - 0.27 / height, heading, fontsize=12, color=INK, **plain_text())
     figure.text(0.015, 1 - 0.52 / height, equation, fontsize=10, color=INK, **plain_text())
-    figure.text(0.015, 0.08 / height, note, fontsize=9, color=FAINT, **plain_text())
+    for line, note in enumerate(reversed(notes)):
+        figure.text(
+            0.015, (0.08 + line * LINE_HEIGHT) / height, note, fontsize=9, color=FAINT, **plain_text()
+        )
 
 
 def lay_out(
@@ -148,11 +153,11 @@ def lay_out(
     """A figure with the panels, `extra` more axes, the legend, and room above and below for text."""
     figure = Figure(size, dpi=dpi, facecolor="white")
     FigureCanvasAgg(figure)
-    above, below = 0.62 / size[1], 0.22 / size[1]
+    above, below = 0.62 / size[1], (0.22 + LINE_HEIGHT * len(rule_lines(scene, lang))) / size[1]
     figure.set_layout_engine("constrained", rect=(0.01, below, 0.98, 1 - above - below))
     axes = figure.subplots(1, len(scene.panels) + extra, squeeze=False)[0]
     panels = [PanelArtists(ax, scene, panel, lang) for ax, panel in zip(axes, scene.panels, strict=False)]
-    classes = scene.names.classes
+    classes = legend_names(scene)
     panels[-1].add_legend(
         classes, panels[-1].ax, loc="upper left", bbox_to_anchor=(1, 1), ncols=1 + (len(classes) - 1) // 20,
         fontsize=10 if len(classes) <= 12 else 7, borderaxespad=0.1,
@@ -170,19 +175,19 @@ def write_plot(scene: Scene, path: Path, lang: Language) -> None:
     for artists in panels:
         artists.update(scene.frames[-1])
     if has_curve:
-        _draw_curve(figure.axes[-1], scene.curve, lang)
+        _draw_curve(figure.axes[-1], scene.curve, loss_name(scene), lang)
     add_captions(figure, scene, lang)
     figure.savefig(path)
 
 
-def _draw_curve(ax: Axes, curve: Array, lang: Language) -> None:
+def _draw_curve(ax: Axes, curve: Array, loss: Phrase | None, lang: Language) -> None:
     epochs = evenly(len(curve), MAX_CURVE_POINTS)
     ax.plot(
         epochs + 1, curve[epochs], color=INK, lw=1.4, marker="o" if len(curve) <= 40 else "", clip_on=False
     )
-    ax.set_ylim(0, max(1, curve.max()) * 1.08)
+    ax.set_ylim(0, (curve.max() or 1) * 1.08)
     ax.set_xlabel(say(Phrase("epoch"), lang), **plain_text())
-    ax.set_ylabel(say(Phrase("corrected"), lang), **plain_text())
-    for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+    ax.set_ylabel(say(loss or Phrase("corrected"), lang), **plain_text())
+    ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+    ax.yaxis.set_major_locator(MaxNLocator(6, integer=loss is None, min_n_ticks=1))
     ax.spines[["top", "right"]].set_visible(False)
