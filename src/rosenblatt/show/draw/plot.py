@@ -120,20 +120,21 @@ def _joined(lines: list[Array]) -> Array:
     return np.vstack([part for line in lines for part in (line, gap)]) if lines else NOTHING
 
 
-def footnotes(scene: Scene, frame: Frame, lang: Language) -> list[str]:
-    """Lines on the rule, and on what the picture leaves out or gets wrong."""
+def footnote(scene: Scene, frame: Frame, lang: Language) -> str:
+    """A note on what the picture leaves out or gets wrong."""
     notes = []
     if len(scene.rows) < scene.total_rows:
         notes.append(Phrase("someRows", len(scene.rows), scene.total_rows))
     if misplaced := max(panel.views[frame.view].misplaced for panel in scene.panels):
         notes.append(Phrase("misplaced", misplaced, len(scene.rows)))
-    return [*rule_lines(scene, lang), "".join(say(note, lang) for note in notes).strip()]
+    return "".join(say(note, lang) for note in notes).strip()
 
 
 def captions(scene: Scene, frame: Frame, lang: Language, longest_title: int) -> tuple[str, str, list[str]]:
     """The two lines above a picture, and those below it."""
     title = f"{printable(scene.names.title, longest_title)} – " if scene.names.title else ""
-    return title + say(frame.caption, lang), say(frame.equation, lang), footnotes(scene, frame, lang)
+    notes = [*rule_lines(scene, lang), footnote(scene, frame, lang)]
+    return title + say(frame.caption, lang), say(frame.equation, lang), notes
 
 
 def add_captions(figure: Figure, scene: Scene, lang: Language) -> None:
