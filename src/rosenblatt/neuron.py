@@ -8,7 +8,7 @@ import numpy as np
 
 from rosenblatt.base.arrays import Array, dense, require_finite, require_well_formed
 from rosenblatt.base.checks import NONE, NUMBER, NUMBERS, Allowed, is_list
-from rosenblatt.base.decimals import exact_scores, widen
+from rosenblatt.base.decimals import enough_digits, exact_scores, widen
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.labels import number_labels
 from rosenblatt.base.linear import winners
@@ -127,17 +127,9 @@ class Neuron:
         self.weights, self.bias = replay.final.weights[0] + 0.0, float(replay.final.biases[0]) + 0.0
         self.updates, self.stop_reason = int(replay.result.updates), replay.result.reason
         self.losses = [float(loss) for loss in replay.result.losses]
-        outputs = self._outputs(rows, ALL_DIGITS)
-        self.learned = np.array_equal(outputs, labels)
-        # Long weights are printed short, but never so short that a training row would change sides.
-        enough = (n for n in range(6, ALL_DIGITS) if np.array_equal(self._outputs(rows, n), outputs))
-        self._digits = ALL_DIGITS if self.exact else next(enough, ALL_DIGITS)
+        self.learned = np.array_equal(self.predict(rows), classes.take(labels))
+        self._digits = ALL_DIGITS if self.exact else enough_digits(rows, replay.final, self.fires_at_tie, 6)
         return self
-
-    def _outputs(self, rows: Array, digits: int) -> Array:
-        """What the equation gives for each row when it is printed to this many digits."""
-        printed = np.array([float(number(w, digits).replace("−", "-")) for w in (*self.weights, self.bias)])
-        return winners(exact_scores(rows, printed[None, :-1], printed[-1:]), self.fires_at_tie)
 
     @property
     def threshold(self) -> float:

@@ -1,9 +1,12 @@
 """`rosenblatt gate`."""
 
 import itertools
+import re
 
 import numpy as np
 import pytest
+
+from rosenblatt import Neuron
 
 MEANINGS = {
     "and": all,
@@ -137,3 +140,51 @@ def test_bad_gates_are_refused(cli, arguments, cause):
     result = cli("gate", *arguments)
     assert (result.code, result.out) == (2, "")
     assert cause in result.err
+
+
+@pytest.mark.parametrize("rule", ["step", "sign", "mistake"])
+def test_short_decimals_stay_short_everywhere(cli, tmp_path, rule):
+    options = ["--init", "random", "--rate", 0.01, "--order", "sample", "--no-fires-at-zero", "--rule", rule]
+    text = cli("gate", "and", *options, "--steps", "--html", tmp_path / "a.html").out
+    text += cli("gate", "and", *options, "--steps", "--json").out
+    text += re.search(r'"frames":.*', (tmp_path / "a.html").read_text("utf-8"))[0].split('"curve"')[0]
+    Neuron(0.01, False, "random", "sample", rule=rule).fit([[0, 0], [1, 1]], [0, 1]).history.save(
+        tmp_path / "a.csv"
+    )
+    text += (tmp_path / "a.csv").read_text("utf-8")
+    assert max(map(len, re.findall(r"\.(\d+)", text))) == 3
+
+
+def test_steps_have_the_rules_own_targets_and_formula(cli):
+    steps = cli("gate", "and", "--rule", "sign", "--steps", "--json").json["steps"]
+    assert [(step["t"], step["y"]) for step in steps[:4]] == [(-1, 1), (-1, -1), (-1, -1), (1, -1)]
+    assert "Δw = ηtx" in cli("gate", "and", "--rule", "mistake", "--steps").out
+
+
+def test_adaline_reports_its_loss_or_a_rate_that_will_do(cli):
+    result = cli("gate", "and", "--rule", "adaline", "--rate", 0.1, "--json").json
+    assert (result["learned"], result["stop_reason"]) == (True, "converged")
+    assert result["losses"][0] > result["losses"][-1] > 0.125
+    assert "Try --rate 0.1." in cli("gate", "and", "--rule", "adaline").err
+
+
+def test_a_picture_states_its_rule_in_the_chosen_language(cli, tmp_path):
+    cli("gate", "and", "--rule", "adaline", "--rate", 0.1, "--lang", "ja", "--plot", tmp_path / "a.svg")
+    texts = re.findall("<!-- (.*) -->", (tmp_path / "a.svg").read_text("utf-8"))
+    assert {
+        "(t = −1)",
+        "損失：½(t − y)² の平均",
+        "すべての行で Δw = η(t − y)x、Δb = η(t − y)、η = 0.1。",
+    } <= set(texts)
+
+
+@pytest.mark.parametrize(
+    ("command", "word"),
+    [
+        (["train", "gaussians", "--model", "neuron", "--rule", "sigmoid"], "学習則：シグモイド"),
+        (["separable", "xor"], "線形分離不可能"),
+    ],
+)
+def test_the_other_commands_that_draw_take_a_language(cli, tmp_path, command, word):
+    cli(*command, "--lang", "ja", "--plot", tmp_path / "a.svg")
+    assert word in (tmp_path / "a.svg").read_text("utf-8")

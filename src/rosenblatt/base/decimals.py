@@ -5,6 +5,8 @@ from fractions import Fraction
 import numpy as np
 
 from rosenblatt.base.arrays import Array
+from rosenblatt.base.linear import Linear, winners
+from rosenblatt.base.text import ALL_DIGITS, number
 
 LARGEST_EXACT = 2.0**53  # every whole number up to here is a float
 MAX_PLACES = 15
@@ -57,3 +59,14 @@ def exact_scores(X: Array, weights: Array, biases: Array) -> Array:
         exact = [sum(as_typed(x) * v for x, v in zip(row, typed, strict=True)) + as_typed(b) for row in rows]
         scores[doubtful, k] = np.array(exact, dtype=np.float64)[where]
     return np.asarray(scores)
+
+
+def enough_digits(X: Array, model: Linear, fires_at_zero: bool, least: int) -> int:
+    """The fewest digits to print the weights to, at which every row still gets the same class."""
+
+    def classes(digits: int) -> Array:
+        printed = np.vectorize(lambda value: float(number(value, digits).replace("−", "-")))
+        return winners(exact_scores(X, printed(model.weights), printed(model.biases)), fires_at_zero)
+
+    wanted = classes(ALL_DIGITS)
+    return next(digits for digits in range(least, ALL_DIGITS + 1) if np.array_equal(classes(digits), wanted))

@@ -20,6 +20,7 @@ is NumPy's `default_rng(seed).integers(0, 1000)` / 1000, for w1, ..., wn and the
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
@@ -102,11 +103,14 @@ class Textbook:
             return self._descend(X, labels, start), False
         x_places, rate_places, start_places = map(decimal_places, (X, np.array(float(self.rate)), start))
         if x_places is not None and rate_places is not None and start_places is not None:
-            try:
-                w_places = max(x_places + rate_places, start_places)
+            w_places = max(x_places + rate_places, start_places)
+            with suppress(OverflowError):
                 return self._run(X, labels, start, (10.0**x_places, 10.0**w_places)), True
-            except OverflowError:
-                pass
+        if x_places is not None and not start.any() and 1e-15 < self.rate < 1e15:
+            # From zero, the rate only scales the weights. So count them in units of a long rate such as 1/3.
+            with suppress(OverflowError):
+                replay = self._run(X, labels, start, (10.0**x_places, 10.0**x_places / self.rate))
+                return _with_ties_kept(replay), False
         return self._run(X, labels, start, None), False
 
     def _first(self, X: Array, labels: Array, rule: Rule, weights: Array, biases: Array) -> Run:
@@ -142,8 +146,7 @@ class Textbook:
         result, rule = self._train(first, exact=bool(factors))
         if not factors and result.reason == "separated" and not _right_in_decimals(first, result.model):
             # Only rounding put a row on its side. Go again, counting whatever is that close to 0 as wrong.
-            sizes = Linear(abs(result.model.weights), abs(result.model.biases)).scores(abs(first.X))
-            first.rule = rule._replace(margin=rule.margin + float(64 * np.finfo(float).eps * sizes.max()))
+            first.rule = rule._replace(margin=rule.margin + 8 * _rounding(result.model, first.X))
             result, rule = self._train(first, exact=False)
             if result.reason == "separated" and not _right_in_decimals(first, result.model):
                 result = replace(result, reason="max_iter")
@@ -156,6 +159,27 @@ class Textbook:
         if result.reason == "max_iter" and first.is_separated_by(result.model):
             result = replace(result, reason="separated")
         return result, end.rule
+
+
+def _with_ties_kept(replay: Replay) -> Replay:
+    """Move the final bias in its last digits, if rounding the weights would turn a tie the wrong way."""
+    model, final, fires = replay.result.model, replay.final, replay.rule.fires_at_zero
+    wanted = _fires(model.scores(replay.start.X), fires)
+    ways = final.scores(replay.X), exact_scores(replay.X, final.weights, final.biases)
+    if all(np.array_equal(_fires(scores, fires), wanted) for scores in ways):
+        return replay
+    nudged = Linear(model.weights, model.biases + _rounding(model, replay.start.X) * (1 if fires else -1))
+    return replace(replay, result=replace(replay.result, model=nudged))
+
+
+def _fires(scores: Array, at_zero: bool) -> Array:
+    return np.asarray(scores >= 0 if at_zero else scores > 0)
+
+
+def _rounding(model: Linear, X: Array) -> float:
+    """More than floats can be out by in any score."""
+    sizes = Linear(abs(model.weights), abs(model.biases)).scores(abs(X))
+    return float((X.shape[1] + 8) * np.finfo(float).eps * sizes.max())
 
 
 def _right_in_decimals(run: Run, model: Linear) -> bool:

@@ -7,22 +7,23 @@ from typing import Any, Self, cast
 
 import numpy as np
 
-from rosenblatt.base.arrays import Array, Matrix, evenly
-from rosenblatt.base.decimals import decimal_places
+from rosenblatt.base.arrays import Array, Matrix, dense, evenly
+from rosenblatt.base.decimals import decimal_places, enough_digits
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import Linear
 from rosenblatt.base.result import Diagnosis
-from rosenblatt.base.text import printable, spreadsheet_safe
+from rosenblatt.base.text import printable, spreadsheet_safe, weighted_sum
 from rosenblatt.engine.replay import Replay, Step
 from rosenblatt.show.drawable import MAX_POINTS_ON_A_PAGE, Diagnose, Drawable, final_caption
 from rosenblatt.show.geometry.scene import MAX_POINTS, Frame, Scene, choose_rows, linear_panel
-from rosenblatt.show.names import Names
+from rosenblatt.show.names import MAX_TERMS, Names
 from rosenblatt.show.page.facts import MAX_NEURONS, Facts, layer_facts, short, step_facts, strongest_inputs
 from rosenblatt.show.rules import RuleScene
 from rosenblatt.show.words import Phrase
 
 MAX_STEPS_ON_A_PAGE, MAX_UPDATES_ON_A_PAGE = 1500, 600
 MAX_CURVE_POINTS = 400
+DIGITS = 4  # of an equation in a picture, as a rule
 MAX_CSV_CELLS = 20_000_000
 
 
@@ -98,7 +99,7 @@ class History(Drawable):
 
         def still(model: Linear, caption: Phrase) -> Frame:
             details: Facts = {"neurons": layer_facts(model, inputs)[:MAX_NEURONS]}
-            return Frame(add_view(model), caption, names.equation(model, fires), details=details)
+            return Frame(add_view(model), caption, self._equation(model, drawn), details=details)
 
         if numbers is not None:
             frames.append(still(replay.first, Phrase("start")))
@@ -119,6 +120,16 @@ class History(Drawable):
         curve = np.asarray(replay.result.losses) if replay.rule.descends else replay.result.mistakes
         parts = names, rows, len(trained), labels[rows], [panel], frames, curve
         return RuleScene(*parts, rule=replay.rule) if replay.rule.variant else Scene(*parts)
+
+    def _equation(self, model: Linear, drawn: Matrix) -> str:
+        """As `Names` writes it, but with more digits if a drawn row would otherwise change sides."""
+        names, fires = self.names, self.replay.rule.fires_at_zero
+        in_full = len(model.biases) == 1 and len(names.features) <= MAX_TERMS and not names.standardised
+        if not in_full or (digits := enough_digits(dense(drawn), model, fires, DIGITS)) == DIGITS:
+            return names.equation(model, fires)
+        inputs = [printable(name, 12) for name in names.features]
+        total = weighted_sum(model.weights[0].tolist(), inputs, model.biases[0], digits)
+        return f"{total} {'≥' if fires else '>'} 0"
 
     def _training_rows(self) -> tuple[Matrix, Array, Array]:
         start = self.replay.start
