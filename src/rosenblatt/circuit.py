@@ -143,11 +143,12 @@ class Circuit:
         table, names = self.table, Names(self.table.names, ["0", "1"], self.table.title)
         if not self.hidden_neurons:
             return replace(self.output_neuron.history, names=names)
-        mistakes = np.concatenate([neuron.history.replay.result.mistakes for neuron in self.neurons])
-        result = FitResult(self, self.stop_reason, mistakes, moments=list(self._moments()))
+        mistakes = [neuron.history.replay.result.mistakes for neuron in self.neurons]
+        result = FitResult(self, self.stop_reason, np.concatenate(mistakes), moments=list(self._moments()))
         return NonlinearHistory(
-            table.rows.astype(float), table.outputs, result, names, self.fires_at_zero, diagnose=diagnose
-        )
+            table.rows.astype(float), table.outputs, result, names, self.fires_at_zero, diagnose=diagnose,
+            meanings=self.meanings, turns=[len(epochs) for epochs in mistakes],
+        )  # fmt: skip
 
     def _moments(self) -> Iterator[Moment[Self]]:
         replays = [neuron.history.replay for neuron in self.neurons]

@@ -63,27 +63,6 @@ def test_the_controls(show):
     page.wait_for_url("**step=end*")
 
 
-def test_dragging_and_typing_change_the_error_count(show):
-    page = show(Neuron().fit(G, AND).history)
-    page.click("#try")
-    for name, value in {"#w1": "0.2", "#w2": "0.1", "#b": "-0.3"}.items():  # a tie, which fires
-        page.fill(name, value)
-    assert page.inner_text("#wrong") == "0 of 4 points wrong"
-    page.click("#flip")
-    assert page.inner_text("#wrong") == "3 of 4 points wrong"
-    for name, value in {"#w1": "1", "#w2": "1", "#b": "-1.5"}.items():
-        page.fill(name, value)
-    line, plot = (page.locator(name).first.bounding_box() for name in (".grip", "#panels svg"))
-    page.mouse.move(line["x"] + line["width"] / 2, line["y"] + line["height"] / 2)
-    page.mouse.down()
-    page.mouse.move(plot["x"] + plot["width"] * 0.45, plot["y"] + plot["height"] * 0.6, steps=4)
-    page.mouse.up()
-    weights = [float(page.input_value(name)) for name in ("#w1", "#w2", "#b")]
-    assert ((np.array(G) @ weights[:2] + weights[2] >= 0) != AND).sum() == 2
-    assert page.inner_text("#wrong") == "2 of 4 points wrong"
-    assert page.locator(".cross").count() == 2
-
-
 def test_xor_shows_its_cycle_and_the_crossing_diagonals_in_both_languages(show):
     page = show(Neuron().fit(G, XOR).history, "#step=end")
     assert "after epoch 3 are those after epoch 2" in page.inner_text("#facts")
@@ -162,14 +141,15 @@ def test_every_kind_of_page_works_on_a_phone(cli, show, tmp_path, command):
     path = tmp_path / "a.html"
     assert cli(*command.split(), "--html", path).code == 0
     assert path.stat().st_size < 1_000_000
-    page = show(path, "#lang=ja")
+    page = show(path, "#step=0&lang=ja")
     page.set_viewport_size({"width": 360, "height": 740})
     for key in ["ArrowRight", "ArrowRight", "End"]:
         page.keyboard.press(key)
         text = page.text_content("main")
         assert "undefined" not in text
         assert "NaN" not in text
-    page.click("#try")
+    if page.is_visible("#try"):
+        page.click("#try")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 

@@ -22,7 +22,7 @@ COMPUTED = {
     *("loss_adaline", "loss_sigmoid"),
     *("final_last", "final_average", "final_pocket", "average", "pocket", "fires", "silent", "mistake"),
     *("inputs", "hidden space", "closeUp", "score", "input spread", "score difference 1"),
-    *("ruleName", "tieName", "stopName", "verdictName", "thinName", "wrongAfter"),
+    *("ruleName", "tieName", "stopName", "verdictName", "thinName", "marginTitle"),
 }
 
 

@@ -15,6 +15,7 @@ from rosenblatt.show.geometry.scene import MAX_POINTS, Scene
 from rosenblatt.show.names import Names
 from rosenblatt.show.page.document import in_notebook, page_html
 from rosenblatt.show.page.facts import Facts
+from rosenblatt.show.page.report import Report
 from rosenblatt.show.words import Language, Phrase, check_language
 
 MAX_FRAMES, MAX_POINTS_ON_A_PAGE = 140, 600
@@ -28,6 +29,8 @@ class Drawable(ABC):
     # Whether a line separates the training rows, for the page: the answer, or a function that proves it.
     diagnosis: Diagnosis | None
     diagnose: Diagnose | None
+    # How good the model is. It takes a second pass through the training, so it waits until a page needs it.
+    report: Callable[[], Report] | None = None
 
     def save(self, path: PathLike, frames: int = MAX_FRAMES, lang: Language | None = None) -> None:
         """Write the run to a file.
@@ -69,12 +72,14 @@ class Drawable(ABC):
         if diagnosis is None and self.diagnose and not self.names.standardised:
             diagnosis = self.diagnose(X[rows], labels[rows])
         sides = [rows[side] for _, side in sorted(diagnosis.witness.items())] if diagnosis else []
+        about = {"standardised": self.names.standardised, "totalInputs": len(self.names.features)}
+        report = self.report().facts() if self.report else {}
 
         def make(detail: float) -> tuple[Scene, Facts]:
             scene, facts = self._page(detail, [row for side in sides for row in side])
             witness = [np.searchsorted(scene.rows, side).tolist() for side in sides]
             verdict = diagnosis and {"separable": diagnosis.separable, "witness": witness}
-            return scene, facts | {"verdict": verdict, "standardised": self.names.standardised}
+            return scene, facts | about | report | {"verdict": verdict}
 
         return page_html(make, lang)
 

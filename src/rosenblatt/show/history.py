@@ -1,13 +1,13 @@
 """`History`: a finished run that can be replayed, drawn and saved."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass
 from itertools import islice
-from typing import Any, Self, cast
+from typing import Self
 
 import numpy as np
 
-from rosenblatt.base.arrays import Array, Matrix, dense, evenly
+from rosenblatt.base.arrays import Array, Matrix, dense
 from rosenblatt.base.decimals import decimal_places, enough_digits
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import Linear
@@ -17,12 +17,11 @@ from rosenblatt.engine.replay import Replay, Step
 from rosenblatt.show.drawable import MAX_POINTS_ON_A_PAGE, Diagnose, Drawable, final_caption
 from rosenblatt.show.geometry.scene import MAX_POINTS, Frame, Scene, choose_rows, linear_panel
 from rosenblatt.show.names import MAX_TERMS, Names
-from rosenblatt.show.page.facts import MAX_NEURONS, Facts, layer_facts, short, step_facts, strongest_inputs
+from rosenblatt.show.page.facts import Facts, layer_facts, short, step_facts, strongest_inputs
 from rosenblatt.show.rules import RuleScene
 from rosenblatt.show.words import Phrase
 
 MAX_STEPS_ON_A_PAGE, MAX_UPDATES_ON_A_PAGE = 1500, 600
-MAX_CURVE_POINTS = 400
 DIGITS = 4  # of an equation in a picture, as a rule
 MAX_CSV_CELLS = 20_000_000
 
@@ -39,8 +38,6 @@ class History(Drawable):
         What to call the features, classes and rows.
     diagnosis, diagnose : optional
         Whether a line separates the rows, or a function of X and the labels that finds out.
-    facts : dict, optional
-        More for the page to say. They are added to its data as they are.
 
     Examples
     --------
@@ -55,7 +52,6 @@ class History(Drawable):
     _: KW_ONLY
     diagnosis: Diagnosis | None = None
     diagnose: Diagnose | None = None
-    facts: Facts = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -98,7 +94,7 @@ class History(Drawable):
             return len(moments) - 1
 
         def still(model: Linear, caption: Phrase) -> Frame:
-            details: Facts = {"neurons": layer_facts(model, inputs)[:MAX_NEURONS]}
+            details: Facts = {"neurons": layer_facts(model, inputs)}
             return Frame(add_view(model), caption, self._equation(model, drawn), details=details)
 
         if numbers is not None:
@@ -110,13 +106,11 @@ class History(Drawable):
             caption = Phrase("update", step.epoch, step.number, int(names.row_numbers(step.row)))
             equation = names.equation(step.after, fires, int(np.argmax(step.t != step.y)))
             details = {} if needed is None else step_facts(step, inputs, names.features)
-            for neuron in cast(list[Any], details.get("neurons", [])):
-                neuron["y"] = short(step.y[neuron["k"]])  # not every rule's y is a whole number
             frames.append(
                 Frame(view, caption, equation, int(np.searchsorted(rows, step.row)), previous, details)
             )
         frames.append(still(replay.final, final_caption(replay.result.reason, replay.result.kept)))
-        panel = linear_panel(moments, names.for_rows(rows), fires)
+        panel = linear_panel(moments, names.for_rows(rows), fires, fit_last=needed is not None)
         curve = np.asarray(replay.result.losses) if replay.rule.descends else replay.result.mistakes
         parts = names, rows, len(trained), labels[rows], [panel], frames, curve
         return RuleScene(*parts, rule=replay.rule) if replay.rule.variant else Scene(*parts)
@@ -175,14 +169,7 @@ class History(Drawable):
                 "kept": result.kept,
                 "updates": int(result.updates),
             },
-            **self._loss_facts(),
-            **self.facts,
         }
-
-    def _loss_facts(self) -> Facts:
-        losses = self.replay.result.losses
-        curve = [[int(epoch) + 1, short(losses[epoch])] for epoch in evenly(len(losses), MAX_CURVE_POINTS)]
-        return {"curve": curve} if curve else {}
 
     def _table(self) -> Iterator[list[object]]:
         """A line for each step and neuron, as on a worksheet."""

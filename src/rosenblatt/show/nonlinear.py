@@ -1,5 +1,6 @@
 """`NonlinearHistory`: the training of a circuit, a network or a kernel, as a series of models."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 
@@ -14,7 +15,7 @@ from rosenblatt.show.geometry.nonlinear import MAX_GUIDES, hidden_panel, is_circ
 from rosenblatt.show.geometry.scene import MAX_POINTS, Frame, Scene, choose_rows
 from rosenblatt.show.names import Names
 from rosenblatt.show.page.facts import MAX_INPUTS, Facts, layer_facts
-from rosenblatt.show.words import Phrase
+from rosenblatt.show.words import Phrase, Text
 
 
 @dataclass(repr=False)
@@ -29,6 +30,9 @@ class NonlinearHistory(Drawable):
     _: KW_ONLY
     diagnosis: Diagnosis | None = None
     diagnose: Diagnose | None = None
+    # Of a circuit: what each hidden neuron is taught, and the epochs that each neuron takes in its turn.
+    meanings: Sequence[str] = ()
+    turns: Sequence[int] = ()
 
     def __repr__(self) -> str:
         return f"<History of {count(self.result.epochs, 'epoch')}>"
@@ -62,8 +66,8 @@ class NonlinearHistory(Drawable):
         return Phrase("atEpoch", moment.epoch) if moment.epoch else Phrase("start")
 
     def _details(self, moment: Moment[Scorer]) -> Facts:
-        # A circuit's neurons each count their own epochs, so those mark no place on the joint curve.
-        details: Facts = {"epoch": 0 if moment.neuron else int(moment.epoch)}
+        earlier = sum(self.turns[: moment.neuron - 1]) if moment.neuron else 0  # epochs of other neurons
+        details: Facts = {"epoch": int(earlier + moment.epoch)}
         model, few_inputs = moment.model, len(self.names.features) <= MAX_INPUTS
         if isinstance(model, Layered) and few_inputs and len(model.first.biases) <= MAX_GUIDES:
             first = self.names.own_weights(model.first)
@@ -74,8 +78,20 @@ class NonlinearHistory(Drawable):
         return self.X, self.labels, np.arange(len(self.labels))
 
     def _page(self, detail: float, needed: list[int]) -> tuple[Scene, Facts]:
+        model = self.result.model
+        neurons = len(model.first.biases) if isinstance(model, Layered) else 0
         return self.scene(max(2, int(100 * detail)), MAX_POINTS_ON_A_PAGE // 2, needed), {
             "inputs": [printable(name, 40) for name in self.names.features[:MAX_INPUTS]],
-            "activation": "step" if is_circuit(self.result.model, self.X) else "σ",
+            "activation": "step" if is_circuit(model, self.X) else "σ",
+            "hidden": hidden_names(neurons, self.names.features),
+            "meanings": [_in_any_language(meaning) for meaning in self.meanings],
+            "turns": list(self.turns),
+            "tie": "fires" if self.fires_at_zero else "silent",
             "stop": {"reason": self.result.reason, "restarts": self.result.restarts},
         }
+
+
+def _in_any_language(meaning: str) -> Text:
+    """A hidden neuron either counts its inputs or is a term such as `a ∧ ¬c`, which has no words."""
+    counts = re.fullmatch(r"at least (\d+) of (.+)", meaning)
+    return Phrase("atLeast", *counts.groups()) if counts else meaning

@@ -7,30 +7,24 @@ from contextvars import copy_context
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from rosenblatt.base.checks import BOOL, Allowed, listed
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, is_pipe
 from rosenblatt.base.outputs import check_format, check_outputs
 from rosenblatt.base.report import option, separately
-from rosenblatt.base.result import Diagnosis
 from rosenblatt.base.text import quoted
 from rosenblatt.dataset.dataset import Dataset, open_sources, read_dataset, sources_of
 from rosenblatt.dataset.roles import ColumnChoice
 from rosenblatt.model.kinds import KINDS, load_the_loop
 from rosenblatt.model.model import Model, load
-from rosenblatt.model.training.fit import Fit, fit_dataset
+from rosenblatt.model.training.fit import fit_dataset
 from rosenblatt.model.training.further import fit_further
 from rosenblatt.model.training.options import TrainOptions
 from rosenblatt.read.open import check_exists, open_table, paths_among, title_of
 from rosenblatt.read.options import Data, ReadOptions, TableFormat
-from rosenblatt.show.drawable import Drawable
-from rosenblatt.show.history import History
-from rosenblatt.show.names import Names
-from rosenblatt.show.nonlinear import NonlinearHistory
 from rosenblatt.show.words import Language, check_language
 from rosenblatt.workflows.diagnose import diagnose_training
+from rosenblatt.workflows.history import history_of
 from rosenblatt.workflows.trained import TrainedModel
 
 MODEL = Allowed("a model or its path", lambda value: isinstance(value, Model | str | os.PathLike | None))
@@ -150,7 +144,7 @@ def train(
             with separately():
                 trained.diagnosis = diagnose_training(dataset, fit.split, trained)
         if record:
-            trained.history = history = _history(dataset, fit, trained, title_of(sources))
+            trained.history = history = history_of(dataset, fit, trained, title_of(sources))
             for path in pictures:
                 with separately():
                     history.save(path, lang=lang)
@@ -217,13 +211,3 @@ def _save_and_test(model: TrainedModel, out: PathLike | None, test: Data, readin
         if out:
             with separately():
                 save(out)
-
-
-def _history(dataset: Dataset, fit: Fit, model: TrainedModel, title: str) -> Drawable:
-    replay = fit.replay
-    lines = np.concatenate([rows.batch.lines for rows in fit.split.training(dataset.rows("Drawing"))])
-    classes = [str(name) for name in model.classes]
-    names = Names(model.encoder.features, classes, title, *model.encoder.units(), lines=lines)
-    history = History(replay, names) if replay else NonlinearHistory(*fit.rows.whole(), model.result, names)
-    history.diagnosis = Diagnosis(True) if replay and model.train_scores.accuracy == 1 else model.diagnosis
-    return history

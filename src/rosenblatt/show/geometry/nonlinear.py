@@ -61,18 +61,22 @@ def _regions(model: Scorer, X: Matrix, box: Box, names: Names, fires_at_zero: bo
     def scores(points: Array) -> Array:
         return model.scores(((points[:, : X.shape[1]] - names.center) / names.scale).astype(X.dtype))
 
-    guides = []
+    guides: dict[int, Array] = {}
+    regions = None
     if isinstance(model, Layered):
         first = FixedPlane(names).view(X, model.first)[1]
-        alone = (Linear(first.weights[[k]], first.biases[[k]]) for k in range(len(first.biases)))
         if len(first.biases) <= MAX_GUIDES:
-            guides = [line for neuron in alone for line in straight_regions(neuron, box).lines]
+            for k in range(len(first.biases)):
+                alone = Linear(first.weights[[k]], first.biases[[k]])
+                if lines := straight_regions(alone, box).lines:
+                    guides[k] = lines[0]
         if is_circuit(model, X):
-            pieced = pieced_regions(first, box, lambda points: winners(scores(points), fires_at_zero))
-            return replace(pieced, guides=guides)
-    across, up = np.linspace(*box[:2], size), np.linspace(*box[2:], size)
-    grid = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
-    return replace(_traced(across, up, scores(grid).reshape(size, size, -1), fires_at_zero), guides=guides)
+            regions = pieced_regions(first, box, lambda points: winners(scores(points), fires_at_zero))
+    if regions is None:
+        across, up = np.linspace(*box[:2], size), np.linspace(*box[2:], size)
+        grid = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
+        regions = _traced(across, up, scores(grid).reshape(size, size, -1), fires_at_zero)
+    return replace(regions, guides=list(guides.values()), guide_neurons=list(guides))
 
 
 def is_circuit(model: Scorer, X: Matrix) -> bool:
@@ -100,4 +104,4 @@ def hidden_panel(X: Matrix, models: Sequence[Layered], names: Names, fires_at_ze
     """The panel of the hidden neurons' outputs, in which the output neuron is linear."""
     names = Names(hidden_names(len(models[-1].first.biases), names.features), [], lines=names.lines)
     moments = [(model.hidden(X), model.output) for model in models]
-    return replace(linear_panel(moments, names, fires_at_zero), title="hidden space")
+    return replace(linear_panel(moments, names, fires_at_zero, fit_last=True), title="hidden space")

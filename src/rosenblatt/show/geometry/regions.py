@@ -18,6 +18,7 @@ class Regions:
     areas: dict[int, list[Array]]  # for each class, closed rings of points; a hole runs the other way round
     lines: list[Array]  # the borders between classes
     guides: list[Array] = field(default_factory=list)  # the lines of hidden neurons
+    guide_neurons: list[int] = field(default_factory=list)  # whose each is; a line may miss the picture
 
 
 def box_round(points: Array, rows: int) -> Box:

@@ -71,13 +71,21 @@ def choose_rows(labels: Array, most: int, needed: Sequence[int] = ()) -> Array:
 
 
 def linear_panel(
-    moments: Sequence[tuple[Matrix, Linear]], names: Names, fires_at_zero: bool = False
+    moments: Sequence[tuple[Matrix, Linear]],
+    names: Names,
+    fires_at_zero: bool = False,
+    fit_last: bool = False,
 ) -> Panel:
-    """A panel with a view for each pair of rows and model. The last pair decides the plane."""
+    """A panel with a view for each pair of rows and model. The last pair decides the plane.
+
+    With `fit_last`, a projection's box is that of the last view, and the others are shrunk into it.
+    """
     rows, final = moments[-1]
     plane = FixedPlane(names) if rows.shape[1] <= 2 else TurningPlane(rows, final)
     faithful = isinstance(plane, FixedPlane) or len(final.biases) <= 3
     projections = [plane.view(X, model) for X, model in moments]
+    if fit_last and isinstance(plane, TurningPlane):
+        projections = [_shrunk_into(projections[-1][0], *projection) for projection in projections]
     box, views = box_round(np.vstack([points for points, _ in projections]), rows.shape[0]), []
     for (X, model), (points, flat) in zip(moments, projections, strict=True):
         scores = model.scores(X)
@@ -92,3 +100,15 @@ def linear_panel(
         return Panel((Phrase("difference 1"), Phrase("difference 2")), box, views, derived=True)
     across = Phrase("distance") if len(views) == 1 else Phrase("turning distance")
     return Panel((across, Phrase("spread")), box, views, derived=True)
+
+
+def _shrunk_into(last: Array, points: Array, flat: Linear) -> tuple[Array, Linear]:
+    """A view moved and shrunk, as little as will do, into the span of the last one.
+
+    The last view sets a projection's scale. An earlier one can be far wider, and would leave it a speck.
+    """
+    low, high, start, end = last.min(axis=0), last.max(axis=0), points.min(axis=0), points.max(axis=0)
+    has_width = high - low > 1e-9 * (end - start)
+    scale = np.divide(high - low, end - start, out=np.ones(2), where=has_width & (end - start > high - low))
+    shift = has_width * (np.maximum(0, low - start * scale) + np.minimum(0, high - end * scale))
+    return points * scale + shift, flat.for_raw_values(shift, scale)

@@ -12,15 +12,16 @@ from rosenblatt.base.arrays import Array, evenly
 from rosenblatt.base.text import printable
 from rosenblatt.show.geometry.scene import Panel, Scene
 from rosenblatt.show.page.facts import Facts, short
-from rosenblatt.show.style import colour, shape, tint
+from rosenblatt.show.style import colour, shape
 from rosenblatt.show.words import Language, Phrase, catalogue, say
 
 ASSETS = Path(__file__).with_name("assets")
 STYLE = ASSETS / "page.css"
 # These only define functions, so that any page can draw with them.
 SHARED_SCRIPTS = [ASSETS / name for name in ("dom.js", "plot.js", "working.js", "table.js", "summary.js")]
-REPLAY_SCRIPTS = ["trial.js", "main.js"]
-MAX_DATA_BYTES = 850_000
+NEURON_SCRIPT = ASSETS.parent.parent / "play" / "assets" / "neuron.js"
+REPLAY_SCRIPTS = ["report.js", "trial.js", "main.js"]
+MAX_DATA_BYTES = 820_000
 RESOLUTION = 2000  # places are sent as whole numbers from 0 to this, across the box
 
 
@@ -32,7 +33,7 @@ def page_html(make: Callable[[float], tuple[Scene, Facts]], lang: Language | Non
         if len(_as_json(data).encode()) <= MAX_DATA_BYTES:
             break
     title = printable(scene.names.title) or say(Phrase("untitled"), "en")
-    scripts = [*SHARED_SCRIPTS, *(ASSETS / name for name in REPLAY_SCRIPTS)]
+    scripts = [NEURON_SCRIPT, *SHARED_SCRIPTS, *(ASSETS / name for name in REPLAY_SCRIPTS)]
     return document(ASSETS / "page.html", [STYLE], scripts, title, data, lang)
 
 
@@ -74,14 +75,14 @@ def _scene_data(scene: Scene) -> Facts:
     return {
         "title": printable(scene.names.title, 80),
         "classes": [
-            {"name": printable(name, 60), "colour": colour(k), "tint": tint(k), "shape": shape(k)}
+            {"name": printable(name, 60), "colour": colour(k), "shape": shape(k)}
             for k, name in enumerate(scene.names.classes)
         ],
         "rows": scene.names.row_numbers(scene.rows).tolist(),
         "totalRows": scene.total_rows,
         "labels": scene.labels.tolist(),
         "resolution": RESOLUTION,
-        "panels": [_panel_data(panel, scene.labels) for panel in scene.panels],
+        "panels": [_panel_data(panel, scene.labels, scene.names.standardised) for panel in scene.panels],
         "frames": [
             {"view": frame.view, "previous": frame.previous, "point": frame.point, **frame.details}
             for frame in scene.frames
@@ -90,7 +91,7 @@ def _scene_data(scene: Scene) -> Facts:
     }
 
 
-def _panel_data(panel: Panel, labels: Array) -> Facts:
+def _panel_data(panel: Panel, labels: Array, standardised: bool) -> Facts:
     corner, size = np.array(panel.box[::2]), np.array(panel.box[1::2]) - panel.box[::2]
 
     def placed(points: Array) -> list[int]:
@@ -103,6 +104,7 @@ def _panel_data(panel: Panel, labels: Array) -> Facts:
             "areas": {k: [placed(ring) for ring in rings] for k, rings in view.regions.areas.items()},
             "lines": [placed(line) for line in view.regions.lines],
             "guides": [placed(line) for line in view.regions.guides],
+            "guideNeurons": view.regions.guide_neurons,
             "wrong": int(np.count_nonzero(view.predicted != labels)),
             "misplaced": view.misplaced,
             "normal": short(view.flat.weights[0] * size)
@@ -111,6 +113,10 @@ def _panel_data(panel: Panel, labels: Array) -> Facts:
         }
         for view in panel.views
     ]
+    values = panel.views[-1].points
+    if standardised:  # that took the last digits, which would turn a tie into a near miss
+        places = 5 - np.floor(np.log10(size)).astype(int)
+        values = np.column_stack([np.round(values[:, j].astype(float), places[j]) for j in (0, 1)])
     return {
         "axes": panel.axes,
         "derived": panel.derived,
@@ -118,6 +124,7 @@ def _panel_data(panel: Panel, labels: Array) -> Facts:
         "box": [float(edge) for edge in panel.box],
         "arrangements": list(arrangements),
         "views": views,
+        "wrongAtEnd": np.flatnonzero(panel.views[-1].predicted != labels).tolist(),
         # For "try it yourself", which needs the numbers themselves.
-        "values": [[float(f"{value:.12g}") for value in point] for point in panel.views[-1].points],
+        "values": [[float(f"{value:.15g}") for value in point] for point in values],
     }

@@ -9,7 +9,7 @@ from rosenblatt.base.linear import Linear
 from rosenblatt.base.text import printable
 from rosenblatt.engine.replay import Step
 
-MAX_INPUTS, MAX_NEURONS = 6, 4
+MAX_INPUTS = 6
 Facts = dict[str, object]  # goes to the page as JSON
 
 
@@ -47,19 +47,17 @@ def _change(step: Step, k: int) -> Array:
 
 
 def step_facts(step: Step, inputs: Array, features: Sequence[str]) -> Facts:
-    """One step's arithmetic. Of many neurons, it keeps the row's own, its rival and any that were wrong."""
+    """One step's arithmetic."""
     about: Facts = {"step": step.number, "epoch": step.epoch, "updated": step.updated}
     if len(inputs) < len(features) and not step.x[inputs].all():  # a sum of zeros would explain nothing
         inputs = strongest_terms(step)
         about["inputs"] = [printable(features[j], 40) for j in inputs]
-    neurons, interest = [], 2 * step.t + (step.t != step.y)
+    neurons = []
     if step.lead is not None:
         about |= {"rival": step.rival, "lead": short(step.lead)}
-        interest[step.rival] += 1
-    for k in np.sort(np.argsort(-interest, kind="stable")[:MAX_NEURONS]).tolist():
-        weights = step.before.weights[k]
+    for k, weights in enumerate(step.before.weights):
         neuron = {"k": k, "w": short(weights[inputs]), "b": short(step.before.biases[k])}
-        neuron |= {"score": short(step.scores[k]), "t": int(step.t[k]), "y": int(step.y[k])}
+        neuron |= {"score": short(step.scores[k]), "t": int(step.t[k]), "y": short(step.y[k])}
         if len(inputs) < len(weights):
             neuron["rest"] = short(np.delete(weights, inputs) @ np.delete(step.x, inputs))
         if step.change.weights[k].any() or step.change.biases[k]:

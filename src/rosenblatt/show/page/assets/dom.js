@@ -17,6 +17,10 @@ function setRun(data) {
 const say = (key, ...values) => WORDS[key][state.language].replace(/\{(\d)\}/g, (_, place) => inWords(values[place]));
 const inWords = (text) => (Array.isArray(text) ? say(...text) : text.toLocaleString("en"));
 
+const ruleName = () => run.rule?.name ?? "step";
+const isSmooth = () => ["adaline", "sigmoid"].includes(ruleName()); // y is not a class, and every row updates
+const firesAtZero = () => (run.rule ?? run).tie === "fires";
+
 function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
   element.append(...children);
@@ -29,6 +33,7 @@ const svg = (tag, attributes = {}, ...children) =>
 const number = (value) => String(value).replaceAll("-", "−");
 const bracketed = (value) => (value < 0 ? `(${number(value)})` : number(value));
 const vector = (values) => `(${values.map(number).join(", ")}${run.inputs.length < run.totalInputs ? ", …" : ""})`;
+const tickText = (value) => number(Math.abs(value) >= 1e4 && Math.abs(value) < 1e10 ? value.toLocaleString("en", { maximumSignificantDigits: 15 }) : value);
 const isWide = (name) => /[^\x00-\xff]/.test(name);
 const rounded = (value, digits) => Number(value.toPrecision(digits));
 
@@ -43,7 +48,7 @@ function roundNumbers(low, high) {
   const power = 10 ** Math.floor(Math.log10(rough));
   const gap = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
   const first = Math.ceil(low / gap);
-  return Array.from({ length: Math.floor(high / gap) - first + 1 }, (_, place) => rounded((first + place) * gap, 12));
+  return Array.from({ length: Math.floor(high / gap) - first + 1 }, (_, place) => rounded((first + place) * gap, 15));
 }
 
 function frameName(place) {

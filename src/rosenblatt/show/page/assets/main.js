@@ -43,6 +43,15 @@ function jump(place) {
   go(place);
 }
 
+function toggleTrial() {
+  pause();
+  if (state.trial) state.trial = null;
+  else startTrial();
+  draw();
+  // The picture and the fields are needed together.
+  if (state.trial) for (const id of ["picture", "trial"]) byId(id).scrollIntoView({ block: "nearest" });
+}
+
 function writeAddress() {
   const step = state.frame === lastFrame ? "end" : stepOf(state.frame);
   try {
@@ -55,7 +64,8 @@ function writeAddress() {
 function readAddress() {
   const address = new URLSearchParams(location.hash.slice(1));
   const language = address.get("lang") || document.documentElement.lang || navigator.language;
-  const wanted = address.get("step") === "end" ? Infinity : Number(address.get("step")) || 0;
+  const step = address.get("step") ?? (run.report ? "end" : 0);
+  const wanted = step === "end" ? Infinity : Number(step) || 0;
   const place = run.frames.findIndex((_, i) => i === lastFrame || stepOf(i) >= wanted);
   speak(language.startsWith("ja") ? "ja" : "en");
   jump(place);
@@ -69,17 +79,18 @@ function speak(language) {
   for (const element of document.querySelectorAll("[data-hint]")) {
     filled(element, { title: say(element.dataset.hint), "aria-label": say(element.dataset.hint) }, []);
   }
-  const choice = byId("trial-class").value || 0;
   byId("trial-class").replaceChildren(...run.classes.map(({ name }, k) => html("option", { value: k }, say("againstRest", clipped(name, 20)))));
-  byId("trial-class").value = choice;
+  byId("trial-class").value = trialLine.target;
   buildTable();
   buildFacts();
+  buildReport();
 }
 
 function onKey(event) {
-  const typing = event.target.matches("input[type=number], select");
+  const { target } = event;
+  const needsKeys = target.matches("input[type=text], select") || (target.matches(".scrolls") && target.scrollWidth > target.clientWidth);
   const place = { ArrowLeft: state.frame - 1, ArrowRight: state.frame + 1, Home: 0, End: lastFrame }[event.key];
-  if (typing || place === undefined || event.altKey || event.ctrlKey || event.metaKey) return;
+  if (state.trial || needsKeys || place === undefined || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   jump(place);
 }
@@ -89,7 +100,8 @@ byId("panels").append(...run.panels.map(() => svg("svg", { viewBox, role: "img",
 document.querySelector("main").classList.toggle("two-panels", run.panels.length > 1);
 document.querySelector("main").classList.toggle("short-table", !run.rule);
 byId("scrub").max = lastFrame;
-byId("next-mistake").hidden = !run.rule;
+byId("next-mistake").hidden = !run.rule || isSmooth();
+byId("try").hidden = !canTry();
 byId("trial-class").hidden = run.classes.length === 2;
 
 byId("first").onclick = () => jump(0);
@@ -101,12 +113,12 @@ byId("play").onclick = () => (state.timer ? jump(state.frame) : play());
 byId("speed").onchange = () => state.timer && play();
 byId("scrub").oninput = (event) => jump(Number(event.target.value));
 byId("language").onclick = () => { speak(state.language === "en" ? "ja" : "en"); draw(); };
-byId("try").onclick = () => { pause(); if (state.trial) state.trial = null; else startTrial(); draw(); };
+byId("try").onclick = toggleTrial;
 byId("table").onclick = (event) => { const row = event.target.closest("tr[data-frame]"); if (row) jump(Number(row.dataset.frame)); };
 byId("copy").onclick = copyTable;
-byId("print").onclick = () => window.print();
+byId("print").onclick = () => print();
 document.addEventListener("keydown", onKey);
-window.addEventListener("resize", drawCurve);
-window.addEventListener("hashchange", readAddress);
+addEventListener("resize", drawCurve);
+addEventListener("hashchange", readAddress);
 listenToTrial();
 readAddress();

@@ -1,4 +1,4 @@
-// The facts of the run, and its error curve.
+// The facts of the run, and its curve.
 function whyStopped() {
   const { reason, cycle, kept, restarts } = run.stop;
   const why = cycle && reason === "cycle" ? say(cycle[0] ? "cycle" : "cycleFromStart", ...cycle) : say(reason);
@@ -8,9 +8,10 @@ function whyStopped() {
 
 function verdict() {
   if (!run.verdict) return say("unknown");
-  if (run.verdict.separable) return say("yes");
+  const about = say("aboutFeatures", run.inputs.join(", ") + (run.inputs.length < run.totalInputs ? ", …" : ""), run.totalInputs);
+  if (run.verdict.separable) return say("yes") + about;
   const listed = (members) => members.slice(0, 8).map((i) => run.rows[i]).join(", ") + (members.length > 8 ? ", …" : "");
-  return say("no", ...run.verdict.witness.map(listed));
+  return say("no", ...run.verdict.witness.map(listed)) + about;
 }
 
 function buildFacts() {
@@ -21,8 +22,9 @@ function buildFacts() {
     run.labels.length < run.totalRows && say("someRows", run.labels.length, run.totalRows),
   ];
   const facts = {
-    ruleName: run.rule && say("rate", String(run.rule.rate)) + (run.rule.joint ? say("joint") : "") + (run.rule.margin ? say("margin", String(run.rule.margin)) : ""),
-    tieName: run.rule && !run.rule.joint && say(run.rule.tie),
+    ruleName: run.rule && `${say(`formula_${ruleName()}`, String(run.rule.rate))} ${say(run.rule.joint ? "joint" : `output_${ruleName()}`)}`,
+    marginTitle: run.rule?.margin && say(run.rule.joint ? "jointMargin" : "margin", String(run.rule.margin)),
+    tieName: run.rule ? !run.rule.joint && !isSmooth() && say(run.rule.tie) : run.meanings.length && say(run.tie),
     stopName: whyStopped(),
     verdictName: verdict(),
     thinName: thinned.filter(Boolean).join(""),
@@ -31,29 +33,61 @@ function buildFacts() {
   byId("facts").replaceChildren(...entries.flatMap(([name, text]) => [html("dt", {}, say(name)), html("dd", {}, text)]));
 }
 
+// The stretches of the curve: one, or one for each neuron of a circuit, which counts its own epochs.
+function curveParts() {
+  if (!run.turns?.length) return [{ name: "", before: 0, points: run.curve }];
+  let before = 0;
+  return run.turns.map((epochs, k) => {
+    const part = { name: run.hidden[k] ?? "y", before, points: run.curve.filter(([epoch]) => epoch > before && epoch <= before + epochs) };
+    before += epochs;
+    return part;
+  }).filter(({ points }) => points.length);
+}
+
+function drawCurvePart({ name, before, points }, x, y) {
+  const [first, last] = [points[0][0], points.at(-1)[0]];
+  const room = x(last) - x(first);
+  const own = roundNumbers(first - before, Math.max(first + 1, last) - before).filter((epoch) => Number.isInteger(epoch) && epoch + before <= last);
+  const every = Math.ceil((own.length * 10 * (1 + tickText(last - before).length)) / (room + 30));
+  const epochs = name && room < 20 ? [] : own.filter((_, place) => place % every === 0);
+  return [
+    svg("path", { class: "arrow", d: "M" + points.map(([epoch, value]) => [x(epoch), y(value)]).join("L") }),
+    ...(run.curve.length <= 42 ? points.map(([epoch, value]) => svg("circle", { class: "dot", cx: x(epoch), cy: y(value), r: 3.5 })) : []),
+    ...epochs.map((epoch) => svg("text", { class: "tick", x: x(epoch + before), y: 140 }, tickText(epoch))),
+    ...(name ? [svg("text", { class: "halo part", x: x(first) + room / 2, y: -2 }, x(last + 1) - x(first) < 9 * name.length ? "" : name)] : []),
+  ];
+}
+
+function curveTitle() {
+  if (run.curveOf === "errors") return say("errorCurve");
+  if (run.curveOf === "loss") return say("lossCurve", [`loss_${ruleName()}`]);
+  return say(run.turns?.length ? "turnsCurve" : run.rule?.margin ? "marginCurve" : "curve");
+}
+
 function drawCurve() {
   byId("errors").hidden = !run.curve.length;
   if (!run.curve.length) return;
-  byId("curve-title").textContent = say("curve");
-  const [epochs, most] = [run.curve.at(-1)[0], Math.max(1, ...run.curve.map(([, count]) => count))];
+  byId("curve-title").textContent = curveTitle();
+  const [first, last, most] = [run.curve[0][0], run.curve.at(-1)[0], Math.max(...run.curve.map(([, value]) => value)) || 1];
+  const counts = run.curve.every(([, value]) => Number.isInteger(value));
+  const levels = roundNumbers(0, most).filter((level) => !counts || Number.isInteger(level));
   // Drawn to the width that it has, so that its labels are as large as the text around it.
   const width = Math.max(300, (16 * byId("curve").clientWidth) / parseFloat(getComputedStyle(document.body).fontSize));
-  const x = (epoch) => 66 + ((width - 90) * (epoch - 1)) / Math.max(1, epochs - 1);
-  const y = (count) => 120 - (108 * count) / most;
-  const whole = (low, high) => roundNumbers(low, high).filter(Number.isInteger);
+  const left = 30 + 9 * Math.max(...levels.map((level) => tickText(level).length));
+  const x = (epoch) => left + ((width - left - 30) * (epoch - first)) / Math.max(1, last - first);
+  const y = (value) => 120 - 108 * (value / most);
   const parts = [];
   if (run.stop.reason === "cycle" && run.stop.cycle) {
     const [from, to] = [x(run.stop.cycle[0] + 1) - 10, x(run.stop.cycle[1]) + 10];
-    parts.push(svg("rect", { x: from, y: 2, width: to - from, height: 118, fill: "#fdeceb" }));
+    parts.push(svg("rect", { class: "cycle", x: from, y: 2, width: to - from, height: 118 }));
   }
-  for (const count of whole(0, most)) {
-    parts.push(svg("path", { class: "axis", d: `M60,${y(count)}H${width - 18}` }), svg("text", { class: "tick end", x: 52, y: y(count) + 5 }, number(count)));
+  for (const level of levels) {
+    parts.push(svg("path", { class: "axis", d: `M${left - 6},${y(level)}H${width - 24}` }));
+    parts.push(svg("text", { class: "tick end", x: left - 14, y: y(level) + 5 }, tickText(level)));
   }
-  parts.push(...whole(1, Math.max(2, epochs)).filter((epoch) => epoch <= epochs).map((epoch) => svg("text", { class: "tick", x: x(epoch), y: 140 }, number(epoch))));
-  parts.push(svg("text", { x: width / 2 + 21, y: 160 }, say("epoch")));
-  parts.push(svg("path", { class: "arrow", d: "M" + run.curve.map(([epoch, count]) => [x(epoch), y(count)]).join("L") }));
-  if (run.curve.length <= 40) parts.push(...run.curve.map(([epoch, count]) => svg("circle", { cx: x(epoch), cy: y(count), r: 3.5 })));
-  const now = state.frame === lastFrame ? epochs : run.frames[state.frame].epoch;
-  if (now) parts.push(svg("path", { class: "old", d: `M${x(Math.min(now, epochs))},2V120` }));
-  filled(byId("curve"), { viewBox: `0 0 ${width} 166` }, []).replaceChildren(...parts);
+  parts.push(svg("text", { x: (left + width - 30) / 2, y: 160 }, say("epoch")), ...curveParts().flatMap((part) => drawCurvePart(part, x, y)));
+  const now = state.frame === lastFrame ? last : run.frames[state.frame].epoch;
+  if (now) parts.push(svg("path", { class: "old", d: `M${x(Math.min(now, last))},2V120` }));
+  const top = run.turns?.length ? -18 : 0;
+  filled(byId("curve"), { viewBox: `0 ${top} ${width} ${166 - top}` }, []).replaceChildren(...parts);
 }

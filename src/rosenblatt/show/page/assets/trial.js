@@ -1,62 +1,78 @@
-// "Try it yourself": a line that the reader sets. It is only scored; nothing here learns.
-// The line is w1·x + w2·y + b = 0 in the units of the axes. Its handles are in shares of the box.
-let trialPanel, boxLeft, boxRight, boxBottom, boxTop;
-const toValues = ([u, v]) => [boxLeft + u * (boxRight - boxLeft), boxBottom + v * (boxTop - boxBottom)];
-const toScreen = ([u, v]) => [screenX(u), screenY(v)];
+// "Try it yourself": a line that the reader sets. `Neuron` scores it; nothing here learns.
+// The line is w1·x1 + w2·x2 + b = 0 in the data's own units. Its handles are in shares of the box.
 const CORNERS = [[0, 0], [1, 0], [1, 1], [0, 1]];
+const weightFields = ["w1", "w2", "b"].map(byId);
+// It outlives `state.trial`, so that a look at the replay does not lose the reader's line.
+const trialLine = { target: 1, weights: null, handles: [] };
 
-function trialScore([x, y]) {
-  const [w1, w2, b] = state.trial.weights;
-  const score = w1 * x + w2 * y + b;
-  // On paper 0.2 + 0.1 − 0.3 is 0.
-  return Math.abs(score) < 1e-13 * (Math.abs(w1 * x) + Math.abs(w2 * y) + Math.abs(b)) ? 0 : score;
+// On other axes, a line in the picture is not a neuron of the inputs.
+const canTry = () => run.totalInputs === 2 && !run.panels[0].derived;
+
+const toScreen = ([u, v]) => [screenX(u), screenY(v)];
+function toValues([u, v]) {
+  const [left, right, bottom, top] = run.panels[0].box;
+  return [left + u * (right - left), bottom + v * (top - bottom)];
 }
-const fires = (score) => score > 0 || (score === 0 && run.rule?.tie === "fires");
+const trialFires = (x) => Neuron.predict(trialLine.weights, x, firesAtZero()) === 1;
 
 function wrongInTrial() {
-  return run.labels.flatMap((k, i) => (fires(trialScore(trialPanel.values[i])) === (k === state.trial.target) ? [] : [i]));
+  return run.labels.flatMap((k, i) => (trialFires(run.panels[0].values[i]) === (k === trialLine.target) ? [] : [i]));
 }
 
 // The corners of the side that fires, and the two ends of the line.
 function trialGeometry() {
   const [side, ends] = [[], []];
+  const fires = (corner) => trialFires(toValues(corner));
   CORNERS.forEach((corner, i) => {
     const next = CORNERS[(i + 1) % 4];
-    const [here, there] = [corner, next].map((point) => trialScore(toValues(point)));
-    if (fires(here)) side.push(corner);
-    if (fires(here) !== fires(there)) {
+    if (fires(corner)) side.push(corner);
+    if (fires(corner) !== fires(next)) {
+      const [here, there] = [corner, next].map((point) => Neuron.score(trialLine.weights, toValues(point)));
       ends.push(corner.map((value, axis) => value + ((next[axis] - value) * here) / (here - there)));
       side.push(ends.at(-1));
     }
   });
-  return { side, ends: fires(trialScore(toValues(CORNERS[0]))) ? ends : ends.reverse() };
+  return { side, ends: fires(CORNERS[0]) ? ends : ends.reverse() };
 }
 
 function trialUnderlay() {
-  const area = (points, fill) => svg("path", { d: "M" + points.map(toScreen).join("L"), fill });
+  const ring = (points) => (points.length ? `M${points.map(toScreen).join("L")}Z` : "");
   const { side } = trialGeometry();
-  const rest = area(CORNERS, run.classes.length === 2 ? run.classes[0].tint : "#f1f1f1");
-  return side.length ? [rest, area(side, run.classes[state.trial.target].tint)] : [rest];
+  const rest = run.classes.length === 2 ? run.classes[0].colour : "gray";
+  return [region(ring(CORNERS) + ring(side), rest), region(ring(side), run.classes[trialLine.target].colour)];
 }
 
-function trialOverlay(points) {
-  const size = pointSize() + 2;
-  const parts = wrongInTrial().map((i) => {
-    const [x, y] = placeOf(points, i);
-    return svg("path", { class: "cross", "stroke-width": size / 5, d: `M${x - size},${y - size}l${2 * size},${2 * size}m0,${-2 * size}l${-2 * size},${2 * size}` });
-  });
+function trialOverlay() {
   const { ends } = trialGeometry();
-  if (ends.length < 2) return parts;
+  if (ends.length < 2) return [];
   const d = "M" + ends.map(toScreen).join("L");
-  const handles = state.trial.handles.map(toScreen).map(([cx, cy], i) => svg("circle", { class: "handle", cx, cy, r: 13, "data-handle": i }));
-  return [...parts, svg("path", { class: "line", d }), svg("path", { class: "grip", d, "data-handle": "both" }), ...handles];
+  const places = trialLine.handles.map(toScreen);
+  return [
+    svg("path", { class: "line", d }),
+    ...places.map(([cx, cy]) => svg("circle", { class: "handle", cx, cy, r: 13 })),
+    svg("path", { class: "grip", d, "data-handle": "both" }),
+    ...places.map(([cx, cy], i) => svg("circle", { class: "grip", cx, cy, r: 6, "data-handle": i })),
+  ];
+}
+
+function trialStatus() {
+  const [wrong, [w1, w2]] = [wrongInTrial().length, trialLine.weights];
+  const note = trialGeometry().ends.length ? "" : say(w1 || w2 ? "lineOutside" : "noLineYet");
+  return { text: wrong ? say("wrong", wrong, run.labels.length) : say("allRight", run.labels.length), solved: !wrong, note };
+}
+
+function trialWorking() {
+  const [w1, w2, b] = trialLine.weights;
+  const neuron = { w: [w1, w2], b };
+  drawNeuron({}, neuron);
+  return [line(firingCondition(neuron, run.inputs))];
 }
 
 function setWeights(weights) {
-  state.trial.weights = weights;
+  trialLine.weights = weights;
   const { ends } = trialGeometry();
   const along = (share) => ends[0].map((value, axis) => value + share * (ends[1][axis] - value));
-  state.trial.handles = ends.length === 2 ? [along(0.2), along(0.8)] : [];
+  trialLine.handles = ends.length === 2 ? [along(0.2), along(0.8)] : [];
 }
 
 // The side to the left of the way from the first handle to the second fires.
@@ -64,54 +80,75 @@ function setHandles(handles) {
   const [[x1, y1], [x2, y2]] = handles.map(toValues);
   const length = Math.hypot(x2 - x1, y2 - y1);
   if (!length) return;
+  const [left, right, bottom, top] = run.panels[0].box;
   const [w1, w2] = [(y1 - y2) / length, (x2 - x1) / length].map((weight) => rounded(weight, 3));
-  const reach = Math.abs(w1) * (boxRight - boxLeft) + Math.abs(w2) * (boxTop - boxBottom);
+  const reach = Math.abs(w1) * (right - left) + Math.abs(w2) * (top - bottom);
   const bias = (-w1 * (x1 + x2) - w2 * (y1 + y2)) / 2;
   const digits = Math.min(15, 3 + Math.max(0, Math.ceil(Math.log10(Math.abs(bias) / reach))));
-  Object.assign(state.trial, { handles, weights: [w1, w2, rounded(bias, digits)] });
+  Object.assign(trialLine, { handles, weights: [w1, w2, rounded(bias, digits)] });
 }
 
-const weightFields = ["w1", "w2", "b"].map(byId);
-function showTrial() {
-  weightFields.forEach((field, i) => (field.value = state.trial.weights[i]));
+// A number as people type or paste it, with the page's own minus sign or in full-width digits; or NaN.
+function typedNumber(text) {
+  const plain = text.normalize("NFKC").replace(/[\p{Dash}ー]/gu, "-").trim();
+  return /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?$/i.test(plain) ? Number(plain) : NaN;
+}
+
+function drawTrial() {
+  const unread = weightFields.map((field) => Number.isNaN(typedNumber(field.value)));
+  weightFields.forEach((field, i) => field.setAttribute("aria-invalid", unread[i]));
+  byId("trial-error").hidden = !unread.includes(true);
   drawPicture();
+  drawWorking();
+}
+
+function fillFields() {
+  weightFields.forEach((field, i) => (field.value = trialLine.weights[i]));
+  drawTrial();
 }
 
 function startTrial() {
-  state.trial = { target: run.classes.length === 2 ? 1 : Number(byId("trial-class").value) };
-  setHandles([[0.25, 0.7], [0.75, 0.3]]);
-  showTrial();
+  state.trial = trialLine;
+  if (!trialLine.weights) setHandles([[0.25, 0.6], [0.6, 0.25]]);
+  fillFields();
 }
 
-function listenToTrial() {
-  trialPanel = run.panels[0];
-  [boxLeft, boxRight, boxBottom, boxTop] = trialPanel.box;
-  const picture = byId("panels").firstChild;
+function listenToDrags(picture) {
   const pointed = (event) => {
     const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(picture.getScreenCTM().inverse());
     return [(x - PLOT.left) / PLOT.size, 1 - (y - PLOT.top) / PLOT.size].map((share) => Math.min(1, Math.max(0, share)));
   };
   picture.onpointerdown = (down) => {
     const held = down.target.dataset.handle;
-    if (!held) return;
-    const [from, handles] = [pointed(down), state.trial.handles];
+    if (!held || !down.isPrimary) return;
+    down.preventDefault(); // or the browser selects text, and drags that the next time
+    const [from, handles] = [pointed(down), trialLine.handles];
     picture.setPointerCapture(down.pointerId);
     picture.onpointermove = (move) => {
+      if (move.pointerId !== down.pointerId) return;
       const to = pointed(move);
       const moved = (handle) => handle.map((share, axis) => share + to[axis] - from[axis]);
-      setHandles(handles.map((handle, i) => (held === "both" ? moved(handle) : held === String(i) ? to : handle)));
-      showTrial();
+      setHandles(handles.map((handle, i) => (held === "both" || held === String(i) ? moved(handle) : handle)));
+      fillFields();
     };
   };
   picture.onlostpointercapture = () => {
     picture.onpointermove = null;
-    if (state.trial?.handles.flat().some((share) => share < 0 || share > 1)) setWeights(state.trial.weights);
+    if (trialLine.handles.flat().some((share) => share < 0 || share > 1)) setWeights(trialLine.weights);
     drawPicture();
   };
+}
+
+function listenToTrial() {
+  listenToDrags(byId("panels").firstChild);
   for (const field of weightFields) {
-    field.oninput = () => { setWeights(weightFields.map((one) => one.valueAsNumber || 0)); drawPicture(); };
+    field.oninput = () => {
+      const weights = weightFields.map((one) => typedNumber(one.value));
+      if (weights.every(Number.isFinite)) setWeights(weights);
+      drawTrial();
+    };
   }
-  byId("flip").onclick = () => { setWeights(state.trial.weights.map((weight) => -weight || 0)); showTrial(); };
-  byId("trial-class").onchange = (event) => { state.trial.target = Number(event.target.value); drawPicture(); };
+  byId("flip").onclick = () => { setWeights(trialLine.weights.map((weight) => -weight || 0)); fillFields(); };
+  byId("trial-class").onchange = (event) => { trialLine.target = Number(event.target.value); drawTrial(); };
   byId("trial").onsubmit = (event) => event.preventDefault();
 }

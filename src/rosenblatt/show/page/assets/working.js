@@ -1,15 +1,19 @@
 // The neuron as a diagram, and this step's arithmetic. Every number comes from Python's record.
 const neuronName = (neuron) => run.classes[run.classes.length === 2 ? 1 : neuron.k].name;
+const isMistake = (neuron) => !isSmooth() && (neuron.t !== neuron.y || Boolean(neuron.dw && ruleName() === "mistake"));
 
 function shownNeuron(frame) {
   const find = (test) => frame.neurons.find(test);
-  return find((n) => n.k === state.neuron) ?? find((n) => n.t !== n.y) ?? find((n) => n.t) ?? frame.neurons[0];
+  return find((n) => n.k === state.neuron) ?? find(isMistake) ?? find((n) => n.t === 1) ?? frame.neurons[0];
 }
 
 function edge([x1, y1], [x2, y2], weight, largest) {
   const style = `stroke-width:${1 + (4 * Math.abs(weight)) / (largest || 1)}`;
   return svg("line", { class: weight < 0 ? "edge negative" : "edge", x1, y1, x2, y2, style });
 }
+
+// The graph of y against the score.
+const ACTIVATIONS = { step: "h15v-20h15", adaline: "l30,-20", sigmoid: "c22,0 8,-20 30,-20" };
 
 function drawNeuron(frame, neuron) {
   const inputs = [...inputsOf(frame).map((name, j) => [name, frame.x?.[j], neuron.w[j]]), [say("bias"), 1, neuron.b]];
@@ -31,15 +35,18 @@ function drawNeuron(frame, neuron) {
       svg("text", { class: "weight", x: frame.step ? 272 : 240, y: y - 8 }, "× " + number(weight)),
     ];
   });
+  const activation = (!state.trial && ACTIVATIONS[ruleName()]) || ACTIVATIONS.step;
   parts.push(
     svg("path", { class: "arrow", d: `M400,${middle}H560` }),
     svg("rect", { class: "node", x: 366, y: middle - 30, width: 96, height: 60, rx: 30 }),
     svg("text", { x: 414, y: middle + (frame.step ? -6 : 5) }, "Σ"),
     svg("text", { x: 414, y: middle + 16 }, frame.step ? number(neuron.score) : ""),
     svg("rect", { class: "node", x: 480, y: middle - 20, width: 44, height: 40, rx: 5 }),
-    run.rule.joint ? svg("text", { x: 502, y: middle + 5 }, "max") : svg("path", { class: "arrow", d: `M487,${middle + 10}h15v-20h15` }),
-    svg("circle", { class: neuron.y ? "node fired" : "node", cx: 570, cy: middle, r: 28 }),
-    svg("text", { x: 570, y: middle + 5 }, frame.step ? `y = ${neuron.y}` : "y"),
+    run.rule?.joint && !state.trial ? svg("text", { x: 502, y: middle + 5 }, "max") : svg("path", { class: "arrow", d: `M487,${middle + 10}${activation}` }),
+    svg("circle", { class: neuron.y === 1 ? "node fired" : "node", cx: 570, cy: middle, r: 28 }),
+    ...(frame.step && isSmooth()
+      ? [svg("text", { x: 570, y: middle - 8 }, "y"), svg("text", { x: 570, y: middle + 11 }, number(rounded(neuron.y, 2)))]
+      : [svg("text", { x: 570, y: middle + 5 }, frame.step ? `y = ${number(neuron.y)}` : "y")]),
   );
   filled(byId("diagram"), { viewBox: `${left} -8 ${602 - left} ${2 * middle + 8}` }, parts);
 }
@@ -69,7 +76,7 @@ function drawNetwork({ first, output }) {
   });
   const nodes = sizes.flatMap((size, layer) => Array.from({ length: size }, (_, i) => {
     const [x, y] = at(layer, i);
-    const name = layer ? svg("text", { x, y: y + 5 }, layer === 1 ? `h${i + 1}` : "y") : svg("text", { class: "end", x: x - 14, y: y + 5 }, clipped(run.inputs[i], 9));
+    const name = layer ? svg("text", { x, y: y + 5 }, layer === 1 ? run.hidden[i] : "y") : svg("text", { class: "end", x: x - 14, y: y + 5 }, clipped(run.inputs[i], 9));
     return [svg("circle", { class: "node", cx: x, cy: y, r: layer ? 18 : 8 }), name];
   }).flat());
   filled(byId("diagram"), { viewBox: `${left} ${trim} ${462 - left} ${height - 2 * trim}` }, [...edges, ...labels, ...nodes]);
@@ -82,24 +89,36 @@ function weightedSum({ w, b }, names, partial) {
 }
 const line = (text, kind = "") => html("p", { class: kind }, text);
 
+const firingCondition = (neuron, names, partial) => `${say("firesWhen")} ${weightedSum(neuron, names, partial)} ${firesAtZero() ? "≥" : ">"} 0`;
+
 function comparison(value, bar) {
   const relation = value > bar ? ">" : value < bar ? "<" : "=";
   return `${number(value)} ${relation} ${number(bar)}${bar ? ` [${say("marginName")}]` : ""}`;
 }
 
-// How a neuron that answers alone comes by its y.
+// How a neuron that answers alone comes by its y. With a margin, the right side of 0 is not enough.
 function thresholdLines(neuron) {
-  const bar = neuron.t ? run.rule.margin : -run.rule.margin || 0;
-  const onlyMargin = run.rule.margin > 0 && neuron.score > 0 === Boolean(neuron.t);
-  return [
-    line(`${comparison(neuron.score, bar)}  →  y = ${neuron.y},  t = ${neuron.t}`),
-    neuron.y === neuron.t ? line(say("isRight"), "right") : line(say(onlyMargin ? "inMargin" : "isWrong"), "mistake"),
-  ];
+  const { score, t, y } = neuron;
+  const outcome = y === t ? line(say("isRight"), "right") : line(say("isWrong"), "mistake");
+  if (ruleName() === "mistake") {
+    const product = `t·${say("score")} = ${bracketed(t)}×${bracketed(score)} = ${comparison(t * score, 0)}`;
+    return [line(product), t * score > 0 ? line(say("agrees"), "right") : line(say("disagrees"), "mistake")];
+  }
+  if (!run.rule.margin) return [line(`${comparison(score, 0)}  →  y = ${number(y)},  t = ${number(t)}`), outcome];
+  const bar = number(t === 1 ? run.rule.margin : -run.rule.margin);
+  const onItsSide = t === 1 ? score > 0 : score < 0;
+  const why = say(y === t ? "clearOfMargin" : onItsSide ? "inMargin" : "wrongSide", number(score), number(y));
+  return [line(say(t === 1 ? "needsAbove" : "needsBelow", number(t), bar)), line(why), outcome];
+}
+
+function smoothLines({ score, t, y }) {
+  const formula = ruleName() === "sigmoid" ? `1 / (1 + e^−${bracketed(score)})` : say("score");
+  return [line(`y = ${formula} = ${number(y)},  t = ${number(t)}`), line(say("inProportion"))];
 }
 
 // Under the joint rule, y follows from the lead of the row's own class over its best rival.
 function jointLines(frame, neuron) {
-  const [own, rival] = [frame.neurons.find((n) => n.t), frame.neurons.find((n) => n.k === frame.rival)];
+  const [own, rival] = [frame.neurons.find((n) => n.t === 1), frame.neurons.find((n) => n.k === frame.rival)];
   const names = [neuronName(own), neuronName(rival)];
   return [
     line(`${say("leadOf", ...names)} ${number(own.score)} − ${bracketed(rival.score)} = ${comparison(frame.lead, run.rule.margin)}`),
@@ -113,49 +132,59 @@ function stepLines(frame, neuron) {
   if (neuron.rest !== undefined) products.push(`${bracketed(neuron.rest)} [${say("others")}]`);
   const lines = [
     line(`${say("score")} = w·x + b = ${products.join(" + ")} + ${bracketed(neuron.b)} = ${number(neuron.score)}`),
-    ...(run.rule.joint ? jointLines(frame, neuron) : thresholdLines(neuron)),
+    ...(run.rule.joint ? jointLines(frame, neuron) : isSmooth() ? smoothLines(neuron) : thresholdLines(neuron)),
   ];
   if (neuron.dw) {
     const worth = neuron.worth === undefined ? "" : `×${bracketed(neuron.worth)} [${say("worth")}]`;
-    const factor = `${run.rule.rate}${worth}×(${neuron.t} − ${neuron.y})`;
+    const [symbols, error] = ruleName() === "mistake" ? ["ηt", bracketed(neuron.t)] : ["η(t − y)", `(${number(neuron.t)} − ${bracketed(neuron.y)})`];
+    const factor = `${number(run.rule.rate)}${worth}×${error}`;
     lines.push(
-      line(`Δw = η(t − y)x = ${factor}×${vector(frame.x)} = ${vector(neuron.dw)}`),
-      line(run.rule.learnsBias ? `Δb = η(t − y) = ${factor} = ${number(neuron.db)}` : "Δb = 0"),
+      line(`Δw = ${symbols}x = ${factor}×${vector(frame.x)} = ${vector(neuron.dw)}`),
+      line(run.rule.learnsBias ? `Δb = ${symbols} = ${factor} = ${number(neuron.db)}` : "Δb = 0"),
       line(`w ← w + Δw = ${vector(neuron.newW)},  b ← b + Δb = ${number(neuron.newB)}`),
     );
   }
   return lines;
 }
 
-function linearWorking(frame) {
-  const neuron = shownNeuron(frame);
-  const [lone, partial] = [run.classes.length === 2, run.inputs.length < run.totalInputs];
-  byId("neurons").replaceChildren(...(lone ? [] : frame.neurons).map((one) => {
-    const button = html("button", { "aria-pressed": one === neuron }, clipped(neuronName(one), 18) + (one.t !== one.y ? " ✗" : ""));
+function neuronButtons(neurons, shown) {
+  return (run.classes.length === 2 ? [] : neurons).map((one) => {
+    const button = html("button", { "aria-pressed": one === shown }, clipped(neuronName(one), 18) + (isMistake(one) ? " ✗" : ""));
     button.onclick = () => { state.neuron = one.k; draw(); };
     return button;
-  }));
+  });
+}
+
+function linearWorking(recorded) {
+  // The steps are in the units that were learnt in, and the result in those of the reader's table.
+  const own = state.frame === lastFrame && run.report?.weights;
+  const frame = own || recorded;
+  const [neuron, inputs, total] = [shownNeuron(frame), inputsOf(frame), frame.totalInputs ?? run.totalInputs];
+  const [lone, partial] = [run.classes.length === 2, inputs.length < total];
+  byId("neurons").replaceChildren(...neuronButtons(frame.neurons, neuron));
   drawNeuron(frame, neuron);
-  const sum = weightedSum(neuron, run.inputs, partial);
-  const equation = lone ? `${say("firesWhen")} ${sum} ${run.rule.tie === "fires" ? "≥" : ">"} 0` : `${say("scoreOf", neuronName(neuron))} ${sum}`;
+  const equation = lone ? firingCondition(neuron, inputs, partial) : `${say("scoreOf", neuronName(neuron))} ${weightedSum(neuron, inputs, partial)}`;
   const lines = frame.step ? stepLines(frame, neuron) : [line(equation), line(state.frame ? whyStopped() : say("pressPlay"))];
   const notes = [
-    !lone && say("highestWins"), partial && say(frame.inputs ? "ownInputs" : "someInputs", run.inputs.length, run.totalInputs),
-    run.standardised && say("standardised"), run.rounded && say("rounded"), run.rule.adjusted && say("adjusted"),
+    lone ? own && say("firingMeans", run.report.label, neuronName(neuron)) : say("highestWins"),
+    partial && say(frame.step && frame.inputs ? "ownInputs" : "someInputs", inputs.length, total),
+    ...(own ? [say("ownUnits")] : [run.standardised && say("standardised"), run.rounded && say("rounded"), run.rule.adjusted && say("adjusted")]),
   ];
   return [...lines, line(notes.filter(Boolean).join(" "), "note")];
 }
 
 function nonlinearWorking(frame) {
   const lines = [line(say(run.panels.length > 1 ? "layered" : "kernel"), "note")];
+  lines.push(...run.meanings.map((meaning, i) => line(say("hiddenMeans", run.hidden[i], meaning))));
   if (frame.layers) {
     const { first, output } = frame.layers;
     drawNetwork(frame.layers);
-    const hidden = first.map((_, i) => `h${i + 1}`);
     if (first.length <= 4) {
       const brief = ({ w, b }) => ({ w: w.map((weight) => rounded(weight, 3)), b: rounded(b, 3) });
-      lines.push(...first.map((neuron, i) => line(`${hidden[i]} = ${run.activation}(${weightedSum(brief(neuron), run.inputs)})`)));
-      if (output.length === 1) lines.push(line(`y = step(${weightedSum(brief(output[0]), hidden)})`));
+      const fires = (name, neuron, inputs) => line(say("isOneWhen", name, `${weightedSum(brief(neuron), inputs)} ${firesAtZero() ? "≥" : ">"} 0`));
+      const smooth = (name, neuron, inputs) => line(`${name} = σ(${weightedSum(brief(neuron), inputs)})`);
+      lines.push(...first.map((neuron, i) => (run.activation === "step" ? fires : smooth)(run.hidden[i], neuron, run.inputs)));
+      if (output.length === 1) lines.push(fires("y", output[0], run.hidden));
     }
   }
   return state.frame === lastFrame ? [...lines, line(whyStopped())] : lines;
@@ -164,8 +193,10 @@ function nonlinearWorking(frame) {
 function drawWorking() {
   const frame = run.frames[state.frame];
   const title = frame.step ? say("stepTitle", frame.epoch, run.rows[frame.point], run.classes[run.labels[frame.point]].name) : frameName(state.frame);
-  byId("working-title").textContent = title;
+  byId("working-title").textContent = state.trial ? say("yourNeuron") : title;
+  byId("neurons").replaceChildren();
   byId("diagram").replaceChildren();
-  byId("diagram").toggleAttribute("hidden", !run.rule && !frame.layers);
-  byId("arithmetic").replaceChildren(...(run.rule ? linearWorking(frame) : nonlinearWorking(frame)));
+  byId("diagram").toggleAttribute("hidden", !state.trial && !run.rule && !frame.layers);
+  const working = state.trial ? trialWorking : run.rule ? linearWorking : nonlinearWorking;
+  byId("arithmetic").replaceChildren(...working(frame));
 }
