@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from rosenblatt.neuron import Neuron as Neuron
     from rosenblatt.proof.verdict import separability as separability
     from rosenblatt.workflows.predict import predict as predict
+    from rosenblatt.workflows.play import play as play
     from rosenblatt.workflows.separable import separable as separable
     from rosenblatt.workflows.train import train as train
 
@@ -32,6 +33,7 @@ _HOMES = {
     "integer_weights": "logic.integers",
     "separability": "proof.verdict",
     "load": "model.model",
+    "play": "workflows.play",
     "plot_boundary": "boundary",
     "predict": "workflows.predict",
     "separable": "workflows.separable",

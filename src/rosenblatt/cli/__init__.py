@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from rosenblatt.base.report import reporting_to, separately
-from rosenblatt.cli import evaluate, export, gate, inspect, predict, sample, separable, train
+from rosenblatt.cli import evaluate, export, gate, inspect, play, predict, sample, separable, train
 from rosenblatt.cli.console import spell_out_missing_signs
 from rosenblatt.cli.streams import guarded_streams
 from rosenblatt.cli.terminal import Terminal, interrupt
@@ -23,6 +23,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(gate.gate)
+app.command()(play.play)
 app.command()(train.train)
 app.command()(separable.separable)
 app.command()(predict.predict)

@@ -68,14 +68,18 @@ const Neuron = (() => {
   }
 
   // Learning. Each rule has the targets of the two classes, its output y, and the error in Δw = η·error·x.
+  // The last two descend a loss, which is written in terms of the margin: the score, negated for class 0.
 
   const difference = (t, y) => t - y;
   const RULES = {
     step: { targets: [0, 1], output: (sum, tie) => (fires(sum, tie) ? 1 : 0), error: difference },
     sign: { targets: [-1, 1], output: (sum, tie) => (fires(sum, tie) ? 1 : -1), error: difference },
-    mistake: { targets: [-1, 1], output: (sum, tie) => (fires(sum, tie) ? 1 : -1), error: (t, y, sum) => (t * sum <= 0 ? t : 0) },
-    adaline: { targets: [-1, 1], output: (sum) => sum, error: difference, smooth: true },
-    sigmoid: { targets: [0, 1], output: (sum) => 1 / (1 + Math.exp(-sum)), error: difference, smooth: true },
+    mistake: { targets: [-1, 1], output: (sum, tie, t) => Math.sign(sum) || -t, error: (t, y) => (t === y ? 0 : t) },
+    adaline: { targets: [-1, 1], output: (sum) => sum, error: difference, loss: (margin) => (1 - margin) ** 2 / 2 },
+    sigmoid: {
+      targets: [0, 1], output: (sum) => 1 / (1 + Math.exp(-sum)), error: difference,
+      loss: (margin) => Math.max(0, -margin) + Math.log1p(Math.exp(-Math.abs(margin))),
+    },
   };
   const DEFAULTS = { rule: "step", rate: 1, start: [0, 0, 0], order: "cycle", seed: 0, firesAtZero: true, maxSteps: 20000 };
 
@@ -84,7 +88,7 @@ const Neuron = (() => {
     const settings = { ...DEFAULTS, ...given };
     const [xPlaces, ratePlaces, startPlaces] = [X.flat(), [settings.rate], settings.start].map((list) => asIntegers(list).places);
     const wPlaces = Math.max(xPlaces + ratePlaces, startPlaces);
-    const scalable = !RULES[settings.rule].smooth && xPlaces + wPlaces <= 22; // 10^22 is the last exact power
+    const scalable = !RULES[settings.rule].loss && xPlaces + wPlaces <= 22; // 10^22 is the last exact power
     const exactly = scalable && train(X, labels, settings, [xPlaces, wPlaces].map((places) => Number(`1e${places}`)));
     return exactly || train(X, labels, settings, null);
   }
@@ -106,7 +110,7 @@ const Neuron = (() => {
     function takeStep(row, epoch) {
       const [x, t, before] = [rows[row], rule.targets[labels[row]], run.weights];
       const sum = sumOf(x);
-      const y = rule.output(sum, firesAtZero);
+      const y = rule.output(sum, firesAtZero, t);
       const size = rate * rule.error(t, y, sum);
       const change = [size * x[0], size * x[1], size * xFactor]; // Δw = η(t − y)x, Δb = η(t − y)
       largest = Math.max(largest, Math.abs(w[0] * x[0]) + Math.abs(w[1] * x[1]) + Math.abs(w[2] * xFactor));
@@ -115,23 +119,27 @@ const Neuron = (() => {
         run.weights = unscaled(w);
         run.updates++;
       }
-      const wrong = rule.smooth ? Number(fires(sum, firesAtZero)) !== labels[row] : size !== 0;
+      const wrong = rule.loss ? Number(fires(sum, firesAtZero)) !== labels[row] : size !== 0;
       run.mistakes[epoch - 1] = (run.mistakes[epoch - 1] ?? 0) + wrong;
       run.steps.push({
         number: run.steps.length + 1, epoch, row, t, score: sum / (xFactor * wFactor) + 0, y,
         before, change: unscaled(change), after: run.weights, updated: size !== 0,
       });
     }
-    function takeEpoch() {
+    // False if a score grew too large.
+    function takeEpoch(maxScore = Infinity) {
       const epoch = run.mistakes.length + 1;
-      for (const row of epochOrder(order, X.length, seed, epoch - 1).slice(0, maxSteps - run.steps.length)) takeStep(row, epoch);
+      for (const row of epochOrder(order, X.length, seed, epoch - 1).slice(0, maxSteps - run.steps.length)) {
+        if (Math.abs(sumOf(rows[row])) >= maxScore) return false;
+        takeStep(row, epoch);
+      }
+      return true;
     }
-    function isSeparated() {
-      return rows.every((x, row) => !rule.error(rule.targets[labels[row]], rule.output(sumOf(x), firesAtZero), sumOf(x)));
-    }
+    const isRight = (x, t) => rule.output(sumOf(x), firesAtZero, t) === t;
+    const isSeparated = () => rows.every((x, row) => isRight(x, rule.targets[labels[row]]));
 
     if (!X.length) return { ...run, reason: "separated" };
-    if (rule.smooth) untilSettled(run, takeEpoch, X, labels, settings);
+    if (rule.loss) untilSettled(run, takeEpoch, X, labels, settings);
     else untilClean(run, takeEpoch, isSeparated, X.length, maxSteps);
     return factors && Math.max(largest, ...w.map(Math.abs)) >= 2 ** 53 ? null : run;
   }
@@ -148,8 +156,6 @@ const Neuron = (() => {
         run.reason = "separated";
         run.mistakes.length = run.mistakes.findLastIndex(Boolean) + 2;
         run.steps.length = run.mistakes.length * length;
-      } else if (!run.weights.every(Number.isFinite)) {
-        run.reason = "diverged";
       } else if (complete && run.updates > updatesBefore && seen.has(key)) {
         Object.assign(run, { reason: "cycle", cycle: [seen.get(key), epoch] });
       } else if (run.steps.length >= maxSteps) {
@@ -159,10 +165,25 @@ const Neuron = (() => {
     }
   }
 
-  function untilSettled(run, takeEpoch, X, labels, { maxSteps }) {
+  // Stop when the loss has stopped falling, or has run away. The limits are those of engine/descent.py.
+  function untilSettled(run, takeEpoch, X, labels, { rule, rate, maxSteps }) {
+    const { loss } = RULES[rule];
+    const marginsOf = ([w1, w2, b]) => X.map(([x1, x2], row) => (2 * labels[row] - 1) * (w1 * x1 + w2 * x2 + b));
+    const meanLoss = (margins) => margins.reduce((sum, margin) => sum + loss(margin), 0) / margins.length;
+    const atStart = marginsOf(run.weights);
+    const tooHigh = 2 * Math.max(meanLoss(atStart), loss(0));
+    const maxScore = rule === "adaline" ? 1000 * Math.max(1, ...atStart.map(Math.abs)) : Infinity;
+    const tolerance = 1e-4 * Math.min(1, rate * X.length);
+    let [mark, idle] = [Infinity, 0];
     while (!run.reason) {
-      takeEpoch();
-      if (!run.weights.every(Number.isFinite)) run.reason = "diverged";
+      const finished = takeEpoch(maxScore);
+      const margins = marginsOf(run.weights);
+      const now = meanLoss(margins);
+      if (run.losses.length < run.mistakes.length) run.losses.push(now);
+      [mark, idle] = now < mark - tolerance ? [now, 0] : [mark, idle + 1];
+      if (!finished) run.reason = "diverged";
+      else if (rule === "sigmoid" && Math.min(...margins) > Math.log(9)) run.reason = "separated";
+      else if (idle === 20) run.reason = now > tooHigh ? "diverged" : "converged";
       else if (run.steps.length >= maxSteps) run.reason = "max_iter";
     }
   }

@@ -1,0 +1,56 @@
+// Numbers and small tables, as people type and paste them.
+
+// A number, or NaN. It takes full-width digits, any dash as a minus, and a decimal comma.
+// "1,500" could be either of two numbers, so it is neither.
+function typedNumber(typed) {
+  const text = typed.trim()
+    .replace(/[！-～]/g, (letter) => letter.normalize("NFKC"))
+    .replace(/[−‐‑–—ー]/g, "-")
+    .replace("。", ".");
+  if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(text)) return NaN;
+  const plain = /^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(text) ? text.replaceAll(",", "") : text.replace(",", ".");
+  return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(plain) ? Number(plain) + 0 : NaN;
+}
+
+function cellsOf(text, delimiter) {
+  const cell = new RegExp(`(?:^|${delimiter})(?:"((?:[^"]|"")*)"|((?:(?!${delimiter}).)*))`, "g");
+  const cells = [...text.matchAll(cell)].map(([, quoted, bare]) => (quoted?.replaceAll('""', '"') ?? bare).trim());
+  return cells.slice(0, cells.findLastIndex(Boolean) + 1);
+}
+
+// The two classes' names, the greater last, as in Python. One name will do if the lesson knows it.
+function classesAmong(labels, known) {
+  const names = [...new Set(labels)];
+  const pair = [known, ["0", "1"], ["-1", "1"]].find((both) => names.every((name) => both.includes(name)));
+  if (pair || names.length !== 2) return pair;
+  return names.every((name) => Number.isFinite(Number(name))) ? names.sort((a, b) => a - b) : names.sort();
+}
+
+// The parts of a lesson that a table gives, or { problem }. Its columns are x1, x2 and the class.
+function readTable(text, lesson) {
+  const delimiter = ["\t", ";", "[,，、]"].find((mark) => new RegExp(mark).test(text)) ?? "\\s+";
+  const rows = text.split(/\r\n|\r|\n/)
+    .map((written, i) => ({ place: i + 1, cells: cellsOf(delimiter === "\\s+" ? written.trim() : written, delimiter) }))
+    .filter(({ cells }) => cells.length);
+  const uneven = rows.find(({ cells }) => cells.length !== 3);
+  if (uneven) return { problem: say("liveThreeCells", uneven.place, uneven.cells.length) };
+  const isHeading = (cell) => Number.isNaN(typedNumber(cell.replace(/[,，]/g, "")));
+  const header = rows[0]?.cells.slice(0, 2).every(isHeading) ? rows.shift().cells : ["x1", "x2"];
+  if (!rows.length) return { problem: say("liveNoRows") };
+  if (rows.length > LIMITS.points) return { problem: say("liveTooMany", LIMITS.points) };
+  for (const { place, cells } of rows) {
+    const odd = cells.slice(0, 2).find((cell) => !isValue(typedNumber(cell)));
+    if (odd !== undefined) return { problem: say("liveOddCell", place, clipped(odd, 30), LIMITS.value) };
+  }
+  const nameOf = (cell) => (lesson.classes.includes(cell) || Number.isNaN(typedNumber(cell)) ? cell : String(typedNumber(cell)));
+  const labels = rows.map(({ cells }) => nameOf(cells[2]));
+  const classes = classesAmong(labels, lesson.classes);
+  if (!classes) return { problem: say("liveTwoClasses", new Set(labels).size, clipped([...new Set(labels)].join(", "), 60)) };
+  const points = rows.map(({ cells }, i) => [typedNumber(cells[0]), typedNumber(cells[1]), classes.indexOf(labels[i])]);
+  const brief = (names) => names.slice(0, 2).map((name) => clipped(name, LIMITS.name));
+  return { title: "", inputs: brief(header), classes: brief(classes), points, box: boxAround(points) };
+}
+
+function writeTable({ inputs, classes, points }) {
+  return [[...inputs, say("liveClass")], ...points.map(([x1, x2, k]) => [x1, x2, classes[k]])].map((cells) => cells.join("\t")).join("\n");
+}

@@ -1,0 +1,121 @@
+// The fields and buttons that change the lesson.
+
+// For each field, its value in a lesson, and the changes that a new value makes.
+const setting = (name) => ({ get: (lesson) => lesson[name], set: (value) => ({ [name]: value }) });
+const startingWeight = (i) => ({ get: (lesson) => lesson.start[i], set: (value) => ({ start: live.lesson.start.with(i, value) }) });
+const coordinate = (axis) => ({
+  get: (lesson) => lesson.points[live.selected]?.[axis] ?? "",
+  set: (value) => {
+    const point = live.lesson.points[live.selected].with(axis, value);
+    const { points } = withPoint(live.selected, point);
+    return { points, box: isInBox(point) ? live.lesson.box : boxAround(points) };
+  },
+});
+const NUMBER_FIELDS = {
+  rate: setting("rate"), seed: setting("seed"), "max-steps": setting("maxSteps"),
+  "start-w1": startingWeight(0), "start-w2": startingWeight(1), "start-b": startingWeight(2),
+  "point-x1": coordinate(0), "point-x2": coordinate(1),
+};
+
+function drawSettings() {
+  const { lesson, selected, tool } = live;
+  for (const [id, { get }] of Object.entries(NUMBER_FIELDS)) {
+    if (byId(id) === document.activeElement) continue; // half a number is left as it is typed
+    byId(id).value = get(lesson);
+    byId(id).removeAttribute("aria-invalid");
+  }
+  byId("rule").value = lesson.rule;
+  byId("order").value = lesson.order;
+  byId("tie").disabled = lesson.rule === "mistake";
+  byId("tie").value = lesson.rule === "mistake" ? "mistake" : lesson.firesAtZero;
+  byId("seed").disabled = lesson.order === "cycle";
+  byId("undo").disabled = !live.earlier.length;
+  byId("quiz-mode").setAttribute("aria-pressed", lesson.quiz);
+  for (const button of document.querySelectorAll("[data-tool]")) button.setAttribute("aria-pressed", button.dataset.tool === tool);
+  for (const control of byId("point-bar").querySelectorAll("input, button")) control.disabled = selected === null;
+  byId("point-bar").hidden = tool === "line";
+  byId("line-bar").hidden = tool !== "line";
+  byId("point-name").textContent = selected === null ? say("liveNoPoint") : say("livePoint", selected + 1, clipped(lesson.classes[lesson.points[selected][2]], 12));
+  byId("line-score").textContent = lesson.start.some(Boolean) ? say("liveLineScore", wrongRows(lesson, lesson.start).length, lesson.points.length) : say("liveDrawLine");
+}
+
+function drawTools() {
+  for (const k of [0, 1]) {
+    byId(`tool-${k}`).replaceChildren(svg("svg", { viewBox: "0 0 24 24", "aria-hidden": true }, mark(k, [12, 12], 9)), say("liveAdd", clipped(live.lesson.classes[k], 12)));
+  }
+}
+
+function onNumberField(field, { set }) {
+  const changes = set(typedNumber(field.value));
+  const allowed = isLesson({ ...live.lesson, ...changes });
+  field.setAttribute("aria-invalid", !allowed);
+  if (allowed) change(changes);
+  return allowed;
+}
+
+function usePastedTable(text) {
+  const { problem, ...table } = readTable(text, live.lesson);
+  byId("paste-problem").textContent = problem ?? "";
+  if (problem) {
+    byId("pasted").value = text;
+    if (!byId("paste-dialog").open) byId("paste-dialog").showModal();
+    return;
+  }
+  byId("paste-dialog").close();
+  live.selected = null;
+  change(table);
+}
+
+function useExample(name) {
+  const points = PAGE.examples[name] ?? [];
+  const title = points.length === 4 ? name.toUpperCase() : "";
+  live.selected = null;
+  change(name === "opening" ? openingLesson() : { title, inputs: ["x1", "x2"], classes: ["0", "1"], points, box: boxAround(points) });
+  byId("examples").value = "";
+}
+
+function zoomOut() {
+  const { box } = live.lesson;
+  const wider = box.map((edge, i) => rounded(edge + (edge - box[i ^ 1]) / 4, 12));
+  if (isBox(wider)) change({ box: wider });
+}
+
+function listenToSettings() {
+  for (const [id, access] of Object.entries(NUMBER_FIELDS)) {
+    const field = byId(id);
+    field.oninput = () => onNumberField(field, access);
+    field.onblur = () => {
+      if (field.getAttribute("aria-invalid") === "true") tell(say("liveOddField", clipped(field.value, 30), field.labels[0].textContent.trim(), LIMITS.steps));
+      drawSettings();
+    };
+  }
+  for (const button of document.querySelectorAll("[data-tool]")) {
+    button.onclick = () => {
+      live.tool = button.dataset.tool;
+      selectPoint(null);
+    };
+  }
+  byId("rule").onchange = (event) => change({ rule: event.target.value });
+  byId("order").onchange = (event) => change({ order: event.target.value });
+  byId("tie").onchange = (event) => change({ firesAtZero: event.target.value === "true" });
+  byId("examples").onchange = (event) => useExample(event.target.value);
+  byId("zeros").onclick = () => change({ start: [0, 0, 0] });
+  byId("random").onclick = () => change({ start: [0, 0, 0].map(() => Math.floor(1000 * Math.random()) / 1000) });
+  byId("flip").onclick = () => change({ start: live.lesson.start.map((weight) => 0 - weight) });
+  byId("relabel").onclick = relabelPoint;
+  byId("delete").onclick = deletePoint;
+  byId("undo").onclick = undo;
+  byId("zoom-out").onclick = zoomOut;
+  byId("fit").onclick = () => change({ box: boxAround(live.lesson.points) });
+  byId("open-paste").onclick = () => {
+    byId("pasted").value = writeTable(live.lesson);
+    byId("paste-problem").textContent = "";
+    byId("paste-dialog").showModal();
+    byId("pasted").select();
+  };
+  byId("use-pasted").onclick = () => usePastedTable(byId("pasted").value);
+  byId("cancel-paste").onclick = () => byId("paste-dialog").close();
+  document.addEventListener("paste", (event) => {
+    if (!event.target.closest?.("input, textarea") && !live.lesson.quiz) usePastedTable(event.clipboardData.getData("text/plain"));
+  });
+}

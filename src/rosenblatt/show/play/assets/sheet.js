@@ -1,0 +1,55 @@
+// What is printed: a blank worksheet, or its key.
+const SHEET_STEPS = 24; // as many as fit on one page
+let printsKey = false;
+
+function sheetPicture(weights) {
+  const { points } = live.lesson;
+  return svg("svg", { viewBox: board().getAttribute("viewBox") },
+    ...axes(run.panels[0]), gridLines(),
+    svg("rect", { class: "grid", x: screenX(0), y: screenY(1), width: screenX(1) - screenX(0), height: screenY(0) - screenY(1) }),
+    ...(weights ? lineOf(weights, "line") : []),
+    ...points.map((point) => mark(point[2], onScreen(point), pointSize())),
+    ...rowLabels(points.length <= 16 ? points.keys() : []));
+}
+
+function sheetTable(steps) {
+  const header = [say("step"), say("row"), "x₁", "x₂", "t", say("score"), "y", "Δw₁", "Δw₂", "Δb", "w₁", "w₂", "b"];
+  const tableRow = (tag, cells) => html("tr", {}, ...cells.map((cell) => html(tag, {}, cell)));
+  const rows = steps.map((step) => {
+    const given = [step.number, step.row + 1, ...live.lesson.points[step.row].slice(0, 2), step.t].map(number);
+    const answers = [step.score, step.y, ...step.change, ...step.after].map((value) => (printsKey ? written(value, live.result.exact) : ""));
+    return tableRow("td", [...given, ...answers]);
+  });
+  const start = tableRow("td", [say("start"), ...Array(9).fill(""), ...live.lesson.start.map(number)]);
+  return html("table", {}, html("thead", {}, tableRow("th", header)), html("tbody", {}, start, ...rows));
+}
+
+function buildSheet() {
+  const { lesson, result } = live;
+  const steps = result.steps.slice(0, SHEET_STEPS);
+  const targets = Neuron.RULES[lesson.rule].targets;
+  const classes = lesson.classes.map((name, k) => html("p", { class: "key" }, svg("svg", { viewBox: "0 0 30 24" }, mark(k, [15, 12], 8)), `${name}: t = ${number(targets[k])}`));
+  const about = html("div", {},
+    html("p", {}, ruleInWords(lesson)),
+    ...settingsOf(lesson).slice(1, 4).map(([name, value]) => html("p", {}, `${name}: ${value}`)),
+    ...classes,
+    html("p", {}, say("liveTask")),
+    html("p", {}, `${say("verdictName")} ${printsKey ? verdictInWords() : ""}`));
+  byId("sheet").replaceChildren(
+    html("h1", {}, `${lesson.title || say("untitled")}: ${say(printsKey ? "liveKey" : "liveWorksheet")}`),
+    html("p", { class: "pupil" }, printsKey ? "" : say("liveName")),
+    html("div", { class: "sides" }, about, sheetPicture(printsKey && (steps.at(-1)?.after ?? lesson.start))),
+    sheetTable(steps));
+}
+
+function listenToPrinting() {
+  const printSheet = (key) => {
+    printsKey = key;
+    buildSheet();
+    window.print();
+  };
+  byId("print-sheet").onclick = () => printSheet(false);
+  byId("print-key").onclick = () => printSheet(true);
+  window.addEventListener("beforeprint", buildSheet);
+  window.addEventListener("afterprint", () => (printsKey = false));
+}
