@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from rosenblatt.model.model import load as load
     from rosenblatt.neuron import Neuron as Neuron
     from rosenblatt.proof.verdict import separability as separability
-    from rosenblatt.workflows.predict import predict as predict
     from rosenblatt.workflows.play import play as play
+    from rosenblatt.workflows.predict import predict as predict
     from rosenblatt.workflows.separable import separable as separable
     from rosenblatt.workflows.train import train as train
 

@@ -15,7 +15,7 @@ def play(
     data: Annotated[
         str | None,
         Argument(
-            help="A gate, a built-in sample, or a file with two columns of numbers and a label. [default: and]",
+            help="A gate, a sample, or a file with two columns of numbers and a label. [default: and]",
             callback=options.matching_path,
         ),
     ] = None,

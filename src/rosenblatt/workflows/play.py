@@ -21,7 +21,7 @@ from rosenblatt.dataset.roles import ColumnChoice
 from rosenblatt.dataset.sampling import sample_rows
 from rosenblatt.dataset.schema import learn_schema
 from rosenblatt.engine.order import Order
-from rosenblatt.engine.textbook import Textbook
+from rosenblatt.engine.textbook import RuleName, Textbook
 from rosenblatt.features.labels import pick_classes
 from rosenblatt.logic.function import truth_table
 from rosenblatt.logic.truth import GATES, input_rows
@@ -43,7 +43,7 @@ def play(
     features: Any = None,
     drop: Any = None,
     classes: Any = None,
-    rule: Any = "step",
+    rule: RuleName = "step",
     rate: float = 1,
     init: str | Sequence[float] = "zeros",
     order: Order = "cycle",
@@ -82,11 +82,23 @@ def play(
     if lang is not None:
         check_language(lang)
     textbook = Textbook(
-        rule=rule, rate=rate, fires_at_zero=fires_at_zero, init=init, order=order, max_steps=max_steps, seed=seed
+        rule=rule,
+        rate=rate,
+        fires_at_zero=fires_at_zero,
+        init=init,
+        order=order,
+        max_steps=max_steps,
+        seed=seed,
     )
     _check_limits(textbook)
     if data is None or (isinstance(data, str) and _is_gate(data)):
-        for name, value in {"label": label, "features": features, "drop": drop, "classes": classes, **reading}.items():
+        for name, value in {
+            "label": label,
+            "features": features,
+            "drop": drop,
+            "classes": classes,
+            **reading,
+        }.items():
             if value is not None:
                 raise InputError(f"{option(name)} is for a table, and this page starts from a gate.")
         lesson = _gate("and" if data is None else data)
@@ -131,7 +143,11 @@ def _table(data: Data, choice: ColumnChoice, classes: Any, options: ReadOptions,
         raise file.origin.error(f"the live page takes up to {MAX_POINTS:,} points, not {size:,}.")
 
     reader = dataset.label_reader()
-    rows = [part.take(kept) for part in dataset.rows("Reading", reader) if (kept := np.isin(part.labels, wanted)).any()]
+    rows = [
+        part.take(kept)
+        for part in dataset.rows("Reading", reader)
+        if (kept := np.isin(part.labels, wanted)).any()
+    ]
     reader.report(file.origin)
     table = ExactTable.of(rows, learn_schema(dataset, sample_rows(dataset)), file.origin)
     table.report()
@@ -139,7 +155,9 @@ def _table(data: Data, choice: ColumnChoice, classes: Any, options: ReadOptions,
     if len(numeric) != 2 or len(table.blocks) != 2 or len(table.features) != 2:
         found = f"{count(len(numeric), 'column')} of numbers in {quoted(list(table.blocks))}"
         advice = f" Pick two with {option('features')}." if len(numeric) >= 2 else ""
-        raise file.origin.error(f"the live page needs just two columns of numbers and a label. It found {found}.{advice}")
+        raise file.origin.error(
+            f"the live page needs just two columns of numbers and a label. It found {found}.{advice}"
+        )
 
     X, labels = dense(table.X)[table.complete], table.labels[table.complete] == above
     if np.abs(X).max(initial=0) > MAX_VALUE:
@@ -153,7 +171,9 @@ def _sides(dataset: Dataset, classes: Any) -> tuple[int, int | None]:
     names = dataset.classes
     chosen = sorted(pick_classes(names, listed(classes)) or range(len(names)))
     if len(chosen) > 2:
-        raise InputError(f"A neuron tells two classes apart. Pick two with {option('classes')}, from {quoted(names)}.")
+        raise InputError(
+            f"A neuron tells two classes apart. Pick two with {option('classes')}, from {quoted(names)}."
+        )
     return chosen[-1], chosen[0] if len(chosen) == 2 else None
 
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-
 from pathlib import Path
 
 from rosenblatt.base.text import printable
 from rosenblatt.engine.textbook import Textbook
 from rosenblatt.show.page.document import SHARED_SCRIPTS, STYLE, document
-from rosenblatt.show.style import colour, shape, tint
+from rosenblatt.show.style import colour, shape
 from rosenblatt.show.words import Language, Phrase, say
 
 ASSETS = Path(__file__).with_name("assets")
@@ -35,7 +34,9 @@ class Lesson:
     classes: Sequence[str] = ("0", "1")
 
 
-def play_html(lesson: Lesson, textbook: Textbook, examples: Mapping[str, Points], lang: Language | None) -> str:
+def play_html(
+    lesson: Lesson, textbook: Textbook, examples: Mapping[str, Points], lang: Language | None
+) -> str:
     """The page. `examples` are the points behind its menu of other lessons."""
     title = printable(lesson.title, MAX_NAME)
     opening = {
@@ -59,7 +60,7 @@ def play_html(lesson: Lesson, textbook: Textbook, examples: Mapping[str, Points]
         {
             "lesson": opening,
             "examples": examples,
-            "styles": [{"colour": colour(k), "tint": tint(k), "shape": shape(k)} for k in (0, 1)],
+            "styles": [{"colour": colour(k), "shape": shape(k)} for k in (0, 1)],
             "limits": {"points": MAX_POINTS, "steps": MAX_STEPS, "value": MAX_VALUE, "name": MAX_NAME},
         },
         lang,

@@ -11,7 +11,7 @@ const weightsText = ([w1, w2, b], exact = true) => `w = (${written(w1, exact)}, 
 
 function ruleInWords({ rule, rate, firesAtZero: fires }) {
   const tie = ["step", "sign"].includes(rule) ? say(fires ? "liveTieHigh" : "liveTieLow", number(Neuron.RULES[rule].targets[Number(fires)])) : "";
-  return [say("output_" + rule), tie, say("formula_" + rule, number(rate))].filter(Boolean).join(" ");
+  return [say(`output_${rule}`), tie, say(`formula_${rule}`, number(rate))].filter(Boolean).join(" ");
 }
 
 // Pairs of a name and its value.
@@ -31,7 +31,7 @@ function outcomeOf(lesson, result) {
     [say("liveEpochs"), inWords(result.mistakes.length)],
     [say("result"), weightsText(result.weights, result.exact)],
     [say("liveWrongPoints"), `${wrongRows(lesson, result.weights).length} / ${lesson.points.length}`],
-    [say("stopName"), say("stopped_" + result.reason)],
+    [say("stopName"), say(`stopped_${result.reason}`)],
   ];
 }
 

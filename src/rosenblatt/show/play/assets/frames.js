@@ -14,7 +14,7 @@ function splitBox(weights, lesson) {
   corners.forEach((corner, i) => {
     const next = corners[(i + 1) % 4];
     const [here, there] = [corner, next].map((place) => Neuron.score(weights, place));
-    const [from, to] = [corner, next].map((place) => Neuron.predict(weights, place, firesAtZero(lesson)));
+    const [from, to] = [corner, next].map((place) => Neuron.predict(weights, place, tieFires(lesson)));
     sides[from].push(corner);
     if (from === to) return;
     ends[from] = corner.map((value, axis) => value + ((next[axis] - value) * here) / (here - there));
@@ -41,9 +41,6 @@ function viewOf(weights, lesson) {
     },
     get wrong() {
       return wrongRows(lesson, weights).length;
-    },
-    get wrongPoints() {
-      return wrongRows(lesson, weights);
     },
   };
 }
@@ -74,7 +71,11 @@ function replayOf(lesson, result, proof) {
     inputs: lesson.inputs, totalInputs: 2,
     labels: labelsIn(lesson), rows: lesson.points.map((_, row) => row + 1), totalRows: lesson.points.length,
     resolution: 1,
-    panels: [{ axes: lesson.inputs, derived: false, box: lesson.box, arrangements: [inShares(lesson.points, lesson.box)], views, values: [...inputsIn(lesson), lesson.box] }],
+    panels: [{
+      axes: lesson.inputs, derived: false, box: lesson.box, arrangements: [inShares(lesson.points, lesson.box)], views,
+      values: [lesson.box], // not the points: a gate would get ticks only at 0 and 1
+      wrongAtEnd: lesson.quiz ? [] : wrongRows(lesson, final),
+    }],
     frames: [still(lesson.start), ...steps.map(frameOf), still(final)],
     steps: lesson.quiz ? steps.length : result.steps.length,
     rounded: !exact,

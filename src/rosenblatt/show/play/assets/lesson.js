@@ -17,9 +17,9 @@ const live = {
 const inputsIn = (lesson) => lesson.points.map((point) => point.slice(0, 2));
 const labelsIn = (lesson) => lesson.points.map((point) => point[2]);
 const learnLesson = (lesson) => Neuron.learn(inputsIn(lesson), labelsIn(lesson), lesson);
-const firesAtZero = (lesson) => lesson.firesAtZero && lesson.rule !== "mistake";
+const tieFires = (lesson) => lesson.firesAtZero && lesson.rule !== "mistake";
 const wrongRows = (lesson, weights) =>
-  lesson.points.flatMap((point, row) => (Neuron.predict(weights, point, firesAtZero(lesson)) === point[2] ? [] : [row]));
+  lesson.points.flatMap((point, row) => (Neuron.predict(weights, point, tieFires(lesson)) === point[2] ? [] : [row]));
 
 // Left, right, bottom and top, with room round the points for more.
 function boxAround(points) {
