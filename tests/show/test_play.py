@@ -12,25 +12,13 @@ G, AND = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1]
 
 
 @pytest.fixture
-def play(browser, tmp_path):
-    """Write a page and open it. Any console error, or any request beyond the folder, fails the test."""
-    contexts, trouble = [], []
+def play(show, tmp_path):
+    """Write a page and open it."""
 
-    def open_page(data=None, url=None, screen=None, **options):
-        settings = {"viewport": {"width": 1280, "height": 900}, "offline": True} | (screen or {})
-        contexts.append(browser.new_context(**settings))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(5000)
-        page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("request", lambda sent: sent.url.startswith(tmp_path.as_uri()) or trouble.append(sent.url))
-        page.goto(url or rosenblatt.play(data, tmp_path / "play.html", **options).as_uri())
-        return page
+    def open_page(data=None, address="", screen=None, **options):
+        return show(rosenblatt.play(data, tmp_path / "play.html", **options), address, **screen or {})
 
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert trouble == []
+    return open_page
 
 
 def pixel(page, x1, x2):
@@ -226,7 +214,7 @@ def test_the_address_holds_the_whole_lesson(play):
     page.click("#forward")
     page.click("#language")
     page.wait_for_url("**&step=1&lang=ja")
-    other = play(url=page.url)
+    other = play(address="#" + page.url.split("#")[1])
     assert lesson_of(other) == lesson_of(page)
     for part in ("#compared", "#arithmetic", "#table"):
         assert other.inner_text(part) == page.inner_text(part)
@@ -245,14 +233,14 @@ def test_a_damaged_address_gets_a_message(play):
         assert page.inner_text("#title") == "OR"
 
 
-def test_a_saved_page_opens_on_its_lesson(play, tmp_path):
+def test_a_saved_page_opens_on_its_lesson(play, show, tmp_path):
     page = play()
     paste(page, "</script>\t<!--\tc\n1\t2\t0\n3\t4\t1")
     page.click("#quiz-mode")
     with page.expect_download() as download:
         page.click("#save")
     download.value.save_as(tmp_path / "saved.html")
-    assert lesson_of(play(url=(tmp_path / "saved.html").as_uri())) == lesson_of(page)
+    assert lesson_of(show(tmp_path / "saved.html")) == lesson_of(page)
 
 
 def test_a_kept_run_stands_beside_the_next(play):

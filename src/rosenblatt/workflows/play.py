@@ -3,26 +3,30 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
 import numpy as np
 
-from rosenblatt.base.arrays import dense
 from rosenblatt.base.checks import listed
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike
 from rosenblatt.base.outputs import check_outputs, write_whole
-from rosenblatt.base.report import option
-from rosenblatt.base.text import count, quoted
+from rosenblatt.base.report import option, warn
+from rosenblatt.base.text import count, listing, quoted
 from rosenblatt.dataset.dataset import Dataset, open_sources, read_dataset
 from rosenblatt.dataset.roles import ColumnChoice
 from rosenblatt.dataset.sampling import sample_rows
 from rosenblatt.dataset.schema import learn_schema
 from rosenblatt.engine.order import Order
 from rosenblatt.engine.textbook import RuleName, Textbook
+from rosenblatt.features.cells import quantities
+from rosenblatt.features.columns import UNITS
+from rosenblatt.features.encoder import describe_left_out
 from rosenblatt.features.labels import pick_classes
+from rosenblatt.features.values import Notation
 from rosenblatt.logic.function import truth_table
 from rosenblatt.logic.truth import GATES, input_rows
 from rosenblatt.read.open import paths_among, title_of
@@ -30,7 +34,6 @@ from rosenblatt.read.options import Data, ReadOptions
 from rosenblatt.read.samples import sample
 from rosenblatt.show.play.lesson import MAX_POINTS, MAX_SEED, MAX_STEPS, MAX_VALUE, Lesson, Points, play_html
 from rosenblatt.show.words import Language, check_language
-from rosenblatt.workflows.exact import ExactTable
 
 BITS_OR_EXPRESSION = re.compile(r"\d+|[^./\\]*[\s&|^~!∧∨¬⊻][^./\\]*")
 
@@ -136,34 +139,42 @@ def _gate(function: str) -> Lesson:
 
 def _table(data: Data, choice: ColumnChoice, classes: Any, options: ReadOptions, seed: int) -> Lesson:
     with open_sources([data], choice, options, seed) as (file, roles):
+        # Where there are just two columns, both are wanted, even one that counts like an identifier.
+        roles = replace(roles, chosen=roles.chosen or len(roles.features) == 2)
         dataset = read_dataset(file, roles, options.sizes, as_typed=True)
-    above, below = _sides(dataset, classes)
+    origin, (above, below) = file.origin, _sides(dataset, classes)
     wanted = list(range(len(dataset.classes))) if below is None else [below, above]
     if (size := int(dataset.class_sizes[wanted].sum())) > MAX_POINTS:
-        raise file.origin.error(f"the live page takes up to {MAX_POINTS:,} points, not {size:,}.")
+        raise origin.error(f"the live page takes up to {MAX_POINTS:,} points, not {size:,}.")
+    columns = _two_columns(dataset)
 
-    reader = dataset.label_reader()
-    rows = [
-        part.take(kept)
-        for part in dataset.rows("Reading", reader)
-        if (kept := np.isin(part.labels, wanted)).any()
-    ]
-    reader.report(file.origin)
-    table = ExactTable.of(rows, learn_schema(dataset, sample_rows(dataset)), file.origin)
-    table.report()
-    numeric = [name for name, block in table.blocks.items() if block.kind not in ("category", "text")]
-    if len(numeric) != 2 or len(table.blocks) != 2 or len(table.features) != 2:
-        found = f"{count(len(numeric), 'column')} of numbers in {quoted(list(table.blocks))}"
-        advice = f" Pick two with {option('features')}." if len(numeric) >= 2 else ""
-        raise file.origin.error(
-            f"the live page needs just two columns of numbers and a label. It found {found}.{advice}"
-        )
+    reader, points, gaps = dataset.label_reader(), list[list[float]](), list[int]()
+    for part in dataset.rows("Reading", reader):
+        X = np.column_stack([quantities(part.batch, name, notation) for name, notation in columns.items()])
+        kept, complete = np.isin(part.labels, wanted), ~np.isnan(X).any(axis=1)
+        points += [[*X[i].tolist(), int(part.labels[i] == above)] for i in np.flatnonzero(kept & complete)]
+        gaps += part.batch.lines[kept & ~complete].tolist()
+    reader.report(origin)
+    if gaps:
+        where = f"{origin.unit}{'s' * (len(gaps) > 1)} {listing(gaps, 20)}"
+        warn(f"Left out {count(len(gaps), 'row')} with a missing number: {where}.")
+    if np.abs(points).max(initial=0) > MAX_VALUE:
+        raise origin.error(f"the live page takes values up to ±{MAX_VALUE:,.0f}.")
+    inputs = [name + UNITS[notation.kind] for name, notation in columns.items()]
+    sides = ["the rest" if k is None else str(dataset.classes[k]) for k in (below, above)]
+    return Lesson(points, title_of([data]), inputs, sides)
 
-    X, labels = dense(table.X)[table.complete], table.labels[table.complete] == above
-    if np.abs(X).max(initial=0) > MAX_VALUE:
-        raise file.origin.error(f"the live page takes values up to ±{MAX_VALUE:,.0f}.")
-    points = [[*x, int(label)] for x, label in zip(X.tolist(), labels, strict=True)]
-    return Lesson(points, title_of([data]), table.features, table.question(below, above).sides)
+
+def _two_columns(dataset: Dataset) -> dict[str, Notation]:
+    schema = learn_schema(dataset, sample_rows(dataset))
+    for sentence in describe_left_out(schema.left_out):
+        warn(sentence)
+    numeric = [name for name, notation in schema.notations.items() if notation.is_quantity]
+    if len(numeric) == len(schema.notations) == 2:
+        return schema.notations
+    found = f"Of {count(len(schema.notations), 'column')}, it found numbers in {quoted(numeric) or 'none'}."
+    advice = f" Pick two with {option('features')}." if len(numeric) >= 2 else ""
+    raise dataset.table.origin.error(f"the live page needs just two columns of numbers. {found}{advice}")
 
 
 def _sides(dataset: Dataset, classes: Any) -> tuple[int, int | None]:
