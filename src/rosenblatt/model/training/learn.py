@@ -88,7 +88,7 @@ class Learner:
         elif (
             len(folds) == FOLDS
             and fitted.paused
-            and len(rows) >= MIN_ROWS_TO_ADJUST
+            and MIN_ROWS_TO_ADJUST <= len(rows) == sum(len(fold.labels) for fold in folds)
             and not _all_right(fitted.classifier, sample)
         ):
             fitted = _averaged_with(fitted, fitted.paused, folds)
@@ -97,11 +97,7 @@ class Learner:
             found = column_importance(folds, calibration, encoder, sample[0], seed)
             share = share_of(len(rows), start.paused) if start else 1
             importance = blended(importance, found, share) if importance else found
-        final = (
-            self._calibrated(fitted, calibration, sample, len(rows))
-            if calibration and not kind.textbook
-            else fitted
-        )
+        final = self._calibrated(fitted, calibration, sample) if calibration and not kind.textbook else fitted
         return Learnt(name, final, importance, comparison, self._running(final))
 
     def _calibration(self, folds: list[Fold], rows: int) -> Calibration | None:
@@ -132,12 +128,12 @@ class Learner:
     def _trial(self, name: str, settings: dict[str, Any], block: Block) -> Classifier:
         return self._fit(name, settings, Blocks.of(block)).classifier
 
-    def _calibrated(self, fitted: Fitted, calibration: Calibration, sample: Block, rows: int) -> Fitted:
+    def _calibrated(self, fitted: Fitted, calibration: Calibration, sample: Block) -> Fitted:
         """Give it probabilities, and move its biases towards what the class weights ask for.
 
         With equal weights, the prediction becomes the likeliest class. Otherwise training and calibration
         have each judged how far to favour the rare classes, and halfway between is steadier than either.
-        The biases stay where the folds had few rows, or the rows are all right and would not be.
+        The biases stay where the rows are few, or are all right and would not be.
         """
         implied = np.array(calibration.class_weights)
         wanted = self.weights if np.ptp(self.weights) == 0 else np.sqrt(self.weights * implied)
@@ -151,8 +147,7 @@ class Learner:
         )
         earlier, imperfect = (self.start.paused.rows, self.start.was_moved) if self.start else (0, False)
         perfect = not imperfect and _all_right(as_trained, sample)
-        few = earlier + rows < MIN_ROWS_TO_ADJUST or len(sample[1]) < min(rows, MIN_SAMPLE_ROWS) / 2
-        if few or (perfect and not _all_right(moved, sample)):
+        if earlier + len(sample[1]) < MIN_ROWS_TO_ADJUST or (perfect and not _all_right(moved, sample)):
             return fitted._replace(classifier=as_trained)
         return _with_classifier(fitted, moved)
 
