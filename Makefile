@@ -11,6 +11,7 @@ demo: .venv/installed
 test: .venv/installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest

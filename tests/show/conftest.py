@@ -2,16 +2,45 @@
 
 import os
 import shutil
+import socket
 
 import pytest
+from marionette_driver.marionette import Marionette
 from playwright.sync_api import sync_playwright
+
+
+def installed(*names):
+    """The path of a browser. Without it the test is skipped, except in CI."""
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+    return path
+
+
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    """Playwright drives only its own build of Firefox, so this goes through Marionette, which is built in."""
+    path, folder = installed("firefox-esr", "firefox"), tmp_path_factory.mktemp("firefox")
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    driver = Marionette(
+        bin=os.path.realpath(path),
+        port=port,
+        headless=True,
+        workspace=str(folder),
+        gecko_log=str(folder / "log"),
+    )
+    driver.start_session()
+    driver.set_window_rect(width=1280, height=900)
+    yield driver
+    driver.quit()
+    driver.cleanup()
 
 
 @pytest.fixture(scope="module")
 def browser():
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    path = installed("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 

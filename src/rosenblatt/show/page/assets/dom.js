@@ -34,7 +34,7 @@ const number = (value) => String(value).replaceAll("-", "−");
 const bracketed = (value) => (value < 0 ? `(${number(value)})` : number(value));
 const vector = (values) => `(${values.map(number).join(", ")}${run.inputs.length < run.totalInputs ? ", …" : ""})`;
 const tickText = (value) => number(Math.abs(value) >= 1e4 && Math.abs(value) < 1e10 ? value.toLocaleString("en", { maximumSignificantDigits: 15 }) : value);
-const isWide = (name) => /[^\x00-\xff]/.test(name);
+const isWide = (name) => /[^ -\xff]/.test(name);
 const rounded = (value, digits) => Number(value.toPrecision(digits));
 
 // The middle goes, because names such as "town = A" and "town = B" differ at the end.
