@@ -9,10 +9,10 @@ def find(firefox, selector):
     return firefox.find_element(By.CSS_SELECTOR, selector)
 
 
-def middle(firefox, selector):
-    script = "const box = document.querySelector(arguments[0]).getBoundingClientRect();"
+def middle(firefox, selector, which=0):
+    script = "const box = document.querySelectorAll(arguments[0])[arguments[1]].getBoundingClientRect();"
     script += "return [box.x + box.width / 2, box.y + box.height / 2].map(Math.round)"
-    return firefox.execute_script(script, [selector])
+    return firefox.execute_script(script, [selector, which])
 
 
 def drag(firefox, start, end):
@@ -30,3 +30,15 @@ def test_the_replay_steps_and_its_line_can_be_dragged(cli, firefox, tmp_path):
         x, y = middle(firefox, ".handle")
         drag(firefox, (x, y), (x + dx, y + dy))
         assert middle(firefox, ".handle") == pytest.approx([x + dx, y + dy], abs=2)
+
+
+def test_the_live_page_learns_again_when_a_point_is_dragged(cli, firefox, tmp_path):
+    cli("play", "xor", "--html", path := tmp_path / "a.html")
+    firefox.navigate(path.as_uri())
+    assert find(firefox, "#verdict").get_attribute("class") == "inseparable"
+    (x0, y0), (x1, y1) = (middle(firefox, "#panels .point", row) for row in (0, 3))
+    near = (x0 + (x1 - x0) // 4, y0 + (y1 - y0) // 4)
+    for start, end, verdict in [((x1, y1), near, "separable"), (near, (x1, y1), "inseparable")]:
+        drag(firefox, start, end)
+        assert find(firefox, "#verdict").get_attribute("class") == verdict
+        assert find(firefox, "#wrong").text.startswith("0 of 4") == (verdict == "separable")

@@ -101,7 +101,7 @@ def test_the_line_outlives_keys_and_a_look_at_the_replay(trying):
     assert weights_on(page) == [1, 2, -2.5]
 
 
-@pytest.mark.parametrize("bias", ["−1.5", "－１．５", " -1.5 ", "–1.5", "-15e-1"])
+@pytest.mark.parametrize("bias", ["−1.5", "－１．５", " -1.5 ", "–1.5", "-15e-1", "-1,5"])
 def test_a_pasted_minus_sign_is_kept(trying, bias):
     page = trying()
     type_weights(page, 1, 1, "")
@@ -109,7 +109,7 @@ def test_a_pasted_minus_sign_is_kept(trying, bias):
     assert page.inner_text("#arithmetic") == "Fires when 1·x1 + 1·x2 − 1.5 ≥ 0"
 
 
-@pytest.mark.parametrize("bias", ["1,5", "x", "", "1e999"])
+@pytest.mark.parametrize("bias", ["1,500", "x", "", "1e999"])
 def test_what_is_no_number_is_pointed_out(trying, bias):
     page = trying()
     type_weights(page, 1, 1, -1.5)

@@ -37,6 +37,18 @@ const tickText = (value) => number(Math.abs(value) >= 1e4 && Math.abs(value) < 1
 const isWide = (name) => /[^ -\xff]/.test(name);
 const rounded = (value, digits) => Number(value.toPrecision(digits));
 
+// A number, or NaN. It takes full-width digits, any dash as a minus, and a decimal comma.
+// "1,500" could be either of two numbers, so it is neither.
+function typedNumber(typed) {
+  const text = typed.trim()
+    .replace(/[！-～]/g, (letter) => letter.normalize("NFKC"))
+    .replace(/[−‐‑–—ー]/g, "-")
+    .replace("。", ".");
+  if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(text)) return NaN;
+  const plain = /^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(text) ? text.replaceAll(",", "") : text.replace(",", ".");
+  return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(plain) ? Number(plain) + 0 : NaN;
+}
+
 // The middle goes, because names such as "town = A" and "town = B" differ at the end.
 function clipped(text, most) {
   const [letters, half] = [[...text], Math.floor(most / 2)];

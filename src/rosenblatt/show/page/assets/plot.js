@@ -53,7 +53,7 @@ function sharedPlaces(places, distance) {
 }
 
 function cross([x, y]) {
-  const size = pointSize() + 2;
+  const size = 1.1 * pointSize();
   return svg("path", { class: "cross", "stroke-width": size / 4, d: `M${x - size},${y - size}l${2 * size},${2 * size}m0,${-2 * size}l${-2 * size},${2 * size}` });
 }
 

@@ -88,14 +88,10 @@ function setHandles(handles) {
   Object.assign(trialLine, { handles, weights: [w1, w2, rounded(bias, digits)] });
 }
 
-// A number as people type or paste it, with the page's own minus sign or in full-width digits; or NaN.
-function typedNumber(text) {
-  const plain = text.normalize("NFKC").replace(/[\p{Dash}ー]/gu, "-").trim();
-  return /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?$/i.test(plain) ? Number(plain) : NaN;
-}
+const isWeight = (value) => Math.abs(value) <= 1e100; // not NaN, and no score can overflow
 
 function drawTrial() {
-  const unread = weightFields.map((field) => Number.isNaN(typedNumber(field.value)));
+  const unread = weightFields.map((field) => !isWeight(typedNumber(field.value)));
   weightFields.forEach((field, i) => field.setAttribute("aria-invalid", unread[i]));
   byId("trial-error").hidden = !unread.includes(true);
   drawPicture();
@@ -144,7 +140,7 @@ function listenToTrial() {
   for (const field of weightFields) {
     field.oninput = () => {
       const weights = weightFields.map((one) => typedNumber(one.value));
-      if (weights.every(Number.isFinite)) setWeights(weights);
+      if (weights.every(isWeight)) setWeights(weights);
       drawTrial();
     };
   }

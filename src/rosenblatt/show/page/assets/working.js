@@ -101,7 +101,7 @@ function thresholdLines(neuron) {
   const { score, t, y } = neuron;
   const outcome = y === t ? line(say("isRight"), "right") : line(say("isWrong"), "mistake");
   if (ruleName() === "mistake") {
-    const product = `t·${say("score")} = ${bracketed(t)}×${bracketed(score)} = ${comparison(t * score, 0)}`;
+    const product = `t·${say("score")} = ${bracketed(t)}×${bracketed(score)} = ${number(t * score)} ${t * score > 0 ? ">" : "≤"} 0`;
     return [line(product), t * score > 0 ? line(say("agrees"), "right") : line(say("disagrees"), "mistake")];
   }
   if (!run.rule.margin) return [line(`${comparison(score, 0)}  →  y = ${number(y)},  t = ${number(t)}`), outcome];
