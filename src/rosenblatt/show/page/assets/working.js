@@ -44,7 +44,7 @@ function drawNeuron(frame, neuron) {
     svg("rect", { class: "node", x: 480, y: middle - 20, width: 44, height: 40, rx: 5 }),
     run.rule?.joint && !state.trial ? svg("text", { x: 502, y: middle + 5 }, "max") : svg("path", { class: "arrow", d: `M487,${middle + 10}${activation}` }),
     svg("circle", { class: neuron.y === 1 ? "node fired" : "node", cx: 570, cy: middle, r: 28 }),
-    ...(frame.step && isSmooth()
+    ...(frame.step && String(neuron.y).length > 1
       ? [svg("text", { x: 570, y: middle - 8 }, "y"), svg("text", { x: 570, y: middle + 11 }, number(rounded(neuron.y, 2)))]
       : [svg("text", { x: 570, y: middle + 5 }, frame.step ? `y = ${number(neuron.y)}` : "y")]),
   );
