@@ -9,9 +9,10 @@ function keptResult() {
 const choiceText = (id, value) => [...byId(id).options].find((option) => option.value === String(value)).textContent;
 const weightsText = ([w1, w2, b], exact = true) => `w = (${written(w1, exact)}, ${written(w2, exact)}), b = ${written(b, exact)}`;
 
+// A few sentences.
 function ruleInWords({ rule, rate, firesAtZero: fires }) {
   const tie = ["step", "sign"].includes(rule) ? say(fires ? "liveTieHigh" : "liveTieLow", number(Neuron.RULES[rule].targets[Number(fires)])) : "";
-  return [say(`output_${rule}`), tie, say(`formula_${rule}`, number(rate))].filter(Boolean).join(" ");
+  return [say(`output_${rule}`), tie, say(`formula_${rule}`, number(rate))].filter(Boolean);
 }
 
 // Pairs of a name and its value.

@@ -207,9 +207,13 @@ function drawEditor() {
   board().querySelector(".line, .point")?.before(gridLines());
   if (!points.length) parts.push(gridLines());
   board().append(...parts);
-  const entry = (kind, text) => html("span", {}, svg("svg", { viewBox: "0 0 30 24" }, svg("path", { class: kind, d: "M0,12H30" })), text);
-  if (kept && !quiz) byId("legend").append(entry("kept-line", say("liveKept")));
-  if (live.tool === "line" && !quiz) byId("legend").append(entry("own-line", say("liveMyLine")));
+  if (kept && !quiz) addToLegend("kept-line", say("liveKept"));
+  if (live.tool === "line" && !quiz) addToLegend("own-line", say("liveMyLine"));
+}
+
+function addToLegend(kind, name) {
+  const symbol = svg("svg", { viewBox: "0 0 30 24" }, svg("path", { class: kind, d: "M0,12H30" }));
+  byId("legend").append(html("span", {}, symbol, board().querySelector(`.${kind}`) ? name : say("liveNotDrawn", name)));
 }
 
 function listenToBoard() {

@@ -15,7 +15,8 @@ function tell(text) {
 function change(changes, { undoable = true } = {}) {
   if (Object.entries(changes).every(([name, value]) => JSON.stringify(value) === JSON.stringify(live.lesson[name]))) return;
   if (undoable) live.earlier = [...live.earlier.slice(1 - MAX_UNDO), live.lesson];
-  setLesson({ ...live.lesson, ...changes });
+  const title = changes.points ? "" : live.lesson.title; // with other points, it is no longer AND
+  setLesson({ ...live.lesson, title, ...changes });
 }
 
 function undo() {

@@ -48,7 +48,7 @@ function readTable(text, lesson) {
   if (!classes) return { problem: say("liveTwoClasses", new Set(labels).size, clipped([...new Set(labels)].join(", "), 60)) };
   const points = rows.map(({ cells }, i) => [typedNumber(cells[0]), typedNumber(cells[1]), classes.indexOf(labels[i])]);
   const brief = (names) => names.slice(0, 2).map((name) => clipped(name, LIMITS.name));
-  return { title: "", inputs: brief(header), classes: brief(classes), points, box: boxAround(points) };
+  return { inputs: brief(header), classes: brief(classes), points, box: boxAround(points) };
 }
 
 function writeTable({ inputs, classes, points }) {

@@ -17,7 +17,7 @@ function drawQuiz() {
   const given = step && [
     `x = (${x1}, ${x2}),  t = ${number(step.t)},  η = ${number(lesson.rate)}`,
     weightsText(step.before, result.exact),
-    ruleInWords(lesson),
+    ...ruleInWords(lesson),
     result.exact ? "" : say("liveThreeDecimals"),
   ];
   byId("given").replaceChildren(...(given ?? []).filter(Boolean).map((text) => html("p", {}, text)));

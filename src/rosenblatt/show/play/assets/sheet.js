@@ -30,7 +30,7 @@ function buildSheet() {
   const targets = Neuron.RULES[lesson.rule].targets;
   const classes = lesson.classes.map((name, k) => html("p", { class: "key" }, svg("svg", { viewBox: "0 0 30 24" }, mark(k, [15, 12], 8)), `${name}: t = ${number(targets[k])}`));
   const about = html("div", {},
-    html("p", {}, ruleInWords(lesson)),
+    ...ruleInWords(lesson).map((sentence) => html("p", {}, sentence)),
     ...settingsOf(lesson).slice(1, 4).map(([name, value]) => html("p", {}, `${name}: ${value}`)),
     ...classes,
     html("p", {}, say("liveTask")),
