@@ -150,6 +150,14 @@ def test_the_settings_give_pythons_steps(play, rule):
         assert numbers_in(page.inner_text("tr.current")) == pytest.approx(expected, rel=1e-4)
 
 
+@pytest.mark.parametrize("fires", [True, False])
+def test_the_equation_at_a_long_rate_is_right_on_every_row(play, fires):
+    page = play(rate=1 / 3, fires_at_zero=fires)
+    assert page.inner_text("#wrong") == "0 of 4 points wrong"
+    w1, w2, b = numbers_in(page.locator("#table tbody tr").last.inner_text())
+    assert Neuron.with_weights([w1, w2], bias=b, fires_at_zero=fires).predict(G).tolist() == AND
+
+
 def test_a_bad_setting_is_named_and_not_used(play):
     page = play(rate=0.1)
     page.fill("#rate", "-1")

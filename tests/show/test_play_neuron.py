@@ -41,7 +41,7 @@ def lesson(seed, rule):
     random = np.random.default_rng([seed, 1])
     return *points(seed), {
         "rule": rule,
-        "rate": float(random.choice([1, 0.1, 0.25, 0.01, 3])),
+        "rate": float(random.choice([1, 0.1, 0.25, 0.01, 3, 1 / 3])),
         "start": (random.integers(-999, 1000, 3) / 1000).tolist() if seed % 3 == 0 else [0, 0, 0],
         "order": str(random.choice(["cycle", "shuffle", "sample"])),
         "seed": int(random.choice([0, seed, 2**53 - 1])),
@@ -80,7 +80,7 @@ def test_every_step_is_pythons(javascript, rule):
         reasons.add(run["reason"])
         exact += neuron.exact
     assert len(reasons) >= 3
-    assert exact > 400 or rule in ("adaline", "sigmoid")
+    assert exact > 350 or rule in ("adaline", "sigmoid")
 
 
 def test_every_verdict_is_pythons_and_has_a_proof(javascript):

@@ -7,7 +7,7 @@ from pathlib import Path
 from rosenblatt.base.text import printable
 from rosenblatt.engine.textbook import Textbook
 from rosenblatt.show.page.document import SHARED_SCRIPTS, STYLE, document
-from rosenblatt.show.style import colour, shape, tint
+from rosenblatt.show.style import colour, shape
 from rosenblatt.show.words import Language, Phrase, say
 
 ASSETS = Path(__file__).with_name("assets")
@@ -60,7 +60,7 @@ def play_html(
         {
             "lesson": opening,
             "examples": examples,
-            "styles": [{"colour": colour(k), "tint": tint(k), "shape": shape(k)} for k in (0, 1)],
+            "styles": [{"colour": colour(k), "shape": shape(k)} for k in (0, 1)],
             "limits": {"points": MAX_POINTS, "steps": MAX_STEPS, "value": MAX_VALUE, "name": MAX_NAME},
         },
         lang,

@@ -30,7 +30,7 @@ function outcomeOf(lesson, result) {
   return [
     [say("liveUpdates"), inWords(result.updates)],
     [say("liveEpochs"), inWords(result.mistakes.length)],
-    [say("result"), weightsText(result.weights, result.exact)],
+    [say("result"), weightsText(faithful(result.weights, lesson, result.exact))],
     [say("liveWrongPoints"), `${wrongRows(lesson, result.weights).length} / ${lesson.points.length}`],
     [say("stopName"), say(`stopped_${result.reason}`)],
   ];

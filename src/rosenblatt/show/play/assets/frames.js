@@ -6,6 +6,13 @@ const shortened = (value, exact) => (exact ? value : rounded(value, 5));
 const written = (value, exact) => number(shortened(value, exact));
 const evenly = (list, most) => (list.length <= most ? list : Array.from({ length: most }, (_, i) => list[Math.round((i * (list.length - 1)) / (most - 1))]));
 
+// Weights with no more digits than it takes to classify every point as they do.
+function faithful(weights, lesson, exact) {
+  const wrong = String(wrongRows(lesson, weights));
+  const candidates = (exact ? [] : [5, 6, 8, 12, 15]).map((digits) => weights.map((weight) => rounded(weight, digits)));
+  return candidates.find((shorter) => String(wrongRows(lesson, shorter)) === wrong) ?? weights;
+}
+
 // How a line cuts the box: the corners of each class's side, and the line's two ends, with class 1 to their left.
 function splitBox(weights, lesson) {
   const [left, right, bottom, top] = lesson.box;
@@ -53,7 +60,10 @@ function replayOf(lesson, result, proof) {
   const views = [];
   const addView = (weights) => views.push(viewOf(weights, lesson)) - 1;
   const brief = (values) => values.map((value) => shortened(value, exact));
-  const still = (weights) => ({ view: addView(weights), point: null, neurons: [{ k: 0, w: brief(weights).slice(0, 2), b: brief(weights)[2] }] });
+  const still = (weights) => {
+    const [w1, w2, b] = faithful(weights, lesson, exact);
+    return { view: addView(weights), point: null, neurons: [{ k: 0, w: [w1, w2], b }] };
+  };
   const frameOf = (step) => ({
     view: addView(step.after), previous: addView(step.before), point: step.row,
     step: step.number, epoch: step.epoch, updated: step.updated, x: lesson.points[step.row].slice(0, 2),

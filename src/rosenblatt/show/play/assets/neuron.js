@@ -88,9 +88,20 @@ const Neuron = (() => {
     const settings = { ...DEFAULTS, ...given };
     const [xPlaces, ratePlaces, startPlaces] = [X.flat(), [settings.rate], settings.start].map((list) => asIntegers(list).places);
     const wPlaces = Math.max(xPlaces + ratePlaces, startPlaces);
-    const scalable = !RULES[settings.rule].loss && xPlaces + wPlaces <= 22; // 10^22 is the last exact power
-    const exactly = scalable && train(X, labels, settings, [xPlaces, wPlaces].map((places) => Number(`1e${places}`)));
-    return exactly || train(X, labels, settings, null);
+    const [xFactor, wFactor] = [xPlaces, wPlaces].map((places) => Number(`1e${places}`));
+    const scalable = (places) => !RULES[settings.rule].loss && places <= 22; // 10^22 is the last exact power
+    const exactly = scalable(xPlaces + wPlaces) && train(X, labels, settings, [xFactor, wFactor]);
+    if (exactly) return exactly;
+    // From zero, the rate only scales the weights. So count them in units of a long rate such as 1/3.
+    const inRates = scalable(2 * xPlaces) && !settings.start.some(Boolean) && train(X, labels, settings, [xFactor, xFactor / settings.rate]);
+    if (!inRates) return train(X, labels, settings, null);
+    return { ...inRates, exact: false, weights: withTiesKept(inRates.weights, X, settings) };
+  }
+
+  // Rounded weights could turn a tie the wrong way, so the bias is moved in its last digits.
+  function withTiesKept([w1, w2, b], X, { rule, firesAtZero }) {
+    const rounding = 1e-14 * Math.max(...X.map(([x1, x2]) => Math.abs(w1 * x1) + Math.abs(w2 * x2) + Math.abs(b)));
+    return [w1, w2, b + (firesAtZero && rule !== "mistake" ? rounding : -rounding)];
   }
 
   // One run, with x and w multiplied by `factors`. Returns null if whole numbers grew too large.

@@ -27,18 +27,20 @@ function sheetTable(steps) {
 function buildSheet() {
   const { lesson, result } = live;
   const steps = result.steps.slice(0, SHEET_STEPS);
+  const last = printsKey && (steps.at(-1)?.after ?? lesson.start);
   const targets = Neuron.RULES[lesson.rule].targets;
   const classes = lesson.classes.map((name, k) => html("p", { class: "key" }, svg("svg", { viewBox: "0 0 30 24" }, mark(k, [15, 12], 8)), `${name}: t = ${number(targets[k])}`));
   const about = html("div", {},
     ...ruleInWords(lesson).map((sentence) => html("p", {}, sentence)),
-    ...settingsOf(lesson).slice(1, 4).map(([name, value]) => html("p", {}, `${name}: ${value}`)),
+    ...settingsOf(lesson).slice(2, 4).map(([name, value]) => html("p", {}, `${name}: ${value}`)),
     ...classes,
     html("p", {}, say("liveTask")),
-    html("p", {}, `${say("verdictName")} ${printsKey ? verdictInWords() : ""}`));
+    html("p", {}, printsKey ? verdictInWords() : say("liveSeparableTask")),
+    html("p", {}, last && !lineOf(last, "line").length ? say(last[0] || last[1] ? "lineOutside" : "noLineYet") : ""));
   byId("sheet").replaceChildren(
     html("h1", {}, `${lesson.title || say("untitled")}: ${say(printsKey ? "liveKey" : "liveWorksheet")}`),
     html("p", { class: "pupil" }, printsKey ? "" : say("liveName")),
-    html("div", { class: "sides" }, about, sheetPicture(printsKey && (steps.at(-1)?.after ?? lesson.start))),
+    html("div", { class: "sides" }, about, sheetPicture(last)),
     sheetTable(steps));
 }
 
