@@ -62,7 +62,6 @@ def test_every_step_is_pythons(javascript, rule):
     for given, run in zip(lessons, javascript("learn", lessons), strict=True):
         neuron = fitted(*given)
         result = neuron.history.replay.result
-        assert (run["reason"], len(run["steps"])) == (neuron.stop_reason, len(neuron.history)), given
         expected = [
             [s.number, s.epoch, s.row, *s.t, *s.scores, *s.y, *s.change.weights[0], *s.change.biases,
              *s.after.weights[0], *s.after.biases]
@@ -70,13 +69,22 @@ def test_every_step_is_pythons(javascript, rule):
         ]  # fmt: skip
         keys = ["number", "epoch", "row", "t", "score", "y"]
         found = [[*map(s.get, keys), *s["change"], *s["after"]] for s in run["steps"]]
+        if not neuron.exact and "cycle" in (run["reason"], neuron.stop_reason):
+            # In floats, a cycle shows only when the last bits repeat too, so one side may see it first.
+            (shorter, first_reason), _ = sorted(
+                [(len(found), run["reason"]), (len(expected), neuron.stop_reason)]
+            )
+            assert first_reason == "cycle", given
+            found, expected = found[:shorter], expected[:shorter]
+        else:
+            assert (run["reason"], len(found)) == (neuron.stop_reason, len(expected)), given
         if neuron.exact:
             assert (found, run["exact"], run["updates"]) == (expected, True, neuron.updates), given
             assert run["mistakes"] == result.mistakes.tolist(), given
+            assert run["reason"] != "cycle" or tuple(run["cycle"]) == result.cycle, given
         else:
             np.testing.assert_allclose(found, expected, rtol=1e-6, atol=1e-6, err_msg=str(given))
             np.testing.assert_allclose(run["losses"], result.losses, rtol=1e-6, atol=1e-9)
-        assert run["reason"] != "cycle" or tuple(run["cycle"]) == result.cycle
         reasons.add(run["reason"])
         exact += neuron.exact
     assert len(reasons) >= 3
