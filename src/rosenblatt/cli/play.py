@@ -5,8 +5,6 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from rosenblatt.base.report import note
-from rosenblatt.base.text import printable
 from rosenblatt.cli import options
 
 
@@ -44,4 +42,3 @@ def play(
         data, html, label=label, features=features, drop=drop, classes=classes, seed=seed, lang=lang,
         **learning, **reading,
     )  # fmt: skip
-    note(f"Wrote {printable(html)}. Open it in a browser.")
