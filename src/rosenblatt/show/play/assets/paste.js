@@ -1,16 +1,4 @@
-// Numbers and small tables, as people type and paste them.
-
-// A number, or NaN. It takes full-width digits, any dash as a minus, and a decimal comma.
-// "1,500" could be either of two numbers, so it is neither.
-function typedNumber(typed) {
-  const text = typed.trim()
-    .replace(/[！-～]/g, (letter) => letter.normalize("NFKC"))
-    .replace(/[−‐‑–—ー]/g, "-")
-    .replace("。", ".");
-  if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(text)) return NaN;
-  const plain = /^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(text) ? text.replaceAll(",", "") : text.replace(",", ".");
-  return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(plain) ? Number(plain) + 0 : NaN;
-}
+// Small tables, as people paste them.
 
 function cellsOf(text, delimiter) {
   const cell = new RegExp(`(?:^|${delimiter})(?:"((?:[^"]|"")*)"|((?:(?!${delimiter}).)*))`, "g");
