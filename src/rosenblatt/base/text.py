@@ -31,6 +31,11 @@ def number(value: float, digits: int = 4) -> str:
     return text.replace("-", "−")
 
 
+def percent(share: float | None) -> str:
+    """A share as a percentage. Only a perfect score reads 100%."""
+    return "–" if share is None else "100%" if share == 1 else f"{min(share, 0.999):.1%}"
+
+
 def vector(values: Iterable[float], digits: int = 4) -> str:
     return "(" + ", ".join(number(value, digits) for value in values) + ")"
 

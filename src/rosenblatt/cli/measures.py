@@ -2,15 +2,10 @@
 
 from typing import Any
 
-from rosenblatt.base.text import listing, printable, quoted
+from rosenblatt.base.text import listing, percent, printable, quoted
 from rosenblatt.cli.console import print_table
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.model import Model
-
-
-def percent(share: float | None) -> str:
-    """A share as a percentage. Only a perfect score reads 100%."""
-    return "–" if share is None else "100%" if share == 1 else f"{min(share, 0.999):.1%}"
 
 
 def measures(model: Model, scores: Evaluation, title: str, unseen_rows: bool = True) -> list[list[str]]:

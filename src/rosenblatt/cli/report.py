@@ -3,10 +3,9 @@
 from rich.cells import cell_len
 
 from rosenblatt.base.report import note
-from rosenblatt.base.text import count, listing, printable, quoted
+from rosenblatt.base.text import count, listing, percent, printable, quoted
 from rosenblatt.cli import measures
 from rosenblatt.cli.console import print_json, print_table
-from rosenblatt.cli.measures import percent
 from rosenblatt.cli.steps import note_if_rounded, print_steps, step_records, why_stopped
 from rosenblatt.cli.weights import IMPORTANCE, decision_rule, print_weights
 from rosenblatt.model.kinds import KINDS
@@ -111,7 +110,7 @@ def _print_reasons(model: TrainedModel) -> None:
         print(" ", [line for line in lines if cell_len(line) <= WIDTH][-1] or "No one column does.")
         gap = ""
     if kind.textbook:
-        print_weights(model, TEXTBOOK_WEIGHTS_PRINTED)
+        print_weights(model, TEXTBOOK_WEIGHTS_PRINTED, digits=10)  # its line can pass very close to a row
     elif kind.linear and len(model.classes) <= CLASSES_PRINTED:  # the others are for `inspect`
         print_weights(model, WEIGHTS_PRINTED, gap=gap)
 

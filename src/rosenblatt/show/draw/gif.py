@@ -48,12 +48,16 @@ def _frames(scene: Scene, lang: Language) -> Iterator[Image.Image]:
         image = Image.frombytes("RGB", canvas.get_width_height(), canvas.buffer_rgba(), "raw", "RGBX")
         is_last = frame is scene.frames[-1]
         heading, equation, notes = captions(scene, frame, lang, longest_title=20)
-        _write(image, heading, 8, 16, GOOD if is_last else INK)
+        solved = is_last and np.array_equal(scene.panels[0].views[frame.view].predicted, scene.labels)
+        accent = GOOD if solved else INK
+        _write(image, heading, 8, 16, accent)
         _write(image, equation, 34, 14, INK)
         for line, note in enumerate(reversed(notes)):
             _write(image, note, image.height - 22 - round(line * LINE_HEIGHT * DPI), 12, FAINT)
         if is_last:
-            ImageDraw.Draw(image).rectangle((0, 0, image.width - 1, image.height - 1), outline=GOOD, width=4)
+            ImageDraw.Draw(image).rectangle(
+                (0, 0, image.width - 1, image.height - 1), outline=accent, width=4
+            )
         yield image.quantize(palette=palette, dither=Image.Dither.NONE)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.linear import Linear
-from rosenblatt.base.text import number, printable
+from rosenblatt.base.text import number, percent, printable
 from rosenblatt.show.page.facts import Facts
 
 MAX_COLUMNS = 5
@@ -46,9 +46,9 @@ class Report:
             "label": printable(self.label, 60),
             "training": _accuracy_facts(self.training),
             "test": self.test and _accuracy_facts(self.test),
-            "interval": [_percent(end) for end in self.interval],
-            "balanced": _percent(self.balanced),
-            "baseline": _percent(self.baseline),
+            "interval": [percent(end) for end in self.interval],
+            "balanced": percent(self.balanced),
+            "baseline": percent(self.baseline),
             "confusion": self.confusion.tolist(),
             "unseen": self.unseen_labels.tolist(),
             "columns": [[printable(name, 40), f"{rise:.3f}"] for name, rise in leading if rise >= 0.0005],
@@ -58,12 +58,8 @@ class Report:
         return {"report": report, **curve}
 
 
-def _percent(share: float) -> str:
-    return "100%" if share == 1 else f"{min(share, 0.999):.1%}"
-
-
 def _accuracy_facts(accuracy: Accuracy) -> Facts:
-    return {"percent": _percent(accuracy.right / accuracy.rows), **accuracy._asdict()}
+    return {"percent": percent(accuracy.right / accuracy.rows), **accuracy._asdict()}
 
 
 def _weight_facts(weights: Weights) -> Facts:
