@@ -6,6 +6,7 @@ BIN := .venv/bin
 demo: .venv/installed
 	mkdir -p demo
 	$(BIN)/rosenblatt gate and --rate 0.1 --gif demo/and.gif --html demo/and.html
+	$(BIN)/rosenblatt play --rate 0.1 --html demo/play.html
 	$(BIN)/rosenblatt train iris --gif demo/iris.gif --plot demo/iris.png
 
 test: .venv/installed-test

@@ -21,7 +21,11 @@ def modules_loaded_by(*arguments):
 
 @pytest.mark.parametrize(
     ("command", "unloaded"),
-    [("--help", "numpy"), *((f"gate {name}", "sklearn matplotlib polars") for name in LIGHT_GATES)],
+    [
+        ("--help", "numpy"),
+        *((f"gate {name}", "sklearn matplotlib polars") for name in LIGHT_GATES),
+        ("gate and", "numba"),
+    ],
 )
 def test_a_command_loads_only_what_it_uses(command, unloaded):
     assert not modules_loaded_by(*command.split()) & set(unloaded.split())

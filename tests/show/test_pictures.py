@@ -135,3 +135,12 @@ heavy = {"matplotlib", "PIL", "contourpy"} & set(sys.modules)
 print(heavy, rosenblatt.show.words.catalogue.cache_info().misses)
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set() 0"
+
+
+@pytest.mark.parametrize(("targets", "green"), [([0, 0, 0, 1], True), ([0, 1, 1, 0], False)])
+def test_an_animation_ends_in_green_only_if_the_rows_are_right(tmp_path, targets, green):
+    Neuron().fit(G, targets).history.save(tmp_path / "run.gif")
+    with Image.open(tmp_path / "run.gif") as gif:
+        gif.seek(gif.n_frames - 1)
+        red, border_green, blue = gif.convert("RGB").getpixel((1, 1))
+    assert (border_green > max(red, blue) + 20) == green
