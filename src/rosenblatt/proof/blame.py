@@ -1,5 +1,6 @@
 """A small set of rows whose removal makes the rest separable."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 
@@ -13,7 +14,15 @@ from rosenblatt.proof.solve import solve
 MAX_ROWS_TO_TRY_ALONE = 30
 
 
-def blame(problem: Problem, witness: Witness, deadline: Deadline) -> list[int]:
+class Blame(list[int]):
+    """Rows, from 0, whose removal makes the rest separable."""
+
+    def __init__(self, rows: Iterable[int] = (), minimal: bool = True) -> None:
+        super().__init__(sorted(rows))
+        self.minimal = minimal  # whether it is proved that none of them could be put back
+
+
+def blame(problem: Problem, witness: Witness, deadline: Deadline) -> Blame:
     """A minimal set of rows to remove: none could be put back. The smallest set is NP-hard to find."""
     problem = replace(problem, row=lru_cache(4096)(problem.row))  # the same rows recur in proof after proof
     suspects = _suspects(problem, deadline)
@@ -40,9 +49,9 @@ def blame(problem: Problem, witness: Witness, deadline: Deadline) -> list[int]:
         while candidates:
             trial, _ = solve(problem.without([row := candidates.pop()]), deadline, list(witness))
             if isinstance(trial, Plane):
-                return [row]
+                return Blame([row])
             candidates &= set(trial)
-    return sorted(blamed)
+    return Blame(blamed)
 
 
 def _suspects(problem: Problem, deadline: Deadline) -> list[int]:

@@ -1,126 +1,86 @@
 """Complete separation, quasi-complete separation or overlap (Albert and Anderson, 1984).
 
 Logistic regression has a finite fit only under overlap. Quasi-complete means that some plane has no row on
-its wrong side and not all rows on it. Such a plane must pass through every row of a witness, so each witness
-narrows the planes to try, until one works or none is left.
+its wrong side and not all rows on it, but that none has every row strictly on its own side.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 from typing import Self
 
 import numpy as np
-from flint import fmpq, fmpq_mat
 
 from rosenblatt.base.arrays import dense
-from rosenblatt.proof.certificate import Plane, Witness
-from rosenblatt.proof.exact import exact_matrix, fraction, pivots
-from rosenblatt.proof.problem import Deadline, Problem, Row, UndecidedError
+from rosenblatt.proof.certificate import Plane
+from rosenblatt.proof.cone import Cone
+from rosenblatt.proof.problem import Deadline, Problem, UndecidedError
 from rosenblatt.proof.solve import solve
 
 MAX_COLUMNS_TO_PRUNE = 200
-OPERATIONS_A_FRACTION = 5000
 
 
 class Kind(str):
     """The kind of separation: a string equal to "complete", "quasi-complete" or "overlapping"."""
 
-    columns: list[int]  # from 0: those that the separating plane uses
-    plane: Plane | None
+    _find_plane: Callable[[], Plane] | None
 
-    def __new__(cls, name: str, plane: Plane | None = None) -> Self:
+    def __new__(cls, name: str, find_plane: Callable[[], Plane] | None = None) -> Self:
         kind = super().__new__(cls, name)
-        kind.plane, kind.columns = plane, [j for j, w in enumerate(plane.weights) if w] if plane else []
+        kind._find_plane = find_plane
         return kind
 
+    @cached_property
+    def plane(self) -> Plane | None:
+        """A separating plane on few columns. Dropping columns is slow, so it waits until it is asked for."""
+        return self._find_plane() if self._find_plane else None
 
-def kind_of(problem: Problem, proof: Plane | Witness, deadline: Deadline) -> Kind:
-    if isinstance(proof, Plane):
-        return Kind("complete", _on_few_columns(problem, proof, deadline))
-    width, rows = problem.width, np.random.default_rng(0).permutation(problem.rows).tolist()
+    @property
+    def columns(self) -> list[int]:
+        """Columns, from 0, that are enough to separate. Others may separate too."""
+        return [j for j, weight in enumerate(self.plane.weights) if weight] if self.plane else []
 
-    def signed(rows: Sequence[int]) -> fmpq_mat:
-        deadline.left()
-        lifted = [{j: int(problem.signs[i]) * x for j, x in {-1: 1, **problem.row(i)}.items()} for i in rows]
-        return exact_matrix(lifted, range(-1, width))
-
-    # The columns of `planes` span the (bias, weights) that are still possible. A few rows narrow them
-    # nearly as well as all do, at far less cost.
-    planes, taken = _null_space(signed(list(proof))), 4 * width + 20
-    while planes.ncols():
-        deadline.allow(min(taken, len(rows)) * planes.ncols() * (width + OPERATIONS_A_FRACTION))
-        reduced = [
-            row
-            for start in range(0, min(taken, len(rows)), 1000)
-            for row in (signed(rows[start : min(start + 1000, taken)]) * planes).tolist()
-        ]
-        planes, direction = _narrow(reduced, planes, deadline)
-        if taken >= len(rows):
-            if direction is None:
-                break
-            bias, *weights = map(fraction, (planes * direction).entries())
-            return Kind("quasi-complete", Plane(tuple(weights), bias))
-        taken *= 4
-    return Kind("overlapping")
+    def __getstate__(self) -> dict[str, Plane | None]:
+        return {"plane": self.plane}
 
 
-def _narrow(rows: list[list[fmpq]], planes: fmpq_mat, deadline: Deadline) -> tuple[fmpq_mat, fmpq_mat | None]:
-    """The planes that these rows leave, and a combination that is positive on each row not on them all."""
-    while rows := list({tuple(row): row for row in rows if any(row)}.values()):
-        # All rows are on the positive side of a plane through the origin if a plane parts them from it.
-        deadline.allow(OPERATIONS_A_FRACTION * len(rows) * planes.ncols())
-        columns = _simplest_independent(rows, planes)
-        problem = _against_the_origin([[row[j] for j in columns] for row in rows])
-        proof, _ = solve(problem, deadline)
-        if isinstance(proof, Plane):
-            weights = _on_few_columns(problem, proof, deadline).weights
-            direction: Row = dict(zip(columns, weights, strict=True))
-            return planes, exact_matrix([direction], range(planes.ncols())).transpose()
-        narrowing = _null_space(fmpq_mat([rows[i] for i in proof if i < len(rows)]))
-        planes, rows = planes * narrowing, (fmpq_mat(rows) * narrowing).tolist()
-    return planes, None
+def complete(problem: Problem, plane: Plane, time_limit: float | None) -> Kind:
+    return Kind("complete", lambda: _on_few_columns(problem, plane, _weakest_first, Deadline(time_limit)))
 
 
-def _simplest_independent(rows: list[list[fmpq]], planes: fmpq_mat) -> list[int]:
-    """Independent planes that name the fewest columns. One-hot columns can write a plane in many ways."""
-    counts = [sum(map(bool, plane[1:])) for plane in planes.transpose().tolist()]
-    order = sorted(range(len(counts)), key=counts.__getitem__)
-    return [order[place] for place in pivots(*fmpq_mat([[row[j] for j in order] for row in rows]).rref())]
+def incomplete(cone: Cone, time_limit: float | None) -> Kind:
+    if cone.inside is None:
+        return Kind("overlapping")
+    separation, plane = cone.inside
+    # One-hot columns can write a plane in many ways, so the planes that name the most columns go first.
+    order = np.argsort([-len(terms.keys() - {0}) for terms in cone.span.terms], kind="stable").tolist()
+
+    def find_plane() -> Plane:
+        return cone.span.plane(
+            _on_few_columns(separation, plane, lambda _: order, Deadline(time_limit)).weights
+        )
+
+    return Kind("quasi-complete", find_plane)
 
 
-def _against_the_origin(rows: list[list[fmpq]]) -> Problem:
-    largest = [max(map(abs, row)) for row in rows]  # a row's length does not change its side
-    rows = [[value / size for value in row] for row, size in zip(rows, largest, strict=True)]
-    rows.append([fmpq(0)] * len(rows[0]))
-    X = np.array([[int(value.p) / int(value.q) for value in row] for row in rows])
-    signs = np.append(np.ones(len(rows) - 1, np.int8), np.int8(-1))
-    return Problem.of_floats(X, signs, lambda i: {j: fraction(x) for j, x in enumerate(rows[i]) if x})
-
-
-def _null_space(matrix: fmpq_mat) -> fmpq_mat:
-    """Columns that span the vectors which the matrix takes to 0."""
-    reduced, rank = matrix.rref()
-    leading = pivots(reduced, rank)
-    free = sorted(set(range(matrix.ncols())) - set(leading))
-    basis = exact_matrix([{}] * matrix.ncols(), free)
-    for place, column in enumerate(free):
-        basis[column, place] = 1
-        for i, lead in enumerate(leading):
-            basis[lead, place] = -reduced[i, column]
-    return basis
-
-
-def _on_few_columns(problem: Problem, plane: Plane, deadline: Deadline) -> Plane:
-    """Drop each column that the separation can do without, the weakest alone first, while there is time."""
-    if problem.width > MAX_COLUMNS_TO_PRUNE or not any(plane.weights):
-        return plane
+def _weakest_first(problem: Problem) -> list[int]:
+    """The columns, by how well each parts the classes alone."""
     low, high = (dense(problem.X[problem.signs == sign]) / problem.sizes.clip(1e-300) for sign in (-1, 1))
     gaps = np.maximum(high.min(axis=0) - low.max(axis=0), low.min(axis=0) - high.max(axis=0))
     ranges = np.ptp(np.vstack([low, high]), axis=0)
+    return [int(j) for j in np.argsort(np.where(ranges > 0, gaps / ranges.clip(1e-300), -2))]
+
+
+def _on_few_columns(
+    problem: Problem, plane: Plane, order: Callable[[Problem], Sequence[int]], deadline: Deadline
+) -> Plane:
+    """Drop, in this order, each column that the separation can do without, while there is time."""
+    if problem.width > MAX_COLUMNS_TO_PRUNE or not any(plane.weights):
+        return plane
     columns, hint = list(range(problem.width)), list[int]()
     with suppress(UndecidedError):
-        for column in np.argsort(np.where(ranges > 0, gaps / ranges.clip(1e-300), -2)).tolist():
+        for column in order(problem):
             fewer = [j for j in columns if j != column]
             if not plane.weights[column]:
                 columns = fewer

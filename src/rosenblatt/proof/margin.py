@@ -27,6 +27,8 @@ class Margin:
     # Novikoff: from zero weights, a perceptron makes at most this many updates, in any order of rows.
     # It is (R / γ)², with the longest row R and the margin γ both counting the constant input.
     mistake_bound: int
+    radius: float  # R
+    gamma: float  # γ
 
 
 def widest_margin(problem: Problem, deadline: Deadline) -> Margin:
@@ -39,14 +41,18 @@ def widest_margin(problem: Problem, deadline: Deadline) -> Margin:
     longest = max(sum(value * value for value in lifted.row(i).values()) for i in nearly_longest[:100])
     if len(nearly_longest) > 100:
         longest *= 1 + Fraction(16 * lifted.error[0] * lifted.width)
-    bound = longest / _widest(lifted, deadline, through_origin=True)[1]
-    return Margin(_root(squared), plane.weights, plane.bias, rows, math.floor(bound))
+    gamma_squared = _widest(lifted, deadline, through_origin=True)[1]
+    bound = math.floor(longest / gamma_squared)
+    return Margin(
+        _root(squared), plane.weights, plane.bias, rows, bound, _root(Fraction(longest)), _root(gamma_squared)
+    )
 
 
 def _root(value: Fraction) -> float:
     """The square root, even of a value beyond the range of floats."""
     half = (value.numerator.bit_length() - value.denominator.bit_length()) // 2
-    return math.ldexp(math.sqrt(value / Fraction(4) ** half), half)
+    with np.errstate(over="ignore"):
+        return float(np.ldexp(math.sqrt(value / Fraction(4) ** half), half))
 
 
 def _widest(problem: Problem, deadline: Deadline, through_origin: bool) -> tuple[Plane, Fraction, list[int]]:

@@ -65,6 +65,9 @@ class Problem:
     sizes: Array  # no value in a column is larger than this
     # How far a float in X may be from its exact value: this share of it, plus the second amount.
     error: tuple[float, float] = (FLOAT64_ERROR, 5e-324)
+    # For each column, whether every exact value is the shortest decimal that prints its float, as in a
+    # one-hot column. Such columns can be checked exactly without asking for each `row`, which is slow.
+    as_printed: Array | None = None
 
     @classmethod
     def of(cls, X: Any, y: Any) -> Self:
@@ -75,6 +78,8 @@ class Problem:
         except (TypeError, ValueError, OverflowError) as error:
             raise InputError(f"X must hold only numbers within the range of floats: {error}") from error
         problem = cls.of_floats(floats, _signs(y, given.shape[0]), lambda i: _exact_row(given, i))
+        if given.dtype == np.float64 or given.dtype.kind in "biu":
+            return replace(problem, as_printed=problem.sizes < 2**53)
         if given.dtype.kind == "f" and given.dtype.itemsize < 8:
             short = np.finfo(given.dtype)
             return replace(problem, error=(float(short.eps), float(short.smallest_subnormal)))
@@ -83,7 +88,9 @@ class Problem:
         return problem
 
     @classmethod
-    def of_floats(cls, X: Matrix, signs: Array, row: Callable[[int], Row]) -> Self:
+    def of_floats(
+        cls, X: Matrix, signs: Array, row: Callable[[int], Row], as_printed: Array | None = None
+    ) -> Self:
         """From exact rows, and X, which holds their nearest floats."""
         if isinstance(X, np.ndarray):
             sizes = np.maximum(X.max(axis=0), -X.min(axis=0))
@@ -94,7 +101,7 @@ class Problem:
         if not np.isfinite(sizes).all():
             with np.errstate(invalid="ignore"):
                 raise not_finite(X, int(np.argmax(np.isnan(X @ np.zeros(X.shape[1])))))
-        return cls(X, signs, row, sizes)
+        return cls(X, signs, row, sizes, as_printed=as_printed)
 
     @property
     def width(self) -> int:
@@ -117,6 +124,7 @@ class Problem:
             X=self.X[:, list(columns)],
             row=lambda i: {places[j]: value for j, value in self.row(i).items() if j in places},
             sizes=self.sizes[list(columns)],
+            as_printed=None,
         )
 
     def with_constant(self) -> Self:
@@ -129,7 +137,7 @@ class Problem:
 
             X = scipy.sparse.csr_array(scipy.sparse.hstack([self.X, ones]))
         sizes = np.append(self.sizes, 1)
-        return replace(self, X=X, row=lambda i: {**self.row(i), self.width: 1}, sizes=sizes)
+        return replace(self, X=X, row=lambda i: {**self.row(i), self.width: 1}, sizes=sizes, as_printed=None)
 
 
 def _as_matrix(X: Any) -> Matrix:

@@ -135,3 +135,14 @@ def widest_in_a_box(standard: Standardised, start: Array, deadline: Deadline) ->
             return values[:-1], binding
         if len(fresh) > (most := 2 * min(width, 500) + 20):
             fresh = fresh[np.argpartition(margins[fresh], most)[:most]]
+
+
+def shares_on_most_rows(rows: Array, deadline: Deadline) -> Array:
+    """Shares that sum the rows to 0: at least 1 for as many rows as can have any, and 0 for the others."""
+    # A share is the sum of a part up to 1, which is rewarded, and a part without limit.
+    count = len(rows)
+    program = new_program(np.zeros(2 * count), np.repeat([1, np.inf], count), np.repeat([-1.0, 0], count))
+    add_constraints(program, np.hstack([rows.T, rows.T]), 0, 0)
+    if (solution := solved(program, deadline)) is None:
+        return np.zeros(count)
+    return np.asarray(np.nan_to_num(solution.col_value).reshape(2, count).sum(axis=0))

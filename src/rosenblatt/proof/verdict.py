@@ -1,13 +1,16 @@
 """`separability`, and the answer that it gives."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Self
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.proof.blame import blame
+from rosenblatt.proof.blame import Blame, blame
 from rosenblatt.proof.certificate import Plane, Witness, means_coincide, separates
-from rosenblatt.proof.kind import Kind, kind_of
+from rosenblatt.proof.cone import Cone, cone_of
+from rosenblatt.proof.infinite import Infinite, infinite_of
+from rosenblatt.proof.kind import Kind, complete, incomplete
 from rosenblatt.proof.margin import Margin, widest_margin
 from rosenblatt.proof.problem import Deadline, Problem, UndecidedError, exactly
 from rosenblatt.proof.solve import decide
@@ -40,7 +43,7 @@ def separability(X: Any, y: Any, time_limit: float | None = TIME_LIMIT) -> "Verd
 class Verdict:
     """Whether two classes are separable, with the proof.
 
-    `margin`, `blame` and `kind` each get the time limit afresh, and raise TimeoutError past it.
+    `margin`, `blame`, `kind` and `infinite` each get the time limit afresh, and raise TimeoutError past it.
     """
 
     separable: bool | None  # None if the time ran out
@@ -49,6 +52,7 @@ class Verdict:
     witness: Witness | None  # {row from 0: share}; the shares sum to 1 in each class, and the means coincide
     problem: Problem = field(repr=False)
     time_limit: float | None = field(repr=False)
+    _cone: Cone | None = field(default=None, repr=False, compare=False)  # kept for `kind` and `infinite`
 
     @classmethod
     def of(cls, problem: Problem, time_limit: float | None = TIME_LIMIT) -> Self:
@@ -84,14 +88,33 @@ class Verdict:
             raise InputError("Only two separable classes have a margin.")
         return widest_margin(self.problem, Deadline(self.time_limit))
 
-    def blame(self) -> list[int]:
+    def blame(self) -> Blame:
         """A few rows, from 0, whose removal makes the rest separable. None of them could be put back."""
         proof = self._proof()
-        return [] if isinstance(proof, Plane) else blame(self.problem, proof, Deadline(self.time_limit))
+        return Blame() if isinstance(proof, Plane) else blame(self.problem, proof, Deadline(self.time_limit))
 
     def kind(self) -> Kind:
         """One of "complete", "quasi-complete" and "overlapping", with the `columns` that separate."""
-        return kind_of(self.problem, self._proof(), Deadline(self.time_limit))
+        if isinstance(proof := self._proof(), Plane):
+            return complete(self.problem, proof, self.time_limit)
+        return incomplete(self._directions(Deadline(self.time_limit)), self.time_limit)
+
+    def infinite(self, order: Sequence[int] | None = None) -> Infinite:
+        """The coefficients of a logistic regression that have no finite estimate, with their directions.
+
+        A column that is a combination of the bias and of columns before it in `order` (by default, left
+        to right) is fixed at 0, as in R's glm. So put each category's reference level last.
+
+        >>> separability([[0], [0], [1], [1]], [0, 1, 1, 1]).infinite()
+        Infinite(directions={0: '+'}, aliased=[], separated=[2, 3])
+        """
+        deadline = Deadline(self.time_limit)
+        return infinite_of(self._directions(deadline), order, deadline)
+
+    def _directions(self, deadline: Deadline) -> Cone:
+        if self._cone is None:
+            self._cone = cone_of(self.problem, self._proof(), deadline)
+        return self._cone
 
     def _proof(self) -> Plane | Witness:
         if self.weights is not None and self.bias is not None:
