@@ -24,7 +24,9 @@ PAGES = [
             "api.md",
             "beyond.md",
             "commands.md",
+            "play.md",
             "proofs.md",
+            "rules.md",
             "scikit-learn.md",
             "serving.md",
             "tour.md",
@@ -109,11 +111,27 @@ def test_the_readme_example_can_be_redirected_under_cp932(name):
 
 @pytest.mark.parametrize("page", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for name, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)", page.read_text(encoding="utf-8")):
-        assert (page.parent / name).exists(), name
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text(encoding="utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists(), name
         if anchor:
-            headings = re.findall(r"^#+ (.*)", (page.parent / name).read_text(encoding="utf-8"), re.MULTILINE)
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+
+
+@pytest.mark.parametrize("name", ["README.md", "README.ja.md", "docs/README.md"])
+def test_each_front_page_links_to_every_page(name):
+    front = ROOT / name
+    linked = {front.parent / link for link in re.findall(r"\]\(([^)#]+)", front.read_text(encoding="utf-8"))}
+    assert set(ROOT.glob("docs/*.md")) - linked - {front} == set()
+
+
+def test_every_option_is_in_the_reference(cli):
+    page = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+    commands = re.findall(r"^  ([a-z]+)  ", cli("--help").out, re.MULTILINE)
+    assert sorted(commands) == sorted(re.findall(r"^## `(\w+)", page, re.MULTILINE))
+    offered = {option for name in commands for option in re.findall(r"--\w[\w-]*", cli(name, "--help").out)}
+    assert offered == set(re.findall(r"(?<=[ `])--\w[\w-]*", page)) - {"--version"}
 
 
 def test_every_public_name_is_in_the_reference():
