@@ -166,13 +166,13 @@ def test_threads_and_calls_do_not_change_the_result(storage, rule):
 
 
 @pytest.mark.parametrize("rule", RULES)
-def test_gathering_rows_on_another_core_changes_nothing(rule):
+def test_a_lone_neuron_in_short_calls_is_the_same_and_finds_nan(rule):
     X, y = noisy(0, 2, rows=200, columns=30)
-    X, limits = csr_array(X), {"gather_from": 1, "gather_at_once": 16}  # shorter than the longest row
-    assert_array_equal(averaged(X, y, rule, 2, **limits), averaged(X, y, rule))
+    X = csr_array(X)
+    assert_array_equal(averaged(X, y, rule, 2, work_per_call=1000), averaged(X, y, rule))
     X.data[X.indptr[150]] = np.nan
     with pytest.raises(ValueError, match="row 150"):
-        averaged(X, y, rule, 2, **limits)
+        averaged(X, y, rule, 2, work_per_call=1000)
 
 
 @pytest.mark.parametrize("order", ["cycle", "shuffle", "sample"])
@@ -199,7 +199,7 @@ sys.exit("numba" in sys.modules)"""
 
 
 def test_the_uncompiled_loop_passes_the_same_tests():
-    chosen = "(naive and elasticnet) or stored_in_two or gathering"
+    chosen = "(naive and elasticnet) or stored_in_two or short_calls"
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, "-k", chosen]
     done = subprocess.run(
         command, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, capture_output=True, text=True

@@ -55,19 +55,19 @@ def inline(helper: Function, body: Function, dense: bool | None = None, **option
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def prefetch(typing_context: Any, array: Any, place: Any) -> Any:
-    """The processor's prefetch instruction, for array.flat[place]. It never faults."""
+def prefetch(typing_context: Any, array: Any, byte: Any) -> Any:
+    """The processor's prefetch instruction, for this byte of the array. It never faults."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data
-        offset = context.cast(builder, arguments[1], place, types.intp)
-        address = builder.bitcast(builder.gep(data, [offset]), ir.IntType(8).as_pointer())
+        offset = context.cast(builder, arguments[1], byte, types.intp)
+        address = builder.gep(builder.bitcast(data, ir.IntType(8).as_pointer()), [offset])
         read, keep, as_data = (ir.Constant(ir.IntType(32), flag) for flag in (0, 3, 1))
         kind = ir.FunctionType(ir.VoidType(), [address.type, read.type, keep.type, as_data.type])
         instruction = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
         builder.call(instruction, [address, read, keep, as_data])
 
-    return types.void(array, place), generate
+    return types.void(array, byte), generate
 
 
 class NoCache(NullCache):  # type: ignore[misc]

@@ -48,7 +48,7 @@ def _register(number: int) -> None:
 
     helper, body, options = _HELPERS[number]
     if helper is prefetch:
-        body = lambda array, place: compiler.prefetch(array, place)  # noqa: E731
+        body = lambda array, byte: compiler.prefetch(array, byte)  # noqa: E731
     compiler.inline(helper, body, **options)
 
 
@@ -70,8 +70,8 @@ def by_storage(dense: Helper, sparse: Helper, sparse_options: dict[str, Any] | N
 
 
 @inlined
-def prefetch(array: Array, place: int) -> None:
-    """In machine code, start loading array.flat[place] into the cache. In Python, nothing."""
+def prefetch(array: Array, byte: Any) -> None:
+    """In machine code, start loading this byte of the array into the cache. In Python, nothing."""
 
 
 def thread_count(n_jobs: int | None = None) -> int:

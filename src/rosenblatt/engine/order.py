@@ -9,18 +9,49 @@ from rosenblatt.engine.jit import Compiled, inlined
 
 Order = Literal["cycle", "shuffle", "sample"]
 
+# Rows that lie side by side in memory are fetched faster. So a large table is shuffled in short runs of
+# rows, and many runs take turns, which keeps sorted data well mixed.
+RUN_LENGTH, RUNS_AT_ONCE = 16, 512
+MIN_ROWS_FOR_RUNS = 100_000
+
 
 def epoch_orders(
-    order: Order, rows: int, seed: int, first_epoch: int, epochs: int, python: bool = False
-) -> Array:
-    """The row numbers of several epochs, one after another. `python` draws the same without Numba."""
+    order: Order, rows: int, seed: int, first_epoch: int, epochs: int,
+    python: bool = False, in_runs: bool = False,
+) -> Array:  # fmt: skip
+    """The row numbers of several epochs, one after another.
+
+    `python` draws the same without Numba. `in_runs` shuffles runs of rows, not single ones.
+    """
     if order == "cycle":
         return np.tile(np.arange(rows, dtype=np.uint32), epochs)
-    orders = np.empty((epochs, rows), np.uint32)
+    in_runs = in_runs and order == "shuffle"
+    drawn = np.empty((epochs, rows // RUN_LENGTH if in_runs else rows), np.uint32)
     (draw.python if python else draw.machine_code)(
-        orders, np.uint64(seed % 2**64), first_epoch, order == "sample"
+        drawn, np.uint64(seed % 2**64), first_epoch, order == "sample"
     )
+    if not in_runs:
+        return drawn.ravel()
+    orders = np.empty((epochs, rows), np.uint32)
+    for epoch, runs in zip(orders, drawn, strict=True):
+        (interleave.python if python else interleave.machine_code)(epoch, runs)
     return orders.ravel()
+
+
+@Compiled
+def interleave(order: Array, runs: Array) -> None:
+    """Fill `order` with the rows of these runs: one row from each run of a batch, then the next from each."""
+    step = len(order) % RUN_LENGTH
+    for spare in range(step):  # the last few rows are in no run
+        order[spare] = len(order) - 1 - spare
+    batches = max(1, len(runs) // RUNS_AT_ONCE)
+    for batch in range(batches):
+        first, last = len(runs) * batch // batches, len(runs) * (batch + 1) // batches
+        for turn in range(RUN_LENGTH):
+            for run in range(first, last):
+                # Each run starts at another of its rows, or labels that alternate would come in streaks.
+                order[np.uint64(step)] = runs[np.uint64(run)] * RUN_LENGTH + (run + turn) % RUN_LENGTH
+                step += 1
 
 
 @Compiled

@@ -31,7 +31,16 @@ import numpy as np
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.engine.jit import Compiled, inlined
-from rosenblatt.engine.rows import Rows, add_row, entry, prefetch_ahead, span, weighted_sums
+from rosenblatt.engine.rows import (
+    Rows,
+    add_row,
+    entry,
+    prefetch_ahead,
+    prefetch_weights,
+    rows_ahead,
+    span,
+    weighted_sums,
+)
 
 
 @inlined
@@ -91,7 +100,7 @@ def correct(
     bias_input: float, l2_scale: float,
 ) -> None:  # fmt: skip
     """Correct neuron k, whose error on row i was t − y. The last two are 1 in textbooks."""
-    add_row(X, i, weights, k, eta * error / l2_scale)  # Δw = η(t − y)x
+    add_row(X, i, weights, k, eta / l2_scale * error)  # Δw = η(t − y)x
     biases[k] += eta * error * bias_input  # Δb = η(t − y)
 
 
@@ -112,6 +121,11 @@ class Rule(NamedTuple):
     @property
     def name(self) -> str:
         return self.variant.name.lower() if self.variant else "step"
+
+    @property
+    def penalties(self) -> tuple[float, float] | None:
+        """`shrink` and `l1_step`, or None if they do nothing."""
+        return None if self.shrink == 1 and self.l1_step == 0 else (self.shrink, self.l1_step)
 
     @property
     def targets(self) -> tuple[int, int]:
@@ -187,29 +201,33 @@ class Trace(NamedTuple):
 
 @Compiled
 def learn(
-    examples: Examples, order: Array, shuffled: bool, rule: Rule,
-    neurons: Neurons, group: tuple[int, int], counters: Counters, trace: Trace,
+    examples: Examples, order: Array, rule: Rule, penalties: tuple[float, float] | None,
+    neurons: Neurons, group: tuple[int, int] | None, counters: Counters, trace: Trace,
 ) -> tuple[int, tuple[float, ...]]:  # fmt: skip
     """Show the rows in `order` to the neurons in `range(*group)`, and correct each one that is wrong.
 
-    The joint rule needs every neuron in the group.
+    The joint rule needs every neuron in the group. A lone neuron has None, and the loops over k compile away.
     Returns the number of steps taken, which falls short at a score that is too large, and the new counters.
     They are a plain tuple, because Numba crashes if Ctrl-C comes while it returns a named one.
     """
     X, labels, class_weights, row_weights = examples
     weights, biases, weight_sums, bias_sums, l1_paid = neurons
-    (first, last), scores = group, trace.scores
-    first_label = 1 if len(biases) == 1 else 0  # a lone neuron answers "is it class 1?"
+    (first, last), scores = neuron_range(group), trace.scores
+    first_label = 1 if group is None else 0  # a lone neuron answers "is it class 1?"
+    joint = group is not None and rule.joint
+    ahead = rows_ahead(X, labels)
 
     for step in range(len(order)):
-        if shuffled:
-            prefetch_ahead(X, labels, order, step)
+        prefetch_ahead(X, labels, order, step, ahead)
+        if group is not None and step + 1 < len(order):
+            prefetch_weights(X, order[step + 1], weights, first, last)
         i, scale_before = order[step], counters.l2_scale
-        weighted_sums(X, i, weights, first, last, scores)
-        counters = shrink(weights, weight_sums, group, rule, counters)
+        weighted_sums(X, i, weights, group, scores)
+        if penalties is not None:
+            counters = shrink(weights, weight_sums, first, last, penalties, counters)
 
         own = winner = int(labels[i])
-        if rule.joint:  # the winner depends on every score
+        if joint:  # the winner depends on every score
             for k in range(np.uint64(first), np.uint64(last)):
                 scores[k] = scores[k] * scale_before + biases[k]
             winner = joint_output(scores, own, rule.margin)
@@ -217,7 +235,7 @@ def learn(
         for k in range(np.uint64(first), np.uint64(last)):
             t = int(np.int64(k) + first_label == own)
             fires_at_tie = rule.tie_if_1 if t else rule.tie_if_0
-            if rule.joint:
+            if joint:
                 y = int(np.int64(k) == winner)
             else:
                 scores[k] = scores[k] * scale_before + biases[k]
@@ -226,7 +244,7 @@ def learn(
                 return step, counters[:]
             error = error_of(rule.variant, scores[k], t, y)
             if error != 0:
-                if rule.joint:
+                if joint:
                     eta = weighted_rate(rule.rate, class_weights, row_weights, i, own, 1)
                     wrong = scores[winner] >= scores[own]
                 else:
@@ -243,6 +261,11 @@ def learn(
         steps, l2_scale, scale_sum, l1_owed = counters
         counters = Counters(steps + 1, l2_scale, scale_sum + l2_scale, l1_owed)
     return len(order), counters[:]
+
+
+@inlined
+def neuron_range(group: tuple[int, int] | None) -> tuple[int, int]:
+    return (0, 1) if group is None else group
 
 
 @inlined
@@ -273,19 +296,21 @@ MIN_L2_SCALE = 1e-4  # a smaller one would cost the stored weights precision
 
 @inlined
 def shrink(
-    weights: Array, sums: Array | None, group: tuple[int, int], rule: Rule, counters: Counters
-) -> Counters:
+    weights: Array, sums: Array | None, first: int, last: int,
+    penalties: tuple[float, float], counters: Counters,
+) -> Counters:  # fmt: skip
     """Charge one row's penalties. L2 shrinks the scale, which is multiplied in when it gets small."""
     steps, scale, scale_sum, owed = counters
-    scale *= rule.shrink
+    factor, l1_step = penalties
+    scale *= factor
     if scale < MIN_L2_SCALE:
-        for k in range(group[0], group[1]):
+        for k in range(first, last):
             for j in range(weights.shape[1]):
                 if sums is not None:
                     sums[k, j] -= scale_sum * weights[k, j]
                 weights[k, j] *= scale
         scale, scale_sum = 1.0, 0.0
-    return Counters(steps, scale, scale_sum, owed + rule.l1_step)
+    return Counters(steps, scale, scale_sum, owed + l1_step)
 
 
 @inlined

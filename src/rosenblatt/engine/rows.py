@@ -9,7 +9,7 @@ from rosenblatt.engine.jit import by_storage, inlined, prefetch
 
 Rows = Any  # a dense matrix, or the (values, columns, row starts) of a CSR one
 
-ROWS_AHEAD = 8
+BYTES_AHEAD, MAX_ROWS_AHEAD = 8192, 32  # enough to keep the memory busy
 CACHE_LINE = 64  # bytes
 
 
@@ -49,17 +49,18 @@ def add_row(X: Rows, i: int, weights: Array, k: Any, factor: float) -> None:
         weights[k, j] += factor * x
 
 
-def _weighted_sums(X: Rows, i: int, weights: Array, first: int, last: int, sums: Array) -> None:
+def _weighted_sums(X: Rows, i: int, weights: Array, group: tuple[int, int] | None, sums: Array) -> None:
     """sums[k] = w_k · x. Several neurons are taken five at a time, to share the reading of the row."""
     start, stop = span(X, i)
     zero = weights.dtype.type(0)
-    if len(weights) == 1:
+    if group is None:
         total = zero
         for place in range(start, stop):
             j, x = entry(X, i, place)
             total += weights[0, j] * x
         sums[0] = total
         return
+    first, last = group
     for k in range(first, last, 5):
         # A short last group repeats its last neuron, so that no sum depends on how neurons are grouped.
         a, b, c = np.uint64(k), np.uint64(min(k + 1, last - 1)), np.uint64(min(k + 2, last - 1))
@@ -79,32 +80,59 @@ def _weighted_sums(X: Rows, i: int, weights: Array, first: int, last: int, sums:
 weighted_sums = by_storage(_weighted_sums, _weighted_sums, sparse_options={"fastmath": {"contract"}})
 
 
+_bytes_stored = by_storage(
+    dense=lambda X: X.size * X.itemsize,
+    sparse=lambda X: len(X[0]) * (X[0].itemsize + X[1].itemsize),
+)
+
+
 @inlined
-def prefetch_ahead(X: Rows, labels: Array, order: Array, step: int) -> None:
+def rows_ahead(X: Rows, labels: Array) -> int:
+    """How many steps before its turn a row should be fetched. Short rows pass quickly, so they need more."""
+    return int(max(2, min(MAX_ROWS_AHEAD, BYTES_AHEAD * len(labels) // (1 + _bytes_stored(X)))))
+
+
+@inlined
+def prefetch_ahead(X: Rows, labels: Array, order: Array, step: int, ahead: int) -> None:
     """Start loading a later row from memory now, so that it is in the cache when its turn comes."""
-    if step + 2 * ROWS_AHEAD < len(order):
-        soon, later = order[step + ROWS_AHEAD], order[step + 2 * ROWS_AHEAD]
+    if step + 2 * ahead < len(order):
+        soon, later = order[np.uint64(step + ahead)], order[np.uint64(step + 2 * ahead)]
         prefetch_row(X, soon, later)
-        prefetch(labels, soon)
+        prefetch(labels, soon * labels.itemsize)
 
 
 def _prefetch_dense(X: Rows, soon: int, later: int) -> None:
-    prefetch_range(X, soon * X.shape[1], (soon + 1) * X.shape[1], 4)
+    prefetch_range(X, soon * X.shape[1], X.shape[1])
 
 
 def _prefetch_sparse(X: Rows, soon: int, later: int) -> None:
     values, columns, starts = X
-    prefetch(starts, later)
-    prefetch_range(values, starts[soon], starts[soon + 1], 6)
-    prefetch_range(columns, starts[soon], starts[soon + 1], 6)
+    prefetch(starts, later * starts.itemsize)
+    start, count = starts[soon], starts[soon + 1] - starts[soon]
+    prefetch_range(values, start, count)
+    prefetch_range(columns, start, count)
 
 
 prefetch_row = by_storage(_prefetch_dense, _prefetch_sparse)
 
 
 @inlined
-def prefetch_range(array: Array, start: int, stop: int, max_lines: int) -> None:
-    """Prefetch the first few cache lines. The processor follows a longer row by itself."""
-    line = CACHE_LINE // array.itemsize
-    for place in range(start, min(stop + line - 1, start + max_lines * line), line):
-        prefetch(array, min(place, stop - 1))
+def prefetch_range(array: Array, start: int, count: int) -> None:
+    """Prefetch so many entries. The processor follows a very long row by itself."""
+    byte = start * array.itemsize
+    last = byte + min(count * array.itemsize, BYTES_AHEAD // 2) - 1
+    while byte < last:
+        prefetch(array, byte)
+        byte += CACHE_LINE
+    prefetch(array, last)
+
+
+def _prefetch_weights(X: Rows, i: int, weights: Array, first: int, last: int) -> None:
+    """Start loading the weights that a sparse row will need. Each feature's lie together."""
+    start, stop = span(X, i)
+    for place in range(start, stop):
+        feature, _ = entry(X, i, place)
+        prefetch_range(weights, int(np.int64(feature)) * len(weights) + first, last - first)
+
+
+prefetch_weights = by_storage(lambda X, i, weights, first, last: None, _prefetch_weights)

@@ -1,6 +1,5 @@
 """One run of the loop over rows in memory: which row comes next, and on which thread."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -10,9 +9,8 @@ import numpy as np
 from rosenblatt.base.arrays import Array, Matrix, not_finite, require_finite
 from rosenblatt.base.linear import Linear, targets
 from rosenblatt.engine.jit import in_threads, shares
-from rosenblatt.engine.order import Order, epoch_orders
+from rosenblatt.engine.order import MIN_ROWS_FOR_RUNS, Order, epoch_orders
 from rosenblatt.engine.perceptron import Counters, Examples, Rule, Trace, learn
-from rosenblatt.engine.prefetch import gathered
 from rosenblatt.engine.rows import rows_of
 from rosenblatt.engine.state import State
 
@@ -26,8 +24,6 @@ class Limits(NamedTuple):
 
     work_per_call: int = 200_000_000  # multiply-adds; Python sees Ctrl-C only between compiled calls
     work_per_thread: int = 1_000_000  # starting a thread takes about as long
-    gather_from: int = 4_000_000  # sparse entries; fewer are in the cache already
-    gather_at_once: int = 400_000  # these stay in the cache that the cores share
     python_steps: int = 0  # the first steps run uncompiled; only exact arithmetic comes out the same
 
 
@@ -77,7 +73,11 @@ class Run:
         if (missing := steps - len(self._queue)) > 0:
             state, epochs = self.state, -(-missing // self.epoch_length)
             python = self.steps + steps <= self.limits.python_steps
-            drawn = epoch_orders(self.order, self.epoch_length, state.seed, state.epochs, epochs, python)
+            # Many classes need a full shuffle if they are sorted, and would gain little from runs.
+            in_runs = len(state.biases) == 1 and self.epoch_length >= MIN_ROWS_FOR_RUNS
+            drawn = epoch_orders(
+                self.order, self.epoch_length, state.seed, state.epochs, epochs, python, in_runs
+            )
             state.epochs += epochs
             drawn = drawn if self.rows is None else self.rows[drawn]
             self._queue = np.concatenate([self._queue, drawn]) if len(self._queue) else drawn
@@ -85,41 +85,32 @@ class Run:
 
     def advance(self, steps: int) -> Trace:
         """Take the next steps. The trace has the scores only after a single step."""
-        order, state, neurons = self.upcoming(steps), self.state, len(self.state.biases)
+        order, state, rule, neurons = self.upcoming(steps), self.state, self.rule, len(self.state.biases)
         loop = learn.python if self.steps + steps <= self.limits.python_steps else learn.machine_code
-        trace, done = Trace(np.zeros(steps, np.bool_), np.zeros(steps, np.bool_), np.empty(neurons)), 0
+        examples = Examples(rows_of(self.X), self.labels, self.class_weights, self.row_weights)
+        trace = Trace(np.zeros(steps, np.bool_), np.zeros(steps, np.bool_), np.empty(neurons))
 
-        def show(group: tuple[int, int]) -> tuple[int, tuple[float, ...]]:
+        def show(group: tuple[int, int] | None) -> tuple[int, tuple[float, ...]]:
             scores = trace.scores if steps == 1 else np.empty(neurons + PADDING)[:neurons]
             part = Trace(trace.mistakes[done:], trace.updates[done:], scores)
-            return loop(examples, rows, shuffled, self.rule, state.neurons, group, state.counters, part)
+            return loop(examples, rows, rule, rule.penalties, state.neurons, group, state.counters, part)
 
-        for examples, rows, shuffled in self._calls(order):  # noqa: B007
-            # Neurons that answer alone learn alone, so how they are shared out changes nothing.
-            threads = min(
-                self.threads, int(self._step_work() * (len(rows) - 1) / self.limits.work_per_thread)
-            )
-            taken, counters = min(in_threads(show, shares(neurons, 1 if self.rule.joint else threads)))
-            state.counters, done = Counters(*counters), done + taken
+        step_work = self._step_work()
+        per_call = max(1, int(self.limits.work_per_call / step_work))
+        for done in range(0, steps, per_call):
+            rows = order[done : done + per_call]
+            if neurons == 1:
+                taken, counters = show(None)
+            else:  # neurons that answer alone learn alone, so how they are shared out changes nothing
+                threads = min(self.threads, int(step_work * (len(rows) - 1) / self.limits.work_per_thread))
+                taken, counters = min(in_threads(show, shares(neurons, 1 if rule.joint else threads)))
+            state.counters = Counters(*counters)
             if taken < len(rows):
-                if self.rule.max_score < np.inf:
-                    raise ScoreTooLarge(self.steps + done)
-                raise not_finite(self.X, int(order[done]))
+                if rule.max_score < np.inf:
+                    raise ScoreTooLarge(self.steps + done + taken)
+                raise not_finite(self.X, int(rows[taken]))
         self._queue, self.steps = self._queue[steps:], self.steps + steps
         return trace
-
-    def _calls(self, order: Array) -> Iterator[tuple[Examples, Array, bool]]:
-        """The first three arguments for each call of the loop."""
-        examples = Examples(rows_of(self.X), self.labels, self.class_weights, self.row_weights)
-        shuffled, per_call = self.order != "cycle", max(1, int(self.limits.work_per_call / self._step_work()))
-        batches: Iterator[tuple[Examples, Array]] = iter([(examples, order)])
-        spare_core = self.threads > 1 and len(self.state.biases) == 1
-        entries = getattr(self.X, "nnz", 0) * min(1, len(order) / len(self.labels))
-        if shuffled and spare_core and entries >= self.limits.gather_from:
-            batches, shuffled = gathered(examples, order, self.limits.gather_at_once), False
-        for batch, rows in batches:
-            for start in range(0, len(rows), per_call):
-                yield batch, rows[start : start + per_call], shuffled
 
     def _step_work(self) -> float:
         """The multiply-adds of a step. Strong L2 rescales every weight every few rows, and L1 is slow."""

@@ -56,8 +56,20 @@ class Online:
         ):
             return None
         self.published = None  # so that after Ctrl-C, a half-finished step is not carried on from
-        row, group = Examples(rows_of(X), label, None, None), (0, len(intercept))
-        arguments = row, ONLY_ROW, False, self.rule, state.neurons, group, state.counters, self.trace
+        row, group = (
+            Examples(rows_of(X), label, None, None),
+            (0, len(intercept)) if len(intercept) > 1 else None,
+        )
+        arguments = (
+            row,
+            ONLY_ROW,
+            self.rule,
+            self.rule.penalties,
+            state.neurons,
+            group,
+            state.counters,
+            self.trace,
+        )
         loop = learn.machine_code
         if type(X) is np.ndarray:  # the checks above have fixed the type of every argument
             loop = self.dense_loop = self.dense_loop or learn.for_types_of(*arguments)
