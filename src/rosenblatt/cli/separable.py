@@ -20,10 +20,16 @@ def separable(
     classes: Annotated[
         list[str] | None, Option(help="Two classes to compare, as a,b; or one, against the rest.")
     ] = None,
+    complete_cases: Annotated[
+        bool, Option("--complete-cases", help="Leave out every row with a gap, as R and statsmodels do.")
+    ] = False,
     margin: Annotated[bool, Option("--margin", help="Find the widest margin and its rows.")] = False,
     blame: Annotated[bool, Option("--blame", help="Find a few rows that prevent separation.")] = False,
     kind: Annotated[
-        bool, Option("--kind", help="Tell complete, quasi-complete and overlapping apart.")
+        bool,
+        Option(
+            "--kind", help="Give the kind of separation and the infinite coefficients the whole time limit."
+        ),
     ] = False,
     time_limit: Annotated[float, Option(help="Seconds for all the proofs together.")] = 60,
     plot: Annotated[Path | None, Option(help="Draw the proof (.png, .svg or .pdf).")] = None,
@@ -31,16 +37,19 @@ def separable(
     json: options.Json = False,
     **reading: Any,
 ) -> None:
-    """Prove whether a line can separate the classes, and if not, say why."""
-    from rosenblatt.cli.proofs import print_findings
+    """Prove whether a line can separate the classes, and whether logistic regression has a finite fit.
+
+    DATA may also be a gate, such as and, 0110 or "a and not b".
+    """
     from rosenblatt.workflows.separable import separable as prove
 
     findings = prove(
         data, label, features=features, drop=drop, categorical=categorical, classes=classes,
-        margin=margin, blame=blame, kind=kind, time_limit=time_limit, plot=plot, lang=lang, **reading,
+        complete_cases=complete_cases, margin=margin, blame=blame, kind=kind, time_limit=time_limit,
+        plot=plot, lang=lang, **reading,
     )  # fmt: skip
     sys.set_int_max_str_digits(0)  # an exact proof can have more digits than Python prints by default
     if json:
         print_json(findings.record)
     else:
-        print_findings(findings)
+        print(findings)

@@ -2,9 +2,10 @@
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cache
 from itertools import accumulate
 from typing import Self
 
@@ -24,7 +25,7 @@ from rosenblatt.features.learn import commonest_spellings, count_values
 from rosenblatt.features.schema import Schema
 from rosenblatt.features.tokens import terms
 from rosenblatt.features.values import HUGE_EXPONENT, LONGEST_NUMBER, TOO_LONG, Notation
-from rosenblatt.proof.problem import Problem, Row
+from rosenblatt.proof.problem import Exact, Problem, Row
 from rosenblatt.read.libsvm import PAIRS
 from rosenblatt.read.table import Batch, Origin
 
@@ -35,6 +36,7 @@ DESCRIPTIONS = {
     "category": "Categories, one-hot",
     "text": "Text, as 1 or 0 for each term",
 }
+GAP = "(missing)"  # the level of a category's gaps
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,22 @@ class Block:
     features: list[str]
     floats: Matrix  # NaN where a number is missing
     row: Callable[[int], Row]
+    levels: list[str] = field(default_factory=list)  # of a category, or the terms of a text
+    typed: Callable[[], pl.Series] | None = None  # the cells of a number, date or time
+
+    def cell(self, row: int) -> str:
+        """A number, date or time as it was typed."""
+        assert self.typed
+        return str(self.typed()[int(row)])
+
+    def by_value(self, rows: Array) -> dict[Exact, list[int]]:
+        """Places in `rows`, grouped by their exact value. Each spelling is read only once."""
+        assert self.typed
+        cells = pl.DataFrame({"cell": self.typed()[rows], "float": self.floats[rows, 0]}).with_row_index()
+        groups = defaultdict[Exact, list[int]](list)
+        for places in cells.group_by("cell", "float", maintain_order=True).agg("index")["index"].to_list():
+            groups[self.row(int(rows[places[0]]))[0]] += places
+        return groups
 
 
 @dataclass(frozen=True)
@@ -54,6 +72,8 @@ class Question:
     sides: tuple[str, str]
     problem: Problem
     lines: Array  # of each row of the problem, in the file
+    rows: Array  # and in the table
+    against_rest: bool
 
 
 @dataclass(frozen=True)
@@ -61,6 +81,7 @@ class ExactTable:
     """Some rows of a table, with their values exactly as they were typed."""
 
     origin: Origin
+    label: str
     class_names: list[str]
     labels: Array
     lines: Array  # of each row, in the file
@@ -68,9 +89,10 @@ class ExactTable:
     left_out: dict[str, str]  # columns, with the reason for each
     X: Matrix
     complete: Array  # whether each row has all of its numbers
+    dropped_lines: list[int] = field(default_factory=list)  # of rows that `of_complete_cases` took out
 
     @classmethod
-    def of(cls, rows: list[Rows], schema: Schema, origin: Origin) -> Self:
+    def of(cls, rows: list[Rows], schema: Schema, origin: Origin, several_files: bool = False) -> Self:
         every, left_out = as_sample(rows), schema.left_out
         if every.batches[0].matrix is not None:
             blocks = {"features": _indexed(every.batches)}
@@ -86,10 +108,30 @@ class ExactTable:
             list(map(str, schema.classes)),
             np.concatenate([batch.lines for batch in every.batches]),
         )
+        if several_files:  # each has a line 2, so the rows are counted through them all
+            origin, lines = replace(origin, unit="row"), np.concatenate([part.numbers for part in rows]) + 1
         X = _side_by_side(list(blocks.values()))
-        return cls(
-            origin, names, every.labels, lines, blocks, left_out, X, ~np.isnan(X @ np.zeros(X.shape[1]))
-        )
+        complete = ~np.isnan(X @ np.zeros(X.shape[1]))
+        return cls(origin, schema.label, names, every.labels, lines, blocks, left_out, X, complete)
+
+    @classmethod
+    def of_complete_cases(cls, rows: list[Rows], schema: Schema, origin: Origin, several_files: bool) -> Self:
+        """Without the rows that have a gap in any column used, and so without a level for gaps."""
+        table = cls.of(rows, schema, origin, several_files)
+        kept = table.complete.copy()
+        for name, block in table.blocks.items():
+            if block.kind in ("category", "text"):
+                kept &= (as_sample(rows).keys(name) != "").to_numpy()
+        if kept.all() or not kept.any():
+            return replace(table, complete=kept)
+        parts = np.split(kept, list(accumulate(len(part.labels) for part in rows[:-1])))
+        rows = [part.take(wanted) for part, wanted in zip(rows, parts, strict=True) if wanted.any()]
+        return replace(cls.of(rows, schema, origin, several_files), dropped_lines=table.lines[~kept].tolist())
+
+    def columns(self) -> Iterator[tuple[str, Block, int]]:
+        """Each column's name and block, and the number of its first feature."""
+        starts = accumulate((len(block.features) for block in self.blocks.values()), initial=0)
+        return zip(self.blocks, self.blocks.values(), starts, strict=False)
 
     @property
     def features(self) -> list[str]:
@@ -102,14 +144,12 @@ class ExactTable:
 
     @property
     def incomplete_lines(self) -> list[int]:
-        return [int(line) for line in self.lines[~self.complete]]
+        return self.dropped_lines + [int(line) for line in self.lines[~self.complete]]
 
     def row(self, i: int) -> Row:
         row: Row = {}
-        start = 0
-        for block in self.blocks.values():
+        for _, block, start in self.columns():
             row |= {start + j: value for j, value in block.row(i).items() if value}
-            start += len(block.features)
         return row
 
     def problem(self, rows: Array, above: int = 0) -> Problem:
@@ -122,7 +162,7 @@ class ExactTable:
         """One class against another, or against the rest if `below` is None."""
         rows = np.flatnonzero(self.complete & (below is None or np.isin(self.labels, [below, above])))
         sides = "the rest" if below is None else self.class_names[below], self.class_names[above]
-        return Question(sides, self.problem(rows, above), self.lines[rows])
+        return Question(sides, self.problem(rows, above), self.lines[rows], rows, below is None)
 
     def report(self) -> None:
         """Say what each column became, and warn of what was left out."""
@@ -134,7 +174,8 @@ class ExactTable:
             warn(sentence)
         if lines := self.incomplete_lines:
             where = f"{self.origin.unit}{'s' * (len(lines) > 1)} {listing(lines, 20)}"
-            warn(f"Left out {count(len(lines), 'row')} with a missing number: {where}.")
+            gap = "a gap" if self.dropped_lines else "a missing number"
+            warn(f"Left out {count(len(lines), 'row')} with {gap}: {where}.")
 
 
 def _block(rows: Sample, name: str, notation: Notation) -> Block:
@@ -146,7 +187,7 @@ def _block(rows: Sample, name: str, notation: Notation) -> Block:
             "text", f"{name} has '{{}}'", found["row"].to_numpy(), found["term"], len(rows.labels)
         )
     written = count_values(rows.batches, [name], most=len(rows.labels))[name]["key"]
-    keys = rows.keys(name).replace(written, commonest_spellings(written)).replace("", "(missing)")
+    keys = rows.keys(name).replace(written, commonest_spellings(written)).replace("", GAP)
     return _indicators("category", f"{name} = {{}}", np.arange(len(keys)), keys, len(keys))
 
 
@@ -161,7 +202,12 @@ def _quantities(batches: Sequence[Batch], name: str, notation: Notation) -> Bloc
         place = bisect(starts, i) - 1
         return {0: exact[place](i - starts[place])}
 
-    return Block(notation.kind, [name + UNITS[notation.kind]], np.concatenate(floats)[:, None], row)
+    @cache
+    def typed() -> pl.Series:
+        return pl.concat([batch.cells[name].cast(pl.String) for batch in batches])
+
+    features = [name + UNITS[notation.kind]]
+    return Block(notation.kind, features, np.concatenate(floats)[:, None], row, typed=typed)
 
 
 def _indicators(kind: str, pattern: str, rows: Array, keys: pl.Series, height: int) -> Block:
@@ -169,7 +215,8 @@ def _indicators(kind: str, pattern: str, rows: Array, keys: pl.Series, height: i
     import scipy.sparse
 
     before, _, after = pattern.rpartition("{}")
-    names = [before + key + after for key in keys.unique().sort()]
+    levels = keys.unique().sort().to_list()
+    names = [before + level + after for level in levels]
     places = keys.rank("dense").to_numpy().astype(np.int64) - 1
     ones = scipy.sparse.csr_array((np.ones(len(rows)), (rows, places)), shape=(height, len(names)))
     return Block(
@@ -177,6 +224,7 @@ def _indicators(kind: str, pattern: str, rows: Array, keys: pl.Series, height: i
         names,
         ones,
         lambda i: dict.fromkeys(ones.indices[ones.indptr[i] : ones.indptr[i + 1]].tolist(), 1),
+        levels,
     )
 
 

@@ -1,7 +1,7 @@
 """`separable`: prove whether lines can separate the classes of a table."""
 
 import time
-from collections.abc import Callable
+from contextlib import suppress
 from itertools import combinations
 from numbers import Real
 from pathlib import Path
@@ -15,7 +15,7 @@ from rosenblatt.base.files import PathLike
 from rosenblatt.base.outputs import check_outputs
 from rosenblatt.base.report import note, option, separately, warn
 from rosenblatt.base.text import quoted
-from rosenblatt.dataset.dataset import Dataset, open_sources, read_dataset
+from rosenblatt.dataset.dataset import Dataset, open_sources, read_dataset, sources_of
 from rosenblatt.dataset.roles import ColumnChoice
 from rosenblatt.dataset.sampling import sample_rows
 from rosenblatt.dataset.schema import learn_schema
@@ -27,10 +27,15 @@ from rosenblatt.show.names import Names
 from rosenblatt.show.proof import Proof
 from rosenblatt.show.words import Language, check_language
 from rosenblatt.workflows.exact import ExactTable
-from rosenblatt.workflows.findings import Finding, Findings
+from rosenblatt.workflows.findings import Findings
+from rosenblatt.workflows.separation.causes import find_causes, find_causes_as_factors
+from rosenblatt.workflows.separation.coefficients import Clock, Coefficients, find_coefficients
+from rosenblatt.workflows.separation.finding import Finding
+from rosenblatt.workflows.separation.gates import gate_columns
+from rosenblatt.workflows.separation.regression import is_due_to_text
+from rosenblatt.workflows.separation.report import MAX_CLASSES_IN_PAIRS
 
-MAX_CLASSES_IN_PAIRS = 20
-Clock = Callable[[], float]  # the seconds that remain
+QUICK_SECONDS = 3.0  # for the kind and the infinite coefficients, when they were not asked for
 
 
 def separable(
@@ -41,6 +46,7 @@ def separable(
     drop: Any = None,
     categorical: Any = None,
     classes: Any = None,
+    complete_cases: bool = False,
     margin: bool = False,
     blame: bool = False,
     kind: bool = False,
@@ -51,14 +57,20 @@ def separable(
 ) -> Findings:
     """Prove whether a line can separate the classes of a table, as `rosenblatt separable` does.
 
+    It also tells whether logistic regression has a finite fit, and if not, which coefficients are infinite.
+
     Parameters
     ----------
     data, label, features, drop, categorical, **reading
-        As for `train`.
+        As for `train`. `data` may also be a gate, such as "and" or "a and not b".
     classes : label or list of two
         Two classes to compare, or one against the rest. By default, all.
-    margin, blame, kind : bool
-        Also find the widest margin, a few rows that prevent separation, or the kind of separation.
+    complete_cases : bool
+        Leave out every row with a gap. By default, a gap in a category is a level of its own.
+    margin, blame : bool
+        Also find the widest margin, or a few rows that prevent separation.
+    kind : bool
+        Give the kind of separation and the infinite coefficients the whole time limit, not a few seconds.
     time_limit : float
         Seconds for all the proofs together, after the file is read.
     plot : path
@@ -69,21 +81,28 @@ def separable(
     Returns
     -------
     Findings
-        Its attributes are the keys of the command's JSON.
+        Its attributes are the keys of the command's JSON, and it prints as the command's report.
 
     Examples
     --------
     >>> import rosenblatt
     >>> rosenblatt.separable("iris", classes=["setosa", "virginica"]).separable
     True
+    >>> found = rosenblatt.separable({"dose": [0, 0, 1, 1], "cured": [0, 1, 1, 1]})
+    >>> found.kind, found.infinite
+    ('quasi-complete', {'dose': '+'})
     """
-    check_outputs(paths_among([data]), plot=plot)
+    gate = gate_columns(data)
+    sources = [gate] if gate else sources_of(data)
+    check_outputs(paths_among(sources), plot=plot)
     check_language("en" if lang is None else lang)
     if not (isinstance(time_limit, Real) and not isinstance(time_limit, bool) and time_limit >= 0):
         raise InputError(f"{option('time_limit')} is a number of seconds from 0 up, not {time_limit!r}.")
-    BOOL.check(margin=margin, blame=blame, kind=kind)
+    BOOL.check(margin=margin, blame=blame, kind=kind, complete_cases=complete_cases)
     options = ReadOptions.of(reading)
-    with open_sources([data], ColumnChoice.of(label, features, drop, categorical), options) as (file, roles):
+    with open_sources(sources, ColumnChoice.of(label, features, drop, categorical), options) as (file, roles):
+        if gate:
+            file.origin.name, file.form = quoted([data]), "a gate's truth table"
         dataset = read_dataset(file, roles, options.sizes, as_typed=True)
     names = dataset.classes
     chosen = pick_classes(names, listed(classes))
@@ -94,41 +113,47 @@ def separable(
             f"A picture shows two classes. Pick them with {option('classes')}, from {quoted(names)}."
         )
 
-    table, each, left = _prove(dataset, chosen, time_limit)
+    table = _exact_table(dataset, chosen, complete_cases, several_files=len(sources) > 1)
+    left = _countdown(time_limit)
+    each = _decide(table, chosen, left)
     table.report()
     if margin and len(each) == 1 and each[0].verdict.separable is False:
         note("There is no margin, since the classes are not separable.")
+    with separately():
+        _add_what_is_quick(table, each, _countdown(0 if kind else min(QUICK_SECONDS, left() / 2)))
     for name, wanted in (("margin", margin or plot), ("kind", kind), ("blame", blame)):
         for finding in each if wanted else ():
             with separately():
-                _look_further(finding, name, left)
+                _look_further(table, finding, name, left)
     if plot:
         with separately():
-            _draw(table, each[0], title_of([data]), plot, lang or "en")
-    return Findings(table, each)
+            _draw(table, each[0], title_of(sources_of(data)), plot, lang or "en")
+    return Findings(table, each, is_gate=bool(gate))
 
 
-def _prove(dataset: Dataset, chosen: list[int], seconds: float) -> tuple[ExactTable, list[Finding], Clock]:
-    reader = dataset.label_reader()
+def _countdown(seconds: float) -> Clock:
+    end = time.monotonic() + seconds
+    return lambda: max(0.0, end - time.monotonic())
+
+
+def _exact_table(
+    dataset: Dataset, chosen: list[int], complete_cases: bool, several_files: bool
+) -> ExactTable:
+    reader, origin = dataset.label_reader(), dataset.table.origin
     rows = list(dataset.rows("Proving", reader))
-    reader.report(dataset.table.origin)
+    reader.report(origin)
     schema = learn_schema(dataset, sample_rows(dataset))
     if len(chosen) == 2:
         rows = [part.take(wanted) for part in rows if (wanted := np.isin(part.labels, chosen)).any()]
-    table = ExactTable.of(rows, schema, dataset.table.origin)
-    end = time.monotonic() + seconds
-
-    def left() -> float:
-        return max(0.0, end - time.monotonic())
-
-    return table, _decide(table, chosen, left), left
+    build = ExactTable.of_complete_cases if complete_cases else ExactTable.of
+    return build(rows, schema, origin, several_files)
 
 
 def _decide(table: ExactTable, chosen: list[int], left: Clock) -> list[Finding]:
     """One finding for two classes. For more, one for each class against the rest, then one for each pair."""
     classes, names = table.classes, table.class_names
     if lost := [k for k in (chosen if len(chosen) == 2 else range(len(names))) if k not in classes]:
-        cause = f"every row of {quoted([names[k] for k in lost])} lacks a number"
+        cause = f"every row of {quoted([names[k] for k in lost])} has a gap"
         if len(classes) < 2 or set(lost) & set(chosen):
             raise table.origin.error(f"{cause}. Use {option('drop')} on the columns with gaps.")
         warn(f"A class is left out: {cause}.")
@@ -141,14 +166,56 @@ def _decide(table: ExactTable, chosen: list[int], left: Clock) -> list[Finding]:
     return [Finding(question, Verdict.of(question.problem, left())) for question in questions]
 
 
-def _look_further(finding: Finding, name: str, left: Clock) -> None:
+def _add_what_is_quick(table: ExactTable, each: list[Finding], left: Clock) -> None:
+    """Add the kind of separation and, for two classes, its causes and the infinite coefficients."""
+    first = each[0]
+    if len(each) == 1:
+        first.causes = find_causes(table, first.question)
+        if not first.verdict.separable:
+            first.causes_as_factors = find_causes_as_factors(table, first.question, first.causes)
+    for finding in each:
+        if finding.verdict.separable:
+            finding.kind = "complete"
+        elif finding.verdict.separable is False and finding.causes:
+            finding.kind = "quasi-complete"
+        elif finding.verdict.separable is False and left():
+            with suppress(TimeoutError):
+                _add_kind(finding, left)
+    if len(each) == 1 and first.kind and left() and not is_due_to_text(table, first):
+        with suppress(TimeoutError):
+            _add_coefficients(table, first, left)
+
+
+def _add_kind(finding: Finding, left: Clock) -> None:
+    finding.verdict.time_limit = left()
+    kind = finding.verdict.kind()
+    finding.kind, finding.kind_columns = str(kind), kind.columns
+    if kind == "overlapping":
+        finding.coefficients = Coefficients()
+
+
+def _add_coefficients(table: ExactTable, finding: Finding, left: Clock) -> None:
+    if finding.coefficients is None:
+        causes = find_causes(table, finding.question) if finding.causes is None else finding.causes
+        finding.coefficients = find_coefficients(table, finding.question, finding.verdict, causes, left)
+
+
+def _look_further(table: ExactTable, finding: Finding, name: str, left: Clock) -> None:
     """Add the margin, the kind or the blame, where there is one and time allows."""
     verdict = finding.verdict
     if verdict.separable is None or (name == "margin" and not verdict.separable):
         return
     verdict.time_limit = left()
     try:
-        setattr(finding, name, getattr(verdict, name)())
+        if name == "margin":
+            finding.margin = verdict.margin()
+        elif name == "blame":
+            rows = verdict.blame()
+            finding.blame, finding.blame_minimal = list(rows), rows.minimal
+        else:
+            _add_kind(finding, left)
+            name = "list of infinite coefficients"
+            _add_coefficients(table, finding, left)
     except TimeoutError as error:
         warn(f"The {name} was not found for {finding.title}. {error}")
 
