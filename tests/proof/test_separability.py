@@ -1,5 +1,7 @@
 import itertools
 import math
+import signal
+import threading
 from dataclasses import replace
 from fractions import Fraction
 from types import SimpleNamespace
@@ -13,7 +15,7 @@ from sklearn.datasets import load_breast_cancer, load_iris
 
 from rosenblatt import Perceptron, separability
 from rosenblatt.base.errors import InputError
-from rosenblatt.proof import problem
+from rosenblatt.proof import blame, problem
 from rosenblatt.proof.solve import decide
 
 SQUARE, AND, XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1], [0, 1, 1, 0]
@@ -230,6 +232,7 @@ def test_the_margin_matches_a_quadratic_program_and_bounds_the_updates(seed):
 
 def check_blame(X, y):
     blamed = separability(X, y).blame()
+    assert blamed.minimal
     rest = sorted(set(range(len(y))) - set(blamed))
     assert proved(X[rest], y[rest])
     assert not any(separability(X[[*rest, row]], y[[*rest, row]]) for row in blamed)
@@ -238,6 +241,55 @@ def check_blame(X, y):
 @pytest.mark.parametrize("seed", range(25))
 def test_without_the_blamed_rows_the_rest_separate_and_none_can_go_back(seed):
     check_blame(*degenerate(seed))
+
+
+@pytest.mark.parametrize("rows_to_fit", [40, 1000])
+def test_blame_that_runs_out_of_time_gives_its_best_set_so_far(monkeypatch, rows_to_fit):
+    monkeypatch.setattr(blame, "MAX_ROWS_TO_FIT", rows_to_fit)
+    random = np.random.default_rng(0)
+    X = random.normal(size=(200, 3)).round(2)
+    y = X[:, 0] + random.normal(size=200) > 0
+    verdict = separability(X, y)
+    ticks = [0, 3, 10, 30, 100, None]
+    deadlines = [problem.Deadline(limit, itertools.count().__next__) for limit in ticks]
+    found = [blame.blame(verdict.problem, verdict.witness, deadline) for deadline in deadlines]
+    for blamed in found:
+        assert proved(np.delete(X, blamed, axis=0), np.delete(y, blamed))
+    assert [blamed.minimal for blamed in found] == [False] * 5 + [True]
+    assert len(found[-1]) <= len(found[3]) < len(found[0]) == min(y.sum(), (~y).sum())
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
+def test_ctrl_c_cancels_a_large_program(monkeypatch):
+    cancelled = threading.Event()
+
+    def run(_):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        cancelled.wait(30)
+
+    monkeypatch.setattr(highspy.Highs, "cancelSolve", lambda _: cancelled.set())
+    X = np.random.default_rng(0).normal(size=(5000, 8))
+    verdict = separability(X, np.arange(5000) % 2)
+    monkeypatch.setattr(highspy.Highs, "run", run)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores Ctrl-C
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            verdict.blame()
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert cancelled.is_set()
+
+
+@pytest.mark.parametrize("method", ["kind", "infinite"])
+def test_the_kind_and_its_coefficients_keep_the_time_limit(method):
+    with pytest.raises(TimeoutError):
+        getattr(replace(separability(SQUARE, XOR), time_limit=0), method)()
+
+
+def test_li_hangs_points():
+    margin = separability([[3, 3], [4, 3], [1, 1]], [1, 1, -1]).margin()
+    assert (margin.distance**2, margin.radius**2, margin.gamma**2) == pytest.approx((2, 26, 2 / 9))
+    assert margin.mistake_bound == 117
 
 
 def test_quasi_complete_separation_names_its_column():

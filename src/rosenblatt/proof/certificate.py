@@ -48,10 +48,17 @@ class Plane:
 def rows_short_of(
     problem: Problem, plane: Plane, bar: Exact, deadline: Deadline
 ) -> Iterator[tuple[int, Fraction]]:
-    """Every row whose score, signed by its class, is at most `bar`, with that score; roughly worst first.
+    """Every row whose score, signed by its class, is at most `bar`, with that score; roughly worst first."""
+    for i in rows_in_doubt(problem, plane, bar).tolist():
+        deadline.left()
+        if (score := int(problem.signs[i]) * plane.score(problem.row(i))) <= bar:
+            yield i, score
+
+
+def rows_in_doubt(problem: Problem, plane: Plane, bar: Exact) -> Array:
+    """The rows that floats do not prove to be above `bar`; roughly worst first.
 
     Floats clear a row that is above the bar by more than all their rounding errors could add up to.
-    Only the other rows are worked out exactly.
     """
     (weights, bias), (relative, absolute) = plane.floats, problem.error
     # A bar too high for a float clears no row.
@@ -69,10 +76,7 @@ def rows_short_of(
         rows = np.flatnonzero(
             ~(lead > share * (problem.sizes @ np.abs(weights)) + fixed) & (problem.signs != 0)
         )
-    for i in rows[np.argsort(lead[rows], kind="stable")].tolist():
-        deadline.left()
-        if (score := int(problem.signs[i]) * plane.score(problem.row(i))) <= bar:
-            yield i, score
+    return np.asarray(rows[np.argsort(lead[rows], kind="stable")])
 
 
 def separates(problem: Problem, plane: Plane, deadline: Deadline) -> bool:

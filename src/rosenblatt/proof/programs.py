@@ -1,5 +1,6 @@
 """Linear programs in floats, solved by HiGHS. What they return is only ever a proposal."""
 
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import highspy
@@ -11,6 +12,7 @@ from rosenblatt.proof.problem import Deadline, Problem, UndecidedError
 
 SAMPLE_ROWS = 2000
 NEGLIGIBLE = 1e-9
+SMALL_PROGRAM = 20_000  # entries; one this small is solved in a moment
 
 
 class SolverError(UndecidedError):
@@ -50,16 +52,31 @@ def add_constraints(
 def solved(program: highspy.Highs, deadline: Deadline) -> highspy.HighsSolution | None:
     """The solution, or None if HiGHS found none, which proves nothing."""
     require_accepted(program.setOptionValue("time_limit", program.getRunTime() + deadline.left()))
-    try:
-        status = program.run()
-    finally:
-        # A run fixes the size of this thread's pool of workers, and HiGHS then fails any program that asks
-        # for another size. So we ask for none, and leave no pool behind.
-        highspy.Highs.resetGlobalScheduler(True)
+    status = _run(program) if program.getNumNz() < SMALL_PROGRAM else _run_interruptibly(program)
     deadline.left()
     if status == highspy.HighsStatus.kError or program.getModelStatus() != highspy.HighsModelStatus.kOptimal:
         return None
     return program.getSolution()
+
+
+def _run(program: highspy.Highs) -> highspy.HighsStatus:
+    try:
+        return program.run()
+    finally:
+        # A run fixes the size of this thread's pool of workers, and HiGHS then fails any program that asks
+        # for another size. So we ask for none, and leave no pool behind.
+        highspy.Highs.resetGlobalScheduler(True)
+
+
+def _run_interruptibly(program: highspy.Highs) -> highspy.HighsStatus:
+    """Run in another thread, since Python notices Ctrl-C only while the main one is not inside HiGHS."""
+    program.HandleUserInterrupt = True
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            return pool.submit(_run, program).result()
+        except BaseException:
+            program.cancelSolve()  # type: ignore[no-untyped-call]
+            raise
 
 
 class Standardised:

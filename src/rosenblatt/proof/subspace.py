@@ -43,6 +43,7 @@ class Subspace:
         reduced, rank = (forms * self.basis).rref()
         leading = pivots(reduced, rank)
         free = sorted(set(range(self.dimension)) - set(leading))
+        deadline.allow(3 * self.basis.nrows() * self.dimension * len(free))
         null_space = fmpq_mat(self.dimension, len(free))
         for place, column in enumerate(free):
             deadline.left()

@@ -43,7 +43,8 @@ def separability(X: Any, y: Any, time_limit: float | None = TIME_LIMIT) -> "Verd
 class Verdict:
     """Whether two classes are separable, with the proof.
 
-    `margin`, `blame`, `kind` and `infinite` each get the time limit afresh, and raise TimeoutError past it.
+    `margin`, `blame`, `kind` and `infinite` each get the time limit afresh. Past it, `blame` gives the best
+    set so far, and the others raise TimeoutError.
     """
 
     separable: bool | None  # None if the time ran out
@@ -89,7 +90,10 @@ class Verdict:
         return widest_margin(self.problem, Deadline(self.time_limit))
 
     def blame(self) -> Blame:
-        """A few rows, from 0, whose removal makes the rest separable. None of them could be put back."""
+        """A few rows, from 0, whose removal makes the rest separable.
+
+        None of them could be put back, unless the time ran out; then the list's `minimal` is False.
+        """
         proof = self._proof()
         return Blame() if isinstance(proof, Plane) else blame(self.problem, proof, Deadline(self.time_limit))
 
