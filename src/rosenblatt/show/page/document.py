@@ -18,7 +18,9 @@ from rosenblatt.show.words import Language, Phrase, catalogue, say
 ASSETS = Path(__file__).with_name("assets")
 STYLE = ASSETS / "page.css"
 # These only define functions, so that any page can draw with them.
-SHARED_SCRIPTS = [ASSETS / name for name in ("dom.js", "plot.js", "working.js", "table.js", "summary.js")]
+SHARED_SCRIPTS = [
+    ASSETS / name for name in ("dom.js", "plot.js", "working.js", "table.js", "summary.js", "player.js")
+]
 NEURON_SCRIPT = ASSETS.parent.parent / "play" / "assets" / "neuron.js"
 REPLAY_SCRIPTS = ["report.js", "trial.js", "main.js"]
 MAX_DATA_BYTES = 820_000
@@ -45,10 +47,11 @@ def document(
     data: Facts,
     lang: Language | None = None,
 ) -> str:
-    """Fill in a template's $title, $style, $script, $data, $words and $lang (empty for the reader's)."""
+    """Fill in a page's template. With no `lang`, the page opens in the reader's language."""
     return Template(template.read_text("utf-8")).substitute(
         title=escape(title),
         lang=lang or "",
+        controls=(ASSETS / "controls.html").read_text("utf-8"),
         style="\n".join(path.read_text("utf-8") for path in styles),
         script="\n".join(path.read_text("utf-8") for path in scripts),
         data=_as_json(data),

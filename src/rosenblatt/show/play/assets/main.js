@@ -1,9 +1,7 @@
 // The live page: every change learns again, and draws again.
 const PRISTINE = "<!DOCTYPE html>\n" + document.documentElement.outerHTML; // for saving a copy
-const STEP_MS = 900, MAX_UNDO = 100;
+const MAX_UNDO = 100;
 const ADDRESS_MS = 400; // browsers limit how often the address may change
-const stepOf = (place) => run.frames[place].step ?? 0;
-const nextMistake = () => run.frames.findIndex((frame, place) => place > state.frame && frame.updated);
 let [isTableStale, drawRequest, addressTimer] = [true, null, null];
 
 function tell(text) {
@@ -47,17 +45,6 @@ function go(place) {
   refresh();
 }
 
-function pause() {
-  clearInterval(state.timer);
-  state.timer = null;
-}
-
-function play() {
-  pause();
-  state.timer = setInterval(() => go(state.frame + 1), STEP_MS / Number(byId("speed").value));
-  go(state.frame === lastFrame ? 0 : state.frame + 1);
-}
-
 function jump(place) {
   if (live.lesson.quiz) return;
   pause();
@@ -82,15 +69,6 @@ function verdictInWords() {
   const [few, many] = live.proof.witness.map((rows) => rows.map((row) => row + 1)).sort((a, b) => a.length - b.length);
   if (few.length === 2) return say("liveCrossing", ...few, ...many);
   return say(many.length === 1 ? "liveSamePlace" : many.length === 2 ? "liveBetween" : "liveInside", ...few, ...many);
-}
-
-function drawControls() {
-  filled(byId("scrub"), { max: lastFrame }, []).value = state.frame;
-  byId("position").textContent = frameName(state.frame);
-  byId("play").textContent = say(state.timer ? "pause" : "play");
-  byId("first").disabled = byId("back").disabled = state.frame === 0;
-  byId("last").disabled = byId("forward").disabled = state.frame === lastFrame;
-  byId("next-mistake").disabled = nextMistake() < 0;
 }
 
 // In a quiz, the arithmetic and the table are of the step that has just been answered.
@@ -128,12 +106,7 @@ function draw() {
 }
 
 function speak(language) {
-  state.language = document.documentElement.lang = language;
-  byId("language").textContent = say("other");
-  for (const element of document.querySelectorAll("[data-word]")) element.textContent = say(element.dataset.word);
-  for (const element of document.querySelectorAll("[data-hint]")) {
-    filled(element, { title: say(element.dataset.hint), "aria-label": say(element.dataset.hint) }, []);
-  }
+  translate(language);
   board().setAttribute("aria-label", say("liveBoard"));
   isTableStale = true;
 }
@@ -164,7 +137,7 @@ function readAddress() {
   live.selected = null;
   setLesson(lesson ?? openingLesson());
   const wanted = Number(address.get("step") ?? "end");
-  if (wanted >= 0 && !damaged) jump(run.frames.findIndex((_, i) => i === lastFrame || stepOf(i) >= wanted));
+  if (wanted >= 0 && !damaged) jump(placeOfStep(wanted));
   clearTimeout(addressTimer); // the address stays as it came until something changes
   if (damaged) tell(say("liveDamaged"));
 }
@@ -198,20 +171,12 @@ function onKey(event) {
 }
 
 byId("panels").append(svg("svg", { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "application", tabindex: 0, "aria-describedby": "keys" }));
-byId("first").onclick = () => jump(0);
-byId("back").onclick = () => jump(state.frame - 1);
-byId("forward").onclick = () => jump(state.frame + 1);
-byId("last").onclick = () => jump(lastFrame);
-byId("next-mistake").onclick = () => jump(nextMistake());
-byId("play").onclick = () => (state.timer ? jump(state.frame) : play());
-byId("speed").onchange = () => state.timer && play();
-byId("scrub").oninput = (event) => jump(Number(event.target.value));
+listenToControls();
 byId("language").onclick = () => {
   speak(state.language === "en" ? "ja" : "en");
   tell("");
   refresh();
 };
-byId("table").onclick = (event) => event.target.closest("tr[data-frame]") && jump(Number(event.target.closest("tr").dataset.frame));
 byId("copy").onclick = copyTable;
 byId("copy-link").onclick = copyLink;
 byId("save").onclick = savePage;
