@@ -1,19 +1,23 @@
 """`separability`, exact check included, against `scipy.optimize.linprog` on the same question."""
 
 import itertools
+import os
 import sys
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from harness import Comparison, Timing, report, timed
 from scipy.optimize import linprog
 
+import rosenblatt
 from rosenblatt import integer_weights, separability
 
 COLUMNS = 50
 LINPROG_SECONDS = float(sys.argv[1]) if len(sys.argv) > 1 else 60.0
-MAX_GROWTH, MAX_COUNTING_SECONDS = 12, 20
+MAX_GROWTH, MAX_COUNTING_SECONDS, MAX_ADULT_SECONDS = 12, 20, 5
+ADULT = Path(os.environ.get("ROSENBLATT_DATA", "")) / "adult.data"
 
 
 def points(rows: int, separable: bool) -> tuple[Any, Any]:
@@ -55,6 +59,13 @@ def main() -> int:
         count = timed(partial(sum, map(bool, map(solver, itertools.product((0, 1), repeat=16)))))
         print(f"{name}: {count.result:,} of the 65,536 tables of 4 inputs, in {count.seconds:.1f} s")
         missed |= count.result != 1882 or count.seconds > MAX_COUNTING_SECONDS
+
+    if ADULT.exists():
+        found = timed(lambda: rosenblatt.separable(ADULT).infinite or {})
+        print(f"adult: {len(found.result)} infinite coefficients in {found.seconds:.1f} s, reading included")
+        missed |= not found.result or found.seconds > MAX_ADULT_SECONDS
+    else:
+        print("adult is left out: ROSENBLATT_DATA holds no adult.data.", file=sys.stderr)
     return report(comparisons, "linprog") or int(missed)
 
 
