@@ -4,10 +4,15 @@ import random
 import re
 import sys
 import unicodedata
+from collections import Counter
 
 import polars as pl
 import pytest
 
+import rosenblatt
+from rosenblatt.features import term_counts
+from rosenblatt.features.columns import FreeText
+from rosenblatt.features.term_counts import CutTexts, TermCounter
 from rosenblatt.features.tokens import terms
 from rosenblatt.features.words import RUN_PATTERN, text_terms, word_pattern
 
@@ -46,3 +51,60 @@ def test_one_text_has_the_terms_that_it_has_in_a_column(by_characters):
     texts += ["a" * 100, "語" * 150]
     ours = [(row, term) for row, text in enumerate(texts) for term in text_terms(text, by_characters)]
     assert sorted(ours) == sorted(terms(pl.Series(texts), by_characters).rows())
+    plain = [text for text in texts if text.isascii()]
+    ours = [(row, term) for row, text in enumerate(plain) for term in text_terms(text, by_characters)]
+    assert sorted(ours) == sorted(terms(pl.Series(plain), by_characters).rows())
+
+
+def random_texts(seed, count):
+    r = random.Random(seed)
+    texts = ["".join(r.choices("abAB  !.ｶ漢字", k=r.randrange(25))) for _ in range(count)]
+    return [text or None for text in texts]
+
+
+@pytest.mark.parametrize("piece_bytes", [7, 300, 1 << 19])
+@pytest.mark.parametrize("by_characters", [False, True])
+def test_counts_are_those_of_a_plain_loop(monkeypatch, piece_bytes, by_characters):
+    monkeypatch.setattr(term_counts, "PIECE_BYTES", piece_bytes)
+    sample, others = random_texts(0, 60), random_texts(1, 30)
+    cut = CutTexts(pl.Series(sample), by_characters)
+    having = Counter(term for text in sample[:40] for term in set(text_terms(text or "", by_characters)))
+    assert dict(cut.frequencies(pl.Series(sample[:40])).rows()) == having
+
+    vocabulary = ["unseen", *random.Random(0).sample(sorted(having), 30)]
+    column = FreeText("text", by_characters, vocabulary, [1.0] * len(vocabulary))
+    for texts in sample, others, random.Random(0).sample(sample + others, 90), [None], ["..."]:
+        found = [text_terms(text or "", by_characters) for text in texts]
+        for counter in TermCounter(column), TermCounter(column, cut):
+            counts = counter(pl.Series(texts))
+            assert counts.toarray().tolist() == [[its.count(term) for term in vocabulary] for its in found]
+            assert counts.has_sorted_indices
+
+
+def test_a_sample_may_have_no_terms():
+    texts = pl.Series(["...", None])
+    cut = CutTexts(texts, by_characters=False)
+    assert cut.frequencies(texts).is_empty()
+    counts = TermCounter(FreeText("text", False, ["a"], [1.0]), cut)(pl.Series(["...", "a a"]))
+    assert counts.toarray().tolist() == [[0], [2]]
+
+
+def spam(rows):
+    r = random.Random(0)
+    words = [f"w{number}" for number in range(200)]
+    return {"text": [" ".join(r.sample(words, 20)) for _ in range(rows)], "spam": r.choices("ny", k=rows)}
+
+
+@pytest.mark.filterwarnings("ignore:There is a wide gap")
+def test_training_cuts_each_text_once_however_many_folds(monkeypatch):
+    cut = []
+    monkeypatch.setattr(term_counts, "terms", lambda texts, how: cut.extend(texts) or terms(texts, how))
+    table = spam(120)
+    rosenblatt.train(table, folds=3)
+    assert cut == table["text"]
+
+
+@pytest.mark.parametrize(("shown", "given", "epochs"), [(1, None, 10), (10**9, None, 100), (1, 30, 30)])
+def test_much_text_gets_fewer_epochs_unless_they_are_given(monkeypatch, shown, given, epochs):
+    monkeypatch.setattr("rosenblatt.model.training.learn.TERMS_SHOWN", shown)
+    assert rosenblatt.train(spam(1000), holdout=0, epochs=given).training["epochs"] == epochs

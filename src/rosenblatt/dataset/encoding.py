@@ -1,6 +1,6 @@
 """Learning the encoder from a dataset's training rows, and encoding the dataset."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import replace
 
@@ -22,6 +22,7 @@ from rosenblatt.features.encoder import Encoder, describe_left_out
 from rosenblatt.features.grow import grow_columns
 from rosenblatt.features.learn import learn_columns, learn_indexed
 from rosenblatt.features.schema import Schema
+from rosenblatt.features.term_counts import CutTexts
 from rosenblatt.read.table import Batch
 
 
@@ -34,7 +35,7 @@ def raw_encoder(dataset: Dataset) -> Encoder:
 
 
 def learn_encoder(
-    dataset: Dataset, schema: Schema, sample: list[Rows], split: Split
+    dataset: Dataset, schema: Schema, sample: list[Rows], split: Split, cut: Mapping[str, CutTexts]
 ) -> tuple[Schema, Encoder]:
     """Learn each column's features from the training rows alone. Columns with none leave the schema."""
 
@@ -44,7 +45,7 @@ def learn_encoder(
     if dataset.table.sparse:
         learnt = {"features": learn_indexed(batch.matrix for batch in every_batch())}
     else:
-        learnt = learn_columns(schema.notations, as_sample(list(split.training(sample))), every_batch)
+        learnt = learn_columns(schema.notations, as_sample(list(split.training(sample))), every_batch, cut)
     left_out = schema.left_out | {name: reason for name, reason in learnt.items() if isinstance(reason, str)}
     encoder = Encoder([column for column in learnt.values() if not isinstance(column, str)])
     if not encoder.columns:
@@ -60,15 +61,16 @@ def learn_encoder(
 
 
 def grow_encoder(
-    dataset: Dataset, schema: Schema, old: Encoder, rows_before: int, sample: list[Rows], split: Split
-) -> Encoder:
+    dataset: Dataset, schema: Schema, old: Encoder, rows_before: int, sample: list[Rows], split: Split,
+    cut: Mapping[str, CutTexts],
+) -> Encoder:  # fmt: skip
     """A model's encoder, with the categories and terms that are new in the training rows."""
 
     def every_batch() -> Iterator[Batch]:
         return (rows.batch for rows in split.training(dataset.rows("Sampling")))
 
     training = as_sample(list(split.training(sample)))
-    encoder = Encoder(grow_columns(old.columns, schema.notations, rows_before, training, every_batch))
+    encoder = Encoder(grow_columns(old.columns, schema.notations, rows_before, training, every_batch, cut))
     note(f"{encoder.describe()} {count(encoder.starts[-1] - old.starts[-1], 'new feature')}.")
     _require_room(encoder, dataset, f"Train afresh, with {option('drop')} on the widest columns.")
     return encoder

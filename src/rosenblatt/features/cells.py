@@ -94,13 +94,23 @@ def category_keys(batch: Batch, column: str) -> pl.Series:
     distinct = cells.drop_nulls().unique()
     if len(distinct) > FEW_CELLS:  # only these can differ from their keys
         distinct = distinct.filter(
-            (distinct.str.normalize("NFKC") != distinct)
+            (normalised(distinct) != distinct)
             | distinct.str.contains(r"^0[0-9]|\.0+$")
             | distinct.is_in(list(rules.RESPELT_KEYS))
         )
     if respelt := {cell: key for cell in distinct.to_list() if (key := rules.category_key(cell)) != cell}:
         cells = cells.replace(respelt)
     return cells.fill_null("") if cells.has_nulls() else cells
+
+
+def is_ascii(texts: pl.Series) -> pl.Series:
+    return texts.str.len_bytes() == texts.str.len_chars()
+
+
+def normalised(texts: pl.Series) -> pl.Series:
+    """In Unicode's form NFKC. That is slow to work out, and ASCII is in it already."""
+    others = (~is_ascii(texts)).arg_true()
+    return texts.clone().scatter(others, texts[others].str.normalize("NFKC")) if len(others) else texts
 
 
 def loose_keys(keys: pl.Series, notation: Notation) -> pl.Series:

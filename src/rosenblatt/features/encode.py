@@ -15,7 +15,7 @@ from rosenblatt.features.changes import ColumnChanges, describe
 from rosenblatt.features.columns import Category, Date, FreeText, Indexed, Number
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.row import FARTHEST
-from rosenblatt.features.tokens import terms
+from rosenblatt.features.term_counts import CutTexts, TermCounter
 from rosenblatt.features.values import Notation
 from rosenblatt.read.table import Batch, Origin
 
@@ -34,12 +34,18 @@ class BatchEncoder:
     """Encodes the batches of one table, and notices where they differ from the training data."""
 
     def __init__(
-        self, encoder: Encoder, notations: Mapping[str, Notation], sources: Sequence[str] = ()
-    ) -> None:
+        self, encoder: Encoder, notations: Mapping[str, Notation], sources: Sequence[str] = (),
+        cut: Mapping[str, CutTexts] = {},
+    ) -> None:  # fmt: skip
         """`sources` are the table's names for the encoder's columns, if they differ."""
         self.encoder, self.notations = encoder, notations
         self.sources = sources or [column.name for column in encoder.columns]
         self.changes = [ColumnChanges(column) for column in encoder.columns]
+        self.counters = {
+            column.name: TermCounter(column, cut.get(column.name))
+            for column in encoder.columns
+            if isinstance(column, FreeText)
+        }
 
     def __call__(self, batch: Batch) -> Matrix:
         encoder = self.encoder
@@ -95,7 +101,7 @@ class BatchEncoder:
             case Category():
                 return [_category(column, self.notations[column.name], batch, source, changes)]
             case FreeText():
-                return [_text(column, batch, source, changes)]
+                return [_text(self.counters[column.name], batch, source, changes)]
             case Indexed():
                 return [_indexed(column, batch, changes)]
 
@@ -166,12 +172,10 @@ def _category(
     return Entries(rows, places)
 
 
-def _text(column: FreeText, batch: Batch, source: str, changes: ColumnChanges) -> Entries:
-    vocabulary = pl.DataFrame({"term": column.terms, "idf": column.idf}).with_row_index("place")
-    found = terms(batch.cells[source], column.by_characters).join(vocabulary, on="term")
-    counted = found.group_by("row", "place").agg(pl.len(), pl.first("idf")).sort("row", "place")
-    rows, places, counts, idf = (part.to_numpy() for part in counted)
-    values = (1 + np.log(counts)) * idf
+def _text(counter: TermCounter, batch: Batch, source: str, changes: ColumnChanges) -> Entries:
+    found = counter(batch.cells[source]).tocoo()
+    rows, places, counts = found.row, found.col, found.data
+    values = (1 + np.log(counts)) * counter.idf[places]
     lengths = np.sqrt(np.bincount(rows, values**2))
     changes.filled += batch.cells[source].count()
     changes.known += int(np.count_nonzero(lengths))

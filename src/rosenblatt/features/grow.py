@@ -22,13 +22,14 @@ from rosenblatt.features.learn import (
     inverse_frequencies,
     learn_indexed,
 )
+from rosenblatt.features.term_counts import CutTexts
 from rosenblatt.features.values import Notation
 from rosenblatt.read.table import Batch
 
 
 def grow_columns(
     columns: list[Column], notations: Mapping[str, Notation], rows_before: int,
-    sample: Sample, every_batch: Callable[[], Iterable[Batch]],
+    sample: Sample, every_batch: Callable[[], Iterable[Batch]], cut: Mapping[str, CutTexts],
 ) -> list[Column]:  # fmt: skip
     """The same columns, with features for what is new in these rows."""
     categories = [column.name for column in columns if isinstance(column, Category)]
@@ -39,7 +40,7 @@ def grow_columns(
             case Category():
                 return _category(column, notations[column.name], counts[column.name], rows_before)
             case FreeText():
-                return _text(column, sample, rows_before)
+                return _text(column, sample, cut[column.name], rows_before)
             case Indexed():
                 return _indexed(column, (batch.matrix for batch in every_batch()))
         return column
@@ -61,9 +62,9 @@ def _category(column: Category, notation: Notation, counts: pl.DataFrame, rows_b
     return replace(column, values=list(sizes), shares=shares.round_sig_figs(6).to_list())
 
 
-def _text(column: FreeText, sample: Sample, rows_before: int) -> FreeText:
+def _text(column: FreeText, sample: Sample, cut: CutTexts, rows_before: int) -> FreeText:
     """A new term's idf is among all the rows so far, since the earlier ones lacked it, or nearly."""
-    counts = count_terms(sample, column.name, column.by_characters, known=column.terms)
+    counts = count_terms(sample.text(column.name), cut, known=column.terms)
     counts = counts.head(max(0, MAX_TERMS - len(column.terms))).sort("term")
     idf = inverse_frequencies(counts, rows_before + len(sample.labels))
     return replace(column, terms=column.terms + counts["term"].to_list(), idf=column.idf + idf)

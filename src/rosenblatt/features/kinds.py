@@ -114,9 +114,8 @@ class KindFinder:
     def _words(self, name: str) -> Notation:
         """Text if the cells are long or seldom repeat, and otherwise a category."""
         filled = self._filled_keys(name)
-        words = filled.str.count_matches(r"\s+") + 1 + filled.str.count_matches(f"[{UNSPACED}]") / 3
-        length = float(words.sum()) / max(1, len(filled))
-        if length >= 4:
+        # The openings of long texts are enough to show that they are long.
+        if (length := _mean_words(filled.str.head(100))) >= 4 or (length := _mean_words(filled)) >= 4:
             is_text = filled.n_unique() > min(30, len(filled) / 5)
         else:  # phrases that seldom repeat would tell nothing as categories, however few they are
             is_text = filled.n_unique() > (5 if length >= 1.5 else 30) and self._distinct_share(name) > 0.5
@@ -197,6 +196,11 @@ class KindFinder:
                 values.join(counts, "key", "left", maintain_order="left")["count"].fill_null(0).to_numpy()
             )
         return float((1 / filled.replace_strict(values["key"], totals).to_numpy()).mean())
+
+
+def _mean_words(texts: pl.Series) -> float:
+    words = texts.str.count_matches(r"\s+") + 1 + texts.str.count_matches(f"[{UNSPACED}]") / 3
+    return float(words.sum()) / max(1, len(texts))
 
 
 def _whole_and_distinct(values: Array) -> bool:

@@ -9,7 +9,7 @@ from rosenblatt.base.arrays import Csr
 from rosenblatt.features.cells import category_keys, gap_words, loose_keys, refuse_infinite
 from rosenblatt.features.columns import Category, Column, Date, FreeText, Indexed, Number, Time
 from rosenblatt.features.kinds import CATEGORY, CONSTANT, Sample
-from rosenblatt.features.tokens import terms
+from rosenblatt.features.term_counts import CutTexts
 from rosenblatt.features.values import Notation
 from rosenblatt.read.table import Batch
 
@@ -18,8 +18,9 @@ MIN_ROWS_FOR_WEEKDAYS, MIN_ROWS_FOR_REPEATS = 100, 200
 
 
 def learn_columns(
-    notations: Mapping[str, Notation], sample: Sample, every_batch: Callable[[], Iterable[Batch]]
-) -> dict[str, Column | str]:
+    notations: Mapping[str, Notation], sample: Sample, every_batch: Callable[[], Iterable[Batch]],
+    cut: Mapping[str, CutTexts],
+) -> dict[str, Column | str]:  # fmt: skip
     """Each column's features, or why it has none. Categories come from every row, so that none is lost."""
     categories = [name for name, notation in notations.items() if notation.kind == "category"]
     counts = count_values(every_batch(), categories) if categories else {}
@@ -28,7 +29,7 @@ def learn_columns(
         if name in counts
         else _quantity(sample, name, notation)
         if notation.is_quantity
-        else _text(sample, name, notation.by_characters)
+        else _text(sample, name, notation.by_characters, cut[name])
         for name, notation in notations.items()
     }
 
@@ -87,23 +88,20 @@ def _quantity(sample: Sample, name: str, notation: Notation) -> Column | str:
     return (Time if notation.kind == "time" else Number)(name, center, scale, flags)
 
 
-def _text(sample: Sample, name: str, by_characters: bool) -> Column | str:
-    counts = count_terms(sample, name, by_characters).sort("term")
+def _text(sample: Sample, name: str, by_characters: bool, cut: CutTexts) -> Column | str:
+    counts = count_terms(sample.text(name), cut).sort("term")
     if not len(counts):
         return "having no repeated words"
     idf = inverse_frequencies(counts, len(sample.labels))
     return FreeText(name, by_characters, counts["term"].to_list(), idf)
 
 
-def count_terms(sample: Sample, name: str, by_characters: bool, known: Sequence[str] = ()) -> pl.DataFrame:
+def count_terms(texts: pl.Series, cut: CutTexts, known: Sequence[str] = ()) -> pl.DataFrame:
     """The terms worth a feature, but for the `known`, with the rows that have each. Commonest first."""
-    counts = pl.concat(
-        terms(batch.cells[name], by_characters).unique()["term"].value_counts() for batch in sample.batches
-    )
-    new = counts.filter(~pl.col("term").is_in(pl.Series(known, dtype=pl.String).implode()))
     # A term seen once can only be memorised.
-    least = 2 if len(sample.labels) >= MIN_ROWS_FOR_REPEATS else 1
-    return _commonest(new, "term", MAX_TERMS).filter(pl.col("count") >= least)
+    least = 2 if len(texts) >= MIN_ROWS_FOR_REPEATS else 1
+    is_new = ~pl.col("term").is_in(pl.Series(known, dtype=pl.String).implode())
+    return _commonest(cut.frequencies(texts).filter(is_new, pl.col("count") >= least), "term", MAX_TERMS)
 
 
 def inverse_frequencies(counts: pl.DataFrame, rows: int) -> list[float]:

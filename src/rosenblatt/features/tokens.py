@@ -2,17 +2,20 @@
 
 import polars as pl
 
-from rosenblatt.features.words import RUN_PATTERN, word_pattern
+from rosenblatt.features.cells import is_ascii, normalised
+from rosenblatt.features.words import LAST_ASCII, RUN_PATTERN, word_pattern
 from rosenblatt.features.words import UNSPACED as UNSPACED
 
 
 def terms(texts: pl.Series, by_characters: bool) -> pl.DataFrame:
     """A line (row, term) for every occurrence. Short codes and names are cut into character triples."""
-    text = texts.cast(pl.String).str.normalize("NFKC").str.to_lowercase()
+    text = normalised(texts.cast(pl.String)).str.to_lowercase()
     frame = text.rename("term").to_frame().with_row_index("row")
-    words = _found(frame, word_pattern())
-    runs = _found(frame, RUN_PATTERN)
-    parts = [words, _grams(runs, 1), _grams(runs, 2)]
+    if is_ascii(text).all():
+        parts = [words := _found(frame, word_pattern(LAST_ASCII))]
+    else:
+        words, runs = _found(frame, word_pattern()), _found(frame, RUN_PATTERN)
+        parts = [words, _grams(runs, 1), _grams(runs, 2)]
     if by_characters:
         parts.append(_grams(words.with_columns(term=" " + pl.col("term") + " "), 3))
     return pl.concat(parts)

@@ -12,11 +12,13 @@ from rosenblatt.dataset.blocks import Blocks
 from rosenblatt.dataset.dataset import Dataset, Rows
 from rosenblatt.dataset.encoding import encode_dataset, grow_encoder, learn_encoder, raw_encoder
 from rosenblatt.dataset.sampling import sample_rows
-from rosenblatt.dataset.schema import learn_schema
+from rosenblatt.dataset.schema import as_sample, learn_schema
 from rosenblatt.dataset.split import Split
 from rosenblatt.engine.replay import Replay
+from rosenblatt.features.columns import FreeText
 from rosenblatt.features.encode import BatchEncoder
 from rosenblatt.features.schema import Schema
+from rosenblatt.features.term_counts import CutTexts, cut_texts
 from rosenblatt.model.classifier import Classifier
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.kinds import KINDS
@@ -59,12 +61,15 @@ def fit_dataset(
     else:
         schema = learn_schema(dataset, sample, only_numbers=options.kind.textbook)
     split = Split.of(dataset, sample, schema.notations, options.seed)
+    cut = cut_texts(as_sample(sample), schema.notations)
 
     folds = []
     for number in range(options.folds or 0):
         with reporting_to(Silent()), ExitStack() as scratch:
             fold, unrecorded = split.fold(number, options.folds or 0), replace(options, record=False)
-            tested = _fit(dataset, schema, sample, fold, unrecorded, on_disk and scratch, old).test_scores
+            tested = _fit(
+                dataset, schema, sample, cut, fold, unrecorded, on_disk and scratch, old
+            ).test_scores
             if tested is None:
                 raise InputError(
                     f"{option('folds', options.folds)}: the classes have too few rows for so many."
@@ -72,7 +77,7 @@ def fit_dataset(
         folds.append(tested)
 
     fit = _fit(
-        dataset, schema, sample, split.holding(options.held_share(len(dataset))), options, on_disk, old
+        dataset, schema, sample, cut, split.holding(options.held_share(len(dataset))), options, on_disk, old
     )
     if folds:
         fit.parts.training["fold_accuracies"] = [scores.accuracy for scores in folds]
@@ -86,6 +91,7 @@ def _fit(
     dataset: Dataset,
     schema: Schema,
     sample: list[Rows],
+    cut: dict[str, CutTexts],
     split: Split,
     options: TrainOptions,
     on_disk: ExitStack | None,
@@ -93,19 +99,20 @@ def _fit(
 ) -> Fit:
     """A model of the training rows, and its scores on the held-out rows, if there are any."""
     if old:
-        encoder = grow_encoder(dataset, schema, old.encoder, running_of(old).rows, sample, split)
+        encoder = grow_encoder(dataset, schema, old.encoder, running_of(old).rows, sample, split, cut)
     elif options.kind.textbook:
         encoder = raw_encoder(dataset)
     else:
-        schema, encoder = learn_encoder(dataset, schema, sample, split)
-    encode = BatchEncoder(encoder, schema.notations)
+        schema, encoder = learn_encoder(dataset, schema, sample, split, cut)
+    encode = BatchEncoder(encoder, schema.notations, cut=cut)
     kept, held = encode_dataset(dataset, encode, split, on_disk)
 
     scheme = options.class_weight or ("none" if options.kind.textbook else "mild")
     start = Start.of(old, encoder, dataset.class_sizes) if old else None
     sizes = dataset.class_sizes + (start.class_sizes if start else 0)
     weights = class_weights(sizes, scheme, learning_on=old is not None)
-    learnt = Learner(options, sizes, weights, start).learn(kept, encoder)
+    terms_a_row = sum(one.frequencies().sum() for one in encoder.columns if isinstance(one, FreeText))
+    learnt = Learner(options, sizes, weights, start, terms_a_row).learn(kept, encoder)
     classifier, result = learnt.fitted.classifier, learnt.fitted.result
     warn_of_leaks(
         encoder, list(learnt.importance or ())[:SUSPECTS], at_most(kept.sample(0), ROWS_FOR_LEAKS, 0)

@@ -12,7 +12,7 @@ from rosenblatt.base.report import note
 from rosenblatt.base.result import FitResult
 from rosenblatt.dataset.blocks import Block, Blocks
 from rosenblatt.engine.calibration import Calibration, calibrate
-from rosenblatt.engine.defaults import Paused
+from rosenblatt.engine.defaults import Paused, epochs_for
 from rosenblatt.engine.resume import share_of
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.model.classifier import Classifier
@@ -30,6 +30,8 @@ ENOUGH_NEW_ROWS = 50  # to say which columns matter, or to give a first calibrat
 # The folds of a large table are of a sample: this many rows for each feature, or a quarter if that is more.
 ROWS_A_FEATURE, MIN_SAMPLE_ROWS, MIN_NONLINEAR_ROWS = 200, 25_000, 5000
 MAX_TEXTBOOK_STEPS = 1_000_000
+# Terms to show in all. Long texts are learnt in a few epochs, and further ones only memorise the odd rows.
+TERMS_SHOWN, MIN_TEXT_EPOCHS = 20_000_000, 10
 
 
 class Learnt(NamedTuple):
@@ -55,6 +57,7 @@ class Learner:
     sizes: Array  # of the classes, with the earlier rows
     weights: Array  # of the classes
     start: Start | None = None
+    terms_a_row: float = 0  # on average, in the text columns
 
     def learn(self, rows: Blocks, encoder: Encoder) -> Learnt:
         options, seed = self.options, self.options.seed
@@ -121,6 +124,9 @@ class Learner:
     def _fit(self, name: str, settings: dict[str, Any], rows: Blocks, record: bool = False) -> Fitted:
         kind, options = KINDS[name], self.options
         given: dict[str, Any] = {"epochs": options.epochs} if options.epochs else {}
+        if kind.linear and self.terms_a_row and not (given or self.start):
+            enough = max(MIN_TEXT_EPOCHS, int(TERMS_SHOWN / (self.terms_a_row * len(rows))))
+            given = {"epochs": min(enough, epochs_for(len(rows)))}
         given |= {} if kind.textbook else {"class_weights": self.weights}
         given |= {"paused": self.start.paused} if self.start else {}
         return kind.fit(rows, len(self.weights), seed=options.seed, record=record, **given, **settings)

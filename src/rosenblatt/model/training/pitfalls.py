@@ -22,6 +22,8 @@ WIDE_GAP = 0.1
 def warn_of_leaks(encoder: Encoder, names: Iterable[str], block: Block) -> None:
     """Warn of each of these columns that tells the class of nearly every row by itself."""
     (X, labels), groups = block, feature_groups(encoder)
+    if len(groups) < 2:
+        return
     hashes = row_hashes(X)
     # Copies agree on everything, so each counts once.
     rows = np.union1d(
@@ -29,7 +31,7 @@ def warn_of_leaks(encoder: Encoder, names: Iterable[str], block: Block) -> None:
     )
     rows = np.random.default_rng(0).permutation(rows)
     others = len(rows) - np.bincount(labels[rows]).max()
-    if len(groups) < 2 or len(rows) < MIN_ROWS or others < MIN_ROWS_OF_OTHER_CLASSES:
+    if len(rows) < MIN_ROWS or others < MIN_ROWS_OF_OTHER_CLASSES:
         return
     for name in names:
         if _tells_the_class(X[:, groups[name]][rows], labels[rows]):

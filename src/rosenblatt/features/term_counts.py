@@ -1,0 +1,119 @@
+"""How often each text has each term. Cutting texts is the slow part, so it is done once, on every core."""
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.base.arrays import Array, Csr
+from rosenblatt.features.columns import FreeText
+from rosenblatt.features.kinds import Sample
+from rosenblatt.features.tokens import terms
+from rosenblatt.features.values import Notation
+
+PIECE_BYTES = 1 << 19  # of text for a thread to cut at once; its terms take many times as much
+
+
+class Counted(NamedTuple):
+    terms: pl.Series
+    counts: Csr  # texts × terms
+
+
+class CutTexts:
+    """The sample of a text column, cut into terms. It serves to choose the terms, and then to encode."""
+
+    def __init__(self, texts: pl.Series, by_characters: bool) -> None:
+        self.texts = texts.fill_null("").rechunk()
+        pieces = _count_in_pieces(self.texts, by_characters)
+        self.terms = pl.concat(piece.terms for piece in pieces).unique()
+        self.counts = _joined(pieces, pl.Enum(self.terms))
+        self._hashes, self._rows = np.unique(self.texts.hash().to_numpy(), return_index=True)
+
+    def rows_of(self, texts: pl.Series) -> Array:
+        """The row of `counts` for each text, or -1 if it is not in the sample."""
+        texts = texts.fill_null("")
+        rows = self._rows.take(np.searchsorted(self._hashes, texts.hash().to_numpy()), mode="clip")
+        return np.where((self.texts.gather(rows) == texts).to_numpy(), rows, -1)
+
+    def frequencies(self, texts: pl.Series) -> pl.DataFrame:
+        """Each term of these texts of the sample, with the count of those that have it."""
+        counts = np.bincount(self.counts[self.rows_of(texts)].indices, minlength=len(self.terms))
+        return pl.DataFrame({"term": self.terms, "count": counts}).filter(pl.col("count") > 0)
+
+
+def cut_texts(sample: Sample, notations: Mapping[str, Notation]) -> dict[str, CutTexts]:
+    """Each text column of the sample."""
+    return {
+        name: CutTexts(sample.text(name), notation.by_characters)
+        for name, notation in notations.items()
+        if notation.kind == "text"
+    }
+
+
+class TermCounter:
+    """Counts the terms of a model's column. Texts that are `cut` already are not cut again."""
+
+    def __init__(self, column: FreeText, cut: CutTexts | None = None) -> None:
+        self.column, self.cut = column, cut
+        self.vocabulary, self.idf = pl.Enum(column.terms), np.array(column.idf)
+        if cut:
+            self.of_sample = self._in_vocabulary([Counted(cut.terms, cut.counts)])
+
+    def __call__(self, texts: pl.Series) -> Csr:
+        """Texts × the column's terms."""
+        import scipy.sparse
+
+        texts = texts.cast(pl.String)
+        if not self.cut:
+            return self._count(texts)
+        rows = self.cut.rows_of(texts)
+        if not (is_new := rows < 0).any():
+            return self.of_sample[rows]
+        both = scipy.sparse.vstack([self.of_sample[rows[~is_new]], self._count(texts.filter(is_new))])
+        return both[np.argsort(np.argsort(is_new, kind="stable"))]  # back in the order of the texts
+
+    def _count(self, texts: pl.Series) -> Csr:
+        return self._in_vocabulary(_count_in_pieces(texts, self.column.by_characters))
+
+    def _in_vocabulary(self, pieces: list[Counted]) -> Csr:
+        # Polars groups terms in no fixed order, and sums must not depend on it. This is the quickest sort.
+        return _joined(pieces, self.vocabulary).tocsc().tocsr()
+
+
+def _count_in_pieces(texts: pl.Series, by_characters: bool) -> list[Counted]:
+    """The counts of one run of texts after another. The runs have about equal numbers of bytes."""
+    ends = np.cumsum(texts.str.len_bytes().fill_null(0).to_numpy(), dtype=np.int64)
+    cuts = np.searchsorted(ends, np.linspace(0, ends[-1], 2 + ends[-1] // PIECE_BYTES)[1:-1])
+    pieces = [texts[start:end] for start, end in pairwise(sorted({0, *cuts.tolist(), len(texts)}))]
+    if len(pieces) == 1:
+        return [_count_piece(texts, by_characters)]
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        return list(pool.map(partial(_count_piece, by_characters=by_characters), pieces))
+
+
+def _count_piece(texts: pl.Series, by_characters: bool) -> Counted:
+    import scipy.sparse
+
+    found = terms(texts, by_characters).group_by("term").agg("row")
+    rows = found["row"].explode().drop_nulls().to_numpy().astype(np.int32)
+    starts = np.append(0, found["row"].list.len().cum_sum()).astype(np.int32)
+    counts = scipy.sparse.csc_array((np.ones_like(rows), rows, starts), shape=(len(texts), len(found)))
+    counts.sum_duplicates()
+    return Counted(found["term"], counts.tocsr())
+
+
+def _joined(pieces: list[Counted], vocabulary: pl.Enum) -> Csr:
+    """All their texts × the vocabulary. Other terms are left out."""
+    import scipy.sparse
+
+    parts = []
+    for its_terms, counts in pieces:
+        places = its_terms.cast(vocabulary, strict=False).to_physical().cast(pl.Int32)
+        known = counts[:, places.is_not_null().to_numpy()] if places.has_nulls() else counts
+        arrays = known.data, places.drop_nulls().to_numpy()[known.indices], known.indptr
+        parts.append(scipy.sparse.csr_array(arrays, shape=(counts.shape[0], len(vocabulary.categories))))
+    return scipy.sparse.vstack(parts)
