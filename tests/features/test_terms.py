@@ -71,7 +71,7 @@ def test_counts_are_those_of_a_plain_loop(monkeypatch, piece_bytes, by_character
     having = Counter(term for text in sample[:40] for term in set(text_terms(text or "", by_characters)))
     assert dict(cut.frequencies(pl.Series(sample[:40])).rows()) == having
 
-    vocabulary = ["unseen", *random.Random(0).sample(sorted(having), 30)]
+    vocabulary = ["unseen", *random.Random(0).sample(sorted(having), len(having) // 2)]
     column = FreeText("text", by_characters, vocabulary, [1.0] * len(vocabulary))
     for texts in sample, others, random.Random(0).sample(sample + others, 90), [None], ["..."]:
         found = [text_terms(text or "", by_characters) for text in texts]
