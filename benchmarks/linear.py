@@ -23,6 +23,7 @@ from rosenblatt import Perceptron
 from rosenblatt.base.arrays import Array, Matrix
 
 EPOCHS = 5
+WIDTHS = (5, 13, 20, 50, 63, 100, 127, 300, 777, 1000)
 # The two shuffle differently, and the last weights swing with the last few rows.
 SWING = 0.08
 AVERAGED = partial(linear_model.SGDClassifier, "perceptron", penalty=None, learning_rate="constant", eta0=1)
@@ -43,9 +44,9 @@ def fits(case: str, X: Any, y: Any, target: float, repeats: int = 2, **options: 
 
 
 def main_cases() -> Iterator[tuple[str, Matrix, Array, float]]:
-    yield "1,000,000 × 20 float64", *dense_binary(1_000_000, 20, np.float64), 4
+    yield "1,000,000 × 20 float64", *dense_binary(1_000_000, 20, np.float64), 5
     yield "500,000 × 100 float32", *dense_binary(500_000, 100, np.float32), 5
-    yield "400,000 × 2^18, sparse", *sparse_binary(400_000, 2**18, 40), 3
+    yield "400,000 × 2^18, sparse", *sparse_binary(400_000, 2**18, 40), 4
     for name, target in (("MNIST", 10), ("20 newsgroups", 4)):
         if parts := real(name):
             yield name, parts[0], parts[1], target
@@ -56,8 +57,24 @@ def large(average: bool) -> Iterator[Comparison]:
     for case, X, y, target in main_cases():
         rows.append(row := fits(case + ", averaged" * average, X, y, target, **options))
         yield row if average else Comparison(**vars(row) | {"note": f"{row.note}; {costs(X, y, row.ours)}"})
-    means = (statistics.geometric_mean(getattr(row, side) for row in rows) for side in ("ours", "peer"))
-    yield Comparison("**geometric mean**" + ", averaged" * average, *means, target=5)
+    yield geometric_mean("**geometric mean**" + ", averaged" * average, rows, 9 if average else 7)
+
+
+def widths() -> Iterator[Comparison]:
+    """Dense rows of round and odd widths: 20 million values, or a million rows if that is fewer."""
+    rows = [
+        fits(f"{count:,} × {width} {dtype}", *dense_binary(count, width, np.dtype(dtype)), 5)
+        for dtype in ("float32", "float64")
+        for width in WIDTHS
+        for count in [min(1_000_000, 20_000_000 // width)]
+    ]
+    yield from rows
+    yield geometric_mean("**geometric mean** of the widths", rows, 8)
+
+
+def geometric_mean(case: str, rows: list[Comparison], target: float) -> Comparison:
+    ours, peer = (statistics.geometric_mean(getattr(row, side) for row in rows) for side in ("ours", "peer"))
+    return Comparison(case, ours, peer, target)
 
 
 def costs(X: Matrix, y: Array, seconds: float) -> str:
@@ -73,8 +90,10 @@ def costs(X: Matrix, y: Array, seconds: float) -> str:
 
 
 def defaults() -> Iterator[Comparison]:
-    for name in ("MNIST", "a9a", "20 newsgroups"):
-        if parts := real(name):
+    X, y = dense_binary(250_000, 50, np.float64, noise=0.1)
+    cases = {"200,000 × 50, noisy": (X[:200_000], y[:200_000], X[200_000:], y[200_000:])}
+    for name, parts in (cases | {name: real(name) for name in ("MNIST", "a9a", "20 newsgroups")}).items():
+        if parts:
             X, y, test_X, test_y = parts
             peers = [partial(linear_model.Perceptron(n_jobs=n_jobs).fit, X, y) for n_jobs in (1, 2)]
             ours, peer = race(partial(Perceptron().fit, X, y), *peers, repeats=1 if name == "MNIST" else 3)
@@ -110,6 +129,19 @@ def calls() -> Iterator[Comparison]:
     yield Comparison(
         "`partial_fit`, one row", *times, 20, np.allclose(models[0].coef_, models[1].coef_), note
     )
+
+
+def sparse_row() -> Iterator[Comparison]:
+    """Averaged `partial_fit` on one row of 40 values. Its cost must not grow with the number of features."""
+    calls = []
+    for columns in (2**10, 2**20):
+        X, y = sparse_binary(1, columns, 40)
+        models = Perceptron(average=True), AVERAGED(average=True)
+        calls.append([partial(model.partial_fit(X, y, [0, 1]).partial_fit, X, y) for model in models])
+    narrow, wide, peer = per_call(calls[0][0]), per_call(calls[1][0]), per_call(calls[1][1], number=10)
+    case, note = "averaged `partial_fit`, one sparse row of 2^20", f"{wide / narrow:.1f}× its cost at 2^10"
+    # The target is the ratio that twice the cost at 2^10 features would give.
+    yield Comparison(case, wide, peer, round(peer / (2 * narrow)), note=note)
 
 
 def shapes() -> Iterator[Comparison]:
@@ -173,8 +205,10 @@ def print_start_up() -> None:
 GROUPS = {
     "fit": partial(large, False),
     "averaged": partial(large, True),
+    "widths": widths,
     "defaults": defaults,
     "calls": calls,
+    "row": sparse_row,
     "shapes": shapes,
 }
 EXTRAS = {"mlpack": print_mlpack, "start": print_start_up}

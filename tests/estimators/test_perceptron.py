@@ -18,6 +18,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from rosenblatt import InputError, Perceptron
+from rosenblatt.engine import retry
+from rosenblatt.engine.epochs import train
 
 G = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
 AND, NAND, XOR = [0, 0, 0, 1], [1, 1, 1, 0], [0, 1, 1, 0]
@@ -484,3 +486,11 @@ def test_large_weights_once_returned_are_never_changed():
         learn(X := -X, [0, 1, 0, 1])
         assert np.array_equal(returned, copy)
         assert not np.array_equal(model.coef_, copy)
+
+
+@pytest.mark.parametrize(("options", "tries"), [({}, 0), ({"class_weight": {1: 0}}, 1)], ids=str)
+def test_classes_that_overlap_get_no_second_try(monkeypatch, options, tries):
+    calls = []
+    monkeypatch.setattr(retry, "train", lambda *given: calls.append(given) or train(*given))
+    assert Perceptron(**options).fit(*load_iris(return_X_y=True)).stop_reason_ != "separated"
+    assert len(calls) == tries

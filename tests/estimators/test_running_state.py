@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -171,3 +172,79 @@ def test_a_first_batch_with_no_weight_only_names_the_classes():
     model = Perceptron().partial_fit(X, Y, [0, 1, 2], sample_weight=np.zeros(40))
     assert not model.decision_function(X).any()
     assert_same_future(model.partial_fit(X, Y), Perceptron().partial_fit(X, Y, [0, 1, 2]))
+
+
+def sparse_rows(count, width, classes=2):
+    random = np.random.default_rng(0)
+    columns = random.integers(0, 30, (count, 5)).ravel() * (width // 30)  # some come twice in a row
+    rows = csr_array((random.normal(size=count * 5), columns, np.arange(count + 1) * 5), (count, width))
+    return rows, random.integers(0, classes, count)
+
+
+def feed(model, rows, y, places):
+    for i in places:
+        model.partial_fit(rows[i : i + 1], y[i : i + 1], np.unique(y))
+    return model
+
+
+SPARSE_OPTIONS = [{}, {"average": True}, {"average": True, "penalty": "elasticnet", "alpha": 0.6}]
+
+
+@pytest.mark.parametrize("options", SPARSE_OPTIONS, ids=str)
+@pytest.mark.parametrize("classes", [2, 3])
+def test_sparse_rows_leave_the_right_weights_however_they_are_read(options, classes):
+    rows, y = sparse_rows(40, 300, classes)
+    model = Perceptron(shuffle=False, **options)
+    for stop in range(5, 41, 5):
+        whole = clone(model).partial_fit(rows[:stop], y[:stop], range(classes))
+        feed(model, rows, y, range(stop - 5, stop))
+        for some in (rows[:3], rows[:1] * 0, csr_array((1, 300))):
+            assert_array_equal(model.decision_function(some), whole.decision_function(some))
+        readers = [lambda m: m, copy.copy, DETOURS["pickle"], Perceptron.to_sklearn]
+        read = readers[stop % 4](model)
+        assert_array_equal(read.coef_, whole.coef_)
+        assert_array_equal(read.intercept_, whole.intercept_)
+    for each in (feed(model, rows, y, [0]), whole.partial_fit(rows[:1], y[:1])):
+        each.partial_fit(rows[:1].toarray(), y[:1]).partial_fit(rows[1:2], y[1:2]).partial_fit(rows, y)
+    assert_array_equal(model.coef_, whole.coef_)
+
+
+def test_a_sparse_row_takes_memory_in_proportion_to_itself():
+    rows, y = sparse_rows(20, 2**20)
+    model = feed(Perceptron(average=True), rows, y, range(5))
+    tracemalloc.start()
+    try:
+        feed(model, rows, y, range(5, 20)).predict(rows)
+        assert tracemalloc.get_traced_memory()[1] < 2**20 / 4
+    finally:
+        tracemalloc.stop()
+
+
+def test_weights_that_are_read_or_set_between_sparse_rows_are_respected():
+    rows, y = sparse_rows(20, 300)
+    model = feed(Perceptron(margin=1000.0), rows, y, range(5))
+    shallow, before = copy.copy(model), model.coef_.copy()
+    assert not np.array_equal(feed(model, rows, y, [5]).coef_, before)
+    assert_array_equal(shallow.coef_, before)
+    model.coef_[0, 1] = 7  # no row has this feature
+    assert feed(model, rows, y, [6, 7]).coef_[0, 1] == 7
+    feed(model, rows, y, [8]).coef_ = np.full((1, 300), 3.0)
+    assert feed(model, rows, y, [9, 10]).coef_[0, 1] == 3
+    assert not hasattr(clone(model), "coef_")
+
+
+@pytest.mark.parametrize("options", SPARSE_OPTIONS, ids=str)
+def test_ctrl_c_in_a_sparse_row_is_as_if_it_was_never_shown(monkeypatch, options):
+    rows, y = sparse_rows(10, 300)
+    model, twin = (feed(Perceptron(margin=1000.0, **options), rows, y, range(4)) for _ in range(2))
+    loop = learn.machine_code
+
+    def interrupted(*arguments):
+        loop(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(learn, "machine_code", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            feed(model, rows, y, [4])
+    assert_array_equal(feed(model, rows, y, range(5, 10)).coef_, feed(twin, rows, y, range(5, 10)).coef_)

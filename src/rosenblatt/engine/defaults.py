@@ -15,6 +15,7 @@ from rosenblatt.engine.jit import thread_count
 from rosenblatt.engine.network.backprop import Network
 from rosenblatt.engine.network.penalty import penalty_for
 from rosenblatt.engine.network.train import train_network
+from rosenblatt.engine.order import epoch_orders
 from rosenblatt.engine.perceptron import Rule, weights_by_neuron
 from rosenblatt.engine.replay import Replay
 from rosenblatt.engine.run import Run
@@ -142,7 +143,5 @@ def train_penalised_network(
 
 
 def warm_up() -> None:
-    """Load the machine code that `train_perceptron` needs for dense rows, by training on two."""
-    X = np.eye(2, dtype=np.float32)
-    start = Run(X, np.arange(2, dtype=np.int32), Rule(), State.zeros(X, 1), "shuffle", np.ones((1, 2)))
-    train(start.fork, Stopping(2), "auto")
+    """Start Numba, which is most of the wait for machine code. Which loop is needed depends on the data."""
+    epoch_orders("shuffle", rows=2, seed=0, first_epoch=0, epochs=1)

@@ -60,6 +60,21 @@ class State:
         ]
         return replace(self, neurons=Neurons(*arrays))
 
+    def of_features(self, features: Array) -> "State":
+        """A copy that has only the weights of these features."""
+        arrays: list[Any] = [
+            None if array is None else array.copy() if array.ndim == 1 else array[:, features]
+            for array in self.neurons
+        ]
+        return State(Neurons(*arrays), self.counters, self.unit, self.seed, self.epochs)
+
+    def restore(self, features: Array, part: "State") -> None:
+        """Go back to what `of_features` copied."""
+        for array, saved in zip(self.neurons, part.neurons, strict=True):
+            if array is not None:
+                array[..., features if array.ndim == 2 else slice(None)] = saved
+        self.counters, self.epochs = part.counters, part.epochs
+
     def last(self) -> Linear:
         """The weights as they are now."""
         return self._model(self.neurons.weights * (self.counters.l2_scale * self.unit), self.neurons.biases)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -80,12 +80,22 @@ class Perceptron(PerceptronParameters):
     ('separated', [1, 0])
     """
 
-    coef_: Any
     intercept_: Array
     t_: float
     stop_reason_: StopReason
     _checkpoint: Checkpoint | None = None
     _online: Online | None = None
+
+    @cached_property
+    def coef_(self) -> Any:
+        """The weights: a plain attribute, except that after a sparse row it is set when it is first read."""
+        if self._online is None:
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute 'coef_'")
+        return self._online.weights()
+
+    def __getstate__(self) -> Any:
+        hasattr(self, "coef_")  # sets it, since a shallow copy shares the running weights
+        return super().__getstate__()
 
     def fit(
         self, X: Any, y: Any, coef_init: Any = None, intercept_init: Any = None, sample_weight: Any = None
@@ -131,11 +141,11 @@ class Perceptron(PerceptronParameters):
         online = self._online
         if online and sample_weight is None and self._is_plain(X) and self._parameters_are_checked():
             same_classes = classes is None or list(classes) == list(online.labels)
-            if same_classes and (model := online.learn(X, y, self.coef_, self.intercept_)):
-                self.coef_, self.intercept_ = model.weights, model.biases
+            if same_classes and online.learn(X, y, self.__dict__):
                 self.t_ += 1
                 return self
-        self._online = None  # outside the block below, so that a failure does not bring it back
+        if online:  # outside the block below, so that a failure does not bring it back
+            self.coef_, self._online = self.coef_, None
         with fitting(self):
             if self.early_stopping or self.class_weight == "balanced":
                 raise InputError(
@@ -198,6 +208,13 @@ class Perceptron(PerceptronParameters):
         return twin
 
     def _scores(self, X: Matrix) -> Array:
+        if (
+            self._online
+            and "coef_" not in vars(self)
+            and not isinstance(X, np.ndarray)
+            and X.nnz < X.shape[1]
+        ):
+            return self._online.scores(X, self.intercept_)
         if type(self.coef_) is np.ndarray and self.coef_.ndim == 2:
             return linear_scores(X, self.coef_, self.intercept_)
         if scipy.sparse.issparse(self.coef_):
