@@ -120,6 +120,14 @@ def test_causes_agree_with_a_naive_search_among_values_that_floats_cannot_tell_a
         assert {str(y[i - 1]) for i in rows} == {label}
 
 
+@pytest.mark.parametrize(
+    "cell", ["0.1", "-7", "999999999999999", ".00000000000007", "9007199254740993", "1.10"]
+)
+def test_short_and_long_numbers_are_exact(cell):
+    found = rosenblatt.separable({"x": [cell, "5"], "y": [0, 1]}, features="x")
+    assert found.table.row(0) == {0: Fraction(cell)}
+
+
 def test_a_cut_point_is_given_as_typed_with_lines_of_the_file(cli, folder):
     days = ["2024-01-01", "2024-01-09", "2024-02-01", "2024-02-01", "2024-03-05", "2024-03-06"]
     rows = "".join(f"{day},{int(i > 2)}\n" for i, day in enumerate(days))
@@ -248,7 +256,7 @@ def test_blame_that_ran_out_of_time_is_marked(monkeypatch):
     monkeypatch.setattr(Verdict, "blame", lambda _: unfinished)
     found = rosenblatt.separable("xor", blame=True)
     assert (found.blame, found.blame_minimal) == ([1, 4], False)
-    assert "not minimal" in str(found)
+    assert "not proved minimal" in str(found)
     assert "put back" not in str(found)
 
 

@@ -1,5 +1,6 @@
 """From a table to exact problems. Values stay as they were typed: nothing is standardised or filled in."""
 
+import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -25,7 +26,7 @@ from rosenblatt.features.learn import commonest_spellings, count_values
 from rosenblatt.features.schema import Schema
 from rosenblatt.features.tokens import terms
 from rosenblatt.features.values import HUGE_EXPONENT, LONGEST_NUMBER, TOO_LONG, Notation
-from rosenblatt.proof.problem import Exact, Problem, Row
+from rosenblatt.proof.problem import Exact, Problem, Row, exactly
 from rosenblatt.read.libsvm import PAIRS
 from rosenblatt.read.table import Batch, Origin
 
@@ -37,6 +38,7 @@ DESCRIPTIONS = {
     "text": "Text, as 1 or 0 for each term",
 }
 GAP = "(missing)"  # the level of a category's gaps
+SHORT_DECIMAL = re.compile(r"-?[0-9.]{1,15}")  # so short that its float gives it back exactly
 
 
 @dataclass(frozen=True)
@@ -147,10 +149,12 @@ class ExactTable:
         return self.dropped_lines + [int(line) for line in self.lines[~self.complete]]
 
     def row(self, i: int) -> Row:
-        row: Row = {}
-        for _, block, start in self.columns():
-            row |= {start + j: value for j, value in block.row(i).items() if value}
-        return row
+        return {
+            start + j: value
+            for _, block, start in self.columns()
+            for j, value in block.row(i).items()
+            if value
+        }
 
     def problem(self, rows: Array, above: int = 0) -> Problem:
         """On these complete rows, one class against the others."""
@@ -198,13 +202,19 @@ def _quantities(batches: Sequence[Batch], name: str, notation: Notation) -> Bloc
         refuse_infinite(values, batch, name)
     starts = list(accumulate(map(len, batches), initial=0))
 
+    cells = [batch.cells[name] for batch in batches]
+
     def row(i: int) -> Row:
         place = bisect(starts, i) - 1
-        return {0: exact[place](i - starts[place])}
+        i = int(i) - starts[place]
+        # A proof may need every row, and the full rules of reading are ten times as slow.
+        if notation.kind == "number" and SHORT_DECIMAL.fullmatch(str(cells[place][i])):
+            return {0: exactly(floats[place].item(i))}
+        return {0: exact[place](i)}
 
     @cache
     def typed() -> pl.Series:
-        return pl.concat([batch.cells[name].cast(pl.String) for batch in batches])
+        return pl.concat([part.cast(pl.String) for part in cells])
 
     features = [name + UNITS[notation.kind]]
     return Block(notation.kind, features, np.concatenate(floats)[:, None], row, typed=typed)

@@ -117,7 +117,7 @@ def _remarks(table: ExactTable, finding: Finding, cover: bool) -> Iterator[str]:
     if finding.blame:
         minimal = "None could be put back."
         if not finding.blame_minimal:
-            minimal = "This set is not minimal, or not proved so: the time ran out."
+            minimal = "Time ran out, so this is the best set so far, not proved minimal."
         yield f"Without {named(finding.blame)}, the rest is separable. {minimal}"
     elif finding.blame is not None:
         yield "No row is to blame."
