@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Context
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -46,6 +47,7 @@ def solve(
     solution, binding = widest_in_a_box(standard, start[problem.signs[start] != 0], deadline)
     if solution is not None and (plane := _shortest_plane(standard, solution, deadline)):
         return plane, binding.tolist()
+    problem = replace(problem, row=lru_cache(4096)(problem.row))  # the check reads the same rows again
     nearest = NearestPoints(problem, binding, deadline)
     proof = nearest.run(widest=False)
     if isinstance(proof, Plane):
