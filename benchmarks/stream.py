@@ -1,9 +1,10 @@
 """Whole processes on large files: streaming against Vowpal Wabbit, plain training against pandas, and memory.
 
-Give `speed` or `memory` to run one half. It needs Linux, and 10 GB free in the temporary folder.
+Give `plain`, `streamed` or `memory` to run only those. It needs Linux and 10 GB in the temporary folder.
 """
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -15,7 +16,8 @@ import numpy as np
 import polars as pl
 from harness import Comparison, race, report
 
-ROWS, COLUMNS, PASSES = 200_000, 100, 5
+ROWS, COLUMNS, PASSES = 200_000, 100, 5  # 150 MB as CSV
+STREAMED_ROWS = 7 * ROWS  # over 1 GB
 MAX_MEGABYTES = 600
 
 # A child's peak memory starts from its parent's, so a small process stands between us and it.
@@ -77,11 +79,19 @@ def table(rows: int) -> pl.DataFrame:
     return pl.DataFrame(X, names).with_columns(label=np.where(scores > 0, 1, -1))
 
 
-def speed(folder: Path) -> int:
-    rows, csv, vw, vw_model = table(ROWS), folder / "rows.csv", folder / "rows.vw", folder / "model.vw"
+def streamed(folder: Path) -> int:
+    """`--stream` against Vowpal Wabbit, each on its own text format."""
+    rows, csv, vw, vw_model = (
+        table(STREAMED_ROWS),
+        folder / "rows.csv",
+        folder / "rows.vw",
+        folder / "model.vw",
+    )
     rows.write_csv(csv)
     pairs = [pl.format(f"{place}:{{}}", name) for place, name in enumerate(rows.columns[:-1])]
     rows.select("label", pl.lit("|"), *pairs).write_csv(vw, include_header=False, separator=" ")
+    del rows
+    os.sync()  # or the first runs would share the disk with these files
 
     ours, peer = race(
         lambda: train(csv, "--stream", "--holdout", 0),
@@ -90,17 +100,20 @@ def speed(folder: Path) -> int:
     accuracy = json.loads(ours.result.printed)["train_accuracy"]
     theirs = 1 - float(python("-c", VOWPAL_WABBIT_ERROR, vw, vw_model).printed)
     note = f"training accuracy {accuracy:.3f} / {theirs:.3f}; {peaks(ours.result, peer.result)}"
-    streamed = Comparison(
-        "`--stream` / Vowpal Wabbit", ours.seconds, peer.seconds, 2, accuracy > theirs - 0.005, note
-    )
+    case = f"`--stream` / Vowpal Wabbit, {csv.stat().st_size / 1e9:.1f} GB"
+    comparison = Comparison(case, ours.seconds, peer.seconds, 2, accuracy > theirs - 0.005, note)
+    return report([comparison], "Peer") | (ours.result.megabytes >= MAX_MEGABYTES)
 
+
+def plain(folder: Path) -> int:
+    """Training in memory, against pandas with scikit-learn."""
+    table(ROWS).write_csv(csv := folder / "rows.csv")
     ours, peer = race(lambda: train(csv), lambda: python("-c", PANDAS, csv, PASSES))
     accuracy, theirs = json.loads(ours.result.printed)["test_accuracy"], float(peer.result.printed)
     note = f"test accuracy {accuracy:.3f} / {theirs:.3f}; {peaks(ours.result, peer.result)}"
-    plain = Comparison(
-        "`train` / pandas and scikit-learn", ours.seconds, peer.seconds, 2, accuracy > theirs - 0.005, note
-    )
-    return report([streamed, plain], "Peer") | (ours.result.megabytes >= peer.result.megabytes)
+    case = f"`train` / pandas and scikit-learn, {csv.stat().st_size / 1e6:.0f} MB"
+    comparison = Comparison(case, ours.seconds, peer.seconds, 2, accuracy > theirs - 0.005, note)
+    return report([comparison], "Peer") | (ours.result.megabytes >= peer.result.megabytes)
 
 
 def peaks(ours: Process, peer: Process) -> str:
@@ -130,6 +143,10 @@ def memory(folder: Path) -> int:
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as name:
-        halves = [half for half in (speed, memory) if half.__name__ in sys.argv[1:] or not sys.argv[1:]]
-        sys.exit(max(half(Path(name)) for half in halves))
+    groups, status = {group.__name__: group for group in (plain, streamed, memory)}, 0
+    if unknown := set(sys.argv[1:]) - set(groups):
+        sys.exit(f"Choose among {', '.join(groups)}, not {', '.join(sorted(unknown))}.")
+    for name in sys.argv[1:] or groups:
+        with TemporaryDirectory() as folder:
+            status |= groups[name](Path(folder))
+    sys.exit(status)

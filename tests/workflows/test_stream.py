@@ -13,7 +13,9 @@ import rosenblatt
 from rosenblatt.base.limits import Sizes
 from rosenblatt.base.spool import Spool
 from rosenblatt.dataset.blocks import Blocks
+from rosenblatt.dataset.scratch import BatchSpool
 from rosenblatt.engine.run import Run
+from rosenblatt.read.table import Batch, Origin
 
 train = partial(rosenblatt.train, sizes=SMALL)
 
@@ -54,7 +56,7 @@ def test_a9a_sorted_by_class(tmp_path, public_data):
 def test_every_buffer_is_bounded_and_mixed_and_every_row_comes_once():
     store, rows = Blocks(Spool(), SMALL), np.arange(100_000)
     store.add(rows[:, None].astype(np.float32), (rows >= 80_000).astype(np.int32), rows)
-    buffers = list(store.mixed(np.random.default_rng(0)))
+    buffers = [(X.copy(), labels) for X, labels in store.mixed(np.random.default_rng(0))]
     store.store.close()
     assert np.array_equal(np.sort(np.concatenate([X[:, 0] for X, _ in buffers])), rows)
     for X, labels in buffers:
@@ -127,3 +129,20 @@ def test_ctrl_c_leaves_the_old_model_and_no_scratch(cli, tmp_path, monkeypatch):
     assert result.code == 130
     assert "Interrupted" in result.err
     assert (tmp_path / "m.json").read_text() == "old"
+
+
+def test_cells_come_back_from_the_scratch_file_bit_for_bit():
+    random, spool = np.random.default_rng(0), BatchSpool()
+    odd = [-0.0, 1e308, 5e-324, np.inf, np.nan, 2.0**24 + 1, 0.1 + 0.2, None]
+    frames = [
+        pl.DataFrame(
+            {"growing": random.normal(size=9).round(decimals), "text": list("abcdefghi")}
+            | {str(value): [1.5] * 8 + [value if decimals else 0.0] for value in odd}
+        )
+        for decimals in (0, 4, 2, 7, 12, 1)
+    ]
+    for cells in frames:
+        spool.append(Batch(cells, np.arange(9), Origin("f")))
+    found = [repr(batch.cells.rows()) for batch in spool]
+    spool.close()
+    assert found == [repr(cells.rows()) for cells in frames]

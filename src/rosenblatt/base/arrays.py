@@ -75,8 +75,11 @@ def require_well_formed(X: Any) -> None:
         raise InputError(f"The sparse matrix is malformed: the index {found} is outside 0 to {width - 1}.")
 
 
-def stack(parts: Iterable[Matrix], rows: int | None = None) -> Matrix:
-    """One matrix. If its `rows` are known, dense parts are copied in as they come, and never all held."""
+def stack(parts: Iterable[Matrix], rows: int | None = None, room: Array | None = None) -> Matrix:
+    """One matrix. If its `rows` are known, dense parts are copied in as they come, and never all held.
+
+    They are copied into the first rows of `room`, if that is given.
+    """
     if rows is None:
         parts = list(parts)
         rows = sum(part.shape[0] for part in parts)
@@ -88,7 +91,7 @@ def stack(parts: Iterable[Matrix], rows: int | None = None) -> Matrix:
         import scipy.sparse
 
         return scipy.sparse.vstack([first, *parts], format="csr")
-    whole, start = np.empty((rows, first.shape[1]), first.dtype), 0
+    whole, start = np.empty((rows, first.shape[1]), first.dtype) if room is None else room[:rows], 0
     for part in chain([first], parts):
         whole[start : start + len(part)] = part
         start += len(part)

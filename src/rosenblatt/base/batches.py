@@ -21,4 +21,7 @@ class Batches(Protocol):
         """All the rows, if they fit in memory."""
 
     def mixed(self, random: "np.random.Generator") -> Iterator[tuple[Matrix, Array]]:
-        """Every row once, in batches that each have the classes in about their true shares."""
+        """Every row once, in batches that each have the classes in about their true shares.
+
+        A batch may be overwritten once the next is asked for.
+        """

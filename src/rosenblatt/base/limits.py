@@ -27,5 +27,5 @@ class Sizes:
     batch_bytes: int = 8 << 20  # of a text file
     large_file: int = 4 << 20  # from here up, parsing numbers as they are read saves time and memory
     sample_rows: int = 100_000  # that the encoding is learnt from
-    block_bytes: int = 256 << 10  # of encoded rows on disk
-    blocks_in_buffer: int = 384
+    block_bytes: int = 192 << 10  # of encoded rows on disk
+    blocks_in_buffer: int = 256

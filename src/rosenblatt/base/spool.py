@@ -3,6 +3,7 @@
 import pickle
 from array import array
 from collections.abc import Iterator
+from threading import Lock
 from typing import Generic, TypeVar
 
 from rosenblatt.base.files import ScratchFile
@@ -20,6 +21,7 @@ class Spool(Generic[Item]):
         self._scratch = ScratchFile("the streamed rows")
         self._file = self._scratch.file
         self._starts = array("q")
+        self._reading = Lock()
         self.size = 0  # in bytes
 
     def append(self, item: Item) -> None:
@@ -32,8 +34,9 @@ class Spool(Generic[Item]):
         return len(self._starts)
 
     def __getitem__(self, place: int) -> Item:
-        self._file.seek(self._starts[place])
-        item: Item = pickle.load(self._file)
+        with self._reading:
+            self._file.seek(self._starts[place])
+            item: Item = pickle.load(self._file)
         return item
 
     def __iter__(self) -> Iterator[Item]:

@@ -3,10 +3,12 @@
 from array import array
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import cycle
 from typing import Self
 
 import numpy as np
 
+from rosenblatt.base.ahead import ahead
 from rosenblatt.base.arrays import Array, Matrix, stack
 from rosenblatt.base.limits import Sizes
 from rosenblatt.base.spool import Spool
@@ -18,7 +20,10 @@ Block = tuple[Matrix, Array]  # rows and their class numbers
 class Blocks:
     """The `Batches` that a model learns from. On disk, blocks are small, so that a buffer can mix many."""
 
-    def __init__(self, store: list[Block] | Spool[Block], sizes: Sizes) -> None:
+    def __init__(self, store: list[Block] | Spool[Block], sizes: Sizes, most_rows: int = 0) -> None:
+        """Given `most_rows`, dense rows in memory go straight into one matrix."""
+        self.most_rows = most_rows if isinstance(store, list) else 0
+        self._matrix: Array | None = None
         self.store, self.sizes, self.heights = store, sizes, array("q")
 
     @classmethod
@@ -33,10 +38,18 @@ class Blocks:
 
     @property
     def fit_in_memory(self) -> bool:
-        return isinstance(self.store, list) or len(self.store) <= self.sizes.blocks_in_buffer
+        """Whether they take no more room than the two buffers that streaming would."""
+        return isinstance(self.store, list) or len(self.store) <= 2 * self.sizes.blocks_in_buffer
 
     def add(self, X: Matrix, labels: Array, rows: Array) -> None:
         """Append these rows of X."""
+        if self.most_rows and isinstance(X, np.ndarray):
+            if self._matrix is None:
+                self._matrix = np.empty((self.most_rows, X.shape[1]), X.dtype)
+            X = X.take(rows, axis=0, out=self._matrix[len(self) :][: len(rows)], mode="clip")  # unbuffered
+            labels, rows = labels[rows], np.arange(len(rows))
+            if not len(rows):
+                return
         # A sparse entry has an index beside its value, and is held twice while a buffer is put together.
         row_bytes = ROW_BYTES + X.size / len(labels) * (4 if isinstance(X, np.ndarray) else 16)
         count = 1 if isinstance(self.store, list) else 1 + int(len(rows) * row_bytes / self.sizes.block_bytes)
@@ -49,30 +62,43 @@ class Blocks:
 
     @cached_property
     def _whole(self) -> Block:
+        if self._matrix is not None:
+            return self._matrix[: len(self)], np.concatenate([labels for _, labels in self.store])
         return self._join(range(len(self.store)))
 
     def mixed(self, random: np.random.Generator) -> Iterator[Block]:
         """Every row once, in buffers that each take a random block from every stretch of the file.
 
         So even in a file sorted by class, each buffer has the classes in about their true shares.
+        The next buffer is read while the caller learns from this one.
         """
+        return ahead(self._buffers(random))
+
+    def _buffers(self, random: np.random.Generator) -> Iterator[Block]:
         blocks = len(self.heights)
         buffers = -(-blocks // self.sizes.blocks_in_buffer)
         stretches = np.arange(-(-blocks // buffers) * buffers).reshape(-1, buffers)
+        most_rows = len(stretches) * max(self.heights)
+        rooms = cycle(self._room(most_rows) for _ in range(2))  # reused, since fresh memory is slow
         for places in random.permuted(stretches, axis=1).T:
-            yield self._join(places[places < blocks].tolist())
+            yield self._join(places[places < blocks].tolist(), next(rooms))
+
+    def _room(self, rows: int) -> Array | None:
+        """Space for so many dense rows. What is never written takes no memory."""
+        X, _ = self.store[0]
+        return np.empty((rows, X.shape[1]), X.dtype) if isinstance(X, np.ndarray) else None
 
     def sample(self, seed: int) -> Block:
         """All the rows, or else one buffer of them."""
-        return self.whole() if self.fit_in_memory else next(self.mixed(np.random.default_rng(seed)))
+        return self.whole() if self.fit_in_memory else next(self._buffers(np.random.default_rng(seed)))
 
     def in_order(self, at_once: int = 32) -> Iterator[Block]:
         if self.fit_in_memory:
             return iter([self.whole()] if self.heights else [])
         places = range(len(self.store))
-        return (self._join(places[start : start + at_once]) for start in places[::at_once])
+        return ahead(self._join(places[start : start + at_once]) for start in places[::at_once])
 
-    def _join(self, places: Sequence[int]) -> Block:
+    def _join(self, places: Sequence[int], room: Array | None = None) -> Block:
         labels = []
 
         def matrices() -> Iterator[Matrix]:
@@ -82,4 +108,4 @@ class Blocks:
                 labels.append(its_labels)
                 yield X
 
-        return stack(matrices(), sum(self.heights[place] for place in places)), np.concatenate(labels)
+        return stack(matrices(), sum(self.heights[place] for place in places), room), np.concatenate(labels)

@@ -4,24 +4,25 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
+from rosenblatt.base.ahead import ahead
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.limits import Sizes
 from rosenblatt.base.report import progress
-from rosenblatt.base.spool import Spool
 from rosenblatt.base.text import count, quoted
 from rosenblatt.dataset.memory import require_memory
 from rosenblatt.dataset.roles import ColumnChoice, Roles
+from rosenblatt.dataset.scratch import BatchSpool
 from rosenblatt.dataset.several import joined
 from rosenblatt.features.labels import THE_REST, LabelReader, count_labels, find_classes, pick_classes
 from rosenblatt.features.schema import Label, OtherLabels
 from rosenblatt.read.open import open_table, paths_among
 from rosenblatt.read.options import Data, ReadOptions
-from rosenblatt.read.table import Batch, Origin, Table
+from rosenblatt.read.table import Batch, Table
 
 # Even numbers with many digits take this much of their size as text. Reading watches for the rest.
 LEAST_MEMORY_PER_BYTE = 0.5
@@ -39,29 +40,6 @@ class Rows(NamedTuple):
     def take(self, chosen: Array) -> "Rows":
         """The rows at which `chosen` is true."""
         return Rows(self.batch.take(np.flatnonzero(chosen)), self.labels[chosen], self.numbers[chosen])
-
-
-class BatchSpool:
-    """A list of batches on disk."""
-
-    def __init__(self) -> None:
-        self.spool: Spool[tuple[dict[str, Any], Array, Any]] = Spool()
-        self.origins: list[Origin] = []
-
-    def append(self, batch: Batch) -> None:
-        # NumPy's arrays pickle faster than Polars' do.
-        cells = {
-            c.name: c.to_numpy() if c.dtype == pl.Float64 and not c.has_nulls() else c for c in batch.cells
-        }
-        self.spool.append((cells, batch.lines, batch.matrix))
-        self.origins.append(batch.origin)
-
-    def __iter__(self) -> Iterator[Batch]:
-        for (cells, lines, matrix), origin in zip(self.spool, self.origins, strict=True):
-            yield Batch(pl.DataFrame(cells), lines, origin, matrix)
-
-    def close(self) -> None:
-        self.spool.close()
 
 
 @dataclass
@@ -156,7 +134,8 @@ def read_dataset(
     keeper.expect(table)
     as_floats = table.size >= sizes.large_file and not as_typed
     quantities = [name for name in roles.features if name not in roles.categorical]
-    for batch in table.read(table.plain_numbers(quantities) if as_floats else ()):
+    batches = table.read(table.plain_numbers(quantities) if as_floats else ())
+    for batch in ahead(batches) if on_disk else batches:
         keeper.add(replace(batch, cells=batch.cells[[roles.label]]) if table.sparse and as_floats else batch)
     classes = find_classes(keeper.labels, roles.label, table.origin)
     table.report(

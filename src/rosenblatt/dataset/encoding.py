@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from rosenblatt.base.ahead import ahead
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.limits import MAX_WEIGHTS
 from rosenblatt.base.report import note, option, warn
@@ -87,12 +88,12 @@ def encode_dataset(
 ) -> tuple[Blocks, Blocks]:
     """The training rows and the held-out rows, as features."""
     kept, held = (
-        Blocks(on_disk.enter_context(closing(Spool[Block]())) if on_disk else [], dataset.sizes)
+        Blocks(on_disk.enter_context(closing(Spool[Block]())) if on_disk else [], dataset.sizes, len(dataset))
         for _ in range(2)
     )
     reader = dataset.label_reader()
-    for rows in dataset.rows("Encoding", reader):
-        X, is_held = encode(rows.batch), split.held(rows)
+    for rows, X in ahead((rows, encode(rows.batch)) for rows in dataset.rows("Encoding", reader)):
+        is_held = split.held(rows)
         if not on_disk and rows.numbers[0] == 0:
             each = 16 if encode.encoder.sparse else 4  # a sparse entry has an index too, and is copied once
             require_memory(each * X.size / X.shape[0] * len(dataset), dataset.table.origin)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from rosenblatt.base.ahead import ahead
 from rosenblatt.base.hashing import uniform
 from rosenblatt.dataset.dataset import Dataset, Rows
 from rosenblatt.read.table import Batch
@@ -30,10 +31,9 @@ def sample_rows(dataset: Dataset) -> list[Rows]:
         return list(dataset.rows("Sampling"))
     chances = np.maximum(most / rows, most / (4 * len(sizes) * sizes.clip(1)))
     spellings: dict[str, set[Any]] = {name: set() for name in dataset.roles.features}
-    alike: defaultdict[Any, list[Rows]] = defaultdict(
-        list
-    )  # only those of one file and parsed alike can be joined
-    for part in dataset.rows("Sampling"):
+    # Only those of one file and parsed alike can be joined.
+    alike: defaultdict[Any, list[Rows]] = defaultdict(list)
+    for part in ahead(dataset.rows("Sampling")):
         chosen = uniform(~part.numbers, 0) < chances[part.labels]
         chosen[_novel_rows(part.batch, spellings)] = True
         parts = alike[id(part.batch.origin), *part.batch.cells.dtypes]
@@ -61,7 +61,8 @@ def _novel_rows(batch: Batch, spellings: dict[str, set[Any]]) -> list[int]:
 def _detached(rows: Rows) -> Rows:
     """A copy of the chosen cells, which would otherwise keep their whole batch's text alive."""
     cells = rows.batch.cells
-    cells = pl.DataFrame.deserialize(cells.serialize()) if pl.String in cells.dtypes else cells
+    if texts := [name for name, dtype in zip(cells.columns, cells.dtypes, strict=True) if dtype == pl.String]:
+        cells = pl.DataFrame(cells.to_dict() | pl.DataFrame.deserialize(cells[texts].serialize()).to_dict())
     return rows._replace(batch=replace(rows.batch, cells=cells, matrix=None))
 
 

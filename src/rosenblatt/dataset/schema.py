@@ -28,7 +28,10 @@ def learn_schema(dataset: Dataset, rows: list[Rows], only_numbers: bool = False)
         }
         notations = settle_marks(dataset.batches, numbers)
     else:
-        finder = KindFinder(sample, lambda: (part.batch for part in dataset.rows("Sampling")), len(dataset))
+        one_file = rows[0].batch.origin is dataset.table.origin  # several are given an origin in common
+        finder = KindFinder(
+            sample, lambda: (part.batch for part in dataset.rows("Sampling")), len(dataset), one_file
+        )
         notations, left_out = finder.find(roles.features, roles.categorical, keep_identifiers=roles.chosen)
     if commas := [name for name, notation in notations.items() if notation.mark == ","]:
         note(f"Read with decimal commas: {listing(commas)}.")

@@ -1,7 +1,8 @@
 """Which rows are held out: the same share of every class, with the copies of a row kept together."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from rosenblatt.read.table import Batch
 
 # Repeats are in the nature of a table with so few different rows, and of a row that is this common.
 FEW_DISTINCT, COMMON_TIMES, COMMON_SHARE = 32, 10, 0.01
+FIRST_COLUMNS = 10
 
 
 def common_rows(hashes: Array) -> Array:
@@ -50,6 +52,8 @@ class Split:
     sample: tuple[Array, Array]  # the draws and labels of some rows, among which the shares are exact
     low: Array
     high: Array
+    # Comparing rows is slow, so the answer for each range of them is kept, in a bit a row.
+    _known: dict[range, Array] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, dataset: Dataset, sample: list[Rows], notations: Mapping[str, Notation], seed: int) -> Self:
@@ -60,7 +64,7 @@ class Split:
         parts = (
             [part.take(np.isin(part.numbers, chosen)) for part in rows] if dataset.table.sparse else sample
         )
-        hashes = np.concatenate([_hashes(part.batch, notations) for part in parts])
+        hashes = _telling_hashes(parts, notations)
         common = common_rows(hashes) if len(np.unique(hashes)) < len(hashes) else None
         numbers, labels = (
             np.concatenate(side)
@@ -85,6 +89,14 @@ class Split:
         """Whether each row is held out."""
         if not self.high.any():
             return np.zeros(len(rows.labels), bool)
+        span = range(rows.numbers[0], rows.numbers[-1] + 1) if len(rows.numbers) else range(0)
+        if self.common is None or len(span) != len(rows.numbers):  # a sample skips rows
+            return self._draw_held(rows)
+        if span not in self._known:
+            self._known[span] = np.packbits(self._draw_held(rows))
+        return np.unpackbits(self._known[span], count=len(span)).astype(bool)
+
+    def _draw_held(self, rows: Rows) -> Array:
         hashes = rows.numbers if self.common is None else _hashes(rows.batch, self.notations)
         draws = draw(rows.numbers, hashes, self.common, self.seed)
         return np.asarray((self.low[rows.labels] <= draws) & (draws < self.high[rows.labels]))
@@ -98,6 +110,15 @@ def draw(numbers: Array, hashes: Array, common: Array | None, seed: int) -> Arra
     """A number in [0, 1) for each row. Copies draw the same one, unless they are `common`."""
     alone = True if common is None else np.isin(hashes, common)
     return uniform(np.where(alone, numbers.astype(np.uint64), hashes.astype(np.uint64)), seed)
+
+
+def _telling_hashes(parts: list[Rows], notations: Mapping[str, Notation]) -> Array:
+    """The rows' hashes. In a wide table, the first columns often show that all the rows differ."""
+    if len(notations) > 2 * FIRST_COLUMNS:
+        hashes = _telling_hashes(parts, dict(islice(notations.items(), FIRST_COLUMNS)))
+        if len(np.unique(hashes)) == len(hashes):
+            return hashes
+    return np.concatenate([_hashes(part.batch, notations) for part in parts])
 
 
 def _hashes(batch: Batch, notations: Mapping[str, Notation]) -> Array:

@@ -140,7 +140,7 @@ def _mark(batch: Batch, column: str, notation: Notation) -> str | None:
 
 
 def _floats(cells: pl.Series) -> Array:
-    return cells.cast(pl.Float64, strict=False).to_numpy()
+    return (cells if cells.dtype == pl.Float64 else cells.cast(pl.Float64, strict=False)).to_numpy()
 
 
 def _each(cells: pl.Series, rule: Callable[[str], Any], dtype: type[pl.DataType]) -> pl.Series:

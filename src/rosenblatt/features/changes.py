@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from math import isnan
 
 import msgspec
 import numpy as np
@@ -60,19 +61,23 @@ class ColumnChanges:
     low: float = np.inf
     high: float = -np.inf
 
-    def add_quantities(self, batch: Batch, source: str, values: Array) -> None:
-        """Widen the range, and count the values far outside the training range."""
+    def add_quantities(self, batch: Batch, source: str, values: Array) -> tuple[float, float]:
+        """Widen the range, and count the values far outside the training range.
+
+        Returns the least and the greatest of the values, which are NaN if any value is.
+        """
         column = self.column
-        low, high = (
-            float(np.fmin.reduce(values, initial=np.inf)),
-            float(np.fmax.reduce(values, initial=-np.inf)),
-        )
+        low, high = ends = float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))
+        if isnan(low):
+            low = float(np.fmin.reduce(values, initial=np.inf))
+            high = float(np.fmax.reduce(values, initial=-np.inf))
         self.low, self.high = min(self.low, low), max(self.high, high)
         if isinstance(column, Number) and column.range:
             lowest, highest = usual_values(*column.range, column.scale)
             if low < lowest or high > highest:
                 rows = np.flatnonzero((values < lowest) | (values > highest))
                 self.far.add(batch, rows, batch.cells[source][rows])
+        return ends
 
     def with_range(self, widen: bool) -> Column:
         column = self.column

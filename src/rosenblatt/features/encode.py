@@ -129,11 +129,12 @@ def _quantity(
     column: Number, notation: Notation, batch: Batch, source: str, changes: ColumnChanges
 ) -> list[Entries]:
     values = quantities(batch, source, notation)
-    changes.add_quantities(batch, source, values)
+    ends, shift = changes.add_quantities(batch, source, values), column.center / column.scale
     with np.errstate(over="ignore"):
-        scaled = values / column.scale - column.center / column.scale
+        scaled = values / column.scale
+        scaled -= shift
     entries, empty, unknown = [], 0, 0
-    if not max(scaled.max(), -scaled.min()) < FARTHEST:  # NaN comes this way too
+    if not all(abs(end / column.scale - shift) < FARTHEST for end in ends):  # NaN comes this way too
         refuse_infinite(values, batch, source)
         scaled, gaps = np.nan_to_num(scaled).clip(-FARTHEST, FARTHEST), np.flatnonzero(np.isnan(values))
         words = gap_words(batch.cells[source][gaps])

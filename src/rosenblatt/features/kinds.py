@@ -60,6 +60,7 @@ class KindFinder:
     sample: Sample
     every_batch: Callable[[], Iterable[Batch]]
     rows: int  # in the whole table
+    one_file: bool = False
 
     def find(
         self, names: Sequence[str], categorical: Collection[str], keep_identifiers: bool
@@ -69,9 +70,8 @@ class KindFinder:
             name: CATEGORY if name in categorical else self._quantity_or_code(name, keep_identifiers)
             for name in names
         }
-        found |= settle_marks(
-            self.every_batch(), {name: one for name, one in found.items() if one and one.is_quantity}
-        )
+        with_marks = {name: one for name, one in found.items() if one and one.is_quantity}
+        found |= settle_marks(self.every_batch(), with_marks, self.one_file)
         notations, left_out = {}, {}
         for name, notation in found.items():
             notations[name] = notation or self._words(name)

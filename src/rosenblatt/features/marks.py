@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import chain, groupby
 
+import numpy as np
 import polars as pl
 
 from rosenblatt.base.errors import InputError
@@ -27,17 +28,26 @@ MONTH_ENDS, MANY_YEARS = {1, 28, 29, 30, 31}, 10
 Ballot = frozenset[frozenset[str]]
 
 
-def settle_marks(batches: Iterable[Batch], notations: Mapping[str, Notation]) -> dict[str, Notation]:
-    """The notations with the first file's marks. Any later file is read as a new file would be."""
+def settle_marks(
+    batches: Iterable[Batch], notations: Mapping[str, Notation], one_file: bool = False
+) -> dict[str, Notation]:
+    """The notations with the first file's marks. Any later file is read as a new file would be.
+
+    If the batches are known to be of `one_file`, those after the last mark is settled are not read.
+    """
     settled = dict(notations)
     for place, (_, same_file) in enumerate(groupby(batches, lambda batch: id(batch.origin))):
         first = next(same_file)
         votes = FileVotes(first.origin, settled)
         for batch in chain([first], same_file):
             votes.count(batch)
+            if not votes.unsettled():
+                break
         marks = votes.settle()
         if place == 0:
             settled |= {name: replace(settled[name], mark=mark) for name, mark in marks.items()}
+        if one_file:
+            break
     return settled
 
 
@@ -98,7 +108,8 @@ class Vote:
                     self._count(cells.slice(start, length), batch, start)
         elif cells.dtype.is_float() and batch.origin.delimiter and self.notation.kind == "number":
             # The reader has already parsed this text, by its points.
-            points = int((cells != cells.floor()).sum())
+            values = cells.to_numpy()
+            points = int(np.count_nonzero(values > np.floor(values)))
             self.ballots += Counter({frozenset([frozenset(".")]): points})
 
     def _count(self, cells: pl.Series, batch: Batch, start: int) -> None:
@@ -191,7 +202,7 @@ class FileVotes:
 
     def count(self, batch: Batch) -> None:
         present = set(batch.cells.columns)
-        for name, vote in self._unsettled().items():
+        for name, vote in self.unsettled().items():
             if name in present:
                 vote.count(batch, name)
                 if mark := vote.clear_winner():
@@ -199,7 +210,7 @@ class FileVotes:
 
     def is_open(self) -> bool:
         """Whether a cell seen so far depends on a mark that is not yet settled."""
-        return any(vote.examples for vote in self._unsettled().values())
+        return any(vote.examples for vote in self.unsettled().values())
 
     def settle_for_now(self) -> None:
         """Settle as if the file ended here, and go on counting."""
@@ -207,7 +218,7 @@ class FileVotes:
         self.settle()
         self.check_answered()
         self.marks = final
-        for name, vote in self._unsettled().items():
+        for name, vote in self.unsettled().items():
             if mark := self.origin.marks.get(name):
                 self.answered[name] = mark, replace(vote, ballots=vote.ballots.copy())
 
@@ -230,7 +241,7 @@ class FileVotes:
         for vote in self.votes.values():
             for mark in {None, vote.notation.mark}:
                 pools.setdefault((vote.notation.kind, mark), Vote(vote.notation)).ballots += vote.ballots
-        for name, vote in self._unsettled().items():
+        for name, vote in self.unsettled().items():
             try:
                 if mark := self._decide(name, vote, pools[vote.notation.kind, vote.notation.mark]):
                     self.marks[name] = self.origin.marks[name] = mark
@@ -240,7 +251,7 @@ class FileVotes:
                 self.doubtful.add(name)
         return self.marks
 
-    def _unsettled(self) -> dict[str, Vote]:
+    def unsettled(self) -> dict[str, Vote]:
         return {name: vote for name, vote in self.votes.items() if name not in self.marks}
 
     def _decide(self, name: str, vote: Vote, pool: Vote) -> str | None:

@@ -24,7 +24,7 @@ from rosenblatt.read.cells import LOST_AS_A_FLOAT, is_comment
 from rosenblatt.read.delimiter import DELIMITERS, ONE_COLUMN, find_delimiter, split_at_gaps
 from rosenblatt.read.layout import Row, find_layout
 from rosenblatt.read.options import ReadOptions
-from rosenblatt.read.source import Text, with_plain_line_ends
+from rosenblatt.read.source import Text, bytes_with_plain_line_ends, count_byte, with_plain_line_ends
 from rosenblatt.read.table import MAX_BATCH_ROWS, Batch, Table, check_width, tidy
 
 HEAD_ROWS, HEAD_CHARACTERS, MIN_HEAD_LINES = 200, 200_000, 8
@@ -87,14 +87,14 @@ class _Reader:
                 return
         whole = self._whole_numbers(numeric)
         # Polars parses a few runs on other threads while this one reads on.
-        waiting: deque[tuple[str, int, Future[Batch | None]]] = deque()
+        waiting: deque[tuple[bytes, int, Future[Batch | None]]] = deque()
         with ThreadPoolExecutor(RUNS_AHEAD) as pool:
             while True:
                 first = self.text.line + 1
-                if run := self.text.read(self.run_length):
+                if run := self.text.read_utf8(self.run_length):
                     waiting.append((run, first, pool.submit(self._parse_regular, run, first, numeric, whole)))
                 # A quoted cell may go on past its run, so nothing further is read until that is settled.
-                ahead = RUNS_AHEAD if run and '"' not in run and self.run_length <= self.batch_bytes else 0
+                ahead = RUNS_AHEAD if run and b'"' not in run and self.run_length <= self.batch_bytes else 0
                 if self.text.is_paused():
                     ahead = 0
                 while len(waiting) > ahead:
@@ -105,10 +105,10 @@ class _Reader:
                 if not run:
                     return
 
-    def _finish(self, run: str, first: int, parsing: Future[Batch | None]) -> Batch:
+    def _finish(self, run: bytes, first: int, parsing: Future[Batch | None]) -> Batch:
         regular = parsing.result()
         if regular is None:
-            return self.layout.batch(self._rows(run, first))
+            return self.layout.batch(self._rows(run.decode(), first))
         return self.layout.remarks.without(regular, {})
 
     def _whole_numbers(self, numeric: Collection[str]) -> set[str]:
@@ -116,11 +116,13 @@ class _Reader:
         columns = zip(self.layout.names, self.layout.remarks.columns, strict=True)
         return {name for name, column in columns if name in numeric and "." not in "".join(column.counts)}
 
-    def _parse_regular(self, run: str, first: int, numeric: Collection[str], whole: set[str]) -> Batch | None:
+    def _parse_regular(
+        self, run: bytes, first: int, numeric: Collection[str], whole: set[str]
+    ) -> Batch | None:
         """The batch, if every line is one whole row."""
         if self.delimiter == " " or self.width < 2 or self.width != len(self.layout.names):
             return None
-        data = with_plain_line_ends(run).encode()
+        data = bytes_with_plain_line_ends(run)
         if data.endswith(b"\n\n"):
             data = data.rstrip(b"\n")
         codes = np.frombuffer(data, np.uint8)[: len(data) - data.endswith(b"\n")]
@@ -134,10 +136,12 @@ class _Reader:
                 return None
             rows = len(bare)
         else:
-            rows = int(np.count_nonzero(codes == ord("\n"))) + 1
-            if np.count_nonzero(codes == ord(self.delimiter)) != rows * (self.width - 1):
+            rows = count_byte(data, "\n") + (not data.endswith(b"\n"))
+            if count_byte(data, self.delimiter) != rows * (self.width - 1):
                 return None
-        if not (whole and pl.Series([run]).str.contains(f'(^|[{mark}\r\n" ]){LOST_AS_A_FLOAT}')[0]):
+        # Whole numbers are parsed as text and checked. Where they are many, one search of the run is quicker.
+        code = f'(^|[{mark}\n" ]){LOST_AS_A_FLOAT}'
+        if 2 * len(whole) > self.width and not pl.Series([data]).cast(pl.String).str.contains(code)[0]:
             whole = set()
         floats = set(numeric) - whole
         for parsed in (floats, ()) if floats else ((),):
@@ -150,7 +154,7 @@ class _Reader:
             if len(cells) == rows and (
                 quoted or not cells.to_series(-1).has_nulls() or self._rows_are_even(codes)
             ):
-                batch = tidy(cells, np.arange(first, first + rows), self.origin)
+                batch = tidy(cells.rechunk(), np.arange(first, first + rows), self.origin)
                 exact = {name: _as_floats(batch.cells[name]) for name in whole}
                 return replace(batch, cells=pl.DataFrame(batch.cells.to_dict() | exact)) if exact else batch
         return None

@@ -5,6 +5,7 @@ import re
 from typing import IO
 
 import chardet
+import numpy as np
 
 BLOCK = 1 << 20
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
@@ -27,11 +28,16 @@ def find_encoding(file: IO[bytes], trained: str | None) -> str | None:
     return "euc-jp" if found == "euc_jis_2004" and "euc-jp" in candidates else found
 
 
+def is_plain_ascii(data: bytes) -> bool:
+    """Whether it is ASCII with no NUL. As signed numbers, only those bytes are above 0."""
+    return bool(np.frombuffer(data, np.int8).min(initial=1) > 0)
+
+
 def _sample(file: IO[bytes]) -> bytes:
     """Plain ASCII says nothing of the encoding, so this is the distinct cells that hold something else."""
     file.seek(0)
     blocks = iter(lambda: file.read(BLOCK), b"")
-    block = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+    block = next((block for block in blocks if not is_plain_ascii(block)), b"")
     rest_of_line = b"".join(file.read(BLOCK).splitlines()[:1])  # so as not to end in half a character
     file.seek(0)
     if not block or block.startswith(_BYTE_ORDER_MARKS):

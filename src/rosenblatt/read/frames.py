@@ -95,7 +95,7 @@ def typed_table(frames: Callable[[], Iterable[pl.DataFrame]], header: list[str],
 def _plain(column: pl.Series, name: str) -> pl.Series:
     """Numbers and Booleans as they are, and all else as text."""
     if column.dtype.is_float():
-        column = column.fill_nan(None)
+        column = column.fill_nan(None) if np.isnan(column.to_numpy()).any() else column
     elif column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object, pl.Duration):
         column = pl.Series(
             [None if value is None else str(value) for value in column.to_list()], dtype=pl.String

@@ -123,6 +123,9 @@ class PipedText(Text):
     def read(self, length: int = 0) -> str:
         return self.read_on(length) if self.following else super().read(length)
 
+    def read_utf8(self, length: int) -> bytes:
+        return self.read(length).encode()
+
     def read_on(self, length: int = 0) -> str:
         if (text := super().read(length)) or not (data := self.pipe.lines()):
             return text

@@ -103,7 +103,7 @@ class Remarks:
             if place == 0:
                 signs += [f"^(#|//|% |{_NOTE})", *[r"\pL.* |\p{Han}"] * self.columns[0].numeric]
             if place == 0 or not _is_prose(self.columns[place]):
-                doubtful |= column.str.contains("|".join(signs)).fill_null(False).to_numpy()
+                doubtful |= _matching(column, "|".join(signs))
         first, *others = cells.iter_columns()
         if others and first.dtype == pl.String and all(column.has_nulls() for column in others):
             doubtful |= pl.DataFrame(others).select(pl.all_horizontal(pl.all().is_null())).to_numpy()[:, 0]
@@ -165,6 +165,14 @@ class Remarks:
             self.advice or f"Mend the row, or give {option('delimiter')} if the columns are split wrongly."
         )
         return self.left_out.origin.error(f"{cause} {advice}", line)
+
+
+def _matching(column: pl.Series, pattern: str) -> Array:
+    """Whether each cell matches. Where cells repeat, the distinct ones nearly always show that none does."""
+    repeats = 2 * column.head(100).n_unique() < min(100, len(column))
+    if repeats and not column.unique().str.contains(pattern).any():
+        return np.zeros(len(column), bool)
+    return column.str.contains(pattern).fill_null(False).to_numpy()
 
 
 def _key(row: Sequence[str]) -> tuple[str, ...]:

@@ -8,11 +8,13 @@ from functools import partial
 from io import TextIOWrapper
 from typing import IO
 
+import numpy as np
+
 from rosenblatt.base.files import ScratchFile
 from rosenblatt.base.limits import LONGEST_LINE, UNPACKED_BYTES, UNPACKED_RATIO
 from rosenblatt.base.report import option
 from rosenblatt.read.compression import DAMAGE, unpacked_blocks
-from rosenblatt.read.encoding import find_encoding
+from rosenblatt.read.encoding import find_encoding, is_plain_ascii
 from rosenblatt.read.options import ReadOptions
 from rosenblatt.read.table import Origin
 
@@ -77,6 +79,7 @@ class Text:
 
     def __init__(self, file: IO[bytes], options: ReadOptions, origin: Origin) -> None:
         self.origin, self.line = origin, 0
+        self._place = 0  # the bytes read so far, if the file is UTF-8
         trained = options.trained.encoding if options.trained else None
         encoding = options.encoding or find_encoding(file, trained)
         if encoding is None:
@@ -92,7 +95,7 @@ class Text:
 
     def rewind(self) -> None:
         self.stream.seek(0)
-        self.line = 0
+        self.line = self._place = 0
 
     def read(self, length: int = 0) -> str:
         """About this many characters, up to the end of a line."""
@@ -104,10 +107,9 @@ class Text:
         if len(rest) == LONGEST_LINE:
             line = self.line + line_ends(text) + 1
             raise self.origin.error(f"the line is longer than the limit of {LONGEST_LINE >> 20} MB.", line)
-        text = text + rest if self.line else (text + rest).removeprefix("\ufeff")
+        text += rest
         try:
-            if not text.isascii():
-                text.encode()
+            self._place += len(text) if text.isascii() else len(text.encode())
         except UnicodeEncodeError as error:
             raise self._undecodable(self.line + line_ends(text[: error.start]) + 1) from None
         if "\0" in text:
@@ -116,8 +118,26 @@ class Text:
                 f"damaged or not {self.encoding} text ({option('encoding')})."
             )
             raise self.origin.error(cause, self.line + line_ends(text[: text.index("\0")]) + 1)
+        text = text if self.line else text.removeprefix("\ufeff")
         self.line += line_ends(text)
         return text
+
+    def read_utf8(self, length: int) -> bytes:
+        """As `read`, in UTF-8. A sound run of a UTF-8 file is passed on as it is, which spares the GIL."""
+        if self.encoding == "utf-8" and self.line:
+            file = self.stream.detach()
+            file.seek(self._place + length)
+            rest = file.readline(BLOCK)
+            file.seek(self._place)
+            run = file.read(length + len(rest))
+            sound = len(rest) < BLOCK and _is_text(run)
+            self._place += len(run) if sound else 0
+            file.seek(self._place)
+            self.stream = TextIOWrapper(file, self.encoding, "surrogateescape", newline="")
+            if sound:
+                self.line += count_byte(run, "\n") + _lone_returns(run)
+                return run
+        return self.read(length).encode()  # which names the line of any fault
 
     def read_on(self, length: int = 0) -> str:
         """As `read`, for the rest of a row, which a pipe must wait for."""
@@ -135,6 +155,36 @@ class Text:
         return self.origin.error(
             f"this is not {self.encoding} text. Name its encoding with {option('encoding')}.", line
         )
+
+
+def _is_text(run: bytes) -> bool:
+    """Whether it is UTF-8 with no NUL."""
+    try:
+        return is_plain_ascii(run) or "\0" not in run.decode()
+    except UnicodeDecodeError:
+        return False
+
+
+def count_byte(run: bytes, character: str) -> int:
+    """As `bytes.count`, but several times faster, and without the GIL."""
+    codes = np.frombuffer(run, np.uint8)
+    starts = range(0, len(codes), BLOCK)  # a block stays in the cache
+    return sum(int(np.count_nonzero(codes[start : start + BLOCK] == ord(character))) for start in starts)
+
+
+def _lone_returns(run: bytes) -> int:
+    """How many lines end in CR and not in CR LF."""
+    if b"\r" not in run:
+        return 0
+    codes = np.frombuffer(run, np.uint8)
+    following = codes[np.flatnonzero(codes[:-1] == ord("\r")) + 1]
+    return int(np.count_nonzero(following != ord("\n"))) + run.endswith(b"\r")
+
+
+def bytes_with_plain_line_ends(run: bytes) -> bytes:
+    if _lone_returns(run):
+        return run.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return run.replace(b"\r", b"") if b"\r" in run else run
 
 
 def line_ends(text: str) -> int:
