@@ -270,3 +270,22 @@ def test_blame_that_ran_out_of_time_is_marked(monkeypatch):
 )
 def test_many_classes_say_only_what_holds(x, y, lead):
     assert str(rosenblatt.separable({"x": x, "y": list(y)})).startswith(lead)
+
+
+@pytest.mark.parametrize("gap", [[], [None]])
+def test_a_pandas_categorical_of_numbers_is_a_factor(gap):
+    ward = pd.Categorical([1, 1, 1, 2, 2, 3, 3, *gap, *gap])
+    frame = pd.DataFrame({"ward": ward, "ill": [0, 1, 0, 1, 1, 0, 1, *[0, 1] * len(gap)]})
+    assert list(rosenblatt.separable(frame, "ill").infinite.values()) == ["+"]
+    model = rosenblatt.train(frame, "ill", holdout=0)
+    declared = rosenblatt.train(frame.astype(float), "ill", holdout=0, categorical="ward")
+    assert (
+        model.predict_proba({"ward": [1, 2, 3]}).tolist()
+        == declared.predict_proba({"ward": [1, 2, 3]}).tolist()
+    )
+
+
+def test_a_hint_can_be_pasted_when_the_name_has_a_space(cli, tmp_path):
+    path = tmp_path / "wards.csv"
+    path.write_text("ward number,ill\n1,0\n1,1\n1,0\n2,1\n2,1\n2,1\n3,0\n3,1\n3,0\n")
+    assert '--categorical "ward number"' in cli("separable", path).out

@@ -36,6 +36,20 @@ def percent(share: float | None) -> str:
     return "–" if share is None else "100%" if share == 1 else f"{min(share, 0.999):.1%}"
 
 
+def aligned(rows: Sequence[Sequence[object]], left: int = 1) -> str:
+    """A table as text, with the first `left` columns aligned left, and the rest right."""
+    from rich.cells import cell_len
+
+    cells = [[printable(cell, 200) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    lines = []
+    for row in cells:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        padded = [cell + gaps[j] if j < left else gaps[j] + cell for j, cell in enumerate(row)]
+        lines.append("  " + "  ".join(padded).rstrip())
+    return "\n".join(lines)
+
+
 def vector(values: Iterable[float], digits: int = 4) -> str:
     return "(" + ", ".join(number(value, digits) for value in values) + ")"
 

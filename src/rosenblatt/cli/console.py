@@ -6,11 +6,11 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from rosenblatt.base.text import printable
+from rosenblatt.base.text import aligned
 
 PLAIN_SIGNS = str.maketrans({
     "·": "*", "−": "-", "–": "-", "≥": ">=", "≤": "<=", "…": "...", "Δ": "d",
-    "∧": "&", "∨": "|", "¬": "~", "⊻": "^", "▶": ">",
+    "∧": "&", "∨": "|", "¬": "~", "⊻": "^", "▶": ">", "²": "^2", "γ": "gamma", "η": "eta",
 })  # fmt: skip
 
 
@@ -32,12 +32,5 @@ def print_json(result: dict[str, Any]) -> None:
 
 
 def print_table(rows: Sequence[Sequence[object]], left: int = 1) -> None:
-    """Print a table with the first `left` columns aligned left, and the rest right."""
-    from rich.cells import cell_len
-
-    cells = [[printable(cell, 200) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        padded = [cell + gaps[j] if j < left else gaps[j] + cell for j, cell in enumerate(row)]
-        print("  " + "  ".join(padded).rstrip())
+    if rows:
+        print(aligned(rows, left))

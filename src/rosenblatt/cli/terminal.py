@@ -43,7 +43,9 @@ class Terminal(Reporter):
     def option(self, name: str, value: object) -> str:
         name = "from" if name == "start" else name  # Python keeps that word for itself
         flag = f"--{'no-' * (value is False)}{name.replace('_', '-')}"
-        return flag if value is None or isinstance(value, bool) else f"{flag} {value}"
+        if value is None or isinstance(value, bool):
+            return flag
+        return f'{flag} "{value}"' if " " in str(value) else f"{flag} {value}"
 
     def progress(self, stage: str, rows: int) -> None:
         """A line that counts rows. It shows only on a terminal, and only once the work has taken a while."""

@@ -22,7 +22,7 @@ from rosenblatt.read.table import (
 
 def read_frame(data: Any, origin: Origin) -> Table:
     """A Polars or pandas frame, a dict of columns, a list of dicts, rows of values, or one named row."""
-    named = True
+    named, coded = True, []
     if isinstance(data, pl.LazyFrame):
         data = data.collect()
     if isinstance(data, list) and data and isinstance(data[0], Mapping):
@@ -34,6 +34,7 @@ def read_frame(data: Any, origin: Origin) -> Table:
         if hasattr(data, "items"):
             names, columns = [str(name) for name, _ in data.items()], [column for _, column in data.items()]
             columns = [_as_column(column) for column in columns]
+            coded = [place for place, column in enumerate(columns) if _is_coded_factor(column)]
         else:
             rows = data if isinstance(data, np.ndarray) else np.asarray(data, dtype=object)
             if rows.ndim != 2:
@@ -46,7 +47,14 @@ def read_frame(data: Any, origin: Origin) -> Table:
         data = pl.DataFrame(list(map(_series, column_names(names, origin), columns)))
     table = typed_table(lambda: [data], data.columns, origin)
     table.named = named
+    origin.categorical |= {table.columns[place] for place in coded}
     return table
+
+
+def _is_coded_factor(column: Any) -> bool:
+    """Whether it is a pandas Categorical of numbers, by which its maker says that they are codes."""
+    levels = getattr(getattr(column, "dtype", None), "categories", None)
+    return levels is not None and levels.dtype.kind in "iuf"
 
 
 def _as_column(values: Any) -> Any:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from html import escape
 
-from rosenblatt.base.text import printable
+from rosenblatt.base.text import aligned, printable
 
 
 @dataclass(frozen=True)
@@ -43,16 +43,7 @@ def _escaped(text: object) -> str:
 
 
 def _grid_text(grid: Grid) -> str:
-    from rich.cells import cell_len
-
-    rows = [[printable(cell, 200) for cell in row] for row in grid.rows]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    lines = []
-    for row in rows:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        left = [cell + gap for cell, gap in zip(row[:-1], gaps, strict=False)]
-        lines.append("  " + "  ".join([*left, gaps[-1] + row[-1]]))
-    return "\n".join(lines)
+    return aligned(grid.rows, left=len(grid.rows[0]) - 1)
 
 
 def _grid_html(grid: Grid) -> str:
