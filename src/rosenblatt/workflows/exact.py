@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate
 from typing import Self
 
@@ -51,6 +51,14 @@ class Block:
     row: Callable[[int], Row]
     levels: list[str] = field(default_factory=list)  # of a category, or the terms of a text
     typed: Callable[[], pl.Series] | None = None  # the cells of a number, date or time
+
+    @cached_property
+    def as_printed(self) -> bool:
+        """Whether each value is the shortest decimal of its float, as any of up to 15 digits is."""
+        if self.typed is None:
+            return self.kind in ("category", "text")
+        known = self.typed().filter(~np.isnan(self.floats[:, 0]))
+        return self.kind == "number" and known.str.contains(r"^\s*[-+]?[0-9.,]{1,15}\s*$").all()
 
     def cell(self, row: int) -> str:
         """A number, date or time as it was typed."""
@@ -160,7 +168,8 @@ class ExactTable:
         """On these complete rows, one class against the others."""
         X = self.X if len(rows) == len(self.labels) else self.X[rows]
         signs = np.where(self.labels[rows] == above, 1, -1).astype(np.int8)
-        return Problem.of_floats(X, signs, lambda i: self.row(int(rows[i])))
+        as_printed = np.array([block.as_printed for block in self.blocks.values() for _ in block.features])
+        return Problem.of_floats(X, signs, lambda i: self.row(int(rows[i])), as_printed)
 
     def question(self, below: int | None, above: int) -> Question:
         """One class against another, or against the rest if `below` is None."""

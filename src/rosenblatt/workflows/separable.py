@@ -188,9 +188,10 @@ def _add_what_is_quick(table: ExactTable, each: list[Finding], left: Clock) -> N
 
 def _add_kind(finding: Finding, left: Clock) -> None:
     finding.verdict.time_limit = left()
-    kind = finding.verdict.kind()
-    finding.kind, finding.kind_columns = str(kind), kind.columns
-    if kind == "overlapping":
+    finding.kind = str(finding.verdict.kind())
+    finding.verdict.time_limit = left() / 2  # dropping columns would use all the time that it is given
+    finding.kind_columns = finding.verdict.kind().columns
+    if finding.kind == "overlapping":
         finding.coefficients = Coefficients()
 
 
