@@ -45,19 +45,22 @@ def test_editing_weights_in_place_is_the_same_as_assigning_them():
     assert_same_future(edited.set_params(average=True), assigned.set_params(average=True))
 
 
-@pytest.mark.parametrize(("rows", "average"), [(1, False), (40, False), (40, True)])
+@pytest.mark.parametrize(("rows", "average"), [(1, False), (40, False), (40, True), (400, True)])
 def test_ctrl_c_in_partial_fit_is_as_if_it_was_never_called(monkeypatch, rows, average):
     model = Perceptron(shuffle=False, average=average, margin=1000.0).partial_fit(X, Y, [0, 1, 2])
     twin, loop = copy.deepcopy(model), learn.machine_code
 
     def interrupted(*arguments):
-        loop(*arguments)
-        raise KeyboardInterrupt  # Python sees the signal when the compiled call returns
+        result = loop(*arguments)
+        if learn.machine_code is interrupted:
+            raise KeyboardInterrupt  # Python sees the signal when the compiled call returns
+        return result
 
     with monkeypatch.context() as patch:
         patch.setattr(learn, "machine_code", interrupted)
+        patch.setattr(learn, "for_types_of", lambda *_: interrupted)
         with pytest.raises(KeyboardInterrupt):
-            model.partial_fit(X[:rows], Y[:rows])
+            model.partial_fit(np.tile(X, (10, 1))[:rows], np.tile(Y, 10)[:rows])
     assert_same_future(model, twin)
 
 
@@ -73,11 +76,13 @@ def test_sparse_rows_one_at_a_time_are_one_batch(average):
 
 def test_ctrl_c_in_the_one_row_path_keeps_the_weights(monkeypatch):
     model = Perceptron(shuffle=False, margin=1000.0).partial_fit(X[:1], Y[:1], [0, 1, 2])
-    twin = copy.deepcopy(model)
+    twin, signals = copy.deepcopy(model), [KeyboardInterrupt]
 
     def interrupted(*arguments):
-        learn.machine_code(*arguments)
-        raise KeyboardInterrupt
+        result = learn.machine_code(*arguments)
+        if signals:
+            raise signals.pop()
+        return result
 
     with monkeypatch.context() as patch:
         patch.setattr(learn, "for_types_of", lambda *_: interrupted)
@@ -248,3 +253,17 @@ def test_ctrl_c_in_a_sparse_row_is_as_if_it_was_never_shown(monkeypatch, options
         with pytest.raises(KeyboardInterrupt):
             feed(model, rows, y, [4])
     assert_array_equal(feed(model, rows, y, range(5, 10)).coef_, feed(twin, rows, y, range(5, 10)).coef_)
+
+
+@pytest.mark.parametrize("options", SPARSE_OPTIONS, ids=str)
+@pytest.mark.parametrize("storage", [csr_array, csr_array.toarray])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_small_shuffled_batches_take_the_steps_of_the_full_path(options, storage, classes):
+    rows, y = sparse_rows(60, 300, classes)
+    short, full = Perceptron(**options), Perceptron(record=True, **options)
+    for batch in np.split(np.arange(60), [7, 8, 12, 40, 42]):
+        for model in (short, full):
+            model.partial_fit(storage(rows[batch]), y[batch], range(classes))
+    assert_array_equal(short.coef_, full.coef_)
+    assert_array_equal(short.intercept_, full.intercept_)
+    assert (short.t_, short.n_iter_, short.stop_reason_) == (full.t_, full.n_iter_, full.stop_reason_)

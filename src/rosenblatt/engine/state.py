@@ -60,19 +60,19 @@ class State:
         ]
         return replace(self, neurons=Neurons(*arrays))
 
-    def of_features(self, features: Array) -> "State":
-        """A copy that has only the weights of these features."""
+    def part(self, features: Array | None) -> "State":
+        """A copy that has only the weights of these features. None stands for all."""
         arrays: list[Any] = [
-            None if array is None else array.copy() if array.ndim == 1 else array[:, features]
-            for array in self.neurons
+            a if a is None else a.copy("K") if features is None or a.ndim == 1 else a[:, features]
+            for a in self.neurons
         ]
-        return State(Neurons(*arrays), self.counters, self.unit, self.seed, self.epochs)
+        return State(Neurons._make(arrays), self.counters, self.unit, self.seed, self.epochs)
 
-    def restore(self, features: Array, part: "State") -> None:
-        """Go back to what `of_features` copied."""
+    def restore(self, part: "State", features: Array | None) -> None:
+        """Go back to what `part` copied."""
         for array, saved in zip(self.neurons, part.neurons, strict=True):
             if array is not None:
-                array[..., features if array.ndim == 2 else slice(None)] = saved
+                array[..., slice(None) if features is None or array.ndim == 1 else features] = saved
         self.counters, self.epochs = part.counters, part.epochs
 
     def last(self) -> Linear:

@@ -48,7 +48,9 @@ class Stopper:
     def next_steps(self) -> int:
         """How many steps to take before looking again. Looking costs more than a small epoch does."""
         length = self.epoch_length
-        epochs = min(1 + self.steps // length // 8, MAX_STEPS_AT_ONCE // length)
+        # Cycles, and clean epochs of sampled rows, are seen only by looking at the right time.
+        growth = 8 if self.stopping.on_cycle or self.stopping.sampled else 4
+        epochs = min(1 + self.steps // length // growth, MAX_STEPS_AT_ONCE // length)
         if self.stopping.tol is not None:
             epochs = min(epochs, self.patience - self.idle)
         epochs = max(1, epochs) if self.stopping.epoch_work else 1

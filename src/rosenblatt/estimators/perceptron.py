@@ -34,7 +34,7 @@ from rosenblatt.estimators.checkpoint import (
 )
 from rosenblatt.estimators.history import RescaledHistory
 from rosenblatt.estimators.holdout import hold_out
-from rosenblatt.estimators.online import Online
+from rosenblatt.estimators.online import Online, is_small
 from rosenblatt.estimators.parameters import PerceptronParameters, keep_for, run_for, stopping_for
 from rosenblatt.proof.diagnose import diagnose
 from rosenblatt.show.history import History
@@ -88,7 +88,7 @@ class Perceptron(PerceptronParameters):
 
     @cached_property
     def coef_(self) -> Any:
-        """The weights: a plain attribute, except that after a sparse row it is set when it is first read."""
+        """The weights: a plain attribute, except that after sparse rows it is set when it is first read."""
         if self._online is None:
             raise AttributeError(f"{type(self).__name__!r} object has no attribute 'coef_'")
         return self._online.weights()
@@ -142,7 +142,6 @@ class Perceptron(PerceptronParameters):
         if online and sample_weight is None and self._is_plain(X) and self._parameters_are_checked():
             same_classes = classes is None or list(classes) == list(online.labels)
             if same_classes and online.learn(X, y, self.__dict__):
-                self.t_ += 1
                 return self
         if online:  # outside the block below, so that a failure does not bring it back
             self.coef_, self._online = self.coef_, None
@@ -175,7 +174,8 @@ class Perceptron(PerceptronParameters):
             one_epoch = Stopping(len(y), when_clean=False, verify=False)
             end = self._train(lambda: replace(run, state=run.state.copy(X.dtype)), one_epoch, resume=True)
             unweighted = sample_weight is None and self.class_weight is None
-            if len(y) == 1 and unweighted and not (self.pocket or self.record or self.verbose):
+            plain = unweighted and not (self.pocket or self.record or self.verbose)
+            if plain and is_small(X, len(end.state.biases)):
                 self._online = Online(end, self.classes_, Linear(self.coef_, self.intercept_))
             self.t_ = getattr(self, "t_", 1.0) + len(y)
         return self
