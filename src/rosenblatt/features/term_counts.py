@@ -30,7 +30,7 @@ class CutTexts:
         self.texts = texts.fill_null("").rechunk()
         pieces = _count_in_pieces(self.texts, by_characters)
         self.terms = pl.concat(piece.terms for piece in pieces).unique()
-        self.counts = _joined(pieces, pl.Enum(self.terms))
+        self.counts = _joined(pieces, self.terms)
         self._hashes, self._rows = np.unique(self.texts.hash().to_numpy(), return_index=True)
 
     def rows_of(self, texts: pl.Series) -> Array:
@@ -59,7 +59,7 @@ class TermCounter:
 
     def __init__(self, column: FreeText, cut: CutTexts | None = None) -> None:
         self.column, self.cut = column, cut
-        self.vocabulary, self.idf = pl.Enum(column.terms), np.array(column.idf)
+        self.vocabulary, self.idf = pl.Series(column.terms), np.array(column.idf)
         if cut:
             self.of_sample = self._in_vocabulary([Counted(cut.terms, cut.counts)])
 
@@ -106,14 +106,17 @@ def _count_piece(texts: pl.Series, by_characters: bool) -> Counted:
     return Counted(found["term"], counts.tocsr())
 
 
-def _joined(pieces: list[Counted], vocabulary: pl.Enum) -> Csr:
+def _joined(pieces: list[Counted], vocabulary: pl.Series) -> Csr:
     """All their texts × the vocabulary. Other terms are left out."""
     import scipy.sparse
 
-    parts = []
-    for its_terms, counts in pieces:
-        places = its_terms.cast(vocabulary, strict=False).to_physical().cast(pl.Int32)
-        known = counts[:, places.is_not_null().to_numpy()] if places.has_nulls() else counts
-        arrays = known.data, places.drop_nulls().to_numpy()[known.indices], known.indptr
-        parts.append(scipy.sparse.csr_array(arrays, shape=(counts.shape[0], len(vocabulary.categories))))
+    found = pl.concat(piece.terms for piece in pieces).to_frame("term")
+    known = vocabulary.to_frame("term").with_row_index("place")
+    places = found.join(known, "term", "left", maintain_order="left")["place"].cast(pl.Int32)
+    parts, start = [], 0
+    for _, counts in pieces:
+        own = places[start : (start := start + counts.shape[1])]
+        kept = counts[:, own.is_not_null().to_numpy()] if own.has_nulls() else counts
+        arrays = kept.data, own.drop_nulls().to_numpy()[kept.indices], kept.indptr
+        parts.append(scipy.sparse.csr_array(arrays, shape=(counts.shape[0], len(vocabulary))))
     return scipy.sparse.vstack(parts)
