@@ -124,8 +124,11 @@ def train(
     with ExitStack() as scratch:
         on_disk = scratch if stream else None
         if start is None:
-            dataset = _read(sources, choice, reading, plan, test, on_disk).of_classes(listed(classes))
-            fit = fit_dataset(dataset, plan, on_disk)
+            meanwhile = scratch.enter_context(ThreadPoolExecutor(1))
+            dataset = _read(sources, choice, reading, plan, test, on_disk, meanwhile).of_classes(
+                listed(classes)
+            )
+            fit = fit_dataset(dataset, plan, on_disk, before_learning=meanwhile.shutdown)
         else:
             old = start if isinstance(start, Model) else load(start)
             if test is not None:
@@ -157,12 +160,9 @@ def train(
 
 def _read(
     sources: list[Data], choice: ColumnChoice, reading: ReadOptions, plan: TrainOptions,
-    test: Data, on_disk: ExitStack | None,
+    test: Data, on_disk: ExitStack | None, meanwhile: ThreadPoolExecutor,
 ) -> Dataset:  # fmt: skip
-    with (
-        open_sources(sources, choice, reading, plan.seed) as (table, roles),
-        ThreadPoolExecutor(1) as meanwhile,
-    ):
+    with open_sources(sources, choice, reading, plan.seed) as (table, roles):
         if test is not None:
             _check_test(test, table.format, roles.label, reading)
         if plan.kind.streams and table.size >= reading.sizes.large_file:

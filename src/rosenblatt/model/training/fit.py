@@ -1,5 +1,6 @@
 """The one path from a dataset to a model: sample, split, encode, fit and evaluate."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import NamedTuple
@@ -49,11 +50,13 @@ class Fit(NamedTuple):
 
 
 def fit_dataset(
-    dataset: Dataset, options: TrainOptions, on_disk: ExitStack | None, old: Parts | None = None
-) -> Fit:
+    dataset: Dataset, options: TrainOptions, on_disk: ExitStack | None, old: Parts | None = None,
+    before_learning: Callable[[], object] = lambda: None,
+) -> Fit:  # fmt: skip
     """Train and test a model, from nothing or from an `old` one.
 
     Scratch files last as long as `on_disk`; without it, all is in memory.
+    `before_learning` can wait for a thread that is loading the machine code.
     """
     sample = sample_rows(dataset)
     if old:
@@ -62,6 +65,7 @@ def fit_dataset(
         schema = learn_schema(dataset, sample, only_numbers=options.kind.textbook)
     split = Split.of(dataset, sample, schema.notations, options.seed)
     cut = cut_texts(as_sample(sample), schema.notations)
+    before_learning()
 
     folds = []
     for number in range(options.folds or 0):

@@ -13,6 +13,7 @@ from rosenblatt.model.classifier import Classifier
 
 FOLDS = 5
 ENOUGH_ROWS, MAX_ROWS_A_FOLD = 2000, 5000
+VALUES_HASHED_AT_ONCE = 100_000  # so few stay in the cache
 
 
 class Fold(NamedTuple):
@@ -39,7 +40,8 @@ def cross_validate(
 ) -> list[Fold]:
     """Hold out a fifth of each class after another, until `enough` rows have scores. Copies stay together."""
     X, labels = block
-    hashes = row_hashes(X)
+    step = max(1, VALUES_HASHED_AT_ONCE * len(labels) // max(1, X.size))
+    hashes = np.concatenate([row_hashes(X[start : start + step]) for start in range(0, len(labels), step)])
     draws = draw(np.arange(len(labels)), hashes, common_rows(hashes), seed + 2)
     # Sorted by class and draw, the distinct rows are dealt to the folds in turn.
     fold_of = np.unique(labels + draws, return_inverse=True)[1] % FOLDS
