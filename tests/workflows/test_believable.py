@@ -223,3 +223,9 @@ def test_titanic_turns_on_sex(public_data):
             "Sex"
             in list(rosenblatt.train(pl.read_csv(public_data / "titanic.csv"), "Survived").importance())[:2]
         )
+
+
+@pytest.mark.filterwarnings("ignore:The column")
+@pytest.mark.parametrize(("classes", "rows"), [(["versicolor", "virginica"], 100), ("setosa", 150)])
+def test_rows_of_a_class_that_is_left_out_are_not_counted(classes, rows):
+    assert rosenblatt.train("iris", classes=classes).training["rows"] == rows

@@ -22,14 +22,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(gate.gate)
-app.command()(play.play)
+app.command(short_help="Teach a truth table to a neuron, a circuit or a network.")(gate.gate)
+app.command(short_help="Write a page on which students place the points.")(play.play)
 app.command()(train.train)
-app.command()(separable.separable)
-app.command()(predict.predict)
+app.command(short_help="Prove whether a line can separate the classes.")(separable.separable)
+app.command(short_help="Write each row's predicted class.")(predict.predict)
 app.command()(evaluate.evaluate)
-app.command()(inspect.inspect)
-app.command()(export.export)
+app.command(short_help="Show a saved model's leading columns and weights.")(inspect.inspect)
+app.command(short_help="Write a linear model as one plain Python file.")(export.export)
 app.command()(sample.sample)
 
 

@@ -14,7 +14,7 @@ def evaluate(
     model: options.ModelFile,
     data: options.Data,
     label: Annotated[str | None, Option(help="The column of true classes. [default: as in training]")] = None,
-    categorical: options.Categorical = None,
+    categorical: options.KnownCategorical = None,
     json: options.Json = False,
     **reading: Any,
 ) -> None:

@@ -49,6 +49,9 @@ Features = Annotated[list[str] | None, Option(help="Use only these columns; repe
 Categorical = Annotated[
     list[str] | None, Option(help="Read these columns as categories, even if they hold numbers.")
 ]
+KnownCategorical = Annotated[
+    list[str] | None, Option(help="Check that the model reads these columns as categories.")
+]
 Drop = Annotated[list[str] | None, Option(help="Leave these columns out.")]
 
 Out = Annotated[Path | None, Option(help="Write to this file, not to standard output.")]
@@ -69,7 +72,7 @@ Rule = Annotated[str | None, Option(help="step, sign, mistake, adaline or sigmoi
 Rate = Annotated[float | None, Option(help="The learning rate. [default: 1]")]
 Init = Annotated[str | None, Option(help="zeros, random, or w1,...,wn,b. [default: zeros]")]
 Order = Annotated[str | None, Option(help="cycle, shuffle, or sample (with replacement). [default: cycle]")]
-MaxSteps = Annotated[int | None, Option(help="The most rows to show.")]
+MaxSteps = Annotated[int | None, Option(help="Stop learning after this many steps, each of one row.")]
 FiresAtZero = Annotated[
     bool | None,
     Option("--fires-at-zero/--no-fires-at-zero", help="Whether a score of 0 gives 1. [default: it does]"),

@@ -28,7 +28,7 @@ def predict(
     explain: Annotated[
         bool, Option("--explain", help="Add each row's score, and the columns that count most in it.")
     ] = False,
-    categorical: options.Categorical = None,
+    categorical: options.KnownCategorical = None,
     json: options.Json = False,
     **reading: Any,
 ) -> None:

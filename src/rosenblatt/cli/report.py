@@ -107,7 +107,11 @@ def _print_reasons(model: TrainedModel) -> None:
         ]
         print(f"\nWhat matters ({IMPORTANCE})")
         lines = [listing(rises, most) for most in range(1, COLUMNS_PRINTED + 1)]
-        print(" ", [line for line in lines if cell_len(line) <= WIDTH][-1] or "No one column does.")
+        print(
+            " ",
+            [line for line in lines if cell_len(line) <= WIDTH][-1]
+            or "On these rows, shuffling any one column makes it no worse.",
+        )
         gap = ""
     if kind.textbook:
         print_weights(model, TEXTBOOK_WEIGHTS_PRINTED, digits=10)  # its line can pass very close to a row

@@ -27,7 +27,10 @@ def train(
         ),
     ] = None,
     holdout: Annotated[
-        float | None, Option(help="The share of rows kept for testing. [default: 0.2]")
+        float | None,
+        Option(
+            help="The share of rows kept for testing. [default: 0.2; 0 under 100 rows, or for the neuron]"
+        ),
     ] = None,
     folds: Annotated[
         int | None, Option(help="Test on every row, by cross-validation in this many parts.")
@@ -64,7 +67,9 @@ def train(
     kernel: Annotated[str | None, Option(help="linear, poly or rbf. [default: rbf]")] = None,
     degree: Annotated[int | None, Option(help="The polynomial kernel's degree. [default: 3]")] = None,
     gamma: Annotated[float | None, Option(help="The kernel's scale. [default: by the data]")] = None,
-    coef0: Annotated[float | None, Option(help="The polynomial kernel's constant. [default: 1]")] = None,
+    coef0: Annotated[
+        float | None, Option(help="The constant of the polynomial and linear kernels. [default: 1]")
+    ] = None,
     combine: Annotated[str | None, Option(help="average, vote or last. [default: average]")] = None,
     **reading: Any,
 ) -> None:

@@ -23,6 +23,8 @@ def decision_rule(model: Model, most: int | None = None) -> str:
     if len(weights) == 2:
         threshold = number(weights[0] / sum(weights), 3)
         return f"It predicts {quoted(model.classes[1:])} when the probability of that is above {threshold}."
+    if len(set(weights)) == 1:
+        return "It predicts the class with the highest probability."
     pairs = [
         f"{printable(name, 24)} ×{number(weight, 3)}"
         for name, weight in zip(model.classes, weights, strict=True)

@@ -49,7 +49,7 @@ class Dataset:
     classes: list[Label]
     batches: list[Batch] | BatchSpool
     class_sizes: Array
-    rows_read: int  # those with no label too
+    rows_read: int  # those with no label too, but not those of a class that is left out
     text_bytes: int
     sizes: Sizes
     other_labels: OtherLabels = "unseen"
@@ -64,7 +64,8 @@ class Dataset:
             return self
         classes, sizes = [self.classes[k] for k in chosen], sizes[chosen]
         if len(chosen) > 1:
-            return replace(self, classes=classes, class_sizes=sizes, other_labels="left out")
+            rows = self.rows_read - (len(self) - int(sizes.sum()))
+            return replace(self, classes=classes, class_sizes=sizes, rows_read=rows, other_labels="left out")
         sizes = np.append(len(self) - sizes, sizes)
         return replace(self, classes=[THE_REST, str(classes[0])], class_sizes=sizes, other_labels="the rest")
 

@@ -28,7 +28,10 @@ class ColumnChoice:
     @classmethod
     def of(cls, label: Any, features: Any, drop: Any, categorical: Any) -> Self:
         if np.ndim(np.asarray(label, dtype=object)):
-            raise InputError("The label names a column of the data. For X and y, use Perceptron().fit(X, y).")
+            raise InputError(
+                "The label names a column of the data. "
+                "For X and y, use Perceptron().fit(X, y) to train, or separability(X, y) to prove."
+            )
         (COLUMN | NONE).check(label=label)
         for name, given in (("features", features), ("drop", drop), ("categorical", categorical)):
             for column in listed(given):

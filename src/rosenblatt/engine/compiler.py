@@ -74,7 +74,7 @@ class NoCache(NullCache):  # type: ignore[misc]
     """Numba asks a function's cache for machine code, and compiles if it gets None."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        note("Compiling the loop for this machine. Later runs skip this.")
+        note("Compiling the loop for this kind of run. Later runs of the same kind skip this.")
 
 
 class DiskCache(NoCache):

@@ -133,7 +133,8 @@ class MatchedTable:
             raise table.origin.error(f"{found}, but {needed}.")
         if missing := [name for name in names if table.match(name) is None]:
             raise table.origin.error(
-                f"the model needs the missing column {quoted(missing)}. {table.suggestion(missing[0])}"
+                f"the model needs the missing column{'s' * (len(missing) > 1)} {quoted(missing)}. "
+                + table.suggestion(missing[0])
             )
         return [table.find(name) for name in names]
 

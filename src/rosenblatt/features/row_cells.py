@@ -31,7 +31,7 @@ def find_cells(row: Mapping[Any, Any], names: list[str], layouts: list[list[str]
         if len(layout) == len(row) and len(missing) == len(names):
             by_name = dict(zip(layout, row.values(), strict=True))
             return [by_name[name] for name in names]
-    cause = f"The model needs the missing column {_listed(missing)}."
+    cause = f"The model needs the missing column{'s' * (len(missing) > 1)} {_listed(missing)}."
     if near := get_close_matches(name_key(missing[0]), alike.keys() - set(map(name_key, names)), n=1):
         cause += f" Did you mean {alike[near[0]][0]!r}?"
     elif keys[missing[0]]:

@@ -11,6 +11,7 @@ BLOCK = 1 << 20
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 RARER = ["koi8-r", "gb18030", "big5", "cp949"]
 FEW_BYTES, MANY_BYTES = 16, 48  # that are not ASCII, in the distinct cells
+ENOUGH_ACCENTS = 8  # inside words, to tell Central European letters from Western ones
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
@@ -66,7 +67,8 @@ def _candidates(sample: bytes, trained: str | None) -> list[str]:
     if known and letters < FEW_BYTES:
         return known
     if 2 * bytes_in(rb"[\x81-\xff]{3,}") <= letters:  # accents stand alone, or in pairs
-        return known + fitting(["cp1252", "cp932"])
+        in_words = bytes_in(rb"(?<=[A-Za-z])[\x80-\xff]+(?=[a-z])") >= ENOUGH_ACCENTS
+        return known + fitting(["cp1252", "cp932", *(["cp1250"] if in_words else [])])
     cyrillic = ["cp1251"] if bytes_in(rb"[\xa8\xb8\xc0-\xff]+") > 0.9 * letters else []
     others = fitting([*cyrillic, "euc-jp", "cp932", *(RARER if letters >= MANY_BYTES else [])])
     return known + (others or fitting(["cp1252", "cp1251"]))

@@ -35,7 +35,7 @@ def warn_of_leaks(encoder: Encoder, names: Iterable[str], block: Block) -> None:
         return
     for name in names:
         if _tells_the_class(X[:, groups[name]][rows], labels[rows]):
-            advice = f"If it is not known at the time of a prediction, leave it out with {option('drop')}."
+            advice = f"If it is known when you predict, all is well. If not, name it in {option('drop')}."
             warn(
                 f"The column {quoted([name])} gives the label away: "
                 f"alone, it tells nearly every row's class. {advice}"
