@@ -66,12 +66,13 @@ def random_texts(seed, count):
 @pytest.mark.parametrize("by_characters", [False, True])
 def test_counts_are_those_of_a_plain_loop(monkeypatch, piece_bytes, by_characters):
     monkeypatch.setattr(term_counts, "PIECE_BYTES", piece_bytes)
-    sample, others = random_texts(0, 60), random_texts(1, 30)
+    sample, others = [*random_texts(0, 60), "a " * 300], [*random_texts(1, 30), "b " * 70_000]
     cut = CutTexts(pl.Series(sample), by_characters)
     having = Counter(term for text in sample[:40] for term in set(text_terms(text or "", by_characters)))
     assert dict(cut.frequencies(pl.Series(sample[:40])).rows()) == having
 
     vocabulary = ["unseen", *random.Random(0).sample(sorted(having), len(having) // 2)]
+    vocabulary += sorted({"a", "b"} - set(vocabulary))
     column = FreeText("text", by_characters, vocabulary, [1.0] * len(vocabulary))
     for texts in sample, others, random.Random(0).sample(sample + others, 90), [None], ["..."]:
         found = [text_terms(text or "", by_characters) for text in texts]

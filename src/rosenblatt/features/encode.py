@@ -176,7 +176,7 @@ def _category(
 def _text(counter: TermCounter, batch: Batch, source: str, changes: ColumnChanges) -> Entries:
     found = counter(batch.cells[source]).tocoo()
     rows, places, counts = found.row, found.col, found.data
-    values = (1 + np.log(counts)) * counter.idf[places]
+    values = (1 + np.log(counts, dtype=np.float64)) * counter.idf[places]
     lengths = np.sqrt(np.bincount(rows, values**2))
     changes.filled += batch.cells[source].count()
     changes.known += int(np.count_nonzero(lengths))

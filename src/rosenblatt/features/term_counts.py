@@ -16,6 +16,7 @@ from rosenblatt.features.tokens import terms
 from rosenblatt.features.values import Notation
 
 PIECE_BYTES = 1 << 19  # of text for a thread to cut at once; its terms take many times as much
+COUNTS_AT_ONCE = 1_000_000
 
 
 class Counted(NamedTuple):
@@ -41,7 +42,8 @@ class CutTexts:
 
     def frequencies(self, texts: pl.Series) -> pl.DataFrame:
         """Each term of these texts of the sample, with the count of those that have it."""
-        counts = np.bincount(self.counts[self.rows_of(texts)].indices, minlength=len(self.terms))
+        parts = np.array_split(self.rows_of(texts), 1 + self.counts.nnz // COUNTS_AT_ONCE)
+        counts = sum(np.bincount(self.counts[rows].indices, minlength=len(self.terms)) for rows in parts)
         return pl.DataFrame({"term": self.terms, "count": counts}).filter(pl.col("count") > 0)
 
 
@@ -61,27 +63,28 @@ class TermCounter:
         self.column, self.cut = column, cut
         self.vocabulary, self.idf = pl.Series(column.terms), np.array(column.idf)
         if cut:
-            self.of_sample = self._in_vocabulary([Counted(cut.terms, cut.counts)])
+            self.places = _places(cut.terms, self.vocabulary)
 
     def __call__(self, texts: pl.Series) -> Csr:
         """Texts × the column's terms."""
+        # Polars groups terms in no fixed order, and sums must not depend on it. This is the quickest sort.
+        return self._unsorted(texts.cast(pl.String)).tocsc().tocsr()
+
+    def _unsorted(self, texts: pl.Series) -> Csr:
         import scipy.sparse
 
-        texts = texts.cast(pl.String)
         if not self.cut:
             return self._count(texts)
         rows = self.cut.rows_of(texts)
-        if not (is_new := rows < 0).any():
-            return self.of_sample[rows]
-        both = scipy.sparse.vstack([self.of_sample[rows[~is_new]], self._count(texts.filter(is_new))])
+        is_new = rows < 0
+        old = _renumbered(self.cut.counts[rows[~is_new]], self.places, len(self.vocabulary))
+        if not is_new.any():
+            return old
+        both = scipy.sparse.vstack([old, self._count(texts.filter(is_new))])
         return both[np.argsort(np.argsort(is_new, kind="stable"))]  # back in the order of the texts
 
     def _count(self, texts: pl.Series) -> Csr:
-        return self._in_vocabulary(_count_in_pieces(texts, self.column.by_characters))
-
-    def _in_vocabulary(self, pieces: list[Counted]) -> Csr:
-        # Polars groups terms in no fixed order, and sums must not depend on it. This is the quickest sort.
-        return _joined(pieces, self.vocabulary).tocsc().tocsr()
+        return _joined(_count_in_pieces(texts, self.column.by_characters), self.vocabulary)
 
 
 def _count_in_pieces(texts: pl.Series, by_characters: bool) -> list[Counted]:
@@ -103,20 +106,34 @@ def _count_piece(texts: pl.Series, by_characters: bool) -> Counted:
     starts = np.append(0, found["row"].list.len().cum_sum()).astype(np.int32)
     counts = scipy.sparse.csc_array((np.ones_like(rows), rows, starts), shape=(len(texts), len(found)))
     counts.sum_duplicates()
+    counts.data = counts.data.astype(np.min_scalar_type(counts.data.max(initial=0)))  # usually one byte
     return Counted(found["term"], counts.tocsr())
 
 
 def _joined(pieces: list[Counted], vocabulary: pl.Series) -> Csr:
-    """All their texts × the vocabulary. Other terms are left out."""
+    """All their texts × the vocabulary. The list gives its pieces up, to save memory."""
     import scipy.sparse
 
-    found = pl.concat(piece.terms for piece in pieces).to_frame("term")
-    known = vocabulary.to_frame("term").with_row_index("place")
-    places = found.join(known, "term", "left", maintain_order="left")["place"].cast(pl.Int32)
-    parts, start = [], 0
-    for _, counts in pieces:
-        own = places[start : (start := start + counts.shape[1])]
-        kept = counts[:, own.is_not_null().to_numpy()] if own.has_nulls() else counts
-        arrays = kept.data, own.drop_nulls().to_numpy()[kept.indices], kept.indptr
-        parts.append(scipy.sparse.csr_array(arrays, shape=(counts.shape[0], len(vocabulary))))
+    places, parts = _places(pl.concat(piece.terms for piece in pieces), vocabulary), []
+    while pieces:
+        counts = pieces.pop(0).counts
+        parts.append(_renumbered(counts, places[: counts.shape[1]], len(vocabulary)))
+        places = places[counts.shape[1] :]
     return scipy.sparse.vstack(parts)
+
+
+def _places(found: pl.Series, vocabulary: pl.Series) -> Array:
+    """The place of each term in the vocabulary, or -1."""
+    known = vocabulary.to_frame("term").with_row_index("place")
+    places = found.to_frame("term").join(known, "term", "left", maintain_order="left")["place"]
+    return places.cast(pl.Int32).fill_null(-1).to_numpy()
+
+
+def _renumbered(counts: Csr, places: Array, width: int) -> Csr:
+    """With each term's counts moved to its place, or left out if it has none."""
+    import scipy.sparse
+
+    moved = places[counts.indices]
+    kept = np.flatnonzero(moved >= 0)
+    starts = np.searchsorted(kept, counts.indptr).astype(np.int32)
+    return scipy.sparse.csr_array((counts.data[kept], moved[kept], starts), shape=(counts.shape[0], width))
