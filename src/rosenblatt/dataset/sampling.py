@@ -39,7 +39,7 @@ def sample_rows(dataset: Dataset) -> list[Rows]:
         parts = alike[id(part.batch.origin), *part.batch.cells.dtypes]
         parts.append(_detached(part.take(chosen)))
         if len(parts) > BATCHES_JOINED:  # each has a cost for every column, however short it is
-            parts[:] = [_joined(parts)]
+            parts[:] = [_joined(parts, rechunk=True)]
     return [piece for parts in alike.values() for piece in _pieces(_joined(parts))]
 
 
@@ -66,9 +66,9 @@ def _detached(rows: Rows) -> Rows:
     return rows._replace(batch=replace(rows.batch, cells=cells, matrix=None))
 
 
-def _joined(parts: list[Rows]) -> Rows:
+def _joined(parts: list[Rows], rechunk: bool = False) -> Rows:
     batches, labels, numbers = zip(*parts, strict=True)
-    cells = pl.concat([batch.cells for batch in batches], rechunk=True)
+    cells = pl.concat([batch.cells for batch in batches], rechunk=rechunk)
     lines = np.concatenate([batch.lines for batch in batches])
     return Rows(
         replace(batches[0], cells=cells, lines=lines), np.concatenate(labels), np.concatenate(numbers)

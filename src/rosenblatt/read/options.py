@@ -53,6 +53,7 @@ class ReadOptions:
     prose: bool = False  # whether the model reads nothing but one column of text
     live: bool = False  # whether to give a pipe's rows as they come
     every_column: bool = False  # whether the caller wants all the columns, not only the needed ones
+    kept: bool = False  # whether the caller keeps every row in memory, so that more can be read at once
     sizes: Sizes = field(default_factory=Sizes)
 
     @property

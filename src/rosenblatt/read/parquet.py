@@ -15,7 +15,7 @@ from rosenblatt.read.frames import batch_length, typed_table
 from rosenblatt.read.options import ReadOptions
 from rosenblatt.read.table import Origin, Table
 
-BATCHES_A_SLICE, COLUMN_SHARES = 3, 8
+BATCHES_A_SLICE, BATCHES_A_KEPT_SLICE, COLUMN_SHARES = 3, 12, 8
 ANY_ZONE = "POLARS_IGNORE_TIMEZONE_PARSE_ERROR"
 # A period is stored as a count of these NumPy units since 1970.
 PERIOD_UNITS = {
@@ -44,7 +44,7 @@ def read_parquet(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table
     index = _index_columns(guarded(lambda: pl.read_parquet_metadata(file)))
     order = sorted(range(len(names)), key=lambda place: names[place] not in index)
     # A slice is decoded from the start of its row group, so few long slices cost much less than many short.
-    span = BATCHES_A_SLICE * batch_length(len(names))
+    span = (BATCHES_A_KEPT_SLICE if options.kept else BATCHES_A_SLICE) * batch_length(len(names))
 
     def piece(first: int, columns: list[int]) -> list[pl.Series]:
         def read() -> list[pl.Series]:

@@ -214,19 +214,24 @@ def column_names(header: Sequence[str], origin: Origin) -> list[str]:
 def tidy(cells: pl.DataFrame, lines: Array, origin: Origin) -> Batch:
     """Strip the text, and leave out blank rows."""
     if texts := [name for name, dtype in cells.schema.items() if dtype == pl.String]:
-        stripped = cells[texts].select(pl.all().str.strip_chars().replace("", None))
-        cells = pl.DataFrame(cells.to_dict() | stripped.to_dict())
+        cells = pl.DataFrame(cells.to_dict() | _stripped(cells[texts]))
     batch = Batch(cells, lines, origin)
     if not all(column.has_nulls() for column in cells.iter_columns()):
         return batch
     return batch.take(np.flatnonzero(cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()))
 
 
+def _stripped(texts: pl.DataFrame) -> dict[str, pl.Series]:
+    if texts.width <= texts.height:
+        return texts.select(pl.all().str.strip_chars().replace("", None)).to_dict()
+    # Each column has a cost however short it is, so short ones are stripped as one.
+    joined = texts.unpivot(variable_name="\0name", value_name="\0cell").to_series(1).rechunk()
+    joined, height = joined.str.strip_chars().replace("", None), texts.height
+    return {name: joined.slice(place * height, height) for place, name in enumerate(texts.columns)}
+
+
 def from_rows(
     rows: Sequence[Sequence[str | None]], lines: Sequence[int], names: list[str], origin: Origin
 ) -> Batch:
-    columns = zip(*rows, strict=True) if rows else [() for _ in names]
-    cells = pl.DataFrame(
-        [pl.Series(name, column, pl.String) for name, column in zip(names, columns, strict=True)]
-    )
+    cells = pl.DataFrame(rows, dict.fromkeys(names, pl.String), orient="row")
     return tidy(cells, np.array(lines, dtype=np.int64), origin)

@@ -162,7 +162,7 @@ def _read(
     sources: list[Data], choice: ColumnChoice, reading: ReadOptions, plan: TrainOptions,
     test: Data, on_disk: ExitStack | None, meanwhile: ThreadPoolExecutor,
 ) -> Dataset:  # fmt: skip
-    with open_sources(sources, choice, reading, plan.seed) as (table, roles):
+    with open_sources(sources, choice, replace(reading, kept=on_disk is None), plan.seed) as (table, roles):
         if test is not None:
             _check_test(test, table.format, roles.label, reading)
         if plan.kind.streams and table.size >= reading.sizes.large_file:
