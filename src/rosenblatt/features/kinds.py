@@ -178,7 +178,9 @@ class KindFinder:
 
     def _filled_keys(self, name: str) -> pl.Series:
         keys = self.sample.keys(name)
-        return keys.filter(~is_missing(keys) & (keys != ""))
+        distinct = keys.unique()
+        gaps = distinct.filter(is_missing(distinct) | (distinct == ""))
+        return keys.filter(~keys.is_in(gaps.implode())) if len(gaps) else keys
 
     def _distinct_share(self, name: str) -> float:
         """The number of different values for each filled cell of the whole table.
@@ -199,8 +201,13 @@ class KindFinder:
 
 
 def _mean_words(texts: pl.Series) -> float:
-    words = texts.str.count_matches(r"\s+") + 1 + texts.str.count_matches(f"[{UNSPACED}]") / 3
-    return float(words.sum()) / max(1, len(texts))
+    """Three characters of a script without spaces count as a word. Each distinct text is searched once."""
+    distinct, times = texts.rename("text").value_counts()
+    spaces, unspaced = (
+        int((distinct.str.count_matches(pattern).cast(pl.Int64) * times).sum())
+        for pattern in (r"\s+", f"[{UNSPACED}]")
+    )
+    return (len(texts) + spaces + unspaced / 3) / max(1, len(texts))
 
 
 def _whole_and_distinct(values: Array) -> bool:
