@@ -94,7 +94,7 @@ class DiskCache(NoCache):
         return str(self.format.locator.get_cache_path())
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # Numba's own cache first loads all that it can compile, which code without its runtime never calls.
         path = self._path(signature, context.codegen())
         with suppress(OSError):
             entry = path.read_bytes()

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.sparse
 
 from rosenblatt.base.arrays import Array, Matrix, dense, require_finite
 from rosenblatt.base.linear import Linear
@@ -38,7 +37,7 @@ class Scaled:
             peak = np.maximum(peak, dense(abs(X[part]).max(axis=0)).ravel())
             filled += _column_sums(X[part] != 0)
         if not np.isfinite(peak).all():
-            require_finite(X @ np.zeros((X.shape[1], 1)) if scipy.sparse.issparse(X) else X, X)
+            require_finite(X if isinstance(X, np.ndarray) else X @ np.zeros((X.shape[1], 1)), X)
         used = peak > SMALLEST
         used[0] |= not used.any()
         peak, filled = np.maximum(peak[used], SMALLEST), filled[used]
@@ -58,6 +57,8 @@ class Scaled:
         if isinstance(X, np.ndarray) or row_length >= DENSE_IS_FASTER * len(peak):
             scaled = np.ascontiguousarray(np.vstack([dense(piece) for piece in pieces]))
         else:
+            import scipy.sparse  # slow to load
+
             scaled = scipy.sparse.vstack(pieces, format="csr")
         return cls(scaled, used, center * peak, scale * peak, row_length)
 
@@ -76,6 +77,8 @@ def _shifted(X: Matrix, peak: Array, center: Array, scale: Array | float) -> Mat
     """(X / peak − center) / scale, which stays sparse where the center is 0."""
     if isinstance(X, np.ndarray):
         return (X / peak - center) / scale
+    import scipy.sparse
+
     ones = scipy.sparse.csr_array(np.ones((X.shape[0], 1)))
     moved = scipy.sparse.csr_array(X).multiply(1 / peak) - ones @ scipy.sparse.csr_array(center[None])
     return moved.multiply(np.ones_like(peak) / scale).tocsr()

@@ -48,7 +48,7 @@ def _fit_perceptron(
 
 
 def load_the_loop() -> None:
-    """Load the perceptron's machine code now, which can be done while a file is being read."""
+    """Start Numba now, which can be done while a file is being read."""
     from rosenblatt.engine.defaults import warm_up
 
     warm_up()
