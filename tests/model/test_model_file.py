@@ -9,7 +9,8 @@ import rosenblatt
 
 
 @pytest.mark.parametrize(
-    "data", ["v1-table.csv", "v1-sparse.svm", "v1-neuron.csv", "v1-network.csv", "v1-kernel.csv"]
+    "data",
+    ["v1-table.csv", "v1-sparse.svm", "v1-neuron.csv", "v1-network.csv", "v1-kernel.csv", "v2-table.csv"],
 )
 def test_files_of_earlier_versions_predict_as_they_did(data):
     path = MODELS / data
