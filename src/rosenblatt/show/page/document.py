@@ -47,8 +47,9 @@ def document(
     data: Facts,
     lang: Language | None = None,
 ) -> str:
-    """Fill in a page's template. With no `lang`, the page opens in the reader's language."""
-    return Template(template.read_text("utf-8")).substitute(
+    """Fill in the template of a page's body. With no `lang`, the page opens in the reader's language."""
+    head = (ASSETS / "head.html").read_text("utf-8")  # holds the rule that a page loads nothing
+    return Template(head + template.read_text("utf-8")).substitute(
         title=escape(title),
         lang=lang or "",
         controls=(ASSETS / "controls.html").read_text("utf-8"),
