@@ -19,15 +19,6 @@ from rosenblatt.read.open import open_table
 from rosenblatt.read.options import ReadOptions
 
 
-@pytest.fixture
-def save(tmp_path):
-    def save(content):
-        (path := tmp_path / "table").write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return save
-
-
 def read(data, **options):
     with open_table(data, ReadOptions(**options)) as table:
         return table, [list(row) for batch in table.read() for row in batch.cells.rows()]

@@ -16,15 +16,6 @@ from rosenblatt.read.options import ReadOptions
 TABLE = [["x", "z", "y"], *([str(n), str(n * 1.5 + 0.25), "ab"[n % 2]] for n in range(6))]
 
 
-@pytest.fixture
-def save(tmp_path):
-    def save(content):
-        (path := tmp_path / "table").write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return save
-
-
 def read(path, **options):
     with open_table(path, ReadOptions(**options)) as table:
         rows = [list(row) for batch in table.read() for row in batch.cells.rows()]
