@@ -14,12 +14,12 @@ if TYPE_CHECKING:
     from rosenblatt.logic.integers import integer_weights as integer_weights
     from rosenblatt.model.model import Model as Model
     from rosenblatt.model.model import load as load
+    from rosenblatt.model.predict import predict as predict
     from rosenblatt.neuron import Neuron as Neuron
+    from rosenblatt.playground.play import play as play
     from rosenblatt.proof.verdict import separability as separability
-    from rosenblatt.workflows.play import play as play
-    from rosenblatt.workflows.predict import predict as predict
-    from rosenblatt.workflows.separable import separable as separable
-    from rosenblatt.workflows.train import train as train
+    from rosenblatt.separation.separable import separable as separable
+    from rosenblatt.training.train import train as train
 
 # Each name loads its module on first use, because scikit-learn alone takes a second to import.
 _HOMES = {
@@ -33,11 +33,11 @@ _HOMES = {
     "integer_weights": "logic.integers",
     "separability": "proof.verdict",
     "load": "model.model",
-    "play": "workflows.play",
+    "play": "playground.play",
     "plot_boundary": "boundary",
-    "predict": "workflows.predict",
-    "separable": "workflows.separable",
-    "train": "workflows.train",
+    "predict": "model.predict",
+    "separable": "separation.separable",
+    "train": "training.train",
 }
 __all__ = list(_HOMES)
 

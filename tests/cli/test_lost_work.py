@@ -65,7 +65,7 @@ def test_a_failed_picture_costs_nothing_else(cli, monkeypatch, line):
 
 @pytest.mark.parametrize(("error", "code"), [(KeyboardInterrupt, 130), (MemoryError, 2)])
 def test_the_diagnosis_does_not_cost_the_model(cli, monkeypatch, error, code):
-    monkeypatch.setattr("rosenblatt.workflows.train.diagnose_training", raising(error))
+    monkeypatch.setattr("rosenblatt.training.train.diagnose_training", raising(error))
     result = cli("train", "xor", "--out", "m.json")
     assert result.code == code
     assert ("Interrupted." if code == 130 else "not enough memory") in result.err.splitlines()[-1]
@@ -209,12 +209,12 @@ def test_a_full_device_is_named(cli):
 
 # What OpenBLAS does when it cannot start a thread, done while the table is being opened.
 SIGINT_WITH_ROOM = """
-import rosenblatt.workflows.train
+import rosenblatt.training.train
 def opened(*arguments):
     used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
     resource.setrlimit(resource.RLIMIT_AS, (used + {room},) * 2)
     signal.raise_signal(signal.SIGINT)
-rosenblatt.workflows.train.open_sources = opened
+rosenblatt.training.train.open_sources = opened
 signal.signal(signal.SIGINT, signal.default_int_handler)
 """
 

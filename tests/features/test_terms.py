@@ -107,5 +107,5 @@ def test_training_cuts_each_text_once_however_many_folds(monkeypatch):
 
 @pytest.mark.parametrize(("shown", "given", "epochs"), [(1, None, 10), (10**9, None, 100), (1, 30, 30)])
 def test_much_text_gets_fewer_epochs_unless_they_are_given(monkeypatch, shown, given, epochs):
-    monkeypatch.setattr("rosenblatt.model.training.learn.TERMS_SHOWN", shown)
+    monkeypatch.setattr("rosenblatt.training.learn.TERMS_SHOWN", shown)
     assert rosenblatt.train(spam(1000), holdout=0, epochs=given).training["epochs"] == epochs

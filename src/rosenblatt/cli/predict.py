@@ -34,8 +34,8 @@ def predict(
 ) -> None:
     """Write each row's predicted class as CSV, or as a workbook with --out NAME.xlsx."""
     from rosenblatt.cli.weights import decision_rule
-    from rosenblatt.workflows.answers import Wanted
-    from rosenblatt.workflows.predict import write_predictions
+    from rosenblatt.model.answers import Wanted
+    from rosenblatt.model.predict import write_predictions
 
     wanted = Wanted(keep or [], keep_all, probabilities, explain, threshold)
     reading["categorical"] = categorical

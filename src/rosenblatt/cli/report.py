@@ -9,7 +9,7 @@ from rosenblatt.cli.console import print_json, print_table
 from rosenblatt.cli.steps import note_if_rounded, print_steps, step_records, why_stopped
 from rosenblatt.cli.weights import IMPORTANCE, decision_rule, print_weights
 from rosenblatt.model.kinds import KINDS
-from rosenblatt.workflows.trained import TrainedModel
+from rosenblatt.training.trained import TrainedModel
 
 COLUMNS_PRINTED, WEIGHTS_PRINTED, TEXTBOOK_WEIGHTS_PRINTED = 5, 5, 15
 CLASSES_PRINTED = 7  # more would not fit across the screen

@@ -41,7 +41,7 @@ def separable(
 
     DATA may also be a gate, such as and, 0110 or "a and not b".
     """
-    from rosenblatt.workflows.separable import separable as prove
+    from rosenblatt.separation.separable import separable as prove
 
     findings = prove(
         data, label, features=features, drop=drop, categorical=categorical, classes=classes,

@@ -75,7 +75,7 @@ def train(
 ) -> None:
     """Learn a classifier from a table, and say how good it is."""
     from rosenblatt.cli.report import print_training
-    from rosenblatt.workflows.train import train as train_model
+    from rosenblatt.training.train import train as train_model
 
     if steps and model != "neuron":
         raise InputError("--steps goes only with --model neuron.")

@@ -34,7 +34,7 @@ from rosenblatt.read.options import Data, TableFormat
 if TYPE_CHECKING:
     from rosenblatt.features.matching import MatchedTable
     from rosenblatt.model.serving import RowScorer
-    from rosenblatt.model.training.fit import Fit
+    from rosenblatt.training.fit import Fit
 
 TOO_OLD = "Version 0.1.0 saved none, so train it again."
 PROBABILITY = Allowed("a probability from 0 to 1", lambda value: is_number(value) and 0 <= value <= 1)
@@ -92,8 +92,8 @@ class Model(Parts):
         """
         from rosenblatt.dataset.dataset import sources_of
         from rosenblatt.dataset.roles import ColumnChoice
-        from rosenblatt.model.training.further import fit_further
-        from rosenblatt.model.training.options import TrainOptions
+        from rosenblatt.training.further import fit_further
+        from rosenblatt.training.options import TrainOptions
 
         options = TrainOptions(epochs=epochs, seed=seed)
         learnt = self.of(fit_further(self, sources_of(data), reading, options, ColumnChoice()))

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from rosenblatt.workflows.exact import ExactTable
-from rosenblatt.workflows.separation.finding import ANSWERS, Finding
-from rosenblatt.workflows.separation.layout import as_html, as_text
-from rosenblatt.workflows.separation.report import report
+from rosenblatt.separation.finding import ANSWERS, Finding
+from rosenblatt.separation.layout import as_html, as_text
+from rosenblatt.separation.report import report
+from rosenblatt.separation.table import ExactTable
 
 
 @dataclass(repr=False)

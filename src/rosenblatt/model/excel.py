@@ -24,9 +24,9 @@ from rosenblatt.base.spool import Spool
 from rosenblatt.base.text import spreadsheet_safe
 from rosenblatt.features.matching import MatchedTable
 from rosenblatt.features.schema import Label
+from rosenblatt.model.answers import Answerer
+from rosenblatt.model.copies import Cell, notations_of, typed_cells
 from rosenblatt.read.table import Batch, Origin
-from rosenblatt.workflows.answers import Answerer
-from rosenblatt.workflows.copies import Cell, notations_of, typed_cells
 
 MAX_ROWS, MAX_COLUMNS, LONGEST_CELL = 1_048_576, 16_384, 32_767  # Excel's own
 USE_CSV = "Write a .csv file instead."

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from rosenblatt.base.report import option
 from rosenblatt.base.text import count, listing, printable, quoted
-from rosenblatt.workflows.exact import GAP, ExactTable
-from rosenblatt.workflows.separation.causes import Cause
-from rosenblatt.workflows.separation.coefficients import BIAS
-from rosenblatt.workflows.separation.finding import Finding
+from rosenblatt.separation.causes import Cause
+from rosenblatt.separation.coefficients import BIAS
+from rosenblatt.separation.finding import Finding
+from rosenblatt.separation.table import GAP, ExactTable
 
 MAX_NAMES, MAX_CAUSES_APART, MAX_LINES = 60, 12, 15
 KINDS = {

@@ -8,10 +8,10 @@ from rosenblatt.base.report import option
 from rosenblatt.base.text import count, listing, number, printable, quoted
 from rosenblatt.proof.diagnose import why_not
 from rosenblatt.proof.margin import Margin
-from rosenblatt.workflows.exact import ExactTable
-from rosenblatt.workflows.separation import regression
-from rosenblatt.workflows.separation.finding import ANSWERS, Finding, exact_numbers
-from rosenblatt.workflows.separation.layout import Grid, Paragraph
+from rosenblatt.separation import regression
+from rosenblatt.separation.finding import ANSWERS, Finding, exact_numbers
+from rosenblatt.separation.layout import Grid, Paragraph
+from rosenblatt.separation.table import ExactTable
 
 MAX_CLASSES_IN_PAIRS = 20
 MAX_PRINTED, MAX_DIGITS = 40, 40

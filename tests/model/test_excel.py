@@ -11,8 +11,8 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 import rosenblatt
-from rosenblatt.workflows import spreadsheet
-from rosenblatt.workflows.predict import predict
+from rosenblatt.model import excel
+from rosenblatt.model.predict import predict
 
 
 def columns_of(path):
@@ -75,7 +75,7 @@ def test_text_stays_text(model):
     ("data", "cause"),
     [
         (lambda: {"x": [1, 2], "note": ["a", "😀" * 16_384]}, "row 2, column 'note'.*32,767 characters"),
-        (lambda: pl.DataFrame({"x": range(spreadsheet.MAX_ROWS)}), "1,048,575 rows"),
+        (lambda: pl.DataFrame({"x": range(excel.MAX_ROWS)}), "1,048,575 rows"),
         (lambda: {"x": [1]} | {f"c{n}": [1] for n in range(16_383)}, "16,384 columns, not 16,385"),
     ],
 )

@@ -13,7 +13,7 @@ from rosenblatt.dataset.split import Split
 from rosenblatt.features.columns import Date, FreeText
 from rosenblatt.model.model import Model
 from rosenblatt.proof.diagnose import MAX_CELLS, diagnose
-from rosenblatt.workflows.exact import ExactTable
+from rosenblatt.separation.table import ExactTable
 
 MAX_FEATURES = 200
 

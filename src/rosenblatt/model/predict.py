@@ -17,10 +17,10 @@ from rosenblatt.base.report import Reporter, note, option, reporting_to
 from rosenblatt.base.spool import Spool
 from rosenblatt.base.text import count, spreadsheet_safe
 from rosenblatt.features.matching import MatchedTable, open_matched
+from rosenblatt.model.answers import Answerer, Answers, Wanted
 from rosenblatt.model.model import Model, load
 from rosenblatt.read.open import paths_among
 from rosenblatt.read.options import Data
-from rosenblatt.workflows.answers import Answerer, Answers, Wanted
 
 
 def predict(
@@ -99,7 +99,7 @@ def write_predictions(
         if json_warnings is not None:
             write_whole(_as_json(model, answerer.answers(matched), json_warnings), out, "the predictions")
         elif out is not None and Path(out).suffix.lower() == ".xlsx":
-            from rosenblatt.workflows.spreadsheet import write_workbook  # its library is loaded only now
+            from rosenblatt.model.excel import write_workbook  # its library is loaded only now
 
             write_workbook(answerer, matched, out)
         elif matched.table.origin.is_paused:

@@ -12,7 +12,7 @@ from rosenblatt.base.linear import winners
 from rosenblatt.dataset.blocks import Block
 from rosenblatt.model.classifier import Classifier
 from rosenblatt.model.evaluation import Evaluation
-from rosenblatt.model.training.validation import at_most, cross_validate, pooled
+from rosenblatt.training.validation import at_most, cross_validate, pooled
 
 # The line comes first. Of the others, the earlier wins a tie.
 CANDIDATES: dict[str, tuple[str, dict[str, Any]]] = {

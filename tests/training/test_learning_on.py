@@ -277,7 +277,7 @@ def test_an_interrupted_call_changes_nothing(tmp_path, monkeypatch):
 
     model = train(numbers(100, 0))
     before = saved(model, tmp_path)
-    monkeypatch.setattr("rosenblatt.model.training.fit.warn_of_leaks", interrupt)  # it follows the learning
+    monkeypatch.setattr("rosenblatt.training.fit.warn_of_leaks", interrupt)  # it follows the learning
     with pytest.raises(KeyboardInterrupt):
         model.partial_fit(numbers(100, 1, "abc"))
     assert saved(model, tmp_path) == before

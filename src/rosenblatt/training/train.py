@@ -17,15 +17,15 @@ from rosenblatt.dataset.dataset import Dataset, open_sources, read_dataset, sour
 from rosenblatt.dataset.roles import ColumnChoice
 from rosenblatt.model.kinds import KINDS, load_the_loop
 from rosenblatt.model.model import Model, load
-from rosenblatt.model.training.fit import fit_dataset
-from rosenblatt.model.training.further import fit_further
-from rosenblatt.model.training.options import TrainOptions
 from rosenblatt.read.open import check_exists, open_table, paths_among, title_of
 from rosenblatt.read.options import Data, ReadOptions, TableFormat
 from rosenblatt.show.words import Language, check_language
-from rosenblatt.workflows.diagnose import diagnose_training
-from rosenblatt.workflows.history import history_of
-from rosenblatt.workflows.trained import TrainedModel
+from rosenblatt.training.diagnose import diagnose_training
+from rosenblatt.training.fit import fit_dataset
+from rosenblatt.training.further import fit_further
+from rosenblatt.training.history import history_of
+from rosenblatt.training.options import TrainOptions
+from rosenblatt.training.trained import TrainedModel
 
 MODEL = Allowed("a model or its path", lambda value: isinstance(value, Model | str | os.PathLike | None))
 

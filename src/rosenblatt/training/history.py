@@ -11,14 +11,14 @@ from rosenblatt.dataset.dataset import Dataset
 from rosenblatt.engine.replay import Replay
 from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.layers import named_layers
-from rosenblatt.model.training.fit import Fit
 from rosenblatt.show.drawable import Drawable
 from rosenblatt.show.history import History
 from rosenblatt.show.names import Names
 from rosenblatt.show.nonlinear import NonlinearHistory
 from rosenblatt.show.page.facts import MAX_INPUTS
 from rosenblatt.show.page.report import Accuracy, Report, Weights
-from rosenblatt.workflows.trained import TrainedModel
+from rosenblatt.training.fit import Fit
+from rosenblatt.training.trained import TrainedModel
 
 MAX_EPOCHS_SCORED = 40
 

@@ -7,10 +7,10 @@ from rosenblatt.base.linear import Scorer
 from rosenblatt.base.result import Diagnosis, FitResult
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.model import Model
-from rosenblatt.model.training.choose import Candidate
-from rosenblatt.model.training.fit import Fit
-from rosenblatt.model.training.pitfalls import warn_of_a_gap
 from rosenblatt.show.drawable import Drawable
+from rosenblatt.training.choose import Candidate
+from rosenblatt.training.fit import Fit
+from rosenblatt.training.pitfalls import warn_of_a_gap
 
 
 @dataclass(repr=False)

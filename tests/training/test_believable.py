@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 import rosenblatt
 from rosenblatt.base.limits import Sizes
 from rosenblatt.engine.calibration import calibrate
-from rosenblatt.model.training.learn import class_weights
+from rosenblatt.training.learn import class_weights
 
 
 def logistic(rows, seed, bias=-3.0):

@@ -13,9 +13,9 @@ from rosenblatt.base.arrays import Array
 from rosenblatt.base.text import printable
 from rosenblatt.proof.margin import Margin
 from rosenblatt.proof.verdict import Verdict
-from rosenblatt.workflows.exact import Question
-from rosenblatt.workflows.separation.causes import Cause
-from rosenblatt.workflows.separation.coefficients import Coefficients
+from rosenblatt.separation.causes import Cause
+from rosenblatt.separation.coefficients import Coefficients
+from rosenblatt.separation.table import Question
 
 ANSWERS = {True: "separable", False: "not separable", None: "undecided"}
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.proof.verdict import Verdict
-from rosenblatt.workflows.exact import ExactTable, Question
-from rosenblatt.workflows.separation.causes import Cause, level_counts
+from rosenblatt.separation.causes import Cause, level_counts
+from rosenblatt.separation.table import ExactTable, Question
 
 BIAS = "(bias)"
 Clock = Callable[[], float]  # the seconds that remain

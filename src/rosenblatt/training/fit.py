@@ -24,12 +24,12 @@ from rosenblatt.model.classifier import Classifier
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.parts import Parts
-from rosenblatt.model.training.choose import Candidate
-from rosenblatt.model.training.learn import Learner, class_weights
-from rosenblatt.model.training.options import TrainOptions
-from rosenblatt.model.training.pitfalls import warn_of_leaks
-from rosenblatt.model.training.start import Start, running_of
-from rosenblatt.model.training.validation import at_most
+from rosenblatt.training.choose import Candidate
+from rosenblatt.training.learn import Learner, class_weights
+from rosenblatt.training.options import TrainOptions
+from rosenblatt.training.pitfalls import warn_of_leaks
+from rosenblatt.training.start import Start, running_of
+from rosenblatt.training.validation import at_most
 
 MAX_ROWS_FOR_TRAINING_AUC = 100_000
 SUSPECTS, ROWS_FOR_LEAKS = 5, 3000  # only the leading columns can give the label away

@@ -18,11 +18,11 @@ from rosenblatt.features.encoder import Encoder
 from rosenblatt.model.classifier import Classifier
 from rosenblatt.model.kinds import KINDS, Fitted
 from rosenblatt.model.running import Running
-from rosenblatt.model.training.choose import CANDIDATES, FINAL_ROWS, FINAL_VALUES, Candidate, bounded, compare
-from rosenblatt.model.training.importance import blended, column_importance
-from rosenblatt.model.training.options import AUTO, TrainOptions
-from rosenblatt.model.training.start import Start
-from rosenblatt.model.training.validation import FOLDS, Fold, at_most, cross_validate, pooled
+from rosenblatt.training.choose import CANDIDATES, FINAL_ROWS, FINAL_VALUES, Candidate, bounded, compare
+from rosenblatt.training.importance import blended, column_importance
+from rosenblatt.training.options import AUTO, TrainOptions
+from rosenblatt.training.start import Start
+from rosenblatt.training.validation import FOLDS, Fold, at_most, cross_validate, pooled
 
 MILD_POWER, MAX_MILD_WEIGHT = 0.4, 10
 MIN_ROWS_FOR_FULL_WEIGHT, MIN_ROWS_TO_ADJUST = 10, 50

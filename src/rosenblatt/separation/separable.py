@@ -23,17 +23,17 @@ from rosenblatt.features.labels import pick_classes
 from rosenblatt.proof.verdict import TIME_LIMIT, Verdict
 from rosenblatt.read.open import paths_among, title_of
 from rosenblatt.read.options import Data, ReadOptions
+from rosenblatt.separation.causes import find_causes, find_causes_as_factors
+from rosenblatt.separation.coefficients import Clock, Coefficients, find_coefficients
+from rosenblatt.separation.finding import Finding
+from rosenblatt.separation.findings import Findings
+from rosenblatt.separation.gates import gate_columns
+from rosenblatt.separation.regression import is_due_to_text
+from rosenblatt.separation.report import MAX_CLASSES_IN_PAIRS
+from rosenblatt.separation.table import ExactTable
 from rosenblatt.show.names import Names
 from rosenblatt.show.proof import Proof
 from rosenblatt.show.words import Language, check_language
-from rosenblatt.workflows.exact import ExactTable
-from rosenblatt.workflows.findings import Findings
-from rosenblatt.workflows.separation.causes import find_causes, find_causes_as_factors
-from rosenblatt.workflows.separation.coefficients import Clock, Coefficients, find_coefficients
-from rosenblatt.workflows.separation.finding import Finding
-from rosenblatt.workflows.separation.gates import gate_columns
-from rosenblatt.workflows.separation.regression import is_due_to_text
-from rosenblatt.workflows.separation.report import MAX_CLASSES_IN_PAIRS
 
 QUICK_SECONDS = 3.0  # for the kind and the infinite coefficients, when they were not asked for
 

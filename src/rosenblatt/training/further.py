@@ -18,9 +18,9 @@ from rosenblatt.features.labels import UNSEEN, pick_classes
 from rosenblatt.features.schema import Label, Schema
 from rosenblatt.model.evaluation import Evaluation
 from rosenblatt.model.parts import Parts
-from rosenblatt.model.training.fit import Fit, fit_dataset
-from rosenblatt.model.training.options import TrainOptions
-from rosenblatt.model.training.start import running_of
+from rosenblatt.training.fit import Fit, fit_dataset
+from rosenblatt.training.options import TrainOptions
+from rosenblatt.training.start import running_of
 
 ROWS_EXPECTED = 20  # if chance would have brought so many rows of a class, their absence is no chance
 

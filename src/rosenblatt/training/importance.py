@@ -9,7 +9,7 @@ from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.linear import Linear
 from rosenblatt.engine.calibration import Calibration
 from rosenblatt.features.encoder import Encoder
-from rosenblatt.model.training.validation import Fold
+from rosenblatt.training.validation import Fold
 
 MAX_COLUMNS = 500
 # Rows to try for each column. A nonlinear model scores them all again for each, so it gets fewer.

@@ -10,7 +10,7 @@ import numpy as np
 
 from rosenblatt.base.arrays import Array, Csr
 from rosenblatt.proof.problem import Exact
-from rosenblatt.workflows.exact import Block, ExactTable, Question
+from rosenblatt.separation.table import Block, ExactTable, Question
 
 # A column of whole numbers may be a coded factor if it has few values, with a few rows each on average.
 MAX_FACTOR_LEVELS, MIN_ROWS_A_LEVEL = 20, 3

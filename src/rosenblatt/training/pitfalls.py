@@ -12,7 +12,7 @@ from rosenblatt.dataset.blocks import Block
 from rosenblatt.dataset.split import common_rows
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.model.evaluation import Evaluation
-from rosenblatt.model.training.importance import feature_groups
+from rosenblatt.training.importance import feature_groups
 
 MIN_ROWS, MIN_ROWS_OF_OTHER_CLASSES = 50, 10
 LEAK = 0.05  # a column gives the label away if it leaves this share of the disagreement that chance does

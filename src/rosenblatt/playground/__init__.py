@@ -1,0 +1,1 @@
+"""The live page, on which students place points and follow each update."""

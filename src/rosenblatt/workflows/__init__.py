@@ -1,1 +1,0 @@
-"""Whole jobs, each of which is one command and one Python call."""
