@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from rosenblatt.base.arrays import Array, Matrix, dense, stack
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.labels import class_numbers
+from rosenblatt.base.label_encoding import class_numbers
 from rosenblatt.base.linear import Linear, Scorer
 from rosenblatt.read.options import Data
 from rosenblatt.show.draw.plot import PanelArtists, footnote, plain_text

@@ -13,7 +13,7 @@ from rosenblatt.base.arrays import Array
 from rosenblatt.base.checks import NONE, WHOLE, Allowed, is_list
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import Linear, winners
-from rosenblatt.base.report import option
+from rosenblatt.base.reporter import option
 from rosenblatt.base.result import STOPPED, FitResult, Moment, StopReason
 from rosenblatt.base.text import count, hidden_names
 from rosenblatt.engine.textbook import MIN_EPOCHS

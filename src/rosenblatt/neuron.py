@@ -10,7 +10,7 @@ from rosenblatt.base.arrays import Array, dense, require_finite, require_well_fo
 from rosenblatt.base.checks import NONE, NUMBER, NUMBERS, Allowed, is_list
 from rosenblatt.base.decimals import enough_digits, exact_scores, widen
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.labels import number_labels
+from rosenblatt.base.label_encoding import number_labels
 from rosenblatt.base.linear import winners
 from rosenblatt.base.result import STOPPED, StopReason
 from rosenblatt.base.text import ALL_DIGITS, input_names, number, printable, quoted, weighted_sum

@@ -9,7 +9,7 @@ from itertools import count
 import pytest
 
 import rosenblatt
-from rosenblatt.base.report import reporting_to
+from rosenblatt.base.reporter import reporting_to
 from rosenblatt.cli.terminal import Terminal
 
 

@@ -132,7 +132,7 @@ def test_short_files_keep_their_letters(save, encoding, words):
 
 @pytest.mark.parametrize("block", range(60, 66))
 def test_the_sample_does_not_cut_a_character(save, monkeypatch, block):
-    monkeypatch.setattr("rosenblatt.read.encoding.BLOCK", block)
+    monkeypatch.setattr("rosenblatt.read.sniff_encoding.BLOCK", block)
     rows = [["北海道札幌市", str(i)] for i in range(30)]
     assert cells_of(save(written([["name", "n"], *rows], end="\r")))[1] == rows
 

@@ -1,9 +1,9 @@
 """The plain values that the engine passes round. Importing them does not load the compiler."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,25 @@ else:  # SciPy is slow to load
 
 Array = NDArray[Any]
 Matrix: TypeAlias = Array | Csr  # rows × features
+
+
+class Batches(Protocol):
+    """Encoded rows with their int32 class numbers."""
+
+    def __len__(self) -> int:
+        """The number of rows."""
+
+    @property
+    def fit_in_memory(self) -> bool: ...
+
+    def whole(self) -> tuple[Matrix, Array]:
+        """All the rows, if they fit in memory."""
+
+    def mixed(self, random: "np.random.Generator") -> Iterator[tuple[Matrix, Array]]:
+        """Every row once, in batches that each have the classes in about their true shares.
+
+        A batch may be overwritten once the next is asked for.
+        """
 
 
 def evenly(count: int, most: int) -> Array:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.report import option
+from rosenblatt.base.reporter import option
 
 
 @dataclass(frozen=True)

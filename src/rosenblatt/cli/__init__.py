@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from rosenblatt.base.report import reporting_to, separately
+from rosenblatt.base.reporter import reporting_to, separately
 from rosenblatt.cli import evaluate, export, gate, inspect, play, predict, sample, separable, train
 from rosenblatt.cli.console import spell_out_missing_signs
 from rosenblatt.cli.streams import guarded_streams

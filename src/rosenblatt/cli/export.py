@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from rosenblatt.base.outputs import check_outputs
+from rosenblatt.base.files import check_outputs
 from rosenblatt.cli import options
 
 

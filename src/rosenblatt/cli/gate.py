@@ -5,8 +5,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.outputs import check_outputs
-from rosenblatt.base.report import option
+from rosenblatt.base.files import check_outputs
+from rosenblatt.base.reporter import option
 from rosenblatt.cli import options
 
 

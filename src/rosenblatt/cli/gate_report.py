@@ -8,7 +8,7 @@ from typing import Any
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import Linear, winners
-from rosenblatt.base.report import note, separately
+from rosenblatt.base.reporter import note, separately
 from rosenblatt.base.text import count, hidden_names, number, vector, weighted_sum
 from rosenblatt.circuit import Circuit
 from rosenblatt.cli.console import print_json, print_table

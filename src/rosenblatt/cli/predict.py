@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from typer import Context, Option
 
-from rosenblatt.base.report import note
+from rosenblatt.base.reporter import note
 from rosenblatt.base.text import quoted
 from rosenblatt.cli import options
 

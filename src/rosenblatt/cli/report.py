@@ -2,7 +2,7 @@
 
 from rich.cells import cell_len
 
-from rosenblatt.base.report import note
+from rosenblatt.base.reporter import note
 from rosenblatt.base.text import count, listing, percent, printable, quoted
 from rosenblatt.cli import measures
 from rosenblatt.cli.console import print_json, print_table

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.outputs import check_format, check_outputs, write_whole
+from rosenblatt.base.files import check_format, check_outputs, write_whole
 from rosenblatt.cli import options
 
 

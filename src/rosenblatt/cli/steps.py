@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from rosenblatt.base.linear import Scorer
-from rosenblatt.base.report import note
+from rosenblatt.base.reporter import note
 from rosenblatt.base.result import STOPPED, FitResult
 from rosenblatt.base.text import ALL_DIGITS, count, number, vector
 from rosenblatt.cli.console import print_table

@@ -8,7 +8,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppres
 from typing import Any
 
 from rosenblatt.base.files import unwritable
-from rosenblatt.base.report import end_progress
+from rosenblatt.base.reporter import end_progress
 
 CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)  # the second is what Windows says
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Self
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.report import Reporter
+from rosenblatt.base.reporter import Reporter
 from rosenblatt.base.text import printable
 from rosenblatt.cli.streams import OutputClosed
 

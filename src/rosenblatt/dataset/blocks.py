@@ -8,9 +8,9 @@ from typing import Self
 
 import numpy as np
 
-from rosenblatt.base.ahead import ahead
 from rosenblatt.base.arrays import Array, Matrix, stack
 from rosenblatt.base.limits import Sizes
+from rosenblatt.base.prefetch import prefetch
 from rosenblatt.base.spool import Spool
 
 ROW_BYTES = 12  # for a row's label, and its place in the order
@@ -72,7 +72,7 @@ class Blocks:
         So even in a file sorted by class, each buffer has the classes in about their true shares.
         The next buffer is read while the caller learns from this one.
         """
-        return ahead(self._buffers(random))
+        return prefetch(self._buffers(random))
 
     def _buffers(self, random: np.random.Generator) -> Iterator[Block]:
         blocks = len(self.heights)
@@ -96,7 +96,7 @@ class Blocks:
         if self.fit_in_memory:
             return iter([self.whole()] if self.heights else [])
         places = range(len(self.store))
-        return ahead(self._join(places[start : start + at_once]) for start in places[::at_once])
+        return prefetch(self._join(places[start : start + at_once]) for start in places[::at_once])
 
     def _join(self, places: Sequence[int], room: Array | None = None) -> Block:
         labels = []

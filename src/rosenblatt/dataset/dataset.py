@@ -9,10 +9,10 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from rosenblatt.base.ahead import ahead
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.limits import Sizes
-from rosenblatt.base.report import progress
+from rosenblatt.base.prefetch import prefetch
+from rosenblatt.base.reporter import progress
 from rosenblatt.base.text import count, quoted
 from rosenblatt.dataset.memory import require_memory
 from rosenblatt.dataset.roles import ColumnChoice, Roles
@@ -136,7 +136,7 @@ def read_dataset(
     as_floats = table.size >= sizes.large_file and not as_typed
     quantities = [name for name in roles.features if name not in roles.categorical]
     batches = table.read(table.plain_numbers(quantities) if as_floats else ())
-    for batch in ahead(batches) if on_disk else batches:
+    for batch in prefetch(batches) if on_disk else batches:
         keeper.add(replace(batch, cells=batch.cells[[roles.label]]) if table.sparse and as_floats else batch)
     classes = find_classes(keeper.labels, roles.label, table.origin)
     table.report(

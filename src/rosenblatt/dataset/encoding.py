@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from rosenblatt.base.ahead import ahead
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.limits import MAX_WEIGHTS
-from rosenblatt.base.report import note, option, warn
+from rosenblatt.base.prefetch import prefetch
+from rosenblatt.base.reporter import note, option, warn
 from rosenblatt.base.spool import Spool
 from rosenblatt.base.text import count
 from rosenblatt.dataset.blocks import Block, Blocks
@@ -92,7 +92,7 @@ def encode_dataset(
         for _ in range(2)
     )
     reader = dataset.label_reader()
-    for rows, X in ahead((rows, encode(rows.batch)) for rows in dataset.rows("Encoding", reader)):
+    for rows, X in prefetch((rows, encode(rows.batch)) for rows in dataset.rows("Encoding", reader)):
         is_held = split.held(rows)
         if not on_disk and rows.numbers[0] == 0:
             each = 16 if encode.encoder.sparse else 4  # a sparse entry has an index too, and is copied once

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from rosenblatt.base.report import option, warn
+from rosenblatt.base.reporter import option, warn
 from rosenblatt.base.text import count, quoted
 from rosenblatt.dataset.dataset import Dataset, Keeper
 from rosenblatt.dataset.roles import ColumnChoice, Roles

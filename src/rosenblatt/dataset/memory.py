@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from rosenblatt.base.report import option
+from rosenblatt.base.reporter import option
 from rosenblatt.read.table import Origin
 
 PROC, CGROUPS = Path("/proc"), Path("/sys/fs/cgroup")

@@ -8,7 +8,7 @@ import numpy as np
 
 from rosenblatt.base.checks import NONE, WHOLE, Allowed, listed
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.report import option
+from rosenblatt.base.reporter import option
 from rosenblatt.base.text import quoted
 from rosenblatt.read.table import Table
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from rosenblatt.base.ahead import ahead
 from rosenblatt.base.hashing import uniform
+from rosenblatt.base.prefetch import prefetch
 from rosenblatt.dataset.dataset import Dataset, Rows
 from rosenblatt.read.table import Batch
 
@@ -33,7 +33,7 @@ def sample_rows(dataset: Dataset) -> list[Rows]:
     spellings: dict[str, set[Any]] = {name: set() for name in dataset.roles.features}
     # Only those of one file and parsed alike can be joined.
     alike: defaultdict[Any, list[Rows]] = defaultdict(list)
-    for part in ahead(dataset.rows("Sampling")):
+    for part in prefetch(dataset.rows("Sampling")):
         chosen = uniform(~part.numbers, 0) < chances[part.labels]
         chosen[_novel_rows(part.batch, spellings)] = True
         parts = alike[id(part.batch.origin), *part.batch.cells.dtypes]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rosenblatt.base.report import note
+from rosenblatt.base.reporter import note
 from rosenblatt.base.text import listing
 from rosenblatt.dataset.dataset import Dataset, Rows
 from rosenblatt.features.kinds import KindFinder, Sample

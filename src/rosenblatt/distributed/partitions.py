@@ -14,7 +14,7 @@ from sklearn.utils import check_array
 
 from rosenblatt.base.arrays import Array, Matrix, require_finite_rows, require_well_formed
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.labels import class_numbers, number_labels
+from rosenblatt.base.label_encoding import class_numbers, number_labels
 from rosenblatt.distributed.pairing import Lazy, is_frame, paired_chunks, without_rows
 
 Part = tuple[Matrix, Array]  # rows as the loop reads them, and their class numbers

@@ -21,7 +21,7 @@ from numba.core.caching import CompileResultCacheImpl, NullCache
 from numba.core.serialize import dumps
 from numba.extending import intrinsic, overload
 
-from rosenblatt.base.report import note
+from rosenblatt.base.reporter import note
 
 CHECKSUM_BYTES = hashlib.sha256().digest_size
 # Reordering sums lets the compiler vectorise them. Full fastmath would also delete the checks for NaN.

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.base.arrays import Array, Matrix
-from rosenblatt.base.batches import Batches
+from rosenblatt.base.arrays import Array, Batches, Matrix
 from rosenblatt.base.linear import Linear, neuron_count
 from rosenblatt.base.result import FitResult
 from rosenblatt.engine.epochs import run_epochs, train

@@ -6,8 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from rosenblatt.base.arrays import Array, Matrix
-from rosenblatt.base.batches import Batches
+from rosenblatt.base.arrays import Array, Batches, Matrix
 from rosenblatt.base.linear import Linear
 from rosenblatt.base.result import FitResult
 from rosenblatt.engine.defaults import Paused, epochs_for, first_run, squared_lengths, train_from

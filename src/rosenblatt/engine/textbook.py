@@ -31,7 +31,7 @@ from rosenblatt.base.checks import BOOL, NONE, NUMBERS, POSITIVE, one_of, whole_
 from rosenblatt.base.decimals import LARGEST_EXACT, decimal_places, exact_scores, widen
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import Linear, neuron_count, targets
-from rosenblatt.base.report import option, warn
+from rosenblatt.base.reporter import option, warn
 from rosenblatt.base.result import FitResult
 from rosenblatt.engine import descent
 from rosenblatt.engine.epochs import train

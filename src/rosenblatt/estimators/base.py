@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from rosenblatt.base.arrays import Array, Matrix, require_finite, require_well_formed
 from rosenblatt.base.checks import NONE, Allowed, whole_number
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.labels import number_labels
+from rosenblatt.base.label_encoding import number_labels
 from rosenblatt.base.linear import Scorer, winners
 from rosenblatt.base.result import FitResult
 from rosenblatt.proof.diagnose import diagnose

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from rosenblatt.base.arrays import Array, Matrix, dense, require_finite_rows, require_well_formed
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.labels import class_numbers
+from rosenblatt.base.label_encoding import class_numbers
 from rosenblatt.base.linear import Linear, linear_scores
 from rosenblatt.base.result import FitResult, Keep, StopReason
 from rosenblatt.engine.epochs import train

@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 
 from rosenblatt.base.arrays import Array
-from rosenblatt.base.missing import MISSING
+from rosenblatt.base.spellings import MISSING
 from rosenblatt.features import values as rules
 from rosenblatt.features.values import DAY, DIGITS, SEPARATORS, Notation
 from rosenblatt.read.table import Batch

@@ -9,7 +9,7 @@ import polars as pl
 
 from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.report import option, warn
+from rosenblatt.base.reporter import option, warn
 from rosenblatt.features.cells import category_keys, gap_words, loose_keys, quantities, refuse_infinite
 from rosenblatt.features.changes import ColumnChanges, describe
 from rosenblatt.features.columns import Category, Date, FreeText, Indexed, Number

@@ -11,9 +11,8 @@ import polars as pl
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.limits import MAX_CLASSES
-from rosenblatt.base.missing import MISSING
-from rosenblatt.base.names import name_key
-from rosenblatt.base.report import option, warn
+from rosenblatt.base.reporter import option, warn
+from rosenblatt.base.spellings import MISSING, name_key
 from rosenblatt.base.text import count, listing, quoted
 from rosenblatt.features.schema import Label, OtherLabels, Schema
 from rosenblatt.read.table import Batch, Origin

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.report import option
+from rosenblatt.base.reporter import option
 from rosenblatt.base.spool import Spool
 from rosenblatt.base.text import quoted
 from rosenblatt.features.values import DOTTED_DATE, MARKS, Notation, readings

@@ -9,8 +9,8 @@ import numpy as np
 
 from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.checks import listed
-from rosenblatt.base.missing import ERROR_TEXTS
-from rosenblatt.base.report import note, option
+from rosenblatt.base.reporter import note, option
+from rosenblatt.base.spellings import ERROR_TEXTS
 from rosenblatt.base.text import count, quoted
 from rosenblatt.features.columns import FreeText, Indexed
 from rosenblatt.features.encode import BatchEncoder

@@ -11,8 +11,8 @@ from collections.abc import Mapping, Sequence, Sized
 from typing import Any
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.missing import ERROR_TEXTS, MISSING
-from rosenblatt.base.report import warn
+from rosenblatt.base.reporter import warn
+from rosenblatt.base.spellings import ERROR_TEXTS, MISSING
 from rosenblatt.features.row_cells import RowMarks, as_cell, cell_text, find_cells
 from rosenblatt.features.values import Notation, category_key, loose_key, quantity
 from rosenblatt.features.words import text_terms

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Any
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.names import name_key
+from rosenblatt.base.spellings import name_key
 from rosenblatt.features.values import DOTTED_DATE, MARKS, Notation, quantity, readings
 
 _THOUSANDS = re.compile(r"[.,．，]\d{3}(?!\d)")  # what a number with two readings must have

@@ -13,7 +13,7 @@ from rosenblatt.features.cells import read_quantities
 from rosenblatt.features.marks import FileVotes
 from rosenblatt.features.notation import find_notation
 from rosenblatt.features.values import DAY, MARKS, TRUTHS, Notation, is_currency, number_parts, quantity
-from rosenblatt.read.cells import LOST_AS_A_FLOAT
+from rosenblatt.read.cell_patterns import LOST_AS_A_FLOAT
 from rosenblatt.read.table import Batch, Origin
 
 Cell = tuple[str | float | bool | None, str]  # a value and its number format

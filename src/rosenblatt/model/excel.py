@@ -19,7 +19,7 @@ from xlsxwriter.exceptions import FileCreateError  # type: ignore[import-untyped
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, replacing
-from rosenblatt.base.report import progress
+from rosenblatt.base.reporter import progress
 from rosenblatt.base.spool import Spool
 from rosenblatt.base.text import spreadsheet_safe
 from rosenblatt.features.matching import MatchedTable

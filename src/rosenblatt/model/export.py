@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.files import PathLike, is_pipe, replacing
-from rosenblatt.base.outputs import check_outputs
-from rosenblatt.base.report import option
+from rosenblatt.base.files import PathLike, check_outputs, is_pipe, replacing
+from rosenblatt.base.reporter import option
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.schema import Schema
 from rosenblatt.model.classifier import Classifier
@@ -21,8 +20,7 @@ from rosenblatt.model.serving import plain_data
 # Each comes after those that it imports from. They share one namespace, so no two may define the same name.
 MODULES = [
     "base/errors.py",
-    "base/missing.py",
-    "base/names.py",
+    "base/spellings.py",
     "features/values.py",
     "features/characters.py",
     "features/words.py",

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rosenblatt.base.batches import Batches
+from rosenblatt.base.arrays import Batches
 from rosenblatt.base.linear import Linear, Scorer
-from rosenblatt.base.report import progress
+from rosenblatt.base.reporter import progress
 from rosenblatt.base.result import FitResult
 from rosenblatt.model.classifier import Classifier
 from rosenblatt.model.learnt import StoredKernel, StoredLinear, StoredNetwork

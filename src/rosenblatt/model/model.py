@@ -17,7 +17,7 @@ from rosenblatt.base.checks import Allowed, is_number
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike
 from rosenblatt.base.linear import Linear, neuron_count, winners
-from rosenblatt.base.report import option
+from rosenblatt.base.reporter import option
 from rosenblatt.base.text import count, quoted
 from rosenblatt.engine.calibration import Calibration
 from rosenblatt.features.encoder import Encoder

@@ -11,9 +11,8 @@ import polars as pl
 
 from rosenblatt.base.checks import BOOL, listed
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.files import PathLike
-from rosenblatt.base.outputs import check_format, check_outputs, write_now, write_whole
-from rosenblatt.base.report import Reporter, note, option, reporting_to
+from rosenblatt.base.files import PathLike, check_format, check_outputs, write_now, write_whole
+from rosenblatt.base.reporter import Reporter, note, option, reporting_to
 from rosenblatt.base.spool import Spool
 from rosenblatt.base.text import count, spreadsheet_safe
 from rosenblatt.features.matching import MatchedTable, open_matched

@@ -12,9 +12,8 @@ import numpy as np
 
 from rosenblatt.base.checks import listed
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.files import PathLike
-from rosenblatt.base.outputs import check_outputs, write_whole
-from rosenblatt.base.report import option, warn
+from rosenblatt.base.files import PathLike, check_outputs, write_whole
+from rosenblatt.base.reporter import option, warn
 from rosenblatt.base.text import count, listing, quoted
 from rosenblatt.dataset.dataset import Dataset, open_sources, read_dataset
 from rosenblatt.dataset.roles import ColumnChoice

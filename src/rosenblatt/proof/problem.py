@@ -12,7 +12,7 @@ from rosenblatt.base.arrays import Array, Matrix, not_finite, require_well_forme
 from rosenblatt.base.checks import NONE, NOT_NEGATIVE
 from rosenblatt.base.decimals import as_typed
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.labels import number_labels
+from rosenblatt.base.label_encoding import number_labels
 
 Exact = Fraction | int
 Row = dict[int, Exact]  # the columns that are not 0

@@ -4,12 +4,19 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from rosenblatt.base.names import name_key
-from rosenblatt.base.report import option
+from rosenblatt.base.reporter import option
+from rosenblatt.base.spellings import name_key
 from rosenblatt.base.text import quoted
-from rosenblatt.read.cells import is_comment, is_value, looks_like_number
+from rosenblatt.read.cell_patterns import is_comment, is_value, looks_like_number
+from rosenblatt.read.column_profile import (
+    UNIT,
+    Column,
+    columns_of,
+    counts_up,
+    describes_columns,
+    header_votes,
+)
 from rosenblatt.read.options import ReadOptions
-from rosenblatt.read.profile import UNIT, Column, columns_of, counts_up, describes_columns, header_votes
 from rosenblatt.read.remarks import LeftOut, Remarks
 from rosenblatt.read.table import Batch, Origin, check_width, column_names, distinct_names, from_rows, unnamed
 

@@ -10,20 +10,20 @@ from itertools import chain
 from typing import IO
 
 from rosenblatt.base.text import listing, printable, quoted
-from rosenblatt.read.arff import is_arff, read_arff
-from rosenblatt.read.cells import is_value
+from rosenblatt.read.cell_patterns import is_value
 from rosenblatt.read.compression import unpacked_blocks
-from rosenblatt.read.delimited import read_delimited
-from rosenblatt.read.fasttext import is_fasttext, read_fasttext
-from rosenblatt.read.forks import require_working_polars
-from rosenblatt.read.frames import read_frame
-from rosenblatt.read.jsonrecords import is_json, is_json_lines, read_json
+from rosenblatt.read.fork_guard import require_working_polars
+from rosenblatt.read.formats.arff import is_arff, read_arff
+from rosenblatt.read.formats.delimited import read_delimited
+from rosenblatt.read.formats.fasttext import is_fasttext, read_fasttext
+from rosenblatt.read.formats.frames import read_frame
+from rosenblatt.read.formats.json_records import is_json, is_json_lines, read_json
+from rosenblatt.read.formats.libsvm import is_libsvm, read_libsvm
+from rosenblatt.read.formats.parquet import read_parquet
+from rosenblatt.read.formats.unsupported import refuse_binary, refuse_text
 from rosenblatt.read.layout import MAX_TITLE_ROWS
-from rosenblatt.read.libsvm import is_libsvm, read_libsvm
 from rosenblatt.read.options import Data, ReadOptions
-from rosenblatt.read.parquet import read_parquet
 from rosenblatt.read.pipe import Pipe, PipedText, stdin_is_pipe
-from rosenblatt.read.refused import refuse_binary, refuse_text
 from rosenblatt.read.samples import SAMPLES, sample
 from rosenblatt.read.source import Text, open_bytes, peek, size_of, with_plain_line_ends
 from rosenblatt.read.table import Origin, Table
@@ -33,7 +33,7 @@ START, LONGEST_SHOWN, MAX_COMMENTS = 4096, 1 << 16, 16 << 20
 
 
 def _read_workbook(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table:
-    from rosenblatt.read.workbook import read_workbook  # its libraries are loaded only when needed
+    from rosenblatt.read.formats.workbook import read_workbook  # its libraries are loaded only when needed
 
     return read_workbook(file, options, origin)
 

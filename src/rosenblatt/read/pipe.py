@@ -9,8 +9,8 @@ from io import BytesIO, TextIOWrapper
 from threading import Condition, Thread
 
 from rosenblatt.base.limits import LONGEST_LINE
-from rosenblatt.read.encoding import find_encoding
 from rosenblatt.read.options import ReadOptions
+from rosenblatt.read.sniff_encoding import find_encoding
 from rosenblatt.read.source import BLOCK, Text
 from rosenblatt.read.table import Origin
 

@@ -10,10 +10,10 @@ import numpy as np
 import polars as pl
 
 from rosenblatt.base.arrays import Array
-from rosenblatt.base.report import option
+from rosenblatt.base.reporter import option
 from rosenblatt.base.text import count, listing, quoted
-from rosenblatt.read.cells import is_comment, is_gap, is_value
-from rosenblatt.read.profile import Column
+from rosenblatt.read.cell_patterns import is_comment, is_gap, is_value
+from rosenblatt.read.column_profile import Column
 from rosenblatt.read.table import Batch, Origin
 from rosenblatt.read.totals import TOTAL, Totals
 

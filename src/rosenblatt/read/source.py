@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 from functools import partial
 from io import TextIOWrapper
@@ -12,10 +12,10 @@ import numpy as np
 
 from rosenblatt.base.files import ScratchFile
 from rosenblatt.base.limits import LONGEST_LINE, UNPACKED_BYTES, UNPACKED_RATIO
-from rosenblatt.base.report import option
+from rosenblatt.base.reporter import option
 from rosenblatt.read.compression import DAMAGE, unpacked_blocks
-from rosenblatt.read.encoding import find_encoding, is_plain_ascii
 from rosenblatt.read.options import ReadOptions
+from rosenblatt.read.sniff_encoding import find_encoding, is_plain_ascii
 from rosenblatt.read.table import Origin
 
 BLOCK = 1 << 20
@@ -155,6 +155,26 @@ class Text:
         return self.origin.error(
             f"this is not {self.encoding} text. Name its encoding with {option('encoding')}.", line
         )
+
+
+def runs(text: Text, options: ReadOptions) -> Iterator[tuple[int, str]]:
+    """Runs of whole lines that are a batch long, each with the number of its first line."""
+    text.rewind()
+    while True:
+        first = text.line + 1
+        if not (run := text.read(options.sizes.batch_bytes)):
+            return
+        yield first, with_plain_line_ends(run)
+
+
+def filled_lines(run: str, first: int) -> Iterator[tuple[int, str]]:
+    """The lines of a run that are not blank, with their numbers."""
+    return ((number, line) for number, line in enumerate(run.split("\n"), first) if line.strip())
+
+
+def numbered_lines(text: Text, options: ReadOptions) -> Iterator[tuple[int, str]]:
+    for first, run in runs(text, options):
+        yield from filled_lines(run, first)
 
 
 def _is_text(run: bytes) -> bool:

@@ -14,11 +14,10 @@ import polars as pl
 from rosenblatt.base.arrays import Array, Csr
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.limits import MAX_COLUMNS
-from rosenblatt.base.missing import ERROR_TEXTS
-from rosenblatt.base.names import name_key
-from rosenblatt.base.report import note, option, progress, warn
+from rosenblatt.base.reporter import note, option, progress, warn
+from rosenblatt.base.spellings import ERROR_TEXTS, name_key
 from rosenblatt.base.text import count, quoted
-from rosenblatt.read.cells import LOST_AS_A_FLOAT, shown_mark
+from rosenblatt.read.cell_patterns import LOST_AS_A_FLOAT, shown_mark
 from rosenblatt.read.error_cells import ErrorCells
 from rosenblatt.read.options import TableFormat
 

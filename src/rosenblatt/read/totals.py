@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from rosenblatt.base.arrays import Array
-from rosenblatt.read.cells import is_gap, is_value
-from rosenblatt.read.profile import Column
+from rosenblatt.read.cell_patterns import is_gap, is_value
+from rosenblatt.read.column_profile import Column
 
 _SUM = r"(sub|sous)?[- ]?tota(l|ls|le|ux)|sum|suma|somme|(zwischen|gesamt)?summe|(ins)?gesamt|итого|всего"
 _MEAN = r"average|mean|mittelwert|durchschnitt|平均"

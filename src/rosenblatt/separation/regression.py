@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from rosenblatt.base.report import option
+from rosenblatt.base.reporter import option
 from rosenblatt.base.text import count, listing, printable, quoted
 from rosenblatt.separation.causes import Cause
 from rosenblatt.separation.coefficients import BIAS

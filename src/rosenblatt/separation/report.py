@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 
-from rosenblatt.base.report import option
+from rosenblatt.base.reporter import option
 from rosenblatt.base.text import count, listing, number, printable, quoted
 from rosenblatt.proof.diagnose import why_not
 from rosenblatt.proof.margin import Margin

@@ -11,9 +11,8 @@ import numpy as np
 
 from rosenblatt.base.checks import BOOL, listed
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.files import PathLike
-from rosenblatt.base.outputs import check_outputs
-from rosenblatt.base.report import note, option, separately, warn
+from rosenblatt.base.files import PathLike, check_outputs
+from rosenblatt.base.reporter import note, option, separately, warn
 from rosenblatt.base.text import quoted
 from rosenblatt.dataset.dataset import Dataset, open_sources, read_dataset, sources_of
 from rosenblatt.dataset.roles import ColumnChoice

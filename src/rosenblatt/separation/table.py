@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 
 from rosenblatt.base.arrays import Array, Matrix, dense
-from rosenblatt.base.report import note, option, warn
+from rosenblatt.base.reporter import note, option, warn
 from rosenblatt.base.text import count, listing
 from rosenblatt.dataset.dataset import Rows
 from rosenblatt.dataset.schema import as_sample
@@ -27,7 +27,7 @@ from rosenblatt.features.schema import Schema
 from rosenblatt.features.tokens import terms
 from rosenblatt.features.values import HUGE_EXPONENT, LONGEST_NUMBER, TOO_LONG, Notation
 from rosenblatt.proof.problem import Exact, Problem, Row, exactly
-from rosenblatt.read.libsvm import PAIRS
+from rosenblatt.read.formats.libsvm import PAIRS
 from rosenblatt.read.table import Batch, Origin
 
 DESCRIPTIONS = {

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.report import option
+from rosenblatt.base.reporter import option
 from rosenblatt.base.result import Diagnosis
 from rosenblatt.base.text import quoted
 from rosenblatt.dataset.dataset import Dataset

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import Scorer
-from rosenblatt.base.report import Silent, option, progress, reporting_to, warn
+from rosenblatt.base.reporter import Silent, option, progress, reporting_to, warn
 from rosenblatt.base.result import FitResult
 from rosenblatt.dataset.blocks import Blocks
 from rosenblatt.dataset.dataset import Dataset, Rows

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.report import note, option, warn
+from rosenblatt.base.reporter import note, option, warn
 from rosenblatt.base.text import quoted
 from rosenblatt.dataset.dataset import Dataset
 from rosenblatt.dataset.further import read_further

@@ -8,7 +8,7 @@ import numpy as np
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.linear import Layered, Linear
-from rosenblatt.base.report import note
+from rosenblatt.base.reporter import note
 from rosenblatt.base.result import FitResult
 from rosenblatt.dataset.blocks import Block, Blocks
 from rosenblatt.engine.calibration import Calibration, calibrate

@@ -5,7 +5,7 @@ from typing import Any
 
 from rosenblatt.base.checks import BOOL, NONE, Allowed, is_number, one_of, whole_number
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.report import option
+from rosenblatt.base.reporter import option
 from rosenblatt.model.kinds import KINDS, Kind
 
 AUTO = "auto"

@@ -6,7 +6,7 @@ import numpy as np
 
 from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.hashing import row_hashes
-from rosenblatt.base.report import option, warn
+from rosenblatt.base.reporter import option, warn
 from rosenblatt.base.text import quoted
 from rosenblatt.dataset.blocks import Block
 from rosenblatt.dataset.split import common_rows

@@ -8,7 +8,7 @@ import numpy as np
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import Linear, neuron_count
-from rosenblatt.base.report import option
+from rosenblatt.base.reporter import option
 from rosenblatt.engine.calibration import Calibration
 from rosenblatt.engine.defaults import Paused
 from rosenblatt.features.encoder import Encoder

@@ -9,9 +9,8 @@ from typing import Any
 
 from rosenblatt.base.checks import BOOL, Allowed, listed
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.files import PathLike, is_pipe
-from rosenblatt.base.outputs import check_format, check_outputs
-from rosenblatt.base.report import option, separately
+from rosenblatt.base.files import PathLike, check_format, check_outputs, is_pipe
+from rosenblatt.base.reporter import option, separately
 from rosenblatt.base.text import quoted
 from rosenblatt.dataset.dataset import Dataset, open_sources, read_dataset, sources_of
 from rosenblatt.dataset.roles import ColumnChoice

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from rosenblatt.base.limits import MAX_COLUMNS
-from rosenblatt.base.names import name_key
-from rosenblatt.base.report import option
-from rosenblatt.read.cells import is_comment, looks_like_number
+from rosenblatt.base.reporter import option
+from rosenblatt.base.spellings import name_key
+from rosenblatt.read.cell_patterns import is_comment, looks_like_number
 from rosenblatt.read.options import ReadOptions
 from rosenblatt.read.table import Origin
 

@@ -1,4 +1,6 @@
-"""What people and spreadsheets write in a cell that has no value."""
+"""How people and spreadsheets spell missing values and column names."""
+
+from unicodedata import normalize
 
 # In any letter case.
 MISSING = ["na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "--", ".", "<na>"]
@@ -8,3 +10,8 @@ ERROR_TEXTS = [
     "#SPILL!", "#CALC!", "#FIELD!", "#GETTING_DATA", "#ERROR!",
     "#NV", "#ZAHL!", "#BEZUG!", "#WERT!", "#NOM?", "#NOMBRE!", "#VALEUR!",
 ]  # fmt: skip
+
+
+def name_key(name: object) -> str:
+    """What the spellings of a column's name have in common."""
+    return " ".join(normalize("NFKC", str(name)).casefold().split())

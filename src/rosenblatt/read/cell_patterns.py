@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 
-from rosenblatt.base.missing import ERROR_TEXTS, MISSING
+from rosenblatt.base.spellings import ERROR_TEXTS, MISSING
 
 WITH_POINT = r"^[+-]?(([1-9][0-9]{0,2}(,[0-9]{2,3})*,[0-9]{3}|[0-9]+)(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 WITH_COMMA = r"^[+-]?(([1-9][0-9]{0,2}(\.[0-9]{3})+|[0-9]+)(,[0-9]*)?|,[0-9]+)([eE][+-]?[0-9]+)?$"

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from python_calamine import CalamineSheet, CellError
 
+from rosenblatt.read.formats.workbook_limits import Range, Survey
 from rosenblatt.read.layout import Row
-from rosenblatt.read.survey import Range, Survey
 
 UNSAVED = "#UNSAVED!"  # stands for a formula that has no saved value
 FAILED = "#ERROR!"  # stands for an error cell whose text we do not have

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from rosenblatt.base.ahead import ahead
+from rosenblatt.base.prefetch import prefetch
 
 
 def test_items_come_in_order_and_then_the_error():
@@ -12,11 +12,11 @@ def test_items_come_in_order_and_then_the_error():
 
     found = []
     with pytest.raises(KeyError, match="late"):
-        found.extend(ahead(items()))
+        found.extend(prefetch(items()))
     assert found == [0, None, []]
 
 
 def test_leaving_early_takes_one_more_item_and_leaves_no_thread():
     items, threads = iter(range(9)), threading.active_count()
-    assert next(ahead(items)) == 0
+    assert next(prefetch(items)) == 0
     assert (next(items), threading.active_count()) == (2, threads)

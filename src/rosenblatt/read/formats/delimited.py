@@ -19,11 +19,11 @@ import polars as pl
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.limits import LONGEST_LINE, MAX_COLUMNS
-from rosenblatt.base.names import name_key
-from rosenblatt.read.cells import LOST_AS_A_FLOAT, is_comment
-from rosenblatt.read.delimiter import DELIMITERS, ONE_COLUMN, find_delimiter, split_at_gaps
+from rosenblatt.base.spellings import name_key
+from rosenblatt.read.cell_patterns import LOST_AS_A_FLOAT, is_comment
 from rosenblatt.read.layout import Row, find_layout
 from rosenblatt.read.options import ReadOptions
+from rosenblatt.read.sniff_delimiter import DELIMITERS, ONE_COLUMN, find_delimiter, split_at_gaps
 from rosenblatt.read.source import Text, bytes_with_plain_line_ends, count_byte, with_plain_line_ends
 from rosenblatt.read.table import MAX_BATCH_ROWS, Batch, Table, check_width, tidy
 

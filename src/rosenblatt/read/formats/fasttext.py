@@ -6,9 +6,8 @@ from itertools import pairwise
 
 from rosenblatt.base.text import quoted
 from rosenblatt.read.options import ReadOptions
-from rosenblatt.read.source import Text
+from rosenblatt.read.source import Text, filled_lines, runs
 from rosenblatt.read.table import Batch, Origin, Table, from_rows
-from rosenblatt.read.textlines import filled_lines, runs
 
 COLUMNS = ["text", "label"]
 _LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*")

@@ -13,15 +13,11 @@ import polars as pl
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.names import name_key
-from rosenblatt.base.report import option, warn
+from rosenblatt.base.reporter import option, warn
+from rosenblatt.base.spellings import name_key
 from rosenblatt.base.text import quoted
 from rosenblatt.read.error_cells import ErrorCells
-from rosenblatt.read.layout import find_layout
-from rosenblatt.read.options import ReadOptions
-from rosenblatt.read.sheet import UNSAVED, Sheet, read_sheet
-from rosenblatt.read.source import peek, too_large, unpacked_limit
-from rosenblatt.read.survey import (
+from rosenblatt.read.formats.workbook_limits import (
     PROTECTED,
     Survey,
     check_xls,
@@ -30,6 +26,10 @@ from rosenblatt.read.survey import (
     survey_ods,
     survey_xlsx,
 )
+from rosenblatt.read.formats.worksheet import UNSAVED, Sheet, read_sheet
+from rosenblatt.read.layout import find_layout
+from rosenblatt.read.options import ReadOptions
+from rosenblatt.read.source import peek, too_large, unpacked_limit
 from rosenblatt.read.table import Batch, Origin, Table
 
 HEAD_ROWS = 200

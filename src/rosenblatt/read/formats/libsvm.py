@@ -9,9 +9,8 @@ import polars as pl
 from rosenblatt.base.limits import HIGHEST_FEATURE_INDEX
 from rosenblatt.base.text import quoted
 from rosenblatt.read.options import ReadOptions
-from rosenblatt.read.source import Text
+from rosenblatt.read.source import Text, runs
 from rosenblatt.read.table import Batch, Origin, Table
-from rosenblatt.read.textlines import runs
 
 LABEL, PAIRS = "label", "pairs"  # the pairs stay beside the matrix as text, for exact proofs
 _PAIR = r"[0-9]+:[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"

@@ -8,9 +8,8 @@ from itertools import dropwhile, islice
 
 from rosenblatt.base.text import count, quoted
 from rosenblatt.read.options import ReadOptions
-from rosenblatt.read.source import Text
+from rosenblatt.read.source import Text, numbered_lines
 from rosenblatt.read.table import BATCH_CELLS, Batch, Origin, Table, column_names, from_rows
-from rosenblatt.read.textlines import numbered_lines
 
 NUMERIC = ("numeric", "real", "integer")
 # As in Weka, commas and spaces both part tokens, and % starts a comment. A lone quote is a token too.

@@ -7,12 +7,11 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from rosenblatt.base.limits import LONGEST_LINE, MOSTLY_EMPTY, mostly_empty
-from rosenblatt.base.names import name_key
+from rosenblatt.base.spellings import name_key
 from rosenblatt.base.text import quoted
 from rosenblatt.read.options import ReadOptions
-from rosenblatt.read.source import Text
+from rosenblatt.read.source import Text, filled_lines, numbered_lines, runs
 from rosenblatt.read.table import BATCH_CELLS, Batch, Origin, Table, check_width, column_names, from_rows
-from rosenblatt.read.textlines import filled_lines, numbered_lines, runs
 
 Record = dict[str, Any]
 OTHER_SHAPE = 'this shape of JSON is not read. Give one object for each row, as in [{"x": 1}, {"x": 2}].'

@@ -11,7 +11,7 @@ from typing import IO, Any
 import numpy as np
 import polars as pl
 
-from rosenblatt.read.frames import batch_length, typed_table
+from rosenblatt.read.formats.frames import batch_length, typed_table
 from rosenblatt.read.options import ReadOptions
 from rosenblatt.read.table import Origin, Table
 
