@@ -21,7 +21,7 @@ from rosenblatt.logic.function import Function, truth_table
 from rosenblatt.logic.hidden import hidden_parts
 from rosenblatt.logic.truth import TruthTable
 from rosenblatt.neuron import Neuron
-from rosenblatt.proof.diagnose import diagnose
+from rosenblatt.proof.quick_check import diagnose
 from rosenblatt.show.drawable import MAX_FRAMES, Drawable
 from rosenblatt.show.names import Names
 from rosenblatt.show.nonlinear import NonlinearHistory

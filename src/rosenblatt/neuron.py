@@ -16,7 +16,7 @@ from rosenblatt.base.result import STOPPED, StopReason
 from rosenblatt.base.text import ALL_DIGITS, input_names, number, printable, quoted, weighted_sum
 from rosenblatt.engine.order import Order
 from rosenblatt.engine.textbook import RuleName, Textbook
-from rosenblatt.proof.diagnose import diagnose
+from rosenblatt.proof.quick_check import diagnose
 from rosenblatt.show.history import History
 
 NAMES = Allowed("a list of strings", lambda names: is_list(names) and all(isinstance(n, str) for n in names))

@@ -8,7 +8,7 @@ import scipy.sparse
 from sklearn.datasets import load_iris
 
 from rosenblatt import Perceptron
-from rosenblatt.proof.diagnose import diagnose
+from rosenblatt.proof.quick_check import diagnose
 
 rng = np.random.default_rng(0)
 X, y = rng.integers(-3, 4, (60, 5)).astype(float), np.arange(60) % 7

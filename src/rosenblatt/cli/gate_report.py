@@ -16,8 +16,8 @@ from rosenblatt.cli.steps import note_if_rounded, print_steps, step_records, why
 from rosenblatt.logic.integers import integer_weights
 from rosenblatt.logic.truth import TruthTable
 from rosenblatt.neuron import Neuron
-from rosenblatt.proof.diagnose import BOTH_SIDES, average_of, diagnose
 from rosenblatt.proof.problem import Problem
+from rosenblatt.proof.quick_check import BOTH_SIDES, average_of, diagnose
 from rosenblatt.show.drawable import Drawable
 from rosenblatt.show.names import Names
 from rosenblatt.show.nonlinear import NonlinearHistory

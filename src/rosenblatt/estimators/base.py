@@ -16,7 +16,7 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.label_encoding import number_labels
 from rosenblatt.base.linear import Scorer, winners
 from rosenblatt.base.result import FitResult
-from rosenblatt.proof.diagnose import diagnose
+from rosenblatt.proof.quick_check import diagnose
 from rosenblatt.show.names import Names
 from rosenblatt.show.nonlinear import NonlinearHistory
 

@@ -36,7 +36,7 @@ from rosenblatt.estimators.history import RescaledHistory
 from rosenblatt.estimators.holdout import hold_out
 from rosenblatt.estimators.online import Online, is_small
 from rosenblatt.estimators.parameters import PerceptronParameters, keep_for, run_for, stopping_for
-from rosenblatt.proof.diagnose import diagnose
+from rosenblatt.proof.quick_check import diagnose
 from rosenblatt.show.history import History
 from rosenblatt.show.names import Names
 

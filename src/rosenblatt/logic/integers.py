@@ -8,8 +8,8 @@ import numpy as np
 from rosenblatt.base.arrays import Array
 from rosenblatt.logic.truth import TruthTable
 from rosenblatt.proof.certificate import Plane
+from rosenblatt.proof.linear_programs import add_constraints, new_program, require_accepted, solved
 from rosenblatt.proof.problem import Deadline, Problem, UndecidedError
-from rosenblatt.proof.programs import add_constraints, new_program, require_accepted, solved
 from rosenblatt.proof.solve import decide
 
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.proof.certificate import Plane, Witness, rows_in_doubt
+from rosenblatt.proof.linear_programs import Standardised, add_constraints, new_program, solved
 from rosenblatt.proof.problem import Deadline, Problem, UndecidedError
-from rosenblatt.proof.programs import Standardised, add_constraints, new_program, solved
 from rosenblatt.proof.solve import solve
 
 MAX_ROWS_TO_TRY_ALONE = 30

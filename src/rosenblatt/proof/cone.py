@@ -11,11 +11,11 @@ from flint import fmpq, fmpq_mat
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.proof.certificate import Plane, Witness
-from rosenblatt.proof.exact import pivots
+from rosenblatt.proof.linear_programs import NEGLIGIBLE, shares_on_most_rows
 from rosenblatt.proof.problem import Deadline, Problem
-from rosenblatt.proof.programs import NEGLIGIBLE, shares_on_most_rows
 from rosenblatt.proof.solve import solve
 from rosenblatt.proof.subspace import Subspace, allow_elimination, signed_rows
+from rosenblatt.proof.wolfe import pivots
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from rosenblatt.base.arrays import Array
 from rosenblatt.base.errors import InputError
 from rosenblatt.proof.certificate import Plane
 from rosenblatt.proof.cone import Cone
-from rosenblatt.proof.exact import exact_matrix, fraction, pivots
 from rosenblatt.proof.problem import Deadline, Problem, Row
 from rosenblatt.proof.solve import solve
 from rosenblatt.proof.subspace import Subspace, allow_elimination
+from rosenblatt.proof.wolfe import exact_matrix, fraction, pivots
 
 BIAS = -1
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from rosenblatt.base.arrays import Array, Matrix, dense
 from rosenblatt.proof.certificate import Plane, rows_short_of
-from rosenblatt.proof.exact import NearestPoints
 from rosenblatt.proof.problem import Deadline, Problem, UndecidedError
+from rosenblatt.proof.wolfe import NearestPoints
 
 # With many supporting rows, a plane found in floats is accepted if it is provably this close to the widest.
 TOLERANCE = 1e-6

@@ -16,9 +16,9 @@ from rosenblatt.engine.run import Run
 from rosenblatt.engine.state import State
 from rosenblatt.engine.stopping import Stopping
 from rosenblatt.proof.certificate import Plane, Witness, means_coincide, separates
-from rosenblatt.proof.exact import NearestPoints
+from rosenblatt.proof.linear_programs import Standardised, widest_in_a_box
 from rosenblatt.proof.problem import Deadline, Problem, Row, UndecidedError
-from rosenblatt.proof.programs import Standardised, widest_in_a_box
+from rosenblatt.proof.wolfe import NearestPoints
 
 MAX_ROWS_FOR_CROSSINGS = 64
 WIDE, PERCEPTRON_WORK = 300, 2_000_000_000

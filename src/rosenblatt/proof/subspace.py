@@ -12,8 +12,8 @@ from flint import fmpq, fmpq_mat
 
 from rosenblatt.base.arrays import Array, dense
 from rosenblatt.proof.certificate import Plane
-from rosenblatt.proof.exact import exact_matrix, fraction, pivots
 from rosenblatt.proof.problem import FLOAT64_ERROR, Deadline, Problem, Row, UndecidedError
+from rosenblatt.proof.wolfe import exact_matrix, fraction, pivots
 
 OPERATIONS_A_FRACTION = 5000
 CELLS_AT_ONCE, MAX_SCORES = 200_000, 100_000_000

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from rosenblatt.separation.finding import ANSWERS, Finding
-from rosenblatt.separation.layout import as_html, as_text
+from rosenblatt.separation.comparison import ANSWERS, Finding
+from rosenblatt.separation.render import as_html, as_text
 from rosenblatt.separation.report import report
 from rosenblatt.separation.table import ExactTable
 

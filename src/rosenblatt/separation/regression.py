@@ -7,7 +7,7 @@ from rosenblatt.base.reporter import option
 from rosenblatt.base.text import count, listing, printable, quoted
 from rosenblatt.separation.causes import Cause
 from rosenblatt.separation.coefficients import BIAS
-from rosenblatt.separation.finding import Finding
+from rosenblatt.separation.comparison import Finding
 from rosenblatt.separation.table import GAP, ExactTable
 
 MAX_NAMES, MAX_CAUSES_APART, MAX_LINES = 60, 12, 15

@@ -6,11 +6,11 @@ from fractions import Fraction
 
 from rosenblatt.base.reporter import option
 from rosenblatt.base.text import count, listing, number, printable, quoted
-from rosenblatt.proof.diagnose import why_not
 from rosenblatt.proof.margin import Margin
+from rosenblatt.proof.quick_check import why_not
 from rosenblatt.separation import regression
-from rosenblatt.separation.finding import ANSWERS, Finding, exact_numbers
-from rosenblatt.separation.layout import Grid, Paragraph
+from rosenblatt.separation.comparison import ANSWERS, Finding, exact_numbers
+from rosenblatt.separation.render import Grid, Paragraph
 from rosenblatt.separation.table import ExactTable
 
 MAX_CLASSES_IN_PAIRS = 20

@@ -24,7 +24,7 @@ from rosenblatt.read.open import paths_among, title_of
 from rosenblatt.read.options import Data, ReadOptions
 from rosenblatt.separation.causes import find_causes, find_causes_as_factors
 from rosenblatt.separation.coefficients import Clock, Coefficients, find_coefficients
-from rosenblatt.separation.finding import Finding
+from rosenblatt.separation.comparison import Finding
 from rosenblatt.separation.findings import Findings
 from rosenblatt.separation.gates import gate_columns
 from rosenblatt.separation.regression import is_due_to_text

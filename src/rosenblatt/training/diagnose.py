@@ -12,7 +12,7 @@ from rosenblatt.dataset.dataset import Dataset
 from rosenblatt.dataset.split import Split
 from rosenblatt.features.columns import Date, FreeText
 from rosenblatt.model.model import Model
-from rosenblatt.proof.diagnose import MAX_CELLS, diagnose
+from rosenblatt.proof.quick_check import MAX_CELLS, diagnose
 from rosenblatt.separation.table import ExactTable
 
 MAX_FEATURES = 200
