@@ -120,7 +120,7 @@ class Neuron:
             classes, labels = np.array([0, 1], dtype=classes.dtype), labels + int(classes[0])
         if len(classes) != 2:
             raise InputError(f"A neuron tells two classes apart, not {len(classes)}. Perceptron takes more.")
-        replay, self.exact = textbook.learn(rows, labels)
+        replay, self.exact = textbook.record_run(rows, labels)
         features = getattr(X, "columns", None) if names is None else names
         self.classes, self.history = classes, History.of(replay, features, classes, diagnose=diagnose)
         self.names = self.history.names.features

@@ -18,7 +18,7 @@ from scipy.sparse import csr_array
 import rosenblatt
 from rosenblatt import Perceptron
 from rosenblatt.engine import perceptron
-from rosenblatt.engine.epochs import train
+from rosenblatt.engine.epochs import run_in_memory
 from rosenblatt.engine.order import epoch_orders
 from rosenblatt.engine.perceptron import Rule
 from rosenblatt.engine.run import Limits, Run
@@ -120,7 +120,7 @@ def test_sonar_takes_the_known_number_of_updates():
     cells = np.loadtxt(path, delimiter=",", dtype=str)
     X = np.column_stack([np.rint(cells[:, :-1].astype(float) * 10**4), np.full(len(cells), 10**4)])
     start = Run(X, (cells[:, -1] == "R").astype(np.int32), Rule(bias_input=0.0), State.zeros(X, 1))
-    result, _ = train(start.fork, Stopping(300_000 * len(X)))
+    result, _ = run_in_memory(start.fork, Stopping(300_000 * len(X)))
     assert (result.reason, result.updates, len(result.mistakes)) == ("separated", 2_729_231, 275_227)
 
 
@@ -138,7 +138,7 @@ def test_the_plain_loop_in_the_docstring_runs():
 def test_a_correction_inside_the_margin_is_an_update_but_no_mistake():
     X = np.array([[1.0], [-1.0]])
     start = Run(X, np.array([1, 0], np.int32), Rule(bias_input=0.0, margin=2.5), State.zeros(X, 1))
-    result, _ = train(start.fork, Stopping(100))
+    result, _ = run_in_memory(start.fork, Stopping(100))
     assert (result.mistakes.tolist(), result.updates, result.reason) == ([1, 0, 0], 3, "separated")
 
 
@@ -148,7 +148,7 @@ def averaged(X, y, rule, threads=1, **limits):
     weights = random.random((neurons, 2)), random.random(len(y))
     start = Run(X, y.astype(np.int32), rule, State.zeros(X, neurons), "shuffle", *weights)
     start.threads, start.limits = threads, Limits(**limits)
-    model = train(start.fork, Stopping(3 * len(y)), "average")[0].model
+    model = run_in_memory(start.fork, Stopping(3 * len(y)), "average")[0].model
     return np.column_stack([model.weights, model.biases])
 
 
@@ -179,7 +179,9 @@ def test_a_lone_neuron_in_short_calls_is_the_same_and_finds_nan(rule):
 def test_an_exact_run_is_the_same_wherever_it_moves_to_machine_code(order):
     X, y = noisy(0, 3, rows=20, columns=3)
     runs = [
-        Textbook(0.1, order=order, init="random", max_steps=300, python_work=work).learn(X.round(1), y, 3)
+        Textbook(0.1, order=order, init="random", max_steps=300, python_work=work).record_run(
+            X.round(1), y, 3
+        )
         for work in (0, 5000, 10**9)
     ]
     paths = [[(step.row, step.after.weights.tolist()) for step in replay.steps()] for replay, _ in runs]

@@ -19,7 +19,7 @@ from sklearn.preprocessing import StandardScaler
 
 from rosenblatt import InputError, Perceptron
 from rosenblatt.engine import retry
-from rosenblatt.engine.epochs import train
+from rosenblatt.engine.epochs import run_in_memory
 
 G = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
 AND, NAND, XOR = [0, 0, 0, 1], [1, 1, 1, 0], [0, 1, 1, 0]
@@ -491,6 +491,6 @@ def test_large_weights_once_returned_are_never_changed():
 @pytest.mark.parametrize(("options", "tries"), [({}, 0), ({"class_weight": {1: 0}}, 1)], ids=str)
 def test_classes_that_overlap_get_no_second_try(monkeypatch, options, tries):
     calls = []
-    monkeypatch.setattr(retry, "train", lambda *given: calls.append(given) or train(*given))
+    monkeypatch.setattr(retry, "run_in_memory", lambda *given: calls.append(given) or run_in_memory(*given))
     assert Perceptron(**options).fit(*load_iris(return_X_y=True)).stop_reason_ != "separated"
     assert len(calls) == tries

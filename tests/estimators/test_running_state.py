@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from sklearn.base import clone
 
 from rosenblatt import InputError, Perceptron
-from rosenblatt.engine.perceptron import learn
+from rosenblatt.engine.perceptron import apply_rule
 
 RANDOM = np.random.default_rng(0)
 X, Y = RANDOM.normal(size=(40, 5)), np.arange(40) % 3
@@ -48,17 +48,17 @@ def test_editing_weights_in_place_is_the_same_as_assigning_them():
 @pytest.mark.parametrize(("rows", "average"), [(1, False), (40, False), (40, True), (400, True)])
 def test_ctrl_c_in_partial_fit_is_as_if_it_was_never_called(monkeypatch, rows, average):
     model = Perceptron(shuffle=False, average=average, margin=1000.0).partial_fit(X, Y, [0, 1, 2])
-    twin, loop = copy.deepcopy(model), learn.machine_code
+    twin, loop = copy.deepcopy(model), apply_rule.machine_code
 
     def interrupted(*arguments):
         result = loop(*arguments)
-        if learn.machine_code is interrupted:
+        if apply_rule.machine_code is interrupted:
             raise KeyboardInterrupt  # Python sees the signal when the compiled call returns
         return result
 
     with monkeypatch.context() as patch:
-        patch.setattr(learn, "machine_code", interrupted)
-        patch.setattr(learn, "for_types_of", lambda *_: interrupted)
+        patch.setattr(apply_rule, "machine_code", interrupted)
+        patch.setattr(apply_rule, "for_types_of", lambda *_: interrupted)
         with pytest.raises(KeyboardInterrupt):
             model.partial_fit(np.tile(X, (10, 1))[:rows], np.tile(Y, 10)[:rows])
     assert_same_future(model, twin)
@@ -79,13 +79,13 @@ def test_ctrl_c_in_the_one_row_path_keeps_the_weights(monkeypatch):
     twin, signals = copy.deepcopy(model), [KeyboardInterrupt]
 
     def interrupted(*arguments):
-        result = learn.machine_code(*arguments)
+        result = apply_rule.machine_code(*arguments)
         if signals:
             raise signals.pop()
         return result
 
     with monkeypatch.context() as patch:
-        patch.setattr(learn, "for_types_of", lambda *_: interrupted)
+        patch.setattr(apply_rule, "for_types_of", lambda *_: interrupted)
         with pytest.raises(KeyboardInterrupt):
             model.partial_fit(X[1:2], Y[1:2])
     assert_same_future(model, twin)
@@ -242,14 +242,14 @@ def test_weights_that_are_read_or_set_between_sparse_rows_are_respected():
 def test_ctrl_c_in_a_sparse_row_is_as_if_it_was_never_shown(monkeypatch, options):
     rows, y = sparse_rows(10, 300)
     model, twin = (feed(Perceptron(margin=1000.0, **options), rows, y, range(4)) for _ in range(2))
-    loop = learn.machine_code
+    loop = apply_rule.machine_code
 
     def interrupted(*arguments):
         loop(*arguments)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(learn, "machine_code", interrupted)
+        patch.setattr(apply_rule, "machine_code", interrupted)
         with pytest.raises(KeyboardInterrupt):
             feed(model, rows, y, [4])
     assert_array_equal(feed(model, rows, y, range(5, 10)).coef_, feed(twin, rows, y, range(5, 10)).coef_)

@@ -124,7 +124,7 @@ def test_ctrl_c_leaves_the_old_model_and_no_scratch(cli, tmp_path, monkeypatch):
 
     (tmp_path / "m.json").write_text("old")
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    monkeypatch.setattr(Run, "advance", interrupt)
+    monkeypatch.setattr(Run, "take_steps", interrupt)
     result = cli("train", "iris", "--stream", "--out", tmp_path / "m.json")
     assert result.code == 130
     assert "Interrupted" in result.err

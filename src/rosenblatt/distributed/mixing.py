@@ -11,7 +11,7 @@ from rosenblatt.base.linear import Linear
 from rosenblatt.distributed.pairing import Lazy
 from rosenblatt.distributed.partitions import Part, compute, delayed
 from rosenblatt.engine.perceptron import Counters, Neurons
-from rosenblatt.engine.run import Run
+from rosenblatt.engine.run import EpochCounts, Run
 from rosenblatt.engine.state import State
 
 # Results are added up on the workers this many at a time, so that the client receives only one.
@@ -27,13 +27,13 @@ class Rounds:
         self.state, self.steps = settings.state, 0
         self.total = np.zeros_like(_as_table(self.state.last()))  # of the weights after every row
 
-    def learn(self, steps: int) -> tuple[Array, Array]:
+    def take_steps(self, steps: int) -> EpochCounts:
         state = self.state
         start = State(
             Neurons(state.weights.copy(), state.biases.copy()), seed=state.seed, epochs=state.epochs
         )
         shared = delayed(replace(self.settings, state=start), traverse=False)
-        sums = [delayed(_learn)(part, shared, place) for place, part in enumerate(self.parts)]
+        sums = [delayed(_local_epoch)(part, shared, place) for place, part in enumerate(self.parts)]
         while len(sums) > 1:  # a fixed tree, since rounding depends on the order of a sum
             sums = [delayed(_add)(sums[first : first + FAN_IN]) for first in range(0, len(sums), FAN_IN)]
         last, total, mistakes, updates = sums[0].compute()
@@ -47,7 +47,7 @@ class Rounds:
         state.neurons = Neurons(state.weights, state.biases, weight_sums, rest[:, -1].copy())
         state.counters = Counters(steps=float(self.steps), scale_sum=float(self.steps))
         state.epochs += 1
-        return mistakes, updates
+        return EpochCounts(mistakes, updates)
 
     def is_separated_by(self, model: Linear) -> bool:
         shared = delayed((self.settings, model), traverse=False)
@@ -62,14 +62,16 @@ def _as_table(model: Linear) -> Array:
 # These run on the workers. They change no argument, so Dask can run them again if a worker is lost.
 
 
-def _learn(part: Part, shared: Run, place: int) -> list[Any]:
+def _local_epoch(part: Part, shared: Run, place: int) -> list[Any]:
     """One epoch: the last and the mean weights, each times the rows, and the mistakes and the updates."""
     (X, labels), start = part, shared.state
     state = State.zeros(X, len(start.biases), int(np.random.default_rng([start.seed, place]).integers(2**63)))
     state.weights[...], state.biases[...], state.epochs = start.weights, start.biases, start.epochs
     state.prepare(average=True, l1=shared.rule.l1_step > 0)
     rows = len(labels)
-    counts = replace(shared, X=X, labels=labels, state=state).learn(rows) if rows else np.zeros((2, 1), int)
+    counts = EpochCounts(np.zeros(1, int), np.zeros(1, int))
+    if rows:
+        counts = EpochCounts.of(replace(shared, X=X, labels=labels, state=state).take_steps(rows), rows)
     return [rows * _as_table(state.last()), rows * _as_table(state.averaged()), *counts]
 
 

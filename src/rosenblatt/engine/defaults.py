@@ -9,7 +9,7 @@ import numpy as np
 from rosenblatt.base.arrays import Array, Batches, Matrix
 from rosenblatt.base.linear import Linear, neuron_count
 from rosenblatt.base.result import FitResult
-from rosenblatt.engine.epochs import run_epochs, train
+from rosenblatt.engine.epochs import run_epochs, run_in_memory
 from rosenblatt.engine.jit import thread_count
 from rosenblatt.engine.network.backprop import Network
 from rosenblatt.engine.network.penalty import penalty_for
@@ -17,7 +17,7 @@ from rosenblatt.engine.network.train import train_network
 from rosenblatt.engine.order import epoch_orders
 from rosenblatt.engine.perceptron import Rule, weights_by_neuron
 from rosenblatt.engine.replay import Replay
-from rosenblatt.engine.run import Run
+from rosenblatt.engine.run import EpochCounts, Run
 from rosenblatt.engine.state import State
 from rosenblatt.engine.stopping import Stopping
 
@@ -89,7 +89,9 @@ def train_from(
     stopping = Stopping(epochs * len(rows))
     if rows.fit_in_memory:
         start.row_weights = row_weights(start.X)
-        return train(start.fork, stopping, "auto", lambda _, latest: progress(len(latest) * len(rows)))
+        return run_in_memory(
+            start.fork, stopping, "auto", lambda _, latest: progress(len(latest) * len(rows))
+        )
     start.state.prepare(average=True, l1=False)
     start.X = start.X[:0].copy()  # frees the first batch
     return run_epochs(
@@ -113,16 +115,15 @@ class Stream:
     def epoch_length(self) -> int:
         return len(self.rows)
 
-    def learn(self, steps: int) -> tuple[Array, Array]:
+    def take_steps(self, steps: int) -> EpochCounts:
         counts = np.zeros((2, 1), np.int64)
         for X, labels in self.rows.mixed(self.random):
-            counts += replace(self.settings, X=X, labels=labels, row_weights=self.row_weights(X)).learn(
-                len(labels)
-            )
+            run = replace(self.settings, X=X, labels=labels, row_weights=self.row_weights(X))
+            counts += EpochCounts.of(run.take_steps(len(labels)), len(labels))
             self.progress(len(labels))
-            del X  # or two batches would be in memory while the next is read
+            del X, run  # or two batches would be in memory while the next is read
         self.steps += steps
-        return counts[0], counts[1]
+        return EpochCounts(*counts)
 
     def is_separated_by(self, model: Linear) -> bool:
         return True  # it is asked only after an epoch in which every row cleared a wide margin

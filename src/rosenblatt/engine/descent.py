@@ -12,7 +12,7 @@ from rosenblatt.base.arrays import Array, require_finite, weights_overflowed
 from rosenblatt.base.linear import Linear, targets
 from rosenblatt.base.result import FitResult, StopReason
 from rosenblatt.engine.perceptron import Variant
-from rosenblatt.engine.run import Run, ScoreTooLarge
+from rosenblatt.engine.run import EpochCounts, Run, ScoreTooLarge
 
 MAX_EPOCHS = 10_000  # without a limit from the user
 PATIENCE, TOLERANCE = 20, 1e-4
@@ -46,7 +46,8 @@ def _epochs(run: Run, max_steps: int) -> FitResult[Linear]:
     counts, losses, mark, idle = [], [], math.inf, 0
     reason: StopReason | None = None
     while reason is None:
-        counts.append(run.learn(min(run.epoch_length, max_steps - run.steps)))
+        trace = run.take_steps(min(run.epoch_length, max_steps - run.steps))
+        counts.append(EpochCounts.of(trace, run.epoch_length))
         margins = signs * run.state.last().scores(run.X)
         losses.append(loss := mean_loss(variant, margins))
         if not math.isfinite(loss):

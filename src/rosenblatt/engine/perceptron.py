@@ -13,8 +13,8 @@ This is all of it, learning AND:
 >>> w.tolist(), b
 ([2.0, 1.0], -3)
 
-Below, `output` and `correct` are those lines. `learn` is the inner loop, which adds several neurons, weighted
-rows, averaging and penalties. The outer loop is in `epochs.py`.
+Below, `output` and `correct` are those lines. `apply_rule` is the inner loop, which adds several neurons,
+weighted rows, averaging and penalties. The outer loop is in `epochs.py`.
 
 Many classes have a neuron each, and t is 1 only for the row's own class. Either each neuron answers alone,
 one class against the rest, or they answer jointly: y is 1 only for the winner, which `joint_output` picks.
@@ -200,7 +200,7 @@ class Trace(NamedTuple):
 
 
 @Compiled
-def learn(
+def apply_rule(
     examples: Examples, order: Array, rule: Rule, penalties: tuple[float, float] | None,
     neurons: Neurons, group: tuple[int, int] | None, counters: Counters, trace: Trace,
 ) -> tuple[int, tuple[float, ...]]:  # fmt: skip

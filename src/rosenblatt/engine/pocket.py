@@ -21,14 +21,14 @@ class Pocket:
     def catch_up(self) -> None:
         """Try the weights of the steps that the run has taken since the last call."""
         replay = self.behind.fork()
-        updated = self.behind.advance(self.run.steps - replay.steps).updates
+        updated = self.behind.take_steps(self.run.steps - replay.steps).updates
         made_at = np.flatnonzero(updated) + 1
         lasted = np.diff(made_at, append=2 * len(updated) + 1)  # the latest weights are always tried
         affordable = MEASURING_WORK / (replay.row_work * replay.epoch_length * len(replay.state.biases))
         count = int(np.clip(affordable, MIN_CANDIDATES, MAX_CANDIDATES))
         candidates = np.sort(made_at[np.argsort(-lasted, kind="stable")[:count]])
         for steps in np.diff(candidates, prepend=0):
-            replay.advance(int(steps))
+            replay.take_steps(int(steps))
             self._offer(replay.state.last())
         self._offer(self.run.state.last())
 

@@ -94,7 +94,7 @@ class Replay:
         run, numbers, passed = self.start.fork(), [], 0
         while passed < total:
             first = run.steps + 1
-            trace = run.advance(min(MAX_STEPS_AT_ONCE, self.result.steps - run.steps))
+            trace = run.take_steps(min(MAX_STEPS_AT_ONCE, self.result.steps - run.steps))
             found = np.flatnonzero(trace.updates) + first
             numbers += found[wanted[(wanted >= passed) & (wanted < passed + len(found))] - passed].tolist()
             passed += len(found)
@@ -105,12 +105,12 @@ class Replay:
         run = self.start.fork()
         for number in range(1, self.result.steps + 1) if numbers is None else numbers:
             while run.steps < number - 1:
-                run.advance(min(MAX_STEPS_AT_ONCE, number - 1 - run.steps))
+                run.take_steps(min(MAX_STEPS_AT_ONCE, number - 1 - run.steps))
             yield self._take_step(run)
 
     def _take_step(self, run: Run) -> Step:
         row, before = int(run.upcoming(1)[0]), run.state.last()
-        trace, after = run.advance(1), run.state.last()
+        trace, after = run.take_steps(1), run.state.last()
         x = dense((self.units.X if self.units else run.X)[row : row + 1])
         t = targets(run.labels[row : row + 1], len(before.biases))[0]
         scores = trace.scores * run.state.unit / (self.x_factor * self.w_factor)

@@ -12,7 +12,7 @@ from scipy.optimize import nnls
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.linear import targets
-from rosenblatt.engine.epochs import train
+from rosenblatt.engine.epochs import run_in_memory
 from rosenblatt.engine.replay import Replay
 from rosenblatt.engine.run import Run
 from rosenblatt.engine.state import State
@@ -33,7 +33,7 @@ def retry_in_standard_units(run: Run, stopping: Stopping) -> tuple[State, Replay
     start = _converted_run(run, units)
     if _classes_overlap(start):
         return None
-    result, end = train(start.fork, stopping)
+    result, end = run_in_memory(start.fork, stopping)
     if result.reason != "separated":
         return None
     replay = replace(Replay.of(start, result, end.rule), units=units)

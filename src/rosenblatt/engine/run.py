@@ -10,7 +10,7 @@ from rosenblatt.base.arrays import Array, Matrix, not_finite, require_finite
 from rosenblatt.base.linear import Linear, targets
 from rosenblatt.engine.jit import in_threads, shares
 from rosenblatt.engine.order import MIN_ROWS_FOR_RUNS, Order, epoch_orders
-from rosenblatt.engine.perceptron import Counters, Examples, Rule, Trace, learn
+from rosenblatt.engine.perceptron import Counters, Examples, Rule, Trace, apply_rule
 from rosenblatt.engine.rows import rows_of
 from rosenblatt.engine.state import State
 
@@ -32,6 +32,22 @@ class ScoreTooLarge(Exception):
 
     def __init__(self, steps: int) -> None:
         self.steps = steps
+
+
+class EpochCounts(NamedTuple):
+    """The number of mistakes and of updates in each of some epochs."""
+
+    mistakes: Array
+    updates: Array
+
+    @classmethod
+    def of(cls, trace: Trace, epoch_length: int) -> Self:
+        """Add up a trace that starts at the beginning of an epoch."""
+        mistakes, updates = trace.mistakes, trace.updates
+        if len(updates) <= epoch_length:  # For one epoch, this is much faster than `reduceat`.
+            return cls(np.array([np.count_nonzero(mistakes)]), np.array([np.count_nonzero(updates)]))
+        starts = np.arange(0, len(updates), epoch_length)
+        return cls(np.add.reduceat(mistakes, starts), np.add.reduceat(updates, starts))
 
 
 @dataclass
@@ -83,10 +99,12 @@ class Run:
             self._queue = np.concatenate([self._queue, drawn]) if len(self._queue) else drawn
         return self._queue[:steps]
 
-    def advance(self, steps: int) -> Trace:
+    def take_steps(self, steps: int) -> Trace:
         """Take the next steps. The trace has the scores only after a single step."""
         order, state, rule, neurons = self.upcoming(steps), self.state, self.rule, len(self.state.biases)
-        loop = learn.python if self.steps + steps <= self.limits.python_steps else learn.machine_code
+        loop = (
+            apply_rule.python if self.steps + steps <= self.limits.python_steps else apply_rule.machine_code
+        )
         examples = Examples(rows_of(self.X), self.labels, self.class_weights, self.row_weights)
         trace = Trace(np.zeros(steps, np.bool_), np.zeros(steps, np.bool_), np.empty(neurons))
 
@@ -116,14 +134,6 @@ class Run:
         """The multiply-adds of a step. Strong L2 rescales every weight every few rows, and L1 is slow."""
         l2_work = 4 * (1 - self.rule.shrink) * int(self.X.shape[1])
         return len(self.state.biases) * (self.row_work * (5 if self.rule.l1_step else 1) + l2_work)
-
-    def learn(self, steps: int) -> tuple[Array, Array]:
-        """Take the next steps. Returns the number of mistakes and of updates in each of their epochs."""
-        trace = self.advance(steps)
-        if steps <= self.epoch_length:
-            return np.array([np.count_nonzero(trace.mistakes)]), np.array([np.count_nonzero(trace.updates)])
-        starts = np.arange(0, steps, self.epoch_length)
-        return np.add.reduceat(trace.mistakes, starts), np.add.reduceat(trace.updates, starts)
 
     def is_separated_by(self, model: Linear) -> bool:
         """Whether every neuron, or the joint winner, is right on every training row, as predicted."""

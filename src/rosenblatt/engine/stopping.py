@@ -56,7 +56,7 @@ class Stopper:
         epochs = max(1, epochs) if self.stopping.epoch_work else 1
         return min(epochs * length, self.stopping.max_steps - self.steps)
 
-    def judge(self, steps: int, updates: Array, state: State) -> StopReason | None:
+    def reason_to_stop(self, steps: int, updates: Array, state: State) -> StopReason | None:
         """The reason to stop, if any, given the steps so far and the updates of the latest epochs."""
         self.steps, stopping = steps, self.stopping
         if stopping.tol is not None:

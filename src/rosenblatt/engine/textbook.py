@@ -34,7 +34,7 @@ from rosenblatt.base.linear import Linear, neuron_count, targets
 from rosenblatt.base.reporter import option, warn
 from rosenblatt.base.result import FitResult
 from rosenblatt.engine import descent
-from rosenblatt.engine.epochs import train
+from rosenblatt.engine.epochs import run_in_memory
 from rosenblatt.engine.order import Order
 from rosenblatt.engine.perceptron import Neurons, Rule, Variant
 from rosenblatt.engine.replay import Replay
@@ -96,7 +96,7 @@ class Textbook:
             return np.random.default_rng(self.seed).integers(0, 1000, shape) / 1000
         return np.zeros(shape)
 
-    def learn(self, X: Array, labels: Array, classes: int = 2) -> tuple[Replay, bool]:
+    def record_run(self, X: Array, labels: Array, classes: int = 2) -> tuple[Replay, bool]:
         """Train. Returns the record of the run, and whether all its arithmetic was exact."""
         start = self.starting_weights(neuron_count(classes), X.shape[1])
         if self.loop_rule.descends:
@@ -105,26 +105,26 @@ class Textbook:
         if x_places is not None and rate_places is not None and start_places is not None:
             w_places = max(x_places + rate_places, start_places)
             with suppress(OverflowError):
-                return self._run(X, labels, start, (10.0**x_places, 10.0**w_places)), True
+                return self._run_scaled(X, labels, start, (10.0**x_places, 10.0**w_places)), True
         if x_places is not None and not start.any() and 1e-15 < self.rate < 1e15:
             # From zero, the rate only scales the weights. So count them in units of a long rate such as 1/3.
             with suppress(OverflowError):
-                replay = self._run(X, labels, start, (10.0**x_places, 10.0**x_places / self.rate))
+                replay = self._run_scaled(X, labels, start, (10.0**x_places, 10.0**x_places / self.rate))
                 return _with_ties_kept(replay), False
-        return self._run(X, labels, start, None), False
+        return self._run_scaled(X, labels, start, None), False
 
-    def _first(self, X: Array, labels: Array, rule: Rule, weights: Array, biases: Array) -> Run:
+    def _starting_run(self, X: Array, labels: Array, rule: Rule, weights: Array, biases: Array) -> Run:
         state = State(Neurons(np.array(weights, order="C"), np.array(biases)), seed=int(self.seed))
         return Run(np.ascontiguousarray(X), labels.astype(np.int32), rule, state, self.order)
 
-    def _limit(self, run: Run, most_epochs: int) -> int:
+    def _step_limit(self, run: Run, most_epochs: int) -> int:
         """The most steps to take."""
         epochs = DEFAULT_WORK // (run.X.size + 60 * run.epoch_length) // len(run.state.biases)
         return int(self.max_steps or np.clip(epochs, MIN_EPOCHS, most_epochs) * run.epoch_length)
 
     def _descend(self, X: Array, labels: Array, start: Array) -> Replay:
-        first = self._first(X.astype(np.float64), labels, self.loop_rule, start[:, :-1], start[:, -1])
-        result = descent.descend(first, self._limit(first, descent.MAX_EPOCHS))
+        first = self._starting_run(X.astype(np.float64), labels, self.loop_rule, start[:, :-1], start[:, -1])
+        result = descent.descend(first, self._step_limit(first, descent.MAX_EPOCHS))
         if result.reason == "diverged":
             warn(
                 f"The {self.rule} rule diverges at a rate of {self.rate:g}: its corrections overshoot, so "
@@ -132,30 +132,34 @@ class Textbook:
             )
         return Replay.of(first, result, first.rule)
 
-    def _run(self, X: Array, labels: Array, start: Array, factors: tuple[float, float] | None) -> Replay:
+    def _run_scaled(
+        self, X: Array, labels: Array, start: Array, factors: tuple[float, float] | None
+    ) -> Replay:
         x_factor, w_factor = factors or (1.0, 1.0)
         whole = np.rint if factors else np.array
         # The bias is the weight of an input that is always 1, which is scaled like the others.
         rate = float(whole(self.rate * w_factor / x_factor))
         rule = self.loop_rule._replace(rate=rate, bias_input=x_factor**2)
         weights, biases = whole(start[:, :-1] * w_factor), whole(start[:, -1] * w_factor) * x_factor
-        first = self._first(whole(X * x_factor), labels, rule, weights, biases)
+        first = self._starting_run(whole(X * x_factor), labels, rule, weights, biases)
         if factors:
             first.limits = Limits(python_steps=int(self.python_work / first.row_work / len(start)))
 
-        result, rule = self._train(first, exact=bool(factors))
+        result, rule = self._run_to_end(first, exact=bool(factors))
         if not factors and result.reason == "separated" and not _right_in_decimals(first, result.model):
             # Only rounding put a row on its side. Go again, counting whatever is that close to 0 as wrong.
             first.rule = rule._replace(margin=rule.margin + 8 * _rounding(result.model, first.X))
-            result, rule = self._train(first, exact=False)
+            result, rule = self._run_to_end(first, exact=False)
             if result.reason == "separated" and not _right_in_decimals(first, result.model):
                 result = replace(result, reason="max_iter")
         return Replay.of(first, result, rule, x_factor, w_factor)
 
-    def _train(self, first: Run, exact: bool) -> tuple[FitResult[Linear], Rule]:
+    def _run_to_end(self, first: Run, exact: bool) -> tuple[FitResult[Linear], Rule]:
         # Updates that add up to nothing prove that no line exists, so a cycle counts in any order.
-        stopping = Stopping(self._limit(first, MAX_EPOCHS), on_cycle=True, sampled=self.order == "sample")
-        result, end = train(first.fork, stopping, watch=_ExactnessGuard(first) if exact else None)
+        stopping = Stopping(
+            self._step_limit(first, MAX_EPOCHS), on_cycle=True, sampled=self.order == "sample"
+        )
+        result, end = run_in_memory(first.fork, stopping, watch=_ExactnessGuard(first) if exact else None)
         if result.reason == "max_iter" and first.is_separated_by(result.model):
             result = replace(result, reason="separated")
         return result, end.rule

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from rosenblatt.base.arrays import Array, Csr, Matrix, require_well_formed
 from rosenblatt.base.linear import Linear, linear_scores
 from rosenblatt.engine.order import epoch_orders
-from rosenblatt.engine.perceptron import MIN_L2_SCALE, Counters, Examples, Trace, learn
+from rosenblatt.engine.perceptron import MIN_L2_SCALE, Counters, Examples, Trace, apply_rule
 from rosenblatt.engine.rows import rows_of
 from rosenblatt.engine.run import Run
 
@@ -45,7 +45,7 @@ class Online:
         self.coef: bytes | None = model.weights.tobytes("A")
         self.intercept: bytes | None = model.biases.tobytes()
 
-    def learn(self, X: Matrix, y: Any, fitted: dict[str, Any]) -> bool:
+    def try_update(self, X: Matrix, y: Any, fitted: dict[str, Any]) -> bool:
         """Learn from rows of the right width, unless they need every check. Returns whether it did.
 
         `fitted` holds the estimator's attributes. Sparse rows take `coef_` out of it, because working out
@@ -101,9 +101,9 @@ class Online:
         order = ONLY_ROW if rows == 1 else epoch_orders(self.order, rows, state.seed, state.epochs, 1)
         batch = Examples(rows_of(X), labels, None, None)
         arguments = batch, order, rule, self.penalties, state.neurons, self.group, state.counters, self.trace
-        loop = learn.machine_code
+        loop = apply_rule.machine_code
         if type(X) is np.ndarray:  # the checks have fixed the type of every argument
-            loop = self.dense_loop = self.dense_loop or learn.for_types_of(*arguments)
+            loop = self.dense_loop = self.dense_loop or apply_rule.for_types_of(*arguments)
         state.counters, state.epochs = Counters(*loop(*arguments)[1]), state.epochs + 1
 
     def weights(self) -> Array:

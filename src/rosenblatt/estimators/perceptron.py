@@ -16,7 +16,7 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.label_encoding import class_numbers
 from rosenblatt.base.linear import Linear, linear_scores
 from rosenblatt.base.result import FitResult, Keep, StopReason
-from rosenblatt.engine.epochs import train
+from rosenblatt.engine.epochs import run_in_memory
 from rosenblatt.engine.replay import Replay
 from rosenblatt.engine.retry import retry_in_standard_units
 from rosenblatt.engine.run import Run
@@ -130,7 +130,7 @@ class Perceptron(PerceptronParameters):
                 raise InputError("Sample weights must contain at least one non-zero number.")
             error = hold_out(run, self.validation_fraction) if self.early_stopping else None
             stopping = replace(stopping_for(self, run.epoch_length), held_out_error=error)
-            self._train(lambda: replace(run, state=state()), stopping, resume)
+            self._run_and_store(lambda: replace(run, state=state()), stopping, resume)
             if stopping.when_clean and self.stop_reason_ != "separated" and not self.early_stopping:
                 self._retry(run, stopping)
             finish_fit(self, len(labels))
@@ -141,7 +141,7 @@ class Perceptron(PerceptronParameters):
         online = self._online
         if online and sample_weight is None and self._is_plain(X) and self._parameters_are_checked():
             same_classes = classes is None or list(classes) == list(online.labels)
-            if same_classes and online.learn(X, y, self.__dict__):
+            if same_classes and online.try_update(X, y, self.__dict__):
                 return self
         if online:  # outside the block below, so that a failure does not bring it back
             self.coef_, self._online = self.coef_, None
@@ -172,7 +172,9 @@ class Perceptron(PerceptronParameters):
                     self.t_ = 1.0
                 return self
             one_epoch = Stopping(len(y), when_clean=False, verify=False)
-            end = self._train(lambda: replace(run, state=run.state.copy(X.dtype)), one_epoch, resume=True)
+            end = self._run_and_store(
+                lambda: replace(run, state=run.state.copy(X.dtype)), one_epoch, resume=True
+            )
             unweighted = sample_weight is None and self.class_weight is None
             plain = unweighted and not (self.pocket or self.record or self.verbose)
             if plain and is_small(X, len(end.state.biases)):
@@ -222,14 +224,14 @@ class Perceptron(PerceptronParameters):
             return np.asarray(dense(X @ self.coef_.T) + self.intercept_)
         return linear_scores(X, np.atleast_2d(self.coef_), self.intercept_)
 
-    def _train(self, begin: Callable[[], Run], stopping: Stopping, resume: bool) -> Run:
+    def _run_and_store(self, new_run: Callable[[], Run], stopping: Stopping, resume: bool) -> Run:
         """Train and store the result. To `resume` is to carry on the last call's average or pocket."""
         averaging = resume and self._checkpoint is not None and self._checkpoint.averaging
         auto: Keep = "auto" if stopping.tol is not None else "average" if averaging else "last"
         keep, in_pocket = keep_for(self, auto), None
         if resume and self.pocket and hasattr(self, "coef_"):
             in_pocket = Linear(np.atleast_2d(as_array(self.coef_)), np.atleast_1d(self.intercept_))
-        result, end = train(begin, stopping, keep, _report if self.verbose else None, in_pocket)
+        result, end = run_in_memory(new_run, stopping, keep, _report if self.verbose else None, in_pocket)
         # The average remembers earlier data, so it stays unless it gets one of the new rows wrong.
         if (
             averaging
@@ -239,7 +241,7 @@ class Perceptron(PerceptronParameters):
             result = replace(result, model=end.state.averaged(), kept="average")
         store(self, end.state, result)
         if self.record:
-            self._keep_history(Replay.of(begin(), result, end.rule))
+            self._keep_history(Replay.of(new_run(), result, end.rule))
         return end
 
     def _retry(self, run: Run, stopping: Stopping) -> None:

@@ -58,7 +58,7 @@ def _fit_neuron(rows: Batches, classes: int, record: bool, epochs: int = 0, **se
     from rosenblatt.engine.textbook import Textbook
 
     limit: dict[str, Any] = {"max_steps": epochs * len(rows)} if epochs else {}
-    replay, exact = Textbook(**limit, **settings).learn(*rows.whole(), classes)
+    replay, exact = Textbook(**limit, **settings).record_run(*rows.whole(), classes)
     return Fitted(Classifier(replay.final, classes, replay.rule.fires_at_zero, exact), replay.result, replay)
 
 

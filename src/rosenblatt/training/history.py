@@ -77,6 +77,6 @@ def _errors(replay: Replay) -> dict[int, int]:
     errors = {}
     for epoch in evenly(epochs, MAX_EPOCHS_SCORED).tolist():
         while run.steps < epoch * run.epoch_length:
-            run.advance(run.epoch_length)
+            run.take_steps(run.epoch_length)
         errors[epoch] = wrong(run.state.averaged())
     return errors | {epochs: wrong(replay.result.model)}
