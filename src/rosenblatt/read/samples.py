@@ -1,6 +1,5 @@
 """Built-in data sets."""
 
-import csv
 from collections.abc import Callable
 from importlib.metadata import distribution
 
@@ -43,7 +42,8 @@ def _xor(random: np.random.Generator) -> pl.DataFrame:
 def _from_scikit_learn(file: str, features: list[str], label: str) -> pl.DataFrame:
     """Its file is read directly, since importing it would take a second."""
     text = distribution("scikit-learn").locate_file(f"sklearn/datasets/data/{file}").read_text()
-    (_, _, *classes), *rows = csv.reader(text.splitlines())
+    header, *rows = (line.split(",") for line in text.splitlines())
+    classes = header[2:]  # The numbers of rows and of features come first.
     frame = pl.DataFrame([[float(value) for value in row[:-1]] for row in rows], features, orient="row")
     return frame.with_columns(pl.Series(label, [classes[int(row[-1])] for row in rows]))
 

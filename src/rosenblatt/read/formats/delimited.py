@@ -4,7 +4,6 @@ Polars parses each run of lines that is plainly regular. Any other run goes row 
 module, which can say on which line the trouble is.
 """
 
-import csv
 import io
 import re
 from collections import deque
@@ -12,7 +11,9 @@ from collections.abc import Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from importlib.util import find_spec, module_from_spec
 from itertools import islice
+from types import ModuleType
 
 import numpy as np
 import polars as pl
@@ -32,6 +33,24 @@ BATCH_ROWS_AT_LEAST = 256
 RUNS_AHEAD = 2
 
 
+def _private_csv_module() -> ModuleType:
+    """A second instance of `_csv`, the parser behind `csv`, which accepts long cells.
+
+    `csv.field_size_limit` is shared by the whole process, so even a brief change would affect the user's
+    other threads. Each instance of the module has its own limit.
+    """
+    spec = find_spec("_csv")
+    assert spec is not None
+    assert spec.loader is not None
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(LONGEST_LINE)
+    return module
+
+
+_csv = _private_csv_module()
+
+
 def read_delimited(text: Text, options: ReadOptions) -> Table:
     reader = _Reader(text, options)
     kind = "one column" if reader.delimiter == ONE_COLUMN else DELIMITERS.get(reader.delimiter, "CSV")
@@ -48,7 +67,6 @@ def _as_floats(cells: pl.Series) -> pl.Series:
 
 class _Reader:
     def __init__(self, text: Text, options: ReadOptions) -> None:
-        csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
         self.text, self.origin, self.width = text, text.origin, 0
         self.batch_bytes = options.sizes.batch_bytes
         text.rewind()
@@ -199,10 +217,10 @@ class _Reader:
         as_typed = self._split(lines[start])
         may_be_stray = (self.delimiter == "\t" or self.bare) and len(as_typed) == self.width
         for padded in (False, True):  # spaces after a closing quote are not strictly CSV
-            reader = csv.reader(
+            reader = _csv.reader(
                 following(padded), delimiter=self.delimiter, skipinitialspace=True, strict=True
             )
-            with suppress(csv.Error):
+            with suppress(_csv.Error):
                 cells = next(reader)
                 break
         else:
