@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from rosenblatt.model.model import load as load
     from rosenblatt.model.predict import predict as predict
     from rosenblatt.neuron import Neuron as Neuron
-    from rosenblatt.playground.play import play as play
+    from rosenblatt.playground import play as play
     from rosenblatt.proof.verdict import separability as separability
     from rosenblatt.separation.separable import separable as separable
     from rosenblatt.training.train import train as train
@@ -33,7 +33,7 @@ _HOMES = {
     "integer_weights": "logic.integers",
     "separability": "proof.verdict",
     "load": "model.model",
-    "play": "playground.play",
+    "play": "playground",
     "plot_boundary": "boundary",
     "predict": "model.predict",
     "separable": "separation.separable",

@@ -13,7 +13,7 @@ from rosenblatt.base.label_encoding import class_numbers
 from rosenblatt.base.linear import Linear, Scorer
 from rosenblatt.read.options import Data
 from rosenblatt.show.draw.plot import PanelArtists, footnote, plain_text
-from rosenblatt.show.geometry.nonlinear import nonlinear_panel
+from rosenblatt.show.geometry.curved import nonlinear_panel
 from rosenblatt.show.geometry.scene import Frame, Scene, choose_rows, linear_panel
 from rosenblatt.show.names import Names
 from rosenblatt.show.style import FAINT

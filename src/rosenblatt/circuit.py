@@ -25,6 +25,7 @@ from rosenblatt.proof.quick_check import diagnose
 from rosenblatt.show.drawable import MAX_FRAMES, Drawable
 from rosenblatt.show.names import Names
 from rosenblatt.show.nonlinear import NonlinearHistory
+from rosenblatt.show.words import Phrase
 
 MAX_INPUTS = 10
 BOOLEAN_FUNCTION = Allowed(
@@ -67,6 +68,9 @@ class Circuit:
             raise InputError(f"A circuit has at most {MAX_INPUTS} inputs, not {len(table.names)}.")
         parts, rows, names = hidden_parts(table), table.rows, table.names
         self.meanings = [part.meaning for part in parts]
+        self._translatable_meanings = [
+            Phrase("atLeast", *part.at_least) if part.at_least else part.meaning for part in parts
+        ]
         self.hidden_neurons: list[Neuron] = []
         for part in parts:
             neuron = Neuron(**learning).fit(rows, part.outputs.astype(int), names)
@@ -147,7 +151,7 @@ class Circuit:
         result = FitResult(self, self.stop_reason, np.concatenate(mistakes), moments=list(self._moments()))
         return NonlinearHistory(
             table.rows.astype(float), table.outputs, result, names, self.fires_at_zero, diagnose=diagnose,
-            meanings=self.meanings, turns=[len(epochs) for epochs in mistakes],
+            meanings=self._translatable_meanings, turns=[len(epochs) for epochs in mistakes],
         )  # fmt: skip
 
     def _moments(self) -> Iterator[Moment[Self]]:

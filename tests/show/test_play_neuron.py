@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from rosenblatt import Neuron, separability
-from rosenblatt.show.play.lesson import ASSETS
+from rosenblatt.show.page.document import ASSETS
 
 RULES = ["step", "sign", "mistake", "adaline", "sigmoid"]
 LESSONS = 500
@@ -19,7 +19,7 @@ LESSONS = 500
 def javascript(browser):
     """Call a function of the module on each list of arguments, in a page that has nothing else."""
     page = browser.new_page()
-    page.add_script_tag(path=ASSETS / "neuron.js")
+    page.add_script_tag(path=ASSETS / "shared/neuron.js")
     script = "([name, calls]) => JSON.stringify(JSON.parse(calls).map((call) => Neuron[name](...call)))"
     yield lambda name, calls: json.loads(page.evaluate(script, [name, json.dumps(calls)]))
     page.close()

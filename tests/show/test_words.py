@@ -13,7 +13,7 @@ from rosenblatt.base.result import StopReason
 from rosenblatt.engine.textbook import RuleName
 from rosenblatt.show.words import Language, Phrase, catalogue, say
 
-SHOW = Path(rosenblatt.__file__).parent / "show"
+PACKAGE = Path(rosenblatt.__file__).parent
 G, XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
 # Keys that are not written out where they are looked up.
 COMPUTED = {
@@ -27,11 +27,11 @@ COMPUTED = {
 
 
 def keys_in_the_source():
-    for path in SHOW.rglob("*.py"):
+    for path in PACKAGE.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Phrase":
                 yield from (key.value for key in node.args[:1] if isinstance(key, ast.Constant))
-    page = "".join(path.read_text("utf-8") for kind in ("js", "html") for path in SHOW.rglob(f"*.{kind}"))
+    page = "".join(path.read_text("utf-8") for kind in ("js", "html") for path in PACKAGE.rglob(f"*.{kind}"))
     yield from re.findall(r'(?:data-word=|data-hint=|\bstroke\("\w+", )"(\w+)"', page)
     for first_argument in re.findall(r"\bsay\(([^,()]*)", page):
         yield from re.findall(r'"(\w+)"', first_argument)

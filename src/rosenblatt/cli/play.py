@@ -35,7 +35,7 @@ def play(
     **reading: Any,
 ) -> None:
     """Write a page on which students place the points and the neuron learns again."""
-    from rosenblatt.playground.play import play as write_page
+    from rosenblatt.playground import play as write_page
 
     learning = options.textbook_options(rate, init, order, max_steps, fires_at_zero, rule)
     write_page(

@@ -21,6 +21,7 @@ class Part:
 
     meaning: str
     outputs: Array
+    at_least: tuple[int, str] | None = None  # k and the inputs' names, if it means "at least k of" them
 
 
 def hidden_parts(table: TruthTable) -> list[Part]:
@@ -42,7 +43,8 @@ def _counters(table: TruthTable) -> list[Part] | None:
     if not np.array_equal(by_count[ones], table.outputs):
         return None
     names = ", ".join(table.names[j] for j in used)
-    return [Part(f"at least {k} of {names}", ones >= k) for k in np.flatnonzero(np.diff(by_count)) + 1]
+    thresholds = (np.flatnonzero(np.diff(by_count)) + 1).tolist()
+    return [Part(f"at least {k} of {names}", ones >= k, (k, names)) for k in thresholds]
 
 
 def _cover(table: TruthTable, output: int) -> list[Part]:

@@ -31,7 +31,6 @@ from rosenblatt.separation.regression import is_due_to_text
 from rosenblatt.separation.report import MAX_CLASSES_IN_PAIRS
 from rosenblatt.separation.table import ExactTable
 from rosenblatt.show.names import Names
-from rosenblatt.show.proof import Proof
 from rosenblatt.show.words import Language, check_language
 
 QUICK_SECONDS = 3.0  # for the kind and the infinite coefficients, when they were not asked for
@@ -221,7 +220,7 @@ def _look_further(table: ExactTable, finding: Finding, name: str, left: Clock) -
 
 
 def _draw(table: ExactTable, finding: Finding, title: str, path: PathLike, lang: Language) -> None:
-    from rosenblatt.show.draw.proof import write_proof  # loads Matplotlib
+    from rosenblatt.show.draw.proof import Proof, write_proof  # loads Matplotlib
 
     verdict, margin, question = finding.verdict, finding.margin, finding.question
     X, labels = verdict.problem.X, (verdict.problem.signs > 0).astype(int)

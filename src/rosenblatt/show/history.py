@@ -18,7 +18,6 @@ from rosenblatt.show.drawable import MAX_POINTS_ON_A_PAGE, Diagnose, Drawable, f
 from rosenblatt.show.geometry.scene import MAX_POINTS, Frame, Scene, choose_rows, linear_panel
 from rosenblatt.show.names import MAX_TERMS, Names
 from rosenblatt.show.page.facts import Facts, layer_facts, short, step_facts, strongest_inputs
-from rosenblatt.show.rules import RuleScene
 from rosenblatt.show.words import Phrase
 
 MAX_STEPS_ON_A_PAGE, MAX_UPDATES_ON_A_PAGE = 1500, 600
@@ -112,8 +111,8 @@ class History(Drawable):
         frames.append(still(replay.final, final_caption(replay.result.reason, replay.result.kept)))
         panel = linear_panel(moments, names.for_rows(rows), fires, fit_last=needed is not None)
         curve = np.asarray(replay.result.losses) if replay.rule.descends else replay.result.mistakes
-        parts = names, rows, len(trained), labels[rows], [panel], frames, curve
-        return RuleScene(*parts, rule=replay.rule) if replay.rule.variant else Scene(*parts)
+        rule = replay.rule if replay.rule.variant else None
+        return Scene(names, rows, len(trained), labels[rows], [panel], frames, curve, rule)
 
     def _equation(self, model: Linear, drawn: Matrix) -> str:
         """As `Names` writes it, but with more digits if a drawn row would otherwise change sides."""

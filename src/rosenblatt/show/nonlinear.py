@@ -1,6 +1,5 @@
 """`NonlinearHistory`: the training of a circuit, a network or a kernel, as a series of models."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 
@@ -11,7 +10,7 @@ from rosenblatt.base.linear import Layered, Scorer
 from rosenblatt.base.result import Diagnosis, FitResult, Moment
 from rosenblatt.base.text import count, hidden_names, printable
 from rosenblatt.show.drawable import MAX_POINTS_ON_A_PAGE, Diagnose, Drawable, final_caption
-from rosenblatt.show.geometry.nonlinear import MAX_GUIDES, hidden_panel, is_circuit, nonlinear_panel
+from rosenblatt.show.geometry.curved import MAX_GUIDES, hidden_panel, is_circuit, nonlinear_panel
 from rosenblatt.show.geometry.scene import MAX_POINTS, Frame, Scene, choose_rows
 from rosenblatt.show.names import Names
 from rosenblatt.show.page.facts import MAX_INPUTS, Facts, layer_facts
@@ -31,7 +30,7 @@ class NonlinearHistory(Drawable):
     diagnosis: Diagnosis | None = None
     diagnose: Diagnose | None = None
     # Of a circuit: what each hidden neuron is taught, and the epochs that each neuron takes in its turn.
-    meanings: Sequence[str] = ()
+    meanings: Sequence[Text] = ()
     turns: Sequence[int] = ()
 
     def __repr__(self) -> str:
@@ -84,14 +83,8 @@ class NonlinearHistory(Drawable):
             "inputs": [printable(name, 40) for name in self.names.features[:MAX_INPUTS]],
             "activation": "step" if is_circuit(model, self.X) else "σ",
             "hidden": hidden_names(neurons, self.names.features),
-            "meanings": [_in_any_language(meaning) for meaning in self.meanings],
+            "meanings": list(self.meanings),
             "turns": list(self.turns),
             "tie": "fires" if self.fires_at_zero else "silent",
             "stop": {"reason": self.result.reason, "restarts": self.result.restarts},
         }
-
-
-def _in_any_language(meaning: str) -> Text:
-    """A hidden neuron either counts its inputs or is a term such as `a ∧ ¬c`, which has no words."""
-    counts = re.fullmatch(r"at least (\d+) of (.+)", meaning)
-    return Phrase("atLeast", *counts.groups()) if counts else meaning

@@ -21,9 +21,8 @@ from matplotlib.path import Path as Outline
 from matplotlib.ticker import MaxNLocator
 
 from rosenblatt.base.arrays import Array, evenly
-from rosenblatt.base.text import printable
+from rosenblatt.base.text import number, printable
 from rosenblatt.show.geometry.scene import Frame, Panel, Scene
-from rosenblatt.show.rules import legend_names, loss_name, rule_lines
 from rosenblatt.show.style import FAINT, INK, colour, shape, tint
 from rosenblatt.show.words import Language, Phrase, say
 
@@ -130,10 +129,27 @@ def footnote(scene: Scene, frame: Frame, lang: Language) -> str:
     return "".join(say(note, lang) for note in notes).strip()
 
 
+def _rule_lines(scene: Scene, lang: Language) -> list[str]:
+    """The learning rule's name, output and formula, if the scene states its rule."""
+    if scene.rule is None:
+        return []
+    name, rate = scene.rule.name, number(scene.rule.rate)
+    output = Phrase("namedRule", Phrase(f"name_{name}"), Phrase(f"output_{name}"))
+    return [say(output, lang), say(Phrase(f"formula_{name}", rate), lang)]
+
+
+def _legend_names(scene: Scene) -> list[str]:
+    """The names of the classes. Two classes also get their targets if the scene states its rule."""
+    names = [printable(name, 24) for name in scene.names.classes]
+    if scene.rule is not None and len(names) == 2:
+        return [f"{name}\n(t = {number(t)})" for name, t in zip(names, scene.rule.targets, strict=True)]
+    return names
+
+
 def captions(scene: Scene, frame: Frame, lang: Language, longest_title: int) -> tuple[str, str, list[str]]:
     """The two lines above a picture, and those below it."""
     title = f"{printable(scene.names.title, longest_title)} – " if scene.names.title else ""
-    notes = [*rule_lines(scene, lang), footnote(scene, frame, lang)]
+    notes = [*_rule_lines(scene, lang), footnote(scene, frame, lang)]
     return title + say(frame.caption, lang), say(frame.equation, lang), notes
 
 
@@ -154,11 +170,11 @@ def lay_out(
     """A figure with the panels, `extra` more axes, the legend, and room above and below for text."""
     figure = Figure(size, dpi=dpi, facecolor="white")
     FigureCanvasAgg(figure)
-    above, below = 0.62 / size[1], (0.22 + LINE_HEIGHT * len(rule_lines(scene, lang))) / size[1]
+    above, below = 0.62 / size[1], (0.22 + LINE_HEIGHT * len(_rule_lines(scene, lang))) / size[1]
     figure.set_layout_engine("constrained", rect=(0.01, below, 0.98, 1 - above - below))
     axes = figure.subplots(1, len(scene.panels) + extra, squeeze=False)[0]
     panels = [PanelArtists(ax, scene, panel, lang) for ax, panel in zip(axes, scene.panels, strict=False)]
-    classes = legend_names(scene)
+    classes = _legend_names(scene)
     panels[-1].add_legend(
         classes, panels[-1].ax, loc="upper left", bbox_to_anchor=(1, 1), ncols=1 + (len(classes) - 1) // 20,
         fontsize=10 if len(classes) <= 12 else 7, borderaxespad=0.1,
@@ -176,7 +192,8 @@ def write_plot(scene: Scene, path: Path, lang: Language) -> None:
     for artists in panels:
         artists.update(scene.frames[-1])
     if has_curve:
-        _draw_curve(figure.axes[-1], scene.curve, loss_name(scene), lang)
+        loss = Phrase(f"loss_{scene.rule.name}") if scene.rule and scene.rule.descends else None
+        _draw_curve(figure.axes[-1], scene.curve, loss, lang)
     add_captions(figure, scene, lang)
     figure.savefig(path)
 

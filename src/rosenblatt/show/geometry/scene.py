@@ -8,6 +8,7 @@ import numpy as np
 from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import Linear, winners
+from rosenblatt.engine.perceptron import Rule
 from rosenblatt.show.geometry.projection import FixedPlane, TurningPlane
 from rosenblatt.show.geometry.regions import Box, Regions, box_round, straight_regions
 from rosenblatt.show.names import Names
@@ -56,7 +57,8 @@ class Scene:
     labels: Array
     panels: list[Panel]
     frames: list[Frame]
-    curve: Array = field(default_factory=lambda: np.empty(0))  # mistakes in each epoch
+    curve: Array = field(default_factory=lambda: np.empty(0))  # the mistakes or the loss in each epoch
+    rule: Rule | None = None  # given for any rule but the step rule, so that the picture states its formula
 
 
 def choose_rows(labels: Array, most: int, needed: Sequence[int] = ()) -> Array:

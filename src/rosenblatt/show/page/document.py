@@ -16,12 +16,13 @@ from rosenblatt.show.style import colour, shape
 from rosenblatt.show.words import Language, Phrase, catalogue, say
 
 ASSETS = Path(__file__).with_name("assets")
-STYLE = ASSETS / "page.css"
+STYLE = ASSETS / "shared/page.css"
 # These only define functions, so that any page can draw with them.
 SHARED_SCRIPTS = [
-    ASSETS / name for name in ("dom.js", "plot.js", "working.js", "table.js", "summary.js", "player.js")
+    ASSETS / "shared" / name
+    for name in ("dom.js", "plot.js", "working.js", "table.js", "summary.js", "player.js")
 ]
-NEURON_SCRIPT = ASSETS.parent.parent / "play" / "assets" / "neuron.js"
+NEURON_SCRIPT = ASSETS / "shared/neuron.js"
 REPLAY_SCRIPTS = ["report.js", "trial.js", "main.js"]
 MAX_DATA_BYTES = 820_000
 RESOLUTION = 2000  # places are sent as whole numbers from 0 to this, across the box
@@ -35,8 +36,8 @@ def page_html(make: Callable[[float], tuple[Scene, Facts]], lang: Language | Non
         if len(_as_json(data).encode()) <= MAX_DATA_BYTES:
             break
     title = printable(scene.names.title) or say(Phrase("untitled"), "en")
-    scripts = [NEURON_SCRIPT, *SHARED_SCRIPTS, *(ASSETS / name for name in REPLAY_SCRIPTS)]
-    return document(ASSETS / "page.html", [STYLE], scripts, title, data, lang)
+    scripts = [NEURON_SCRIPT, *SHARED_SCRIPTS, *(ASSETS / "replay" / name for name in REPLAY_SCRIPTS)]
+    return document(ASSETS / "replay/page.html", [STYLE], scripts, title, data, lang)
 
 
 def document(
@@ -48,11 +49,11 @@ def document(
     lang: Language | None = None,
 ) -> str:
     """Fill in the template of a page's body. With no `lang`, the page opens in the reader's language."""
-    head = (ASSETS / "head.html").read_text("utf-8")  # holds the rule that a page loads nothing
+    head = (ASSETS / "shared/head.html").read_text("utf-8")  # holds the rule that a page loads nothing
     return Template(head + template.read_text("utf-8")).substitute(
         title=escape(title),
         lang=lang or "",
-        controls=(ASSETS / "controls.html").read_text("utf-8"),
+        controls=(ASSETS / "shared/controls.html").read_text("utf-8"),
         style="\n".join(path.read_text("utf-8") for path in styles),
         script="\n".join(path.read_text("utf-8") for path in scripts),
         data=_as_json(data),

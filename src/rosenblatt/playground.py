@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
@@ -14,7 +14,7 @@ from rosenblatt.base.checks import listed
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, check_outputs, write_whole
 from rosenblatt.base.reporter import option, warn
-from rosenblatt.base.text import count, listing, quoted
+from rosenblatt.base.text import count, listing, printable, quoted
 from rosenblatt.dataset.dataset import Dataset, open_sources, read_dataset
 from rosenblatt.dataset.roles import ColumnChoice
 from rosenblatt.dataset.sampling import sample_rows
@@ -31,10 +31,32 @@ from rosenblatt.logic.truth import GATES, input_rows
 from rosenblatt.read.open import paths_among, title_of
 from rosenblatt.read.options import Data, ReadOptions
 from rosenblatt.read.samples import sample
-from rosenblatt.show.play.lesson import MAX_POINTS, MAX_SEED, MAX_STEPS, MAX_VALUE, Lesson, Points, play_html
-from rosenblatt.show.words import Language, check_language
+from rosenblatt.show.page.document import ASSETS, SHARED_SCRIPTS, STYLE, document
+from rosenblatt.show.style import colour, shape
+from rosenblatt.show.words import Language, Phrase, check_language, say
 
 BITS_OR_EXPRESSION = re.compile(r"\d+|[^./\\]*[\s&|^~!∧∨¬⊻][^./\\]*")
+SCRIPTS = [
+    "lesson.js", "paste.js", "frames.js", "editor.js", "compare.js", "quiz.js", "sheet.js",
+    "settings.js", "main.js",
+]  # fmt: skip
+# The page learns again at every move of a drag, and these keep that quick.
+MAX_POINTS, DEFAULT_STEPS, MAX_STEPS = 1000, 20_000, 100_000
+MAX_VALUE = 1e12
+MAX_SEED = 2**53 - 1  # the last whole number that JavaScript holds exactly
+MAX_NAME = 80
+
+Points = Sequence[Sequence[float]]  # x1, x2 and the class, 0 or 1
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """The points that the page opens with, and their names."""
+
+    points: Points
+    title: str = ""
+    inputs: Sequence[str] = ("x1", "x2")
+    classes: Sequence[str] = ("0", "1")
 
 
 def play(
@@ -107,7 +129,7 @@ def play(
     else:
         choice = ColumnChoice.of(label, features, drop, None)
         lesson = _table(data, choice, classes, ReadOptions.of(reading), seed)
-    write_whole([play_html(lesson, textbook, _examples(), lang)], html, "the page")
+    write_whole([_page_html(lesson, textbook, _examples(), lang)], html, "the page")
     return Path(html)
 
 
@@ -190,3 +212,36 @@ def _sides(dataset: Dataset, classes: Any) -> tuple[int, int | None]:
 def _examples() -> dict[str, Points]:
     gates = {name: _gate(name).points for name in ("and", "or", "nand", "xor")}
     return gates | {name: sample(name).rows() for name in ("gaussians", "moons", "circles")}
+
+
+def _page_html(
+    lesson: Lesson, textbook: Textbook, examples: Mapping[str, Points], lang: Language | None
+) -> str:
+    """The page. `examples` are the points behind its menu of other lessons."""
+    title = printable(lesson.title, MAX_NAME)
+    opening = {
+        "title": title,
+        "inputs": [printable(name, MAX_NAME) for name in lesson.inputs],
+        "classes": [printable(name, MAX_NAME) for name in lesson.classes],
+        "points": lesson.points,
+        "rule": textbook.rule,
+        "rate": float(textbook.rate),
+        "start": textbook.starting_weights(1, 2)[0].tolist(),
+        "order": textbook.order,
+        "seed": int(textbook.seed),
+        "firesAtZero": bool(textbook.fires_at_zero),
+        "maxSteps": int(textbook.max_steps or DEFAULT_STEPS),
+    }
+    return document(
+        ASSETS / "live/play.html",
+        [STYLE, ASSETS / "live/play.css"],
+        [ASSETS / "shared/neuron.js", *SHARED_SCRIPTS, *(ASSETS / "live" / name for name in SCRIPTS)],
+        title or say(Phrase("untitled"), lang or "en"),
+        {
+            "lesson": opening,
+            "examples": examples,
+            "styles": [{"colour": colour(k), "shape": shape(k)} for k in (0, 1)],
+            "limits": {"points": MAX_POINTS, "steps": MAX_STEPS, "value": MAX_VALUE, "name": MAX_NAME},
+        },
+        lang,
+    )

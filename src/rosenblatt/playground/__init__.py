@@ -1,1 +1,0 @@
-"""The live page, on which students place points and follow each update."""
