@@ -1,4 +1,4 @@
-"""The plain values that the engine passes round. Importing them does not load the compiler."""
+"""Array types, and helpers for dense and sparse matrices. Importing them does not load Numba."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
     Csr: TypeAlias = csr_array
-else:  # SciPy is slow to load
+else:  # SciPy is slow to import.
     Csr = Any
 
 Array = NDArray[Any]
@@ -22,7 +22,7 @@ Matrix: TypeAlias = Array | Csr  # rows × features
 
 
 class Batches(Protocol):
-    """Encoded rows with their int32 class numbers."""
+    """Encoded training rows with their int32 class numbers. They may be too many to hold in memory."""
 
     def __len__(self) -> int:
         """The number of rows."""
@@ -34,14 +34,14 @@ class Batches(Protocol):
         """All the rows, if they fit in memory."""
 
     def mixed(self, random: "np.random.Generator") -> Iterator[tuple[Matrix, Array]]:
-        """Every row once, in batches that each have the classes in about their true shares.
+        """Every row once, in batches that are roughly stratified by class.
 
         A batch may be overwritten once the next is asked for.
         """
 
 
 def evenly(count: int, most: int) -> Array:
-    """All of range(count), or this many places spread evenly from its first to its last."""
+    """At most `most` evenly spaced indices, from 0 to `count` − 1."""
     return np.linspace(0, count - 1, min(most, count)).round().astype(np.int64)
 
 
@@ -50,23 +50,31 @@ def dense(X: Matrix) -> Array:
 
 
 def not_finite(X: Matrix, row: int) -> InputError:
-    """The error for a row whose score is not finite: either its values are at fault, or their size."""
+    """The error for a row whose score is not finite, because it holds NaN or infinity, or overflowed."""
     values = dense(X[row : row + 1])[0]
-    for column in np.flatnonzero(~np.isfinite(values)):
+    bad_columns = np.flatnonzero(~np.isfinite(values))
+    if len(bad_columns):
+        column = bad_columns[0]
         found = "NaN" if np.isnan(values[column]) else "infinity"
         return InputError(f"Input X contains {found} at row {row}, column {column} (counting from 0).")
     return InputError(f"The score of row {row} overflowed {X.dtype}. Scale the data down, or lower the rate.")
 
 
 def require_finite(scores: Array, X: Matrix) -> Array:
-    """NaN or infinity in a row shows in its scores, which are far fewer numbers to look through."""
-    if not math.isfinite(np.vdot(scores, scores)) and not (finite := np.isfinite(scores)).all():
+    """Return the scores, or raise InputError if any is not finite.
+
+    NaN or infinity in a row carries over to its scores, which are far fewer numbers to check than X.
+    """
+    if math.isfinite(np.vdot(scores, scores)):  # This is a fast test that allocates nothing.
+        return scores
+    finite = np.isfinite(scores)
+    if not finite.all():  # Otherwise only the sum of squares overflowed.
         raise not_finite(X, int(np.argwhere(~finite)[0, 0]))
     return scores
 
 
 def require_finite_rows(X: Matrix) -> None:
-    """For rows that no score covers: their sums show NaN and infinity just as well."""
+    """Raise InputError if a row holds NaN or infinity. Row sums stand in for the scores."""
     with np.errstate(invalid="ignore", over="ignore"):
         require_finite(np.asarray(X.sum(axis=1)).reshape(-1, 1), X)
 
@@ -76,7 +84,7 @@ def weights_overflowed(X: Matrix) -> InputError:
 
 
 def require_well_formed(X: Any) -> None:
-    """Refuse a CSR or CSC matrix that points outside itself. Anything else passes.
+    """Refuse a CSR or CSC matrix whose indices are out of bounds. Anything else passes.
 
     SciPy's own `check_format` rewrites the user's matrix, and reads the indices twice.
     """
@@ -95,9 +103,10 @@ def require_well_formed(X: Any) -> None:
 
 
 def stack(parts: Iterable[Matrix], rows: int | None = None, room: Array | None = None) -> Matrix:
-    """One matrix. If its `rows` are known, dense parts are copied in as they come, and never all held.
+    """Concatenate matrices by rows.
 
-    They are copied into the first rows of `room`, if that is given.
+    If the total number of `rows` is given, dense parts are copied as they arrive, so that they are never all
+    in memory. `room` is an optional output buffer, whose first rows are used.
     """
     if rows is None:
         parts = list(parts)
@@ -110,7 +119,8 @@ def stack(parts: Iterable[Matrix], rows: int | None = None, room: Array | None =
         import scipy.sparse
 
         return scipy.sparse.vstack([first, *parts], format="csr")
-    whole, start = np.empty((rows, first.shape[1]), first.dtype) if room is None else room[:rows], 0
+    whole = np.empty((rows, first.shape[1]), first.dtype) if room is None else room[:rows]
+    start = 0
     for part in chain([first], parts):
         whole[start : start + len(part)] = part
         start += len(part)

@@ -1,4 +1,4 @@
-"""Checks of parameters. Python counts True as 1 and "no" as true; these checks do not."""
+"""Parameter validation. Unlike Python, it does not take True for 1, or "no" for true."""
 
 import math
 from collections.abc import Callable, Mapping, Set
@@ -20,7 +20,7 @@ class Allowed:
     accepts: Callable[[Any], bool]
 
     def __or__(self, other: "Allowed") -> "Allowed":
-        # None only stands for an option that was not given, and no flag can be set to it.
+        # Messages leave None out: it means "not given", and cannot be typed on the command line.
         description = self.description if other is NONE else f"{self.description}, or {other.description}"
         return Allowed(description, lambda value: self.accepts(value) or other.accepts(value))
 
@@ -68,6 +68,8 @@ FUNCTION = Allowed("a function", callable)
 
 def listed(given: Any) -> list[Any]:
     """None, one item or several, as a list."""
-    return (
-        [] if given is None else list(given) if np.iterable(given) and not isinstance(given, str) else [given]
-    )
+    if given is None:
+        return []
+    if np.iterable(given) and not isinstance(given, str):
+        return list(given)
+    return [given]

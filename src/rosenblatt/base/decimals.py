@@ -8,9 +8,9 @@ from rosenblatt.base.arrays import Array
 from rosenblatt.base.linear import Linear, winners
 from rosenblatt.base.text import ALL_DIGITS, number
 
-LARGEST_EXACT = 2.0**53  # every whole number up to here is a float
+LARGEST_EXACT = 2.0**53  # Every integer up to here is exactly a float64.
 MAX_PLACES = 15
-SURE_DIGITS = 12  # of a float's 16, rounding in a long sum spoils no more than the last few
+SURE_DIGITS = 12  # A float has 16 digits, and rounding in a long sum spoils only the last few.
 
 
 def as_typed(value: float | int | np.number) -> Fraction:
@@ -19,7 +19,7 @@ def as_typed(value: float | int | np.number) -> Fraction:
 
 
 def widen(values: Array) -> Array:
-    """To float64, keeping the decimal: float32's 0.1 becomes 0.1, not 0.10000000149."""
+    """Convert to float64, keeping the decimal value: float32's 0.1 becomes 0.1, not 0.10000000149."""
     if values.dtype.kind == "c":
         raise TypeError("complex numbers have no order")
     short = values.dtype.kind == "f" and values.dtype.itemsize < 8
@@ -27,37 +27,44 @@ def widen(values: Array) -> Array:
 
 
 def without_noise(values: Array, sizes: Array | float) -> Array:
-    """Results of float arithmetic on numbers of these sizes, as on paper: 0.1 + 0.2 − 0.3 becomes 0."""
+    """Round away floating-point error, so that 0.1 + 0.2 − 0.3 becomes 0.
+
+    `sizes` are the magnitudes of the operands, which decide how many decimal places can be trusted.
+    """
     places = SURE_DIGITS - np.floor(np.log10(np.clip(sizes, 1e-300, 1e300)))
     pairs = zip(values.ravel().tolist(), np.broadcast_to(places, values.shape).ravel().tolist(), strict=True)
-    return np.array([round(value, int(last)) + 0.0 for value, last in pairs]).reshape(values.shape)
+    rounded = [round(value, int(last)) + 0.0 for value, last in pairs]  # Adding 0.0 turns −0.0 into 0.0.
+    return np.array(rounded).reshape(values.shape)
 
 
 def decimal_places(values: Array) -> int | None:
-    """The fewest places that write all these values, if that makes whole numbers of at most 15 digits."""
+    """The fewest decimal places that write every value exactly, or None if that takes over 15 digits."""
     values = np.ravel(values)
     largest = np.abs(values).max(initial=0)
     for places in range(MAX_PLACES + 1):
         factor = 10.0**places
         if largest * factor >= 1e15:
             break
+        # Trying the first 100 values alone rejects most candidates cheaply.
         if all(np.array_equal(np.rint(part * factor) / factor, part) for part in (values[:100], values)):
             return places
     return None
 
 
 def exact_scores(X: Array, weights: Array, biases: Array) -> Array:
-    """w·x + b as rows × neurons, with near ties, at 0 or for the lead, worked out again in exact decimals."""
+    """w·x + b as rows × neurons. Scores that nearly tie with 0 or with the top score are computed exactly."""
     scores = X @ weights.T + biases
-    doubt = (np.abs(X) @ np.abs(weights).T + np.abs(biases)) * (X.shape[1] + 4) * np.finfo(float).eps
-    leads = scores.max(axis=1, keepdims=True) - scores < 2 * doubt.max(axis=1, keepdims=True)
-    near_tie = (np.abs(scores) < doubt) | (leads & (leads.sum(axis=1, keepdims=True) > 1))
+    error_bound = (np.abs(X) @ np.abs(weights).T + np.abs(biases)) * (X.shape[1] + 4) * np.finfo(float).eps
+    near_zero = np.abs(scores) < error_bound
+    near_top = scores.max(axis=1, keepdims=True) - scores < 2 * error_bound.max(axis=1, keepdims=True)
+    top_is_contested = near_top.sum(axis=1, keepdims=True) > 1
+    near_tie = near_zero | (near_top & top_is_contested)
     for k, (w, b) in enumerate(zip(weights, biases, strict=True)):
         doubtful = near_tie[:, k]
-        rows, where = np.unique(X[doubtful], axis=0, return_inverse=True)
+        rows, inverse = np.unique(X[doubtful], axis=0, return_inverse=True)
         typed = [as_typed(value) for value in w] if len(rows) else []
         exact = [sum(as_typed(x) * v for x, v in zip(row, typed, strict=True)) + as_typed(b) for row in rows]
-        scores[doubtful, k] = np.array(exact, dtype=np.float64)[where]
+        scores[doubtful, k] = np.array(exact, dtype=np.float64)[inverse]
     return np.asarray(scores)
 
 

@@ -1,4 +1,4 @@
-"""Writing files so that each appears whole or not at all, and so that a failure names the file."""
+"""Writing files safely: paths are checked first, writes are atomic, and errors name the file."""
 
 import os
 import secrets
@@ -18,13 +18,13 @@ from rosenblatt.base.reporter import note, option
 PathLike = str | os.PathLike[str]
 
 SUFFIXES = {"gif": (".gif",), "plot": (".png", ".svg", ".pdf"), "html": (".html", ".htm")}
-# A name that promises another format gives a file that will not open, perhaps in place of one that did.
+# A file with another format's suffix would not open, and might overwrite one that did.
 DATA_FORMATS = {".csv", ".json", ".xlsx", ".xls", ".parquet", ".tsv", ".jsonl", ".gz", ".bz2", ".xz", ".zip"}
 FORMATS = DATA_FORMATS.union(*SUFFIXES.values())
 
 
 def check_format(out: PathLike | None, *written: str) -> None:
-    """Refuse a name that promises another format than those that can be `written`, such as "json"."""
+    """Refuse a suffix of a known format that is not among those `written`, such as "json"."""
     if out and Path(out).suffix.lower() in FORMATS - {f".{name}" for name in written}:
         formats, suffixes = " or ".join(map(str.upper, written)), " or .".join(written)
         raise InputError(f"{option('out', str(out))}: this writes {formats}, so end the name in .{suffixes}.")
@@ -58,14 +58,14 @@ def check_outputs(inputs: Iterable[PathLike], **outputs: PathLike | None) -> Non
 def _same_file(one: os.stat_result, other: os.stat_result) -> bool:
     if one.st_ino and other.st_ino:
         return os.path.samestat(one, other)
-    # Some Windows drives give every file inode 0. Under any name, a file still has one size and age.
+    # Some Windows drives give every file inode 0. There, compare the size and the timestamps.
     size_and_age = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns")
     return bool(size_and_age(one) == size_and_age(other))
 
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a scratch path with the same suffix, which takes the place of `path` if the block succeeds."""
+    """Write atomically: yield a temporary path, which replaces `path` if the block succeeds."""
     path = Path(path)
     try:
         if is_pipe(path):
@@ -87,6 +87,7 @@ def is_pipe(path: PathLike) -> bool:
 
 @contextmanager
 def _scratch_beside(target: Path, suffix: str) -> Iterator[Path]:
+    # The suffix is kept, because some libraries choose the format by it.
     scratch = target.with_name(f".{secrets.token_hex(6)}.part{suffix}")
     try:
         scratch.touch(exist_ok=False)
@@ -97,7 +98,7 @@ def _scratch_beside(target: Path, suffix: str) -> Iterator[Path]:
             os.fsync(written.fileno())
         scratch.replace(target)
     finally:
-        if scratch.exists():  # on a read-only disk, even removing a missing file is an error
+        if scratch.exists():  # On a read-only disk, even removing a missing file is an error.
             scratch.unlink()
 
 
@@ -106,7 +107,7 @@ def unwritable(name: PathLike, error: OSError) -> InputError:
 
 
 class ScratchFile:
-    """A temporary file. It has no name, so no exit can leave it behind, and errors say what it holds."""
+    """An anonymous temporary file, which even a crash cannot leave behind. Errors name its `contents`."""
 
     def __init__(self, contents: str) -> None:
         self._contents, self._folder = contents, gettempdir()
@@ -119,7 +120,7 @@ class ScratchFile:
             self.file.flush()
 
     def close(self) -> None:
-        with suppress(OSError):  # a write that failed is tried again on closing
+        with suppress(OSError):  # Closing retries a write that failed.
             self.file.close()
 
     @contextmanager
@@ -134,7 +135,7 @@ class ScratchFile:
 
 
 def write_whole(parts: Iterable[str], path: PathLike | None, contents: str) -> None:
-    """Write to a file or standard output once all the parts are made, so that an error leaves no half."""
+    """Write to a file or standard output only once every part is ready, so an error writes nothing."""
     with closing(ScratchFile(contents)) as pending:
         for part in parts:
             pending.write(part.encode())
@@ -152,6 +153,6 @@ def write_now(text: str) -> None:
     sys.stdout.flush()
     if hasattr(sys.stdout, "buffer"):
         sys.stdout.buffer.write(text.encode())
-    else:  # as in a notebook
+    else:  # A notebook's output takes only text.
         sys.stdout.write(text)
     sys.stdout.flush()

@@ -1,4 +1,4 @@
-"""The most that we accept. Past these, input is refused before it can use up the machine."""
+"""Limits on input size. Larger input is refused before it can exhaust memory or disk."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ MOSTLY_EMPTY = f"The limit is {MAX_MOSTLY_EMPTY_CELLS:,} cells where under 1 in 
 
 
 def mostly_empty(cells: int, values: int) -> bool:
-    """Whether a grid is past the limit for one with so few values."""
+    """Whether a grid is both too large and too sparsely filled to be loaded."""
     return cells > max(MAX_MOSTLY_EMPTY_CELLS, CELLS_A_VALUE * values)
 
 
@@ -24,8 +24,8 @@ def mostly_empty(cells: int, values: int) -> bool:
 class Sizes:
     """How much of a table is handled at once. Tests pass small sizes, to get many batches."""
 
-    batch_bytes: int = 8 << 20  # of a text file
-    large_file: int = 4 << 20  # from here up, parsing numbers as they are read saves time and memory
-    sample_rows: int = 100_000  # that the encoding is learnt from
-    block_bytes: int = 192 << 10  # of encoded rows on disk
+    batch_bytes: int = 8 << 20  # How much of a text file is parsed at once.
+    large_file: int = 4 << 20  # From this size up, parsing numbers while reading saves time and memory.
+    sample_rows: int = 100_000  # The encoder is fitted on this many rows.
+    block_bytes: int = 192 << 10  # The size of a block of encoded rows on disk.
     blocks_in_buffer: int = 256

@@ -10,7 +10,7 @@ from rosenblatt.base.arrays import Array, Matrix
 
 @dataclass(frozen=True)
 class Linear:
-    """The weights (neurons × features) and biases of one neuron for two classes, or of one a class."""
+    """Weights (neurons × features) and biases. Two classes share one neuron, and more have one each."""
 
     weights: Array
     biases: Array
@@ -19,11 +19,11 @@ class Linear:
         return linear_scores(X, self.weights, self.biases)
 
     def widened(self) -> "Linear":
-        """In float64 and C order, as a model file gives it back."""
+        """The model in float64 and C order, as it would be after saving and loading."""
         return Linear(np.ascontiguousarray(self.weights, np.float64), self.biases.astype(np.float64))
 
     def for_raw_values(self, center: Array | float, scale: Array | float) -> "Linear":
-        """The same model for x itself, where this one was trained on (x − center) / scale."""
+        """The equivalent model for unscaled x, given that this one was trained on (x − center) / scale."""
         weights = self.weights.astype(np.float64) / scale
         return Linear(weights, self.biases - (weights * center).sum(axis=1))
 
@@ -36,7 +36,7 @@ def linear_scores(X: Matrix, weights: Array, biases: Array) -> Array:
 
 
 def winners(scores: Array, fires_at_zero: bool = False) -> Array:
-    """The class that each row of scores stands for."""
+    """The predicted class of each row: the highest score, or the sign of a single neuron's score."""
     if scores.shape[-1] > 1:
         return np.asarray(scores.argmax(axis=-1))
     return (scores[..., 0] >= 0 if fires_at_zero else scores[..., 0] > 0).astype(np.intp)
@@ -48,7 +48,8 @@ def neuron_count(classes: int) -> int:
 
 def targets(labels: Array, neurons: int) -> Array:
     """Whether each neuron should fire on each row, as rows × neurons."""
-    return np.asarray(labels[:, None] == (np.arange(neurons) if neurons > 1 else 1))
+    class_of_neuron = np.arange(neurons) if neurons > 1 else 1  # A single neuron fires for class 1.
+    return np.asarray(labels[:, None] == class_of_neuron)
 
 
 class Scorer(Protocol):

@@ -1,4 +1,4 @@
-"""Making the next item on another thread while the caller works on this one."""
+"""Prefetching: producing an iterator's next item on another thread while the caller uses this one."""
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -10,14 +10,16 @@ Item = TypeVar("Item")
 
 
 def prefetch(items: Iterable[Item]) -> Iterator[Item]:
-    """The same items in the same order. It pays where one side's work releases the GIL."""
-    rest, context = iter(items), copy_context()  # which holds the reporter
+    """Yield the same items in the same order. This saves time if either side releases the GIL."""
+    iterator = iter(items)
+    context = copy_context()  # The other thread needs the caller's reporter.
 
     def fetch() -> list[Item]:
-        return context.run(list, islice(rest, 1))
+        """A list of the next item, or an empty list at the end."""
+        return context.run(list, islice(iterator, 1))
 
     with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(fetch)
-        while ready := coming.result():
-            coming = thread.submit(fetch)
-            yield ready.pop()  # so that the caller alone keeps it alive
+        pending = thread.submit(fetch)
+        while fetched := pending.result():
+            pending = thread.submit(fetch)
+            yield fetched.pop()  # Popping drops our reference, so the caller can free the item.

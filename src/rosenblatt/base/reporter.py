@@ -6,22 +6,23 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from itertools import takewhile
 
 
 class Reporter:
-    """How a Python caller is told things: by warnings alone, with options named as keywords."""
+    """The default reporter, for Python callers. It shows only warnings, and names options as keywords."""
 
     def note(self, text: str) -> None:
         """Say what was done."""
 
     def warn(self, text: str) -> None:
         """Say what no caller should miss, such as data that was left out."""
-        frames = (
-            frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(inspect.currentframe())
-        )
-        ours = takewhile(lambda module: module.startswith(("rosenblatt.", "contextlib")), frames)
-        warnings.warn(text, stacklevel=1 + len(list(ours)))  # so that it points at the caller's own line
+        # The warning should point at the caller's own line, so skip the frames inside this package.
+        stacklevel = 1
+        for frame, _ in traceback.walk_stack(inspect.currentframe()):
+            if not frame.f_globals.get("__name__", "").startswith(("rosenblatt.", "contextlib")):
+                break
+            stacklevel += 1
+        warnings.warn(text, stacklevel=stacklevel)
 
     def progress(self, stage: str, rows: int) -> None:
         """Count more rows as done."""
@@ -30,16 +31,16 @@ class Reporter:
         """Stop showing the count, before other output."""
 
     def failed(self, error: BaseException) -> None:
-        """Take the error of a step that others do not depend on. The command goes on with the others."""
+        """Handle the error of an independent step. The command defers it and runs the remaining steps."""
         raise error
 
     def option(self, name: str, value: object) -> str:
-        """An option as the caller would type it. A value of None leaves the value open."""
+        """An option as the caller would type it. With a value of None, only its name is given."""
         return name if value is None else f"{name}={value!r}"
 
 
 class Silent(Reporter):
-    """For work that is repeated, and so has nothing new to say but its progress."""
+    """A reporter that passes on only progress, for repeated work whose warnings were already given."""
 
     def __init__(self) -> None:
         self.outer = _current.get()
@@ -89,10 +90,10 @@ def option(name: str, value: object = None) -> str:
 
 @contextmanager
 def separately() -> Iterator[None]:
-    """A step whose failure need not cost the work that remains."""
+    """Run an independent step. If it fails, the reporter decides whether the later steps still run."""
     try:
         yield
     except (KeyboardInterrupt, SystemExit):
         raise
-    except BaseException as error:  # a panic in Polars is not an `Exception`
+    except BaseException as error:  # A panic in Polars is not an `Exception`.
         _current.get().failed(error)

@@ -23,14 +23,14 @@ Learnt = TypeVar("Learnt", bound=Scorer, covariant=True)
 
 @dataclass(frozen=True)
 class Moment(Generic[Learnt]):
-    """A model part of the way through training. The numbers count from 1, and 0 means none."""
+    """A snapshot of a model during training. The counters start from 1, and 0 means not applicable."""
 
     model: Learnt
     epoch: int = 0
     step: int = 0
-    mistake: int = 0  # of a kernel perceptron
-    restart: int = 0  # of a network
-    neuron: int = 0  # the one that is learning, in a circuit; the last is the output
+    mistake: int = 0  # Only a kernel perceptron counts mistakes here.
+    restart: int = 0  # Only a network restarts.
+    neuron: int = 0  # In a circuit, this is the neuron being trained. The last is the output.
 
 
 @dataclass(frozen=True)
@@ -39,14 +39,14 @@ class FitResult(Generic[Learnt]):
 
     model: Learnt
     reason: StopReason
-    mistakes: Array  # for each epoch, the rows that it got wrong
+    mistakes: Array  # the number of misclassified rows in each epoch
     steps: int = 0  # rows shown to a linear model
     updates: int = 0  # how many of those changed the weights
     kept: Keep = "last"  # which weights the model has; never "auto"
     cycle: tuple[int, int] | None = None  # two epochs that ended on the same weights; 0 is the start
     restarts: int = 0
-    moments: Sequence[Moment[Learnt]] = ()  # of a recorded nonlinear model
-    losses: Sequence[float] | Array = ()  # after each epoch, under a rule that descends a loss
+    moments: Sequence[Moment[Learnt]] = ()  # snapshots, if a nonlinear model's training was recorded
+    losses: Sequence[float] | Array = ()  # the loss after each epoch of gradient descent
 
     @property
     def epochs(self) -> int:
@@ -58,6 +58,6 @@ class Diagnosis:
     """A proved answer to whether lines can separate the classes of the training rows."""
 
     separable: bool
-    # If not: two classes, each with rows (from 0) of which a weighted average is the same point.
+    # If they cannot, this gives rows (counted from 0) of two classes whose convex hulls intersect.
     witness: dict[int, list[int]] = field(default_factory=dict)
     sentence: str = ""

@@ -2,9 +2,9 @@
 
 from unicodedata import normalize
 
-# In any letter case.
+# These mean a missing value, in any letter case.
 MISSING = ["na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "--", ".", "<na>"]
-# What a failed formula shows, and so what an exported sheet holds. The last line has German and French names.
+# A spreadsheet exports these for a formula that failed. The last line has the German and French names.
 ERROR_TEXTS = [
     "#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!",
     "#SPILL!", "#CALC!", "#FIELD!", "#GETTING_DATA", "#ERROR!",
@@ -13,5 +13,5 @@ ERROR_TEXTS = [
 
 
 def name_key(name: object) -> str:
-    """What the spellings of a column's name have in common."""
+    """A column's name normalised for comparison, so that case, spacing and Unicode form do not matter."""
     return " ".join(normalize("NFKC", str(name)).casefold().split())

@@ -12,9 +12,10 @@ Item = TypeVar("Item")
 
 
 class Spool(Generic[Item]):
-    """Its file has no name, so no exit can leave it behind, and nobody else can write what we unpickle.
+    """An append-only list of items, pickled to a temporary file.
 
-    Items are read, not mapped, because mapped pages would count as our memory.
+    The file is anonymous, so a crash cannot leave it behind and nobody else can write what we unpickle.
+    It is read rather than memory-mapped, because mapped pages would count towards our memory use.
     """
 
     def __init__(self) -> None:
@@ -26,21 +27,21 @@ class Spool(Generic[Item]):
 
     def append(self, item: Item) -> None:
         self._file.seek(self.size)
-        pickle.dump(item, self._scratch, protocol=5)  # which writes arrays without copying them
+        pickle.dump(item, self._scratch, protocol=5)  # Protocol 5 writes arrays without copying them.
         self._starts.append(self.size)
         self.size = self._file.tell()
 
     def __len__(self) -> int:
         return len(self._starts)
 
-    def __getitem__(self, place: int) -> Item:
+    def __getitem__(self, index: int) -> Item:
         with self._reading:
-            self._file.seek(self._starts[place])
+            self._file.seek(self._starts[index])
             item: Item = pickle.load(self._file)
         return item
 
     def __iter__(self) -> Iterator[Item]:
-        return (self[place] for place in range(len(self)))
+        return (self[index] for index in range(len(self)))
 
     def close(self) -> None:
         self._scratch.close()

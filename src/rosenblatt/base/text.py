@@ -11,21 +11,22 @@ ALL_DIGITS = 17  # enough for any float
 
 
 def printable(text: object, longest: int | None = None) -> str:
-    """One line, with control characters spelt out, and cut if it is too long."""
+    """The text on one line, with control characters escaped, and truncated to `longest` characters."""
     line = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
     return line if longest is None or len(line) <= longest else line[: longest - 1] + "…"
 
 
 def spreadsheet_safe(cell: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    runs = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(tuple("=+-@＝＋－＠"))
-    return "'" + cell if runs and not _NUMBER.fullmatch(cell) else cell
+    is_formula = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(tuple("=+-@＝＋－＠"))
+    return "'" + cell if is_formula and not _NUMBER.fullmatch(cell) else cell
 
 
 def number(value: float, digits: int = 4) -> str:
-    """A number to this many significant digits. The whole part of an ordinary number is never cut."""
-    value = float(value) + 0.0  # turns −0.0 into 0.0
-    if digits > 15:  # these would show the binary: 0.566 is 0.5659999999999999 to 16 digits
+    """A number to this many significant digits. Below 1e16, the integer part is always shown in full."""
+    value = float(value) + 0.0  # This turns −0.0 into 0.0.
+    if digits > 15:
+        # To 16 digits, 0.566 is 0.5659999999999999. Use fewer digits if they give the same float.
         digits = next((fewer for fewer in range(15, digits) if float(f"{value:.{fewer}g}") == value), digits)
     text = f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e16 else f"{value:.{digits}g}"
     return text.replace("-", "−")
@@ -33,7 +34,9 @@ def number(value: float, digits: int = 4) -> str:
 
 def percent(share: float | None) -> str:
     """A share as a percentage. Only a perfect score reads 100%."""
-    return "–" if share is None else "100%" if share == 1 else f"{min(share, 0.999):.1%}"
+    if share is None:
+        return "–"
+    return "100%" if share == 1 else f"{min(share, 0.999):.1%}"
 
 
 def aligned(rows: Sequence[Sequence[object]], left: int = 1) -> str:
@@ -44,8 +47,8 @@ def aligned(rows: Sequence[Sequence[object]], left: int = 1) -> str:
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     lines = []
     for row in cells:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        padded = [cell + gaps[j] if j < left else gaps[j] + cell for j, cell in enumerate(row)]
+        padding = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        padded = [cell + padding[j] if j < left else padding[j] + cell for j, cell in enumerate(row)]
         lines.append("  " + "  ".join(padded).rstrip())
     return "\n".join(lines)
 
@@ -62,11 +65,15 @@ def weighted_sum(
     if bias is not None:
         terms.append((bias, ""))
     text = "".join(f" {'−' if w < 0 else '+'} {number(abs(w), digits)}{name}" for w, name in terms)
-    return ("−" if text.startswith(" −") else "") + text[3:]
+    # The first term drops its " + ", and its " − " becomes a plain minus sign.
+    sign = "−" if text.startswith(" −") else ""
+    return sign + text[len(" + ") :]
 
 
 def count(amount: int, noun: str, plural: str | None = None) -> str:
-    return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
+    """An amount with its noun, such as "1 row" or "2,000 rows"."""
+    plural = plural or noun + "s"
+    return f"{amount:,} {noun if amount == 1 else plural}"
 
 
 def listing(items: Sequence[object], most: int = 6) -> str:
@@ -80,10 +87,10 @@ def quoted(items: Iterable[object], most: int = 6) -> str:
 
 
 def input_names(inputs: int) -> list[str]:
-    return [f"x{place}" for place in range(1, inputs + 1)]
+    return [f"x{index}" for index in range(1, inputs + 1)]
 
 
 def hidden_names(neurons: int, inputs: Sequence[str]) -> list[str]:
     """h1, h2, ..., with primes if an input has such a name."""
-    names = [f"h{place}" for place in range(1, neurons + 1)]
+    names = [f"h{index}" for index in range(1, neurons + 1)]
     return [f"{name}′" for name in names] if set(names) & set(inputs) else names

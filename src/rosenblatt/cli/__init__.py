@@ -11,7 +11,7 @@ import typer
 
 from rosenblatt.base.reporter import reporting_to, separately
 from rosenblatt.cli import evaluate, export, gate, inspect, play, predict, sample, separable, train
-from rosenblatt.cli.console import spell_out_missing_signs
+from rosenblatt.cli.console import install_ascii_fallback
 from rosenblatt.cli.streams import guarded_streams
 from rosenblatt.cli.terminal import Terminal, interrupt
 
@@ -51,11 +51,11 @@ def _shared_options(
 
 
 def _tune_interpreter() -> None:
-    # The libraries make a million lasting objects. Searching them for garbage, as they load and
-    # again on leaving, takes a good part of a short run.
+    # The libraries create a million long-lived objects. Garbage collection over them, during import and
+    # again at exit, would take much of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    # Reading waits for its turn after each call to Polars, while another thread loads the compiler.
+    # While another thread imports Numba, the reader must wait for the GIL after each call to Polars.
     sys.setswitchinterval(0.0002)
     # Idle BLAS threads would spin for 2²⁶ cycles, on the cores that are wanted for parsing.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
@@ -63,10 +63,11 @@ def _tune_interpreter() -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command and exit. Without `arguments`, it reads the process's own and handles its signals."""
-    spell_out_missing_signs()
-    if arguments is None:  # leave through the usual clean-up, so that no half-written file stays
+    install_ascii_fallback()
+    if arguments is None:
+        # Signals become exceptions, so that the usual clean-up removes any half-written file.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
-        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # a background job ignores it
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # A background job ignores it.
             signal.signal(signal.SIGINT, interrupt)
         _tune_interpreter()
     with guarded_streams(), Terminal() as terminal, reporting_to(terminal):

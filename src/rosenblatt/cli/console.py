@@ -8,23 +8,23 @@ from typing import Any
 
 from rosenblatt.base.text import aligned
 
-PLAIN_SIGNS = str.maketrans({
+ASCII_SYMBOLS = str.maketrans({
     "·": "*", "−": "-", "–": "-", "≥": ">=", "≤": "<=", "…": "...", "Δ": "d",
     "∧": "&", "∨": "|", "¬": "~", "⊻": "^", "▶": ">", "²": "^2", "γ": "gamma", "η": "eta",
 })  # fmt: skip
 
 
-def spell_out_missing_signs() -> None:
-    """Write >= for ≥ on a terminal that lacks it, such as Shift-JIS. Other missing letters are escaped."""
+def install_ascii_fallback() -> None:
+    """Write >= for ≥ on a terminal that lacks it, such as Shift-JIS. Other such characters are escaped."""
 
-    def plain(error: Any) -> tuple[str, int]:
-        missing = error.object[error.start : error.end].translate(PLAIN_SIGNS)
+    def replace_symbols(error: Any) -> tuple[str, int]:
+        missing = error.object[error.start : error.end].translate(ASCII_SYMBOLS)
         return missing.encode("ascii", "backslashreplace").decode(), error.end
 
-    codecs.register_error("plain-signs", plain)
+    codecs.register_error("ascii-fallback", replace_symbols)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="plain-signs")
+            stream.reconfigure(errors="ascii-fallback")
 
 
 def print_json(result: dict[str, Any]) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from rosenblatt.base.files import unwritable
 from rosenblatt.base.reporter import end_progress
 
-CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)  # the second is what Windows says
+CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)  # Windows reports a closed pipe as EINVAL.
 
 
 class OutputClosed(Exception):
@@ -33,28 +33,31 @@ class GuardedStream:
         try:
             self._stream.write(text)
         except OSError as error:
-            self._give_up(error)
+            self._handle_failure(error)
         return len(text)
 
     def flush(self) -> None:
         try:
             self._stream.flush()
         except OSError as error:
-            self._give_up(error)
+            self._handle_failure(error)
 
-    def _give_up(self, error: OSError) -> None:
-        # Python would try the unwritten text again on leaving, and complain.
-        with suppress(OSError), open(os.devnull, "wb") as nowhere:
-            os.dup2(nowhere.fileno(), self._stream.fileno())
+    def _handle_failure(self, error: OSError) -> None:
+        # Redirect to the null device, or Python would flush the stream again at exit and print an error.
+        with suppress(OSError), open(os.devnull, "wb") as null_device:
+            os.dup2(null_device.fileno(), self._stream.fileno())
         if self._required:
-            raise OutputClosed if error.errno in CLOSED_PIPE else unwritable("standard output", error)
+            if error.errno in CLOSED_PIPE:
+                raise OutputClosed
+            raise unwritable("standard output", error)
 
 
 @contextmanager
 def guarded_streams() -> Iterator[None]:
-    """A failure of standard output gets a name, and one of standard error is ignored."""
-    with open(os.devnull, "w", encoding="utf-8") as nowhere:  # for a stream that was closed from the start
-        output: Any = GuardedStream(sys.stdout or nowhere, required=True)
-        notes: Any = GuardedStream(sys.stderr or nowhere, required=False)
+    """Turn a failed write to standard output into a clear error, and ignore one to standard error."""
+    # A stream that was closed before Python started is None, and the null device stands in for it.
+    with open(os.devnull, "w", encoding="utf-8") as null_device:
+        output: Any = GuardedStream(sys.stdout or null_device, required=True)
+        notes: Any = GuardedStream(sys.stderr or null_device, required=False)
         with redirect_stdout(output), redirect_stderr(notes):
             yield

@@ -13,19 +13,21 @@ from rosenblatt.cli.streams import OutputClosed
 
 CLEAR_LINE = "\r\x1b[K"
 INTERRUPTED = 130  # the exit status
-# More than a thread's stack, and more than the largest library that is loaded.
-ROOM_FOR_A_THREAD, ROOM_FOR_A_LIBRARY = 64 << 20, 256 << 20
+# These sizes exceed a thread's stack, and the largest library that we load.
+THREAD_BYTES, LIBRARY_BYTES = 64 << 20, 256 << 20
 
 
 class Terminal(Reporter):
     """As a context manager, it reports the failures when the command ends, and exits."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
-        self.clock, self.errors, self.noted = clock, list[BaseException](), set[str]()
+        self.clock = clock
+        self.errors: list[BaseException] = []
+        self.noted: set[str] = set()  # Each note is shown only once.
         self.warnings: list[str] = []  # for `--json`
         self.stage, self.rows, self.showing = "", 0, False
         self.stage_started = self.last_call = clock()
-        self.next_showing = self.last_call + 0.5
+        self.next_update = self.last_call + 0.5
 
     def note(self, text: str) -> None:
         if text not in self.noted:
@@ -41,23 +43,24 @@ class Terminal(Reporter):
         print(printable(text), file=sys.stderr)
 
     def option(self, name: str, value: object) -> str:
-        name = "from" if name == "start" else name  # Python keeps that word for itself
-        flag = f"--{'no-' * (value is False)}{name.replace('_', '-')}"
+        name = "from" if name == "start" else name  # `from` is a reserved word in Python.
+        prefix = "--no-" if value is False else "--"
+        flag = prefix + name.replace("_", "-")
         if value is None or isinstance(value, bool):
             return flag
         return f'{flag} "{value}"' if " " in str(value) else f"{flag} {value}"
 
     def progress(self, stage: str, rows: int) -> None:
-        """A line that counts rows. It shows only on a terminal, and only once the work has taken a while."""
+        """Update the progress line. It shows only on a terminal, and only once the work has taken a while."""
         now = self.clock()
         if stage != self.stage:
             self.stage, self.rows, self.stage_started = stage, 0, self.last_call
         self.rows, self.last_call = self.rows + rows, now
-        if now >= self.next_showing and sys.stderr.isatty():
+        if now >= self.next_update and sys.stderr.isatty():
             speed = self.rows / max(now - self.stage_started, 1e-3)
             line = f"{stage}: {self.rows:,} rows, {speed:,.0f} rows a second"
             print(CLEAR_LINE + line, end="", file=sys.stderr, flush=True)
-            self.showing, self.next_showing = True, now + 0.1
+            self.showing, self.next_update = True, now + 0.1
 
     def end_progress(self) -> None:
         if self.showing:
@@ -79,29 +82,32 @@ class Terminal(Reporter):
         messages = [_message(error) for error in errors]
         for message in filter(None, messages):
             self.note(f"Error: {message}")
-        if None in messages:  # a bug, which should show its traceback
+        if None in messages:  # An unexpected error is a bug, so show its traceback.
             raise errors[messages.index(None)]
         if self.errors and not status:
             sys.exit(2 if errors else 1)
 
 
 def interrupt(*_: object) -> None:
-    """The handler of SIGINT, which is Ctrl-C, but also how OpenBLAS says that it has no room for a thread."""
-    raise KeyboardInterrupt if _has_room(ROOM_FOR_A_THREAD) else MemoryError
+    """Handle SIGINT. It usually means Ctrl-C, but OpenBLAS also sends it when it cannot start a thread."""
+    if _can_allocate(THREAD_BYTES):
+        raise KeyboardInterrupt
+    raise MemoryError
 
 
 def _message(error: BaseException) -> str | None:
+    """What to tell the user about an expected error, or None if the error is a bug."""
     if isinstance(error, InputError):
         return str(error)
-    # A library that cannot be loaded, or cannot start a thread, raises an error of its own.
-    if isinstance(error, MemoryError) or not _has_room(ROOM_FOR_A_LIBRARY):
+    # Short of memory, a library may fail to load or to start a thread, and raise any kind of error.
+    if isinstance(error, MemoryError) or not _can_allocate(LIBRARY_BYTES):
         return "there is not enough memory for this data."
     return str(error) if isinstance(error, OSError) else None
 
 
-def _has_room(size: int) -> bool:
+def _can_allocate(size: int) -> bool:
     try:
-        mmap.mmap(-1, size).close()  # only reserved, never touched
+        mmap.mmap(-1, size).close()  # This reserves address space without using any memory.
     except (OSError, MemoryError):
         return False
     return True

@@ -1,1 +1,1 @@
-"""From a file to cells: one module for each format, and where the table starts."""
+"""From a file to cells. `open.py` is the entry point, and `formats/` has a reader for each format."""

@@ -1,4 +1,4 @@
-"""What a table's first rows show of each column, against which a doubtful row is judged."""
+"""Profiles of the columns, taken from a table's first rows. They help to tell header rows from data."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from rosenblatt.read.cell_patterns import is_gap, is_value
+from rosenblatt.read.cell_patterns import is_missing, is_value
 
 UNIT = re.compile(
     r"[(\[].*[)\]]|[%‰$€£¥℃円人歳個件年]|°.?|deg.*|units?|([kcmµμndh]?([mglsvw]|pa|hz|mol)[23²³]?(/\w+)?)"
@@ -18,50 +18,57 @@ _UNKNOWN = re.compile(r"[<>≤≥#].*|unknown|missing|n\.?[da]\.?|tb[ad]|error|�
 
 @dataclass(frozen=True)
 class Column:
-    numeric: bool  # mostly numbers or dates
-    repeats: bool  # a few values, many times each
+    numeric: bool  # Most cells are numbers or dates.
+    repeats: bool  # There are few distinct values, as in a categorical column.
     counts: Counter[str]
 
     @classmethod
     def of(cls, cells: Sequence[str]) -> "Column":
-        filled = [cell for cell in cells if not is_gap(cell)]
+        filled = [cell for cell in cells if not is_missing(cell)]
         counts = Counter(filled)
         values = sum(count for cell, count in counts.items() if is_value(cell))
-        return cls(2 * values > len(filled), len(filled) >= 3 and 2 * len(counts) <= len(filled) + 1, counts)
+        numeric = 2 * values > len(filled)
+        repeats = len(filled) >= 3 and 2 * len(counts) <= len(filled) + 1
+        return cls(numeric, repeats, counts)
 
     def is_stray_word(self, cell: str) -> bool:
         """Whether the cell is a word, in a column of numbers."""
-        return self.numeric and not is_gap(cell) and not is_value(cell)
+        return self.numeric and not is_missing(cell) and not is_value(cell)
 
 
 def columns_of(rows: Sequence[Sequence[str]], width: int) -> list[Column]:
-    return [Column.of([row[place] for row in rows]) for place in range(width)]
+    return [Column.of([row[index] for row in rows]) for index in range(width)]
 
 
 def header_votes(row: Sequence[str], columns: Sequence[Column]) -> int:
-    """Each column votes on whether the row's cell is unlike its own: for a header, or against."""
-    numbered = counts_up([cell for cell in row if is_value(cell)])  # 0, 1, 2 or 2019, 2020
+    """The evidence that a row is a header: +1 for a cell unlike its column, and −1 for a typical one."""
+    numbered = counts_up([cell for cell in row if is_value(cell)])  # Names may be 0, 1, 2 or 2019, 2020.
     votes = 0
     for cell, column in zip(row, columns, strict=True):
         if not cell or not column.counts:
             continue
         if not column.numeric:
-            votes += -1 if cell in column.counts else column.repeats
+            if cell in column.counts:
+                votes -= 1
+            elif column.repeats:
+                votes += 1
         elif not is_value(cell):
-            votes += not is_gap(cell)
+            if not is_missing(cell):
+                votes += 1
         elif not numbered:
             votes -= 1
         elif column.counts.total() >= 10:
             unseen = column.repeats and cell not in column.counts
-            votes += unseen or not any(value.isdecimal() for value in column.counts)
+            if unseen or not any(value.isdecimal() for value in column.counts):
+                votes += 1
     return votes
 
 
 def describes_columns(row: Sequence[str], columns: Sequence[Column], after_units: bool = False) -> bool:
     """Whether a row below the first gives units or further names: it has nothing in common with the data."""
-    if not "".join(row).strip("-=:") and set(row) != {"-"}:  # a rule, or dashes for "no unit"
+    if not "".join(row).strip("-=:") and set(row) != {"-"}:  # It is a ruled line, or dashes for "no unit".
         return any(column.counts for column in columns)
-    pairs = [(cell, column) for cell, column in zip(row, columns, strict=True) if not is_gap(cell)]
+    pairs = [(cell, column) for cell, column in zip(row, columns, strict=True) if not is_missing(cell)]
     if any(is_value(cell) if column.numeric else cell in column.counts for cell, column in pairs):
         return False
     words = {cell for cell, column in pairs if column.numeric and not _UNKNOWN.fullmatch(cell)}
@@ -73,7 +80,8 @@ def describes_columns(row: Sequence[str], columns: Sequence[Column], after_units
 
 
 def counts_up(cells: list[str]) -> bool:
+    """Whether the cells are consecutive integers, or at least four integers that rise in equal steps."""
     if len(cells) < 2 or not all(cell.isascii() and cell.isdecimal() and len(cell) < 9 for cell in cells):
         return False
-    gaps = {int(b) - int(a) for a, b in pairwise(cells)}
-    return len(gaps) == 1 and (gaps == {1} or (len(cells) > 3 and min(gaps) > 0))
+    steps = {int(b) - int(a) for a, b in pairwise(cells)}
+    return len(steps) == 1 and (steps == {1} or (len(cells) > 3 and min(steps) > 0))

@@ -1,4 +1,4 @@
-"""gzip, bzip2, xz, and a zip that holds one table."""
+"""Decompressing gzip, bzip2, xz, and a zip that holds one table."""
 
 import bz2
 import gzip
@@ -46,25 +46,32 @@ def _blocks(packed: IO[bytes] | gzip.GzipFile) -> Iterator[bytes]:
 def _streams(
     file: IO[bytes], decompressor: Callable[[], bz2.BZ2Decompressor | lzma.LZMADecompressor]
 ) -> Iterator[bytes]:
-    """Every stream in turn. `bz2.open` and `lzma.open` stop in silence at padding or a damaged stream."""
-    waiting = b""
-    while waiting := waiting or file.read(1 << 16):
-        if not (waiting := waiting.lstrip(b"\0")):
+    """Decompress concatenated streams. `bz2.open` and `lzma.open` stop silently at padding or damage."""
+    unread = b""
+    while True:
+        unread = unread or file.read(1 << 16)
+        if not unread:
+            return
+        unread = unread.lstrip(b"\0")  # Streams may be padded with NUL bytes.
+        if not unread:
             continue
         stream = decompressor()
         while not stream.eof:
-            if stream.needs_input and not (waiting := waiting or file.read(1 << 16)):
-                raise EOFError("it ends in the middle of a stream")
+            if stream.needs_input and not unread:
+                unread = file.read(1 << 16)
+                if not unread:
+                    raise EOFError("it ends in the middle of a stream")
             try:
-                block = stream.decompress(waiting, BLOCK)
-            except OSError as error:  # how bz2 reports damage
+                block = stream.decompress(unread, BLOCK)
+            except OSError as error:  # This is how bz2 reports damaged data.
                 raise EOFError(error) from error
-            waiting = b""
+            unread = b""
             yield block
-        waiting = stream.unused_data
+        unread = stream.unused_data
 
 
 def _zipped_table(archive: zipfile.ZipFile, origin: Origin) -> Iterator[bytes] | None:
+    """The blocks of the one table in a zip. None if the zip is itself a workbook."""
     names = archive.namelist()
     if any(map(_PART_OF_A_WORKBOOK.fullmatch, names)):
         return None

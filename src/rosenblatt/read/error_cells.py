@@ -1,4 +1,4 @@
-"""Cells that hold a spreadsheet's error, such as #DIV/0!. In every format they are empty, and reported."""
+"""Cells that hold a spreadsheet's error, such as #DIV/0!. They are read as missing, and reported."""
 
 from dataclasses import dataclass, field
 
@@ -10,7 +10,7 @@ from rosenblatt.base.text import count, quoted
 
 
 @dataclass
-class _Found:
+class _ColumnErrors:
     first_line: int
     cells: int = 0
     texts: list[str] = field(default_factory=list)
@@ -21,18 +21,18 @@ class ErrorCells:
 
     def __init__(self, texts: list[str], unit: str) -> None:
         self.texts, self.unit = texts, unit
-        self.found: dict[str, _Found] = {}
+        self.found: dict[str, _ColumnErrors] = {}
 
     def emptied(self, cells: pl.DataFrame, lines: Array) -> pl.DataFrame:
         columns = [column for column in cells if column.dtype == pl.String]
         if not columns or not self.texts:
             return cells
-        # One pass, however many columns.
+        # Concatenating the columns lets one call search them all.
         is_error = pl.concat([column.rename("") for column in columns]).is_in(self.texts).fill_null(False)
         if not is_error.any():
             return cells
-        places = np.unique(np.flatnonzero(is_error.to_numpy()) // len(cells))
-        return cells.with_columns([self._emptied(columns[place], lines) for place in places])
+        affected = np.unique(np.flatnonzero(is_error.to_numpy()) // len(cells))
+        return cells.with_columns([self._emptied(columns[index], lines) for index in affected])
 
     def notes(self) -> list[str]:
         return [
@@ -43,7 +43,7 @@ class ErrorCells:
 
     def _emptied(self, column: pl.Series, lines: Array) -> pl.Series:
         is_error = column.is_in(self.texts).fill_null(False)
-        found = self.found.setdefault(column.name, _Found(int(lines[is_error.arg_true()[0]])))
+        found = self.found.setdefault(column.name, _ColumnErrors(int(lines[is_error.arg_true()[0]])))
         found.cells += int(is_error.sum())
         found.texts = list(dict.fromkeys([*found.texts, *column.filter(is_error)]))
         return column.set(is_error, None)

@@ -13,13 +13,14 @@ from threading import Thread
 
 import polars as pl
 
-IMPORTED_BY = os.getpid()
+IMPORTING_PID = os.getpid()
 FORKED_WITHOUT_EXEC = 0x40  # one of Linux's process flags
 MAX_SECONDS = 20
 
 
 def require_working_polars() -> None:
-    if (trial := _trial(os.getpid())) and trial.is_alive():
+    probe = _probe_polars(os.getpid())
+    if probe is not None and probe.is_alive():
         raise RuntimeError(
             "Tables cannot be read in this process: it was forked after its parent had used Polars, whose "
             "threads do not survive a fork. Start it with the spawn or forkserver method, as in "
@@ -28,19 +29,19 @@ def require_working_polars() -> None:
 
 
 @cache
-def _trial(process: int) -> Thread | None:
-    """In a forked process, a thread that has read a tiny table, or else is stuck."""
-    if process == IMPORTED_BY and not _forked_before_import():
+def _probe_polars(process: int) -> Thread | None:
+    """In a forked process, a thread that tried to read a tiny table. If it is still alive, it is stuck."""
+    if process == IMPORTING_PID and not _forked_before_import():
         return None
-    trial = Thread(target=lambda: pl.read_csv(b"x\n2\n1\n").sort("x"), daemon=True)
-    trial.start()
+    probe = Thread(target=lambda: pl.read_csv(b"x\n2\n1\n").sort("x"), daemon=True)
+    probe.start()
     for _ in range(MAX_SECONDS):
-        worked = time.process_time()
-        trial.join(1)
-        # On a busy machine the trial is slow, but a stuck one uses no processor time at all.
-        if not trial.is_alive() or time.process_time() - worked < 0.001:
+        cpu_time_before = time.process_time()
+        probe.join(1)
+        # On a busy machine the probe is slow, but a stuck one uses no processor time at all.
+        if not probe.is_alive() or time.process_time() - cpu_time_before < 0.001:
             break
-    return trial
+    return probe
 
 
 def _forked_before_import() -> bool:

@@ -1,4 +1,4 @@
-"""Opening any table. The format is told from the contents, never from the name."""
+"""Opening any table. The format is detected from the contents, never from the name."""
 
 import os
 import re
@@ -28,17 +28,19 @@ from rosenblatt.read.samples import SAMPLES, sample
 from rosenblatt.read.source import Text, open_bytes, peek, size_of, with_plain_line_ends
 from rosenblatt.read.table import Origin, Table
 
-# In characters: the text that shows the format, its longest line, and the comments that may come first.
-START, LONGEST_SHOWN, MAX_COMMENTS = 4096, 1 << 16, 16 << 20
+# A text format is detected from the start of the file. These sizes are in characters.
+SNIFF_LENGTH = 4096
+MAX_SNIFFED_LINE = 1 << 16
+MAX_LEADING_COMMENTS = 16 << 20
 
 
 def _read_workbook(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table:
-    from rosenblatt.read.formats.workbook import read_workbook  # its libraries are loaded only when needed
+    from rosenblatt.read.formats.workbook import read_workbook  # Its libraries are slow to import.
 
     return read_workbook(file, options, origin)
 
 
-# The formats. Binary ones go by their first four bytes. Text that fits none is delimited.
+# Binary formats are known by their first four bytes. Text that matches no format is read as delimited.
 BINARY_FORMATS = {b"PAR1": read_parquet, b"PK\x03\x04": _read_workbook, b"\xd0\xcf\x11\xe0": _read_workbook}
 TEXT_FORMATS = [
     (is_arff, read_arff),
@@ -50,11 +52,11 @@ TEXT_FORMATS = [
 
 @contextmanager
 def open_table(data: Data, options: ReadOptions | None = None, seed: int = 0) -> Iterator[Table]:
-    """`data` is a path, "-" for standard input, the name of a sample, or a frame."""
+    """Open `data` as a table. It is a path, "-" for standard input, the name of a sample, or a frame."""
     require_working_polars()
     options = options or ReadOptions()
     path = os.fspath(data) if isinstance(data, str | os.PathLike) else None
-    name = "the data" if path is None else "standard input" if path == "-" else printable(path)
+    name = "the data" if path is None else _display_name(path)
     origin = Origin(name, decimal=options.decimal, decimal_given=options.decimal is not None)
     origin.dates = options.dates
     with ExitStack() as cleanup:
@@ -89,6 +91,10 @@ def check_exists(path: str) -> None:
         raise Origin(printable(path)).error(f"there is no such file. {_suggestion(path)}")
 
 
+def _display_name(path: str) -> str:
+    return "standard input" if path == "-" else printable(path)
+
+
 def _read_file(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table:
     first_bytes = peek(file, 512)
     refuse_binary(first_bytes, origin)
@@ -98,20 +104,21 @@ def _read_file(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table:
 
 
 def _read_pipe(options: ReadOptions, origin: Origin, cleanup: ExitStack) -> Table:
-    """A table whose rows come as their lines do, unless it has ended already or is only readable whole."""
+    """Stream rows from a pipe as they arrive. If it has ended or cannot be streamed, read it as a file."""
     pipe, first = Pipe(origin), b""
     while True:
         pipe.gather()
-        ended, first = pipe.ended, first + pipe.lines()
+        ended = pipe.ended
+        first += pipe.lines()
         if ended or _is_binary(first, origin):
             break
         refuse_binary(first[:512], origin)
         text = PipedText(first, pipe, options, origin)
-        if _spans_lines(start := _start(text), options):
+        start = _first_content_lines(text)
+        if _spans_lines(start, options):
             break
-        if text.line >= (options.header_line or 0) and (
-            text.line > MAX_TITLE_ROWS or not _may_be_titles(start, options)
-        ):
+        header_has_arrived = text.line >= (options.header_line or 0)
+        if header_has_arrived and (text.line > MAX_TITLE_ROWS or not _may_be_titles(start, options)):
             origin.is_paused = text.is_paused
             text.rewind()
             table = _read_text(text, options)
@@ -121,7 +128,7 @@ def _read_pipe(options: ReadOptions, origin: Origin, cleanup: ExitStack) -> Tabl
 
 
 def _is_binary(first: bytes, origin: Origin) -> bool:
-    """UTF-16 counts too, since its lines do not end at a byte."""
+    """Whether the data cannot be split into lines at newline bytes. That includes UTF-16 text."""
     return first[:4] in BINARY_FORMATS or b"\0" in first or bool(unpacked_blocks(BytesIO(first), origin))
 
 
@@ -133,7 +140,10 @@ def _spans_lines(start: str, options: ReadOptions) -> bool:
 
 
 def _may_be_titles(start: str, options: ReadOptions) -> bool:
-    """Whether there are only comments so far, or lone cells of words where the model needs several cells."""
+    """Whether the lines so far may all come before the table.
+
+    Comments may, and so may single cells of words if the model needs several columns.
+    """
     if not start or len(options.needed) < 2:
         return not start and not options.prose
     if is_json(start, options):
@@ -143,7 +153,10 @@ def _may_be_titles(start: str, options: ReadOptions) -> bool:
 
 
 def _is_lone_phrase(line: str) -> bool:
-    """One word and then empty cells is taken for a row, as is a line that is mostly numbers."""
+    """Whether the line is a single cell of words, as a title is.
+
+    A line that is mostly numbers is taken for a row, and so is one word followed by empty cells.
+    """
     cell = line.rstrip(",;\t|")
     words = cell.split()
     if not re.fullmatch(r'"[^"]*"|[^,;\t|]*', cell) or 2 * sum(map(is_value, words)) > len(words):
@@ -154,31 +167,30 @@ def _is_lone_phrase(line: str) -> bool:
 def _read_text(text: Text, options: ReadOptions) -> Table:
     if options.delimiter is not None:
         return read_delimited(text, options)
-    start = _start(text)
+    start = _first_content_lines(text)
     read_text = next((read for fits, read in TEXT_FORMATS if fits(start, options)), read_delimited)
-    if read_text in (read_libsvm, read_delimited):  # these two would make something of any text
+    if read_text in (read_libsvm, read_delimited):  # These two would accept almost any text.
         refuse_text(start, text.origin)
     return read_text(text, options)
 
 
-def _start(text: Text) -> str:
+def _first_content_lines(text: Text) -> str:
     """The first lines that are neither blank nor comments."""
     start = ""
-    for _ in range(MAX_COMMENTS // START):
-        lines = with_plain_line_ends(run := text.read(START)).split("\n")
+    for _ in range(MAX_LEADING_COMMENTS // SNIFF_LENGTH):
+        chunk = text.read(SNIFF_LENGTH)
+        lines = with_plain_line_ends(chunk).split("\n")
         kept = [line for line in lines if line.strip(" ") and not line.lstrip().startswith(("#", "%"))]
-        start += "".join(line[:LONGEST_SHOWN] + "\n" for line in kept)
-        if not run or len(start) >= START:
+        start += "".join(line[:MAX_SNIFFED_LINE] + "\n" for line in kept)
+        if not chunk or len(start) >= SNIFF_LENGTH:
             break
     return start
 
 
 def _suggestion(path: str) -> str:
     folder, name = os.path.split(path)
-    nearby = (
-        os.listdir(folder or ".")
-        if os.access(folder or ".", os.R_OK) and os.path.isdir(folder or ".")
-        else []
-    )
+    folder = folder or "."
+    can_list = os.access(folder, os.R_OK) and os.path.isdir(folder)
+    nearby = os.listdir(folder) if can_list else []
     near = get_close_matches(name, [*nearby, *SAMPLES], n=1)
     return f"Did you mean {quoted(near)}?" if near else f"The built-in samples are {quoted(SAMPLES, 10)}."

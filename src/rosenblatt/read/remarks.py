@@ -12,7 +12,7 @@ import polars as pl
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.reporter import option
 from rosenblatt.base.text import count, listing, quoted
-from rosenblatt.read.cell_patterns import is_comment, is_gap, is_value
+from rosenblatt.read.cell_patterns import is_comment, is_missing, is_value
 from rosenblatt.read.column_profile import Column
 from rosenblatt.read.table import Batch, Origin
 from rosenblatt.read.totals import TOTAL, Totals
@@ -140,7 +140,7 @@ class Remarks:
     def _is_unmarked_footnote(self, line: int, cells: Sequence[str], ragged: bool, set_apart: bool) -> bool:
         """Words that cannot be the start of a row, as those of a truncated row can."""
         text, *rest = [cell for cell in cells if cell] or [""]
-        if is_gap(text) or text[0] in "+-.0123456789" or (rest and not ragged) or len(self.columns) == 1:
+        if is_missing(text) or text[0] in "+-.0123456789" or (rest and not ragged) or len(self.columns) == 1:
             return False
         words = " " in text or not text.isascii()
         if self.columns[0].numeric:
@@ -182,7 +182,7 @@ def _key(row: Sequence[str]) -> tuple[str, ...]:
 
 def _vote(cell: str, column: Column, counted: bool) -> int:
     """1 if the cell is like the rest of its column, -1 if it is out of place, and otherwise 0."""
-    if is_gap(cell):
+    if is_missing(cell):
         return 0
     if column.numeric:
         return 1 if is_value(cell) else -1

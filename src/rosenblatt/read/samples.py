@@ -13,7 +13,7 @@ MEASURES = ["radius", "texture", "perimeter", "area", "smoothness", "compactness
 
 
 def _points(xy: Array, labels: Array) -> pl.DataFrame:
-    # Three decimals can be worked on paper.
+    # Rounding to three decimals lets a learner follow the arithmetic by hand.
     return pl.DataFrame({"x1": xy[:, 0].round(3), "x2": xy[:, 1].round(3), "label": labels.astype(int)})
 
 
@@ -40,7 +40,7 @@ def _xor(random: np.random.Generator) -> pl.DataFrame:
 
 
 def _from_scikit_learn(file: str, features: list[str], label: str) -> pl.DataFrame:
-    """Its file is read directly, since importing it would take a second."""
+    """A data set that ships with scikit-learn. We read its file, since the import would take a second."""
     text = distribution("scikit-learn").locate_file(f"sklearn/datasets/data/{file}").read_text()
     header, *rows = (line.split(",") for line in text.splitlines())
     classes = header[2:]  # The numbers of rows and of features come first.

@@ -13,7 +13,7 @@ from rosenblatt.read.cell_patterns import is_comment, looks_like_number
 from rosenblatt.read.options import ReadOptions
 from rosenblatt.read.table import Origin
 
-ONE_COLUMN = "\0"  # no text holds it, so each line is one cell
+ONE_COLUMN = "\0"  # No text contains NUL, so each line is one cell.
 DELIMITERS = {
     "\t": "TSV",
     ",": "CSV",
@@ -21,7 +21,7 @@ DELIMITERS = {
     "|": "CSV with bars",
     " ": "aligned columns",
 }
-LINES, CELLS = 200, 50  # that are judged
+LINES, CELLS = 200, 50  # Only this many lines, and cells of each, are examined.
 FEW_LINES = 3
 _QUOTED = re.compile(r'(?<![^,;\t| \n])"(?:[^"]|"")*+"(?![^,;\t| \n])')
 _DELIMITER_IN_A_CELL = re.compile(r"[;\t|]|  |,(?! )")
@@ -31,12 +31,12 @@ _NUMBER_WITH_COMMAS = re.compile(
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _Candidate:
     """The first lines, as one delimiter would split them."""
 
     delimiter: str
-    rows: list[list[str]]  # those of the commonest width
-    score: float  # a point for each, or half if some other delimiter is left in its cells
+    rows: list[list[str]]  # Only the rows of the most common width are kept.
+    score: float  # Each row scores 1, or 0.5 if another delimiter is left in its cells.
 
     @property
     def width(self) -> int:
@@ -44,9 +44,9 @@ class _Reading:
 
 
 def find_delimiter(sample: str, options: ReadOptions, origin: Origin) -> str:
-    """`sample` is the start of the file, with plain line ends."""
+    """Choose the delimiter from `sample`, which is the start of the file with LF line ends."""
     if options.delimiter:
-        return _given(options.delimiter, origin)
+        return _parse_option(options.delimiter, origin)
     if declared := re.match(r'"?sep=([,;\t|])"?\n', sample):  # Excel's own hint
         return declared[1]
     sample = sample.split("\n", (options.header_line or 1) - 1)[-1]
@@ -56,17 +56,18 @@ def find_delimiter(sample: str, options: ReadOptions, origin: Origin) -> str:
     if not options.prose:
         lines = [line for line in lines if not is_comment(line)] or lines
     lines = lines[:LINES]
-    readings = _readings(lines)
+    candidates = _candidates(lines)
     if origin.is_paused and options.prose and len(lines) < FEW_LINES:
         # A comma in a pipe's first text must not split all the texts that follow.
-        readings = [reading for reading in readings if reading.delimiter == "\t"]
-    if options.trained and (delimiter := _as_trained(lines, readings, options)):
+        candidates = [candidate for candidate in candidates if candidate.delimiter == "\t"]
+    if options.trained and (delimiter := _as_trained(lines, candidates, options)):
         return delimiter
-    tables = [reading for reading in readings if len(reading.rows) >= min(2, len(lines) - 1)]
+    tables = [candidate for candidate in candidates if len(candidate.rows) >= min(2, len(lines) - 1)]
     if not tables or _is_one_column_of_numbers(lines):
         return ONE_COLUMN
-    best, *tied = (table.delimiter for table in tables if table.score == max(t.score for t in tables))
-    if best != "\t" and set(tied) - {" ", best}:  # a tab is seldom part of a cell, and a space often is
+    top_score = max(table.score for table in tables)
+    best, *tied = (table.delimiter for table in tables if table.score == top_score)
+    if best != "\t" and set(tied) - {" ", best}:  # A tab wins a tie, and a space loses it.
         raise origin.error(
             f"more than one character could part the columns. Name it with {option('delimiter')}."
         )
@@ -77,7 +78,7 @@ def split_at_gaps(line: str) -> list[str]:
     return re.split(r"\s{2,}", line.strip(), maxsplit=MAX_COLUMNS)
 
 
-def _given(name: str, origin: Origin) -> str:
+def _parse_option(name: str, origin: Origin) -> str:
     delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(name, name)
     if len(delimiter) != 1 or delimiter in '"\r\n' or not delimiter.isascii():
         raise origin.error(f"{option('delimiter')} must be one character, 'tab' or 'space', not {name!r}.")
@@ -85,40 +86,43 @@ def _given(name: str, origin: Origin) -> str:
 
 
 def _splitters() -> list[tuple[str, Callable[[str], list[str]]]]:
+    """Each delimiter with a function that splits a line. Space has two: at any spaces, or at two or more."""
     plain = [
-        (mark, partial(str.split, sep=mark.strip(" ") or None, maxsplit=MAX_COLUMNS)) for mark in DELIMITERS
+        (delimiter, partial(str.split, sep=delimiter.strip(" ") or None, maxsplit=MAX_COLUMNS))
+        for delimiter in DELIMITERS
     ]
     return [*plain, (" ", split_at_gaps)]
 
 
-def _readings(lines: list[str]) -> list[_Reading]:
-    """One for each delimiter that splits any line."""
+def _candidates(lines: list[str]) -> list[_Candidate]:
+    """A candidate for each delimiter that splits at least one line."""
     tabbed = [line for line in lines if "\t" in line]
-    readings = []
+    candidates = []
     for delimiter, split in _splitters():
-        # Tabs pass for spaces, so the words of a title must not tip the balance between them.
-        judged = tabbed if delimiter == " " and 2 * len(tabbed) > len(lines) else lines
-        if rows := [cells for cells in map(split, judged) if len(cells) > 1]:
+        # Splitting at whitespace also splits at tabs, so a title's words must not make space beat tab.
+        examined = tabbed if delimiter == " " and 2 * len(tabbed) > len(lines) else lines
+        if rows := [cells for cells in map(split, examined) if len(cells) > 1]:
             width = Counter(map(len, rows[::-1])).most_common(1)[0][0]
-            readings.append(_reading(delimiter, [cells for cells in rows if len(cells) == width]))
-    return readings
+            candidates.append(_candidate(delimiter, [cells for cells in rows if len(cells) == width]))
+    return candidates
 
 
-def _reading(delimiter: str, rows: list[list[str]]) -> _Reading:
-    return _Reading(delimiter, rows, sum(1 if all(map(_is_whole, row[:CELLS])) else 0.5 for row in rows))
+def _candidate(delimiter: str, rows: list[list[str]]) -> _Candidate:
+    score = sum(1 if all(map(_is_single_cell, row[:CELLS])) else 0.5 for row in rows)
+    return _Candidate(delimiter, rows, score)
 
 
-def _is_whole(cell: str) -> bool:
-    """Whether it holds no delimiter. The comma of "1,5" or of "Smith, J." is none."""
+def _is_single_cell(cell: str) -> bool:
+    """Whether it holds no delimiter. The comma in "1,5" or "Smith, J." does not count."""
     cell = cell.strip()[:200]
     return not _DELIMITER_IN_A_CELL.search(cell) or bool(_NUMBER_WITH_COMMAS.fullmatch(cell))
 
 
 def _is_one_column_of_numbers(lines: list[str]) -> bool:
-    """Such as "kg" above "1,95"."""
+    """Whether the lines are one name above numbers, such as "kg" above "1,95"."""
     name, *cells = (line.strip() for line in lines)
-    numbers = all(_is_whole(cell) and looks_like_number(cell) and " " not in cell for cell in cells)
-    return numbers and _is_whole(name) and not looks_like_number(name) and "," not in name
+    numbers = all(_is_single_cell(cell) and looks_like_number(cell) and " " not in cell for cell in cells)
+    return numbers and _is_single_cell(name) and not looks_like_number(name) and "," not in name
 
 
 def _by_known_names(sample: str, options: ReadOptions) -> str | None:
@@ -127,8 +131,8 @@ def _by_known_names(sample: str, options: ReadOptions) -> str | None:
     needed = {name_key(name) for name in options.needed} or known
     if all(map(looks_like_number, needed)):
         return None
-    for place, line in enumerate(filter(str.strip, sample.split("\n", LINES)[:LINES])):
-        if needed == {name_key(line.strip(' "'))} and not (options.prose and place):
+    for index, line in enumerate(filter(str.strip, sample.split("\n", LINES)[:LINES])):
+        if needed == {name_key(line.strip(' "'))} and not (options.prose and index):
             return ONE_COLUMN
         for delimiter, split in _splitters():
             cells = [name_key(cell.strip(' "')) for cell in split(line)]
@@ -139,41 +143,43 @@ def _by_known_names(sample: str, options: ReadOptions) -> str | None:
     return None
 
 
-def _as_trained(lines: list[str], readings: list[_Reading], options: ReadOptions) -> str | None:
-    """For a file without the model's names: the best reading that gives the model's columns."""
+def _as_trained(lines: list[str], candidates: list[_Candidate], options: ReadOptions) -> str | None:
+    """For a file without the model's header, the best delimiter that gives the model's number of columns."""
     assert options.trained
     columns, usual = len(options.trained.columns), options.trained.delimiter or ","
     if options.prose:
-        tables = [reading for reading in readings if _holds_more_than_text(reading, lines, options)]
-        return max(tables, key=lambda reading: reading.score).delimiter if tables else ONE_COLUMN
+        tables = [candidate for candidate in candidates if _holds_more_than_text(candidate, lines, options)]
+        return max(tables, key=lambda candidate: candidate.score).delimiter if tables else ONE_COLUMN
     if columns <= 2 or len(options.needed) == 1:
-        readings = [*readings, _reading(ONE_COLUMN, [[line] for line in lines])]
-    fitting = [reading for reading in readings if reading.width in (columns, columns - 1, 1)]
+        candidates = [*candidates, _candidate(ONE_COLUMN, [[line] for line in lines])]
+    fitting = [candidate for candidate in candidates if candidate.width in (columns, columns - 1, 1)]
 
-    def merit(reading: _Reading) -> tuple[float, bool, bool]:
-        return reading.score, reading.delimiter == usual, reading.delimiter == ONE_COLUMN
+    def rank(candidate: _Candidate) -> tuple[float, bool, bool]:
+        return candidate.score, candidate.delimiter == usual, candidate.delimiter == ONE_COLUMN
 
-    best = max(readings, key=merit, default=None)
+    best = max(candidates, key=rank, default=None)
     if best is None or not fitting:
         return None
-    fit = max(fitting, key=merit)
+    fit = max(fitting, key=rank)
     return fit.delimiter if fit.score == best.score else None
 
 
-def _holds_more_than_text(reading: _Reading, lines: list[str], options: ReadOptions) -> bool:
+def _holds_more_than_text(candidate: _Candidate, lines: list[str], options: ReadOptions) -> bool:
     """Whether these lines are rows of a table, and not bare texts that happen to hold the delimiter."""
     assert options.trained
     columns = options.trained.columns
-    if reading.delimiter == " ":
+    if candidate.delimiter == " ":
         return False
-    if any(name_key(cell) == name_key(name) for cell in reading.rows[0] for name in options.needed):
-        return lines[0].split(reading.delimiter) == reading.rows[0] or 2 * len(reading.rows) > len(lines)
-    if 10 * len(reading.rows) < 9 * len(lines) or reading.width not in (len(columns), len(columns) - 1):
+    if any(name_key(cell) == name_key(name) for cell in candidate.rows[0] for name in options.needed):
+        return lines[0].split(candidate.delimiter) == candidate.rows[0] or 2 * len(candidate.rows) > len(
+            lines
+        )
+    if 10 * len(candidate.rows) < 9 * len(lines) or candidate.width not in (len(columns), len(columns) - 1):
         return False
-    if reading.delimiter == "\t":
+    if candidate.delimiter == "\t":
         return True
     # In a sentence a space follows the comma, and there are words on both sides of it.
-    others = [[cell for cell in row if cell != max(row, key=len)] for row in reading.rows]
-    spaced = all(row[1].startswith(" ") for row in reading.rows)
+    others = [[cell for cell in row if cell != max(row, key=len)] for row in candidate.rows]
+    spaced = all(row[1].startswith(" ") for row in candidate.rows)
     repeated = 2 * len({cell for row in others for cell in row}) <= len(others)
     return not spaced and (repeated or not any(" " in cell for row in others for cell in row))

@@ -1,4 +1,4 @@
-"""Getting at a file's bytes and text, whether it is plain, compressed or piped in."""
+"""Access to a file's bytes and text, whether it is plain, compressed or piped in."""
 
 import os
 import sys
@@ -19,13 +19,13 @@ from rosenblatt.read.sniff_encoding import find_encoding, is_plain_ascii
 from rosenblatt.read.table import Origin
 
 BLOCK = 1 << 20
-MAX_LAYERS = 3  # such as a gzip in a zip
+MAX_LAYERS = 3  # Compression may be nested, as with a gzip file in a zip.
 
 
 def open_bytes(
     path: str, origin: Origin, cleanup: ExitStack, piped: Iterable[bytes] | None = None
 ) -> IO[bytes]:
-    """A file that can be read more than once. Its scratch copies have no name, so none is ever left.
+    """Open a seekable, decompressed file. Pipes and compressed data are copied to temporary files.
 
     `piped` is the bytes of standard input, if the caller has begun to read it.
     """
@@ -75,11 +75,11 @@ def too_large(limit: int, origin: Origin) -> Exception:
 
 
 class Text:
-    """A text file, read by lines or in long runs of lines, that knows its line number."""
+    """A text file that is read in chunks of whole lines, and keeps track of its line number."""
 
     def __init__(self, file: IO[bytes], options: ReadOptions, origin: Origin) -> None:
         self.origin, self.line = origin, 0
-        self._place = 0  # the bytes read so far, if the file is UTF-8
+        self._byte_offset = 0  # the bytes read so far, if the file is UTF-8
         trained = options.trained.encoding if options.trained else None
         encoding = options.encoding or find_encoding(file, trained)
         if encoding is None:
@@ -95,10 +95,10 @@ class Text:
 
     def rewind(self) -> None:
         self.stream.seek(0)
-        self.line = self._place = 0
+        self.line = self._byte_offset = 0
 
     def read(self, length: int = 0) -> str:
-        """About this many characters, up to the end of a line."""
+        """Read `length` characters, and then the rest of the line."""
         try:
             text = self.stream.read(length)
             rest = self.stream.readline(LONGEST_LINE)
@@ -109,7 +109,7 @@ class Text:
             raise self.origin.error(f"the line is longer than the limit of {LONGEST_LINE >> 20} MB.", line)
         text += rest
         try:
-            self._place += len(text) if text.isascii() else len(text.encode())
+            self._byte_offset += len(text) if text.isascii() else len(text.encode())
         except UnicodeEncodeError as error:
             raise self._undecodable(self.line + line_ends(text[: error.start]) + 1) from None
         if "\0" in text:
@@ -118,37 +118,38 @@ class Text:
                 f"damaged or not {self.encoding} text ({option('encoding')})."
             )
             raise self.origin.error(cause, self.line + line_ends(text[: text.index("\0")]) + 1)
-        text = text if self.line else text.removeprefix("\ufeff")
+        if self.line == 0:
+            text = text.removeprefix("\ufeff")  # the byte order mark
         self.line += line_ends(text)
         return text
 
     def read_utf8(self, length: int) -> bytes:
-        """As `read`, in UTF-8. A sound run of a UTF-8 file is passed on as it is, which spares the GIL."""
+        """Like `read`, but return UTF-8 bytes. Valid UTF-8 skips the text stream, which holds the GIL."""
         if self.encoding == "utf-8" and self.line:
             file = self.stream.detach()
-            file.seek(self._place + length)
+            file.seek(self._byte_offset + length)
             rest = file.readline(BLOCK)
-            file.seek(self._place)
-            run = file.read(length + len(rest))
-            sound = len(rest) < BLOCK and _is_text(run)
-            self._place += len(run) if sound else 0
-            file.seek(self._place)
+            file.seek(self._byte_offset)
+            chunk = file.read(length + len(rest))
+            valid = len(rest) < BLOCK and _is_text(chunk)
+            self._byte_offset += len(chunk) if valid else 0
+            file.seek(self._byte_offset)
             self.stream = TextIOWrapper(file, self.encoding, "surrogateescape", newline="")
-            if sound:
-                self.line += count_byte(run, "\n") + _lone_returns(run)
-                return run
-        return self.read(length).encode()  # which names the line of any fault
+            if valid:
+                self.line += count_byte(chunk, "\n") + _count_lone_returns(chunk)
+                return chunk
+        return self.read(length).encode()  # `read` reports the line of any invalid byte.
 
     def read_on(self, length: int = 0) -> str:
-        """As `read`, for the rest of a row, which a pipe must wait for."""
+        """Like `read`, for the rest of an unfinished row. On a pipe, this waits for more input."""
         return self.read(length)
 
     def is_paused(self) -> bool:
-        """Whether all that has arrived is read, and more may not come until that is answered."""
+        """Whether a pipe has no more input for now. Its writer may be waiting for our answers."""
         return False
 
     def is_silent(self) -> bool:
-        """Whether it is paused, and stays so for a good while."""
+        """Whether a pipe is paused, and still is after a wait."""
         return False
 
     def _undecodable(self, line: int | None) -> Exception:
@@ -157,58 +158,61 @@ class Text:
         )
 
 
-def runs(text: Text, options: ReadOptions) -> Iterator[tuple[int, str]]:
-    """Runs of whole lines that are a batch long, each with the number of its first line."""
+def chunks(text: Text, options: ReadOptions) -> Iterator[tuple[int, str]]:
+    """The whole file in chunks of about one batch, each with the number of its first line."""
     text.rewind()
     while True:
         first = text.line + 1
-        if not (run := text.read(options.sizes.batch_bytes)):
+        if not (chunk := text.read(options.sizes.batch_bytes)):
             return
-        yield first, with_plain_line_ends(run)
+        yield first, with_plain_line_ends(chunk)
 
 
-def filled_lines(run: str, first: int) -> Iterator[tuple[int, str]]:
-    """The lines of a run that are not blank, with their numbers."""
-    return ((number, line) for number, line in enumerate(run.split("\n"), first) if line.strip())
+def nonblank_lines(chunk: str, first: int) -> Iterator[tuple[int, str]]:
+    """The lines of a chunk that are not blank, with their numbers."""
+    return ((number, line) for number, line in enumerate(chunk.split("\n"), first) if line.strip())
 
 
 def numbered_lines(text: Text, options: ReadOptions) -> Iterator[tuple[int, str]]:
-    for first, run in runs(text, options):
-        yield from filled_lines(run, first)
+    """Every line of the file that is not blank, with its number."""
+    for first, chunk in chunks(text, options):
+        yield from nonblank_lines(chunk, first)
 
 
-def _is_text(run: bytes) -> bool:
+def _is_text(chunk: bytes) -> bool:
     """Whether it is UTF-8 with no NUL."""
     try:
-        return is_plain_ascii(run) or "\0" not in run.decode()
+        return is_plain_ascii(chunk) or "\0" not in chunk.decode()
     except UnicodeDecodeError:
         return False
 
 
-def count_byte(run: bytes, character: str) -> int:
-    """As `bytes.count`, but several times faster, and without the GIL."""
-    codes = np.frombuffer(run, np.uint8)
-    starts = range(0, len(codes), BLOCK)  # a block stays in the cache
+def count_byte(chunk: bytes, character: str) -> int:
+    """Like `bytes.count`, but several times faster, and without the GIL."""
+    codes = np.frombuffer(chunk, np.uint8)
+    starts = range(0, len(codes), BLOCK)  # One block fits in the processor's cache.
     return sum(int(np.count_nonzero(codes[start : start + BLOCK] == ord(character))) for start in starts)
 
 
-def _lone_returns(run: bytes) -> int:
+def _count_lone_returns(chunk: bytes) -> int:
     """How many lines end in CR and not in CR LF."""
-    if b"\r" not in run:
+    if b"\r" not in chunk:
         return 0
-    codes = np.frombuffer(run, np.uint8)
+    codes = np.frombuffer(chunk, np.uint8)
     following = codes[np.flatnonzero(codes[:-1] == ord("\r")) + 1]
-    return int(np.count_nonzero(following != ord("\n"))) + run.endswith(b"\r")
+    return int(np.count_nonzero(following != ord("\n"))) + chunk.endswith(b"\r")
 
 
-def bytes_with_plain_line_ends(run: bytes) -> bytes:
-    if _lone_returns(run):
-        return run.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return run.replace(b"\r", b"") if b"\r" in run else run
+def bytes_with_plain_line_ends(chunk: bytes) -> bytes:
+    if _count_lone_returns(chunk):
+        return chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return chunk.replace(b"\r", b"") if b"\r" in chunk else chunk
 
 
 def line_ends(text: str) -> int:
-    return text.count("\n") + (text.count("\r") - text.count("\r\n") if "\r" in text else 0)
+    """The number of line ends, each of which is LF, CR LF or CR."""
+    lone_returns = text.count("\r") - text.count("\r\n") if "\r" in text else 0
+    return text.count("\n") + lone_returns
 
 
 def with_plain_line_ends(text: str) -> str:

@@ -17,14 +17,14 @@ from rosenblatt.base.limits import MAX_COLUMNS
 from rosenblatt.base.reporter import note, option, progress, warn
 from rosenblatt.base.spellings import ERROR_TEXTS, name_key
 from rosenblatt.base.text import count, quoted
-from rosenblatt.read.cell_patterns import LOST_AS_A_FLOAT, shown_mark
+from rosenblatt.read.cell_patterns import LOST_AS_A_FLOAT, detect_decimal_separator
 from rosenblatt.read.error_cells import ErrorCells
 from rosenblatt.read.options import TableFormat
 
 BATCH_CELLS = 2_000_000
-# A batch of short lines has so many rows that its features would be far larger than its text.
+# Without this limit, a batch of short lines would have features far larger than its text.
 MAX_BATCH_ROWS = 100_000
-# Cutting text into terms takes many times its size.
+# Tokenising takes many occurrences as much memory as the text itself.
 MAX_BATCH_TEXT = 1 << 20
 
 
@@ -47,13 +47,13 @@ class Origin:
     is_paused: Callable[[], bool] | None = None
 
     def error(self, cause: str, line: int | None = None, column: str | None = None) -> InputError:
-        place = self.name if line is None else f"{self.name}, {self.unit} {line}"
-        return InputError(f"{place}{'' if column is None else f', column {quoted([column])}'}: {cause}")
+        index = self.name if line is None else f"{self.name}, {self.unit} {line}"
+        return InputError(f"{index}{'' if column is None else f', column {quoted([column])}'}: {cause}")
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Text cells are stripped, and null if empty. Cells that the file stores as numbers stay numbers."""
+    """Some rows with their line numbers. Text is stripped, empty cells are null, and numbers stay numbers."""
 
     cells: pl.DataFrame
     lines: Array
@@ -64,7 +64,7 @@ class Batch:
         return len(self.lines)
 
     def take(self, rows: Array) -> Self:
-        """The rows with these rising numbers."""
+        """The rows at these indices, which must be in ascending order."""
         if len(rows) == len(self):
             return self
         matrix = None if self.matrix is None else self.matrix[rows]
@@ -78,7 +78,7 @@ class Batch:
         return (self.take(rows) for rows in np.array_split(np.arange(len(self)), count) if len(rows))
 
     def error(self, cause: str, column: str, at: pl.Series) -> InputError:
-        """Blame the first cell at which `at` is true; `{}` in the cause stands for that cell."""
+        """The error for the first cell at which `at` is true; `{}` in the cause stands for that cell."""
         row = int(at.fill_null(False).arg_true()[0])
         cell = self.cells[column][row]
         cause = cause.replace("{}", "an empty cell" if cell is None else quoted([cell]))
@@ -87,13 +87,15 @@ class Batch:
 
 @dataclass
 class Table:
+    """An open table: its column names, and a way to read its rows any number of occurrences."""
+
     origin: Origin
     form: str  # such as "CSV, utf-8"
     columns: list[str]
-    # Given the columns that are wanted as numbers, which a reader may then parse at once.
+    # The argument names the columns that are wanted as numbers, which the reader may parse as it goes.
     batches: Callable[[Collection[str]], Iterator[Batch]]
-    head: Callable[[], Batch] | None = None  # the first rows as text, where parsing at once pays
-    named: bool = True  # False if the columns are known only by their place
+    head: Callable[[], Batch] | None = None  # the first rows as text, if the reader can parse numbers
+    named: bool = True  # False if the columns are known only by their position
     sparse: bool = False
     size: int = 0  # in bytes, where it is known
 
@@ -111,8 +113,8 @@ class Table:
         """The rows, in batches that are small enough to encode. Cells that hold an error text are emptied."""
         empty, errors = True, dict[str, ErrorCells]()
         for whole in self.batches(numeric):
-            its_errors = errors.setdefault(whole.origin.name, ErrorCells(error_texts, whole.origin.unit))
-            for batch in replace(whole, cells=its_errors.emptied(whole.cells, whole.lines)).pieces():
+            file_errors = errors.setdefault(whole.origin.name, ErrorCells(error_texts, whole.origin.unit))
+            for batch in replace(whole, cells=file_errors.emptied(whole.cells, whole.lines)).pieces():
                 empty = False
                 progress("Reading", len(batch))
                 yield batch
@@ -123,17 +125,16 @@ class Table:
             self.origin.notes += [text for text in notes if text not in self.origin.notes]
 
     def plain_numbers(self, names: Sequence[str]) -> set[str]:
-        """Those of these columns that start with nothing but plain numbers, and may be read as floats."""
+        """The columns among `names` whose first rows hold only plain numbers, and may be read as floats."""
         if self.head is None or self.origin.decimal == "," or not names:
             return set()
         head = self.head().cells
-        cells = pl.concat([head[name].rename("") for name in names])  # one pass, however many columns
+        cells = pl.concat([head[name].rename("") for name in names])  # One pass then covers every column.
         plain = cells.cast(pl.Float64, strict=False).is_not_null()
-        if (
-            self.origin.delimiter != "," and not self.origin.decimal_given
-        ):  # 1.400 may be a thousand and more, unless others show the point
+        if self.origin.delimiter != "," and not self.origin.decimal_given:
+            # 1.400 may mean 1400, unless other cells show that the point is the decimal separator.
             commas = cells.str.contains(r"^[+-]?[0-9.]+,[0-9]+$").any()
-            if commas or shown_mark(cells.filter(plain)) != ".":
+            if commas or detect_decimal_separator(cells.filter(plain)) != ".":
                 return set()
         plain &= ~cells.str.contains(f"^{LOST_AS_A_FLOAT}")
         found = plain.to_numpy().reshape(len(names), len(head)).sum(axis=1)
@@ -141,8 +142,8 @@ class Table:
         return set(compress(names, (found == filled) & (filled > 0)))
 
     def report(self, rows: int, more: str = "") -> None:
-        """Say what was read, and warn of what was passed over."""
-        form = self.form + ", no header" * (not self.named)
+        """Say what was read, and warn of anything that was skipped."""
+        form = self.form if self.named else f"{self.form}, no header"
         note(f"Read {count(rows, 'row')} from {self.origin.name} ({form}).{more}")
         for text in self.origin.notes:
             warn(text)
@@ -150,18 +151,20 @@ class Table:
     def match(self, name: str) -> str | None:
         """The column of this name, in any letter case."""
         alike = self._by_key.get(name_key(name), [])
-        return name if name in alike else alike[0] if len(alike) == 1 else None
+        if name in alike:
+            return name
+        return alike[0] if len(alike) == 1 else None
 
     def find(self, wanted: str | int) -> str:
         """The column that the user means by a name, or else by a number from 1."""
-        if (name := self.match(str(wanted))) is not None:  # pandas names its columns 0, 1, 2
+        if (name := self.match(str(wanted))) is not None:  # Names come first, as they may be 0, 1, 2.
             return name
         if str(wanted).isdecimal() and 1 <= int(wanted) <= len(self.columns):
             return self.columns[int(wanted) - 1]
         raise self.origin.error(f"there is no column {quoted([wanted])}. {self.suggestion(str(wanted))}")
 
     def find_all(self, wanted: Sequence[str | int]) -> list[str]:
-        """As `find`; one entry may also list several columns with commas."""
+        """Like `find` for several columns. One entry may also list several columns with commas."""
         split = [
             [one] if not isinstance(one, str) or self.match(one) else re.split("[,，、]", one)
             for one in wanted
@@ -169,6 +172,7 @@ class Table:
         return list(dict.fromkeys(self.find(part) for parts in split for part in parts))
 
     def suggestion(self, name: str) -> str:
+        """A hint for a user who asked for a column that does not exist."""
         if not self.named:
             return (
                 f"No header was found, so give a number from 1 to {len(self.columns)}, "
@@ -185,19 +189,19 @@ def check_width(columns: int, origin: Origin) -> None:
         raise origin.error(f"it has more columns than the limit, {MAX_COLUMNS:,}.")
 
 
-def unnamed(place: int) -> str:
-    return f"column {place + 1}"
+def unnamed(index: int) -> str:
+    return f"column {index + 1}"
 
 
 def distinct_names(header: Sequence[str]) -> list[str]:
-    """The second column called "a" becomes "a (2)"."""
-    given = [name.strip() or unnamed(place) for place, name in enumerate(header)]
-    taken, times, names = set(given), Counter[str](), []
+    """Make the names unique: the second column called "a" becomes "a (2)"."""
+    given = [name.strip() or unnamed(index) for index, name in enumerate(header)]
+    taken, occurrences, names = set(given), Counter[str](), []
     for name in given:
-        times[name] += 1
-        while times[name] > 1 and f"{name} ({times[name]})" in taken:
-            times[name] += 1
-        names.append(name if times[name] == 1 else f"{name} ({times[name]})")
+        occurrences[name] += 1
+        while occurrences[name] > 1 and f"{name} ({occurrences[name]})" in taken:
+            occurrences[name] += 1
+        names.append(name if occurrences[name] == 1 else f"{name} ({occurrences[name]})")
     return names
 
 
@@ -206,7 +210,7 @@ def column_names(header: Sequence[str], origin: Origin) -> list[str]:
     names = distinct_names(header)
     if changed := [new for old, new in zip(header, names, strict=True) if old.strip() not in ("", new)]:
         origin.notes.append(f"Some columns have the same name, so the later are called {quoted(changed)}.")
-    # To Polars, "*" and "^a$" are patterns. A space ends that, and names match whatever their spaces.
+    # To Polars, "*" and "^a$" are patterns. A trailing space prevents that, and `name_key` ignores it.
     return [f"{name} " if name == "*" or (name[0], name[-1]) == ("^", "$") else name for name in names]
 
 
@@ -223,10 +227,10 @@ def tidy(cells: pl.DataFrame, lines: Array, origin: Origin) -> Batch:
 def _stripped(texts: pl.DataFrame) -> dict[str, pl.Series]:
     if texts.width <= texts.height:
         return texts.select(pl.all().str.strip_chars().replace("", None)).to_dict()
-    # Each column has a cost however short it is, so short ones are stripped as one.
+    # Polars has a fixed cost for each column, so a wide table is stripped as one long column.
     joined = texts.unpivot(variable_name="\0name", value_name="\0cell").to_series(1).rechunk()
     joined, height = joined.str.strip_chars().replace("", None), texts.height
-    return {name: joined.slice(place * height, height) for place, name in enumerate(texts.columns)}
+    return {name: joined.slice(index * height, height) for index, name in enumerate(texts.columns)}
 
 
 def from_rows(

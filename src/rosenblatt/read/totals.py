@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from rosenblatt.base.arrays import Array
-from rosenblatt.read.cell_patterns import is_gap, is_value
+from rosenblatt.read.cell_patterns import is_missing, is_value
 from rosenblatt.read.column_profile import Column
 
 _SUM = r"(sub|sous)?[- ]?tota(l|ls|le|ux)|sum|suma|somme|(zwischen|gesamt)?summe|(ins)?gesamt|итого|всего"
@@ -50,7 +50,7 @@ class Totals:
         if place is None or row[place] in self.names:
             return False
         # The names of its groups may stand left of the word. A category to its right marks a row of data.
-        described = any(not is_gap(cell) and not is_value(cell) for cell in row[place + 1 :])
+        described = any(not is_missing(cell) and not is_value(cell) for cell in row[place + 1 :])
         if not described and (self.columns[place].numeric or self._adds_up(row[place], numbers)):
             self.at_totals.append(self.running)
             return True

@@ -12,10 +12,10 @@ from rosenblatt.read.source import Text, numbered_lines
 from rosenblatt.read.table import BATCH_CELLS, Batch, Origin, Table, column_names, from_rows
 
 NUMERIC = ("numeric", "real", "integer")
-# As in Weka, commas and spaces both part tokens, and % starts a comment. A lone quote is a token too.
+# As in Weka, commas and spaces both separate tokens, and % starts a comment. A lone quote is a token too.
 _TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|%.*|[^ \t,{}%'"][^ \t,{}%]*|[{}'"]""")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
-# The letters of Java's date patterns, for strptime.
+# ARFF uses Java's date patterns. These are their equivalents in strptime.
 _DATE_FIELDS = {
     "yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d", "d": "%d",
     "HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M", "m": "%M", "ss": "%S", "s": "%S", "SSS": "%f",
@@ -26,11 +26,12 @@ _DATE_FIELDS = {
 @dataclass(frozen=True)
 class Attribute:
     name: str
-    omitted: str | None = None  # its value where a sparse row leaves it out
-    choices: frozenset[str] | None = None  # of a nominal attribute
+    default: str | None = None  # This is the value when a sparse row leaves the attribute out.
+    choices: frozenset[str] | None = None  # These are the declared values of a nominal attribute.
     date_format: str | None = None
 
     def cell(self, token: str) -> str | None:
+        """The cell's text, or None if it is missing. Raise ValueError if it breaks the declaration."""
         if token == "?":
             return None
         value = _unquoted(token)
@@ -74,7 +75,10 @@ def _header(text: Text, options: ReadOptions) -> tuple[list[Attribute], int]:
     attributes: list[Attribute] = []
     for number, line in numbered_lines(text, options):
         try:
-            keyword, *rest = _tokens(line) or ["@relation"]
+            tokens = _tokens(line)
+            if not tokens:  # The line is a comment.
+                continue
+            keyword, *rest = tokens
             if keyword.lower() == "@data" and attributes and not rest:
                 return attributes, number
             if keyword.lower() == "@attribute" and len(rest) > 1:
@@ -103,16 +107,21 @@ def _attribute(name: str, kind: str, rest: list[str]) -> Attribute:
 
 
 def _date_format(pattern: str) -> str:
+    """Translate a Java date pattern for strptime."""
+
     def field(found: re.Match[str]) -> str:
-        if found[1] and found[0] not in _DATE_FIELDS:
-            raise ValueError(f"{quoted([found[0]])} in a date format is not read")
-        return _DATE_FIELDS[found[0]] if found[1] else found[0].strip("'") or "'"
+        token = found[0]
+        if token.startswith("'"):  # Quoted text is literal, and '' is an apostrophe.
+            return token.strip("'") or "'"
+        if token not in _DATE_FIELDS:
+            raise ValueError(f"{quoted([token])} in a date format is not read")
+        return _DATE_FIELDS[token]
 
     return re.sub(r"'[^']*'|([A-Za-z])\1*", field, pattern.replace("%", "%%"))
 
 
 def _row(line: str, attributes: list[Attribute], origin: Origin, number: int) -> list[str | None]:
-    """The line's cells; none if it is a comment."""
+    """The line's cells, or an empty list if it is a comment."""
     try:
         if not (tokens := _tokens(line)):
             return []
@@ -134,7 +143,7 @@ def _row(line: str, attributes: list[Attribute], origin: Origin, number: int) ->
 def _sparse_row(tokens: list[str], attributes: list[Attribute]) -> list[str | None]:
     if tokens[-1] != "}" or len(tokens) % 2:
         raise ValueError("a sparse row is {index value, index value}")
-    cells, last = [attribute.omitted for attribute in attributes], -1
+    cells, last = [attribute.default for attribute in attributes], -1
     for index, token in zip(tokens[1:-1:2], tokens[2:-1:2], strict=True):
         if not index.isdecimal() or not last < int(index) < len(cells):
             raise ValueError(f"indices must rise from 0 to {len(cells) - 1}, and {quoted([index])} does not")

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from rosenblatt.base.text import quoted
 from rosenblatt.read.options import ReadOptions
-from rosenblatt.read.source import Text, filled_lines, runs
+from rosenblatt.read.source import Text, chunks, nonblank_lines
 from rosenblatt.read.table import Batch, Origin, Table, from_rows
 
 COLUMNS = ["text", "label"]
@@ -15,16 +15,18 @@ _HEADER = re.compile(r'(^|[,;|\t])[ "]*text[ "]*([,;|\t]|$)', re.IGNORECASE)
 
 
 def is_fasttext(start: str, options: ReadOptions) -> bool:
-    """False of a delimited table that only has such labels in one of its columns."""
+    """Whether most lines have a label, and are not a delimited table with such labels in one column."""
     lines, trained = start.splitlines(), options.trained
     # A model that was trained on such lines takes them without labels too.
     if trained and trained.columns == COLUMNS and trained.encoding and not trained.delimiter:
         return not _has_header(lines)
     labels = [found[1] for line in lines if (found := _LABEL.search(line))]
-    joined = sum(bool(re.search('[,;|"]', label)) for label in labels)
+    # A label that contains a delimiter is really part of a row of a table.
+    with_delimiter = sum(bool(re.search('[,;|"]', label)) for label in labels)
     tabs = {line.count("\t") for line in lines}
     tabular = len(tabs) == 1 and (min(tabs) > 1 or (min(tabs) == 1 and not _LABEL.search(lines[0])))
-    return 2 * (len(labels) - joined) >= len(lines) > 0 and not tabular
+    mostly_labelled = 2 * (len(labels) - with_delimiter) >= len(lines)
+    return bool(lines) and mostly_labelled and not tabular
 
 
 def _has_header(lines: list[str]) -> bool:
@@ -38,8 +40,8 @@ def _has_header(lines: list[str]) -> bool:
 
 def read_fasttext(text: Text, options: ReadOptions) -> Table:
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
-        for first, run in runs(text, options):
-            rows = {number: _row(line, text.origin, number) for number, line in filled_lines(run, first)}
+        for first, chunk in chunks(text, options):
+            rows = {number: _row(line, text.origin, number) for number, line in nonblank_lines(chunk, first)}
             yield from_rows(list(rows.values()), list(rows), COLUMNS, text.origin)
 
     return Table(text.origin, f"fastText, {text.encoding}", list(COLUMNS), batches)

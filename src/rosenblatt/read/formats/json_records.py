@@ -10,7 +10,7 @@ from rosenblatt.base.limits import LONGEST_LINE, MOSTLY_EMPTY, mostly_empty
 from rosenblatt.base.spellings import name_key
 from rosenblatt.base.text import quoted
 from rosenblatt.read.options import ReadOptions
-from rosenblatt.read.source import Text, filled_lines, numbered_lines, runs
+from rosenblatt.read.source import Text, chunks, nonblank_lines, numbered_lines
 from rosenblatt.read.table import BATCH_CELLS, Batch, Origin, Table, check_width, column_names, from_rows
 
 Record = dict[str, Any]
@@ -21,11 +21,12 @@ _SPACE = re.compile(r"\s*")
 
 
 def is_json(start: str, options: ReadOptions) -> bool:
-    """Also true if objects follow a title, which is then refused rather than read as CSV."""
+    """Whether it holds JSON objects. Those below a title count too, so they are not misread as CSV."""
     if _OBJECT.match(start) or _PRETTY_OBJECT.search(start):
         return True
     lines = start.splitlines()
-    return 2 * sum(bool(_OBJECT.match(line)) for line in lines) >= len(lines) > 0
+    objects = sum(bool(_OBJECT.match(line)) for line in lines)
+    return bool(lines) and 2 * objects >= len(lines)
 
 
 def is_json_lines(first_line: str) -> bool:
@@ -36,8 +37,9 @@ def is_json_lines(first_line: str) -> bool:
 def read_json(text: Text, options: ReadOptions) -> Table:
     origin = text.origin
     by_line = is_json_lines(next(numbered_lines(text, options))[1])
-    records = _lines if by_line else _objects
-    origin.unit, origin.decimal = "line" if by_line else "row", origin.decimal or "."
+    records = _line_records if by_line else _objects
+    origin.unit = "line" if by_line else "row"
+    origin.decimal = origin.decimal or "."
     keys = _keys(records(text, options), options, origin)
     # JSON leaves out the keys that have no value, so a few rows may lack one that the model reads.
     present = set(map(name_key, keys))
@@ -49,19 +51,20 @@ def read_json(text: Text, options: ReadOptions) -> Table:
     names, known = column_names([_cell(key) or "" for key in keys], origin), set(keys)
 
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
-        # A run of lines is finished before the next is asked for, since a pipe's next may be long in coming.
-        parts = (_run_of_lines(run, first, origin) for first, run in runs(text, options))
+        # Each chunk is yielded before the next is read, because reading from a pipe may block.
+        parts = (_records_in_chunk(chunk, first, origin) for first, chunk in chunks(text, options))
         for part in parts if by_line else [_objects(text, options)]:
             rows: dict[int, list[str | None]] = {}
-            start = 0
+            previous_line = 0
             for number, record in part:
                 if origin.is_paused and not record.keys() <= known:
                     record = _with_known_keys(record, keys, options, origin, number)
                 rows[number] = [_cell(record.get(key)) for key in keys]
-                if len(rows) * len(keys) >= BATCH_CELLS or text.line > start > 0:  # or a new run was read
+                in_new_chunk = 0 < previous_line < text.line
+                if len(rows) * len(keys) >= BATCH_CELLS or in_new_chunk:
                     yield from_rows(list(rows.values()), list(rows), names, origin)
                     rows = {}
-                start = text.line
+                previous_line = text.line
             yield from_rows(list(rows.values()), list(rows), names, origin)
 
     return Table(origin, f"{'JSON Lines' if by_line else 'JSON'}, {text.encoding}", names, batches)
@@ -70,7 +73,7 @@ def read_json(text: Text, options: ReadOptions) -> Table:
 def _with_known_keys(
     record: Record, keys: list[str], options: ReadOptions, origin: Origin, line: int
 ) -> Record:
-    """A pipe's columns are fixed by its first lines. A later key may be another spelling of one."""
+    """Match a record's keys to a pipe's columns, which its first lines fixed, in any spelling."""
     spellings = {name_key(key): key for key in keys}
     if options.every_column and (new := [key for key in record if name_key(key) not in spellings]):
         cause = f"the key {quoted(new)} is new, and the header is already written. Give it on the first line."
@@ -81,32 +84,35 @@ def _with_known_keys(
 def _keys(records: Iterator[tuple[int, Record]], options: ReadOptions, origin: Origin) -> list[str]:
     """Every key in the file. The key that ends most rows comes last, since that is the label by default."""
     keys: Record = {}
-    endings: Counter[str] = Counter()
+    last_keys: Counter[str] = Counter()
     rows = values = 0
     for _, record in records:
-        endings[next(reversed(record), "")] += bool(record)
+        last_key = next(reversed(record), "")
+        last_keys[last_key] += 1 if record else 0
         keys.update(record)
         rows, values = rows + 1, values + len(record)
         check_width(len(keys), origin)
     if mostly_empty(rows * len(keys), values):
         raise origin.error(f"its {rows:,} rows have {len(keys):,} different keys. {MOSTLY_EMPTY}")
-    plain = {name_key(key) for key, value in keys.items() if not isinstance(value, dict | list)}
+    scalar_keys = {name_key(key) for key, value in keys.items() if not isinstance(value, dict | list)}
     wraps_a_table = (
-        rows == 1 and len(plain) < len(keys) and plain.isdisjoint(map(name_key, options.known_names))
+        rows == 1
+        and len(scalar_keys) < len(keys)
+        and scalar_keys.isdisjoint(map(name_key, options.known_names))
     )
     if wraps_a_table or not keys:
         raise origin.error(OTHER_SHAPE)
-    last = endings.most_common(1)[0][0]
-    return sorted(keys, key=lambda key: key == last)
+    last = last_keys.most_common(1)[0][0]
+    return [*(key for key in keys if key != last), last]
 
 
-def _lines(text: Text, options: ReadOptions) -> Iterator[tuple[int, Record]]:
-    for first, run in runs(text, options):
-        yield from _run_of_lines(run, first, text.origin)
+def _line_records(text: Text, options: ReadOptions) -> Iterator[tuple[int, Record]]:
+    for first, chunk in chunks(text, options):
+        yield from _records_in_chunk(chunk, first, text.origin)
 
 
-def _run_of_lines(run: str, first: int, origin: Origin) -> Iterator[tuple[int, Record]]:
-    for number, line in filled_lines(run, first):
+def _records_in_chunk(chunk: str, first: int, origin: Origin) -> Iterator[tuple[int, Record]]:
+    for number, line in nonblank_lines(chunk, first):
         try:
             record = _DECODER.decode(line)
         except (ValueError, RecursionError) as error:
@@ -134,42 +140,44 @@ def _objects(text: Text, options: ReadOptions) -> Iterator[tuple[int, Record]]:
 
 
 class _Scanner:
-    """A place in JSON text, of which only a run or two is in memory."""
+    """A cursor over JSON text that keeps only a chunk or two in memory."""
 
     def __init__(self, text: Text, options: ReadOptions) -> None:
-        self.origin, self.runs, self.buffer, self.place = text.origin, runs(text, options), "", 0
+        self.origin, self.chunks, self.buffer, self.position = text.origin, chunks(text, options), "", 0
 
     def peek(self) -> str:
         """The next character that is not a space; empty at the end."""
         while True:
-            if space := _SPACE.match(self.buffer, self.place):
-                self.place = space.end()
-            if self.place < len(self.buffer) or not self._read_on():
-                return self.buffer[self.place : self.place + 1]
+            if space := _SPACE.match(self.buffer, self.position):
+                self.position = space.end()
+            if self.position < len(self.buffer) or not self._read_more():
+                return self.buffer[self.position : self.position + 1]
 
-    def take(self, mark: str) -> bool:
-        found = self.peek() == mark
-        self.place += found
+    def take(self, character: str) -> bool:
+        """Consume the character if it comes next, and return whether it did."""
+        found = self.peek() == character
+        if found:
+            self.position += 1
         return found
 
     def record(self, row: int) -> Record:
         while True:
             try:
-                record, self.place = _DECODER.raw_decode(self.buffer, self.place)
+                record, self.position = _DECODER.raw_decode(self.buffer, self.position)
                 return dict(record)
             except (ValueError, RecursionError) as error:
-                # A run ends with a line, so an object that goes on past it fails at the very end.
+                # A chunk ends with a line, so an object that continues past it fails at its very end.
                 unfinished = getattr(error, "pos", 0) >= len(self.buffer)
-                if unfinished and len(self.buffer) - self.place > LONGEST_LINE:
+                if unfinished and len(self.buffer) - self.position > LONGEST_LINE:
                     raise self.origin.error(OTHER_SHAPE, row) from None
-                if not (unfinished and self._read_on()):
+                if not (unfinished and self._read_more()):
                     cause = getattr(error, "msg", error)
                     raise self.origin.error(f"this is not valid JSON ({cause}).", row) from None
 
-    def _read_on(self) -> bool:
-        _, run = next(self.runs, (0, ""))
-        self.buffer, self.place = self.buffer[self.place :] + run, 0
-        return bool(run)
+    def _read_more(self) -> bool:
+        _, chunk = next(self.chunks, (0, ""))
+        self.buffer, self.position = self.buffer[self.position :] + chunk, 0
+        return bool(chunk)
 
 
 def _record(pairs: list[tuple[str, Any]]) -> Record:
@@ -178,7 +186,7 @@ def _record(pairs: list[tuple[str, Any]]) -> Record:
     return record
 
 
-# Numbers stay as they were typed.
+# Numbers are kept as text, so that no digit is lost.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=_record)
 
 
@@ -186,5 +194,5 @@ def _cell(value: Any) -> str | None:
     if value is None:
         return None
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    # JSON allows half a character, and Polars does not.
+    # JSON allows lone surrogates, which Polars rejects, so they are escaped.
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()

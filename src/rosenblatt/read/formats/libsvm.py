@@ -9,16 +9,17 @@ import polars as pl
 from rosenblatt.base.limits import HIGHEST_FEATURE_INDEX
 from rosenblatt.base.text import quoted
 from rosenblatt.read.options import ReadOptions
-from rosenblatt.read.source import Text, runs
+from rosenblatt.read.source import Text, chunks
 from rosenblatt.read.table import Batch, Origin, Table
 
-LABEL, PAIRS = "label", "pairs"  # the pairs stay beside the matrix as text, for exact proofs
+LABEL, PAIRS = "label", "pairs"  # The pairs are also kept as text, for exact proofs.
 _PAIR = r"[0-9]+:[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 _SEVERAL_LABELS = r"[+-]?[0-9]+(,[+-]?[0-9]+)+"
 _TIME = r"[0-9]{1,2}:[0-5][0-9]"
 
 
 def is_libsvm(start: str, options: ReadOptions) -> bool:
+    """Whether most words are index:value pairs, and the lines are not a table with times such as 9:30."""
     texts = [text for line in start.splitlines()[:50] if (text := line.partition("#")[0].strip())]
     lines = [text.split() for text in texts]
     features = [word for words in lines for word in words[1:20] if not word.startswith("qid:")]
@@ -44,49 +45,46 @@ def is_libsvm(start: str, options: ReadOptions) -> bool:
 
 def read_libsvm(text: Text, options: ReadOptions) -> Table:
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
-        return (_parse(run, first, text.origin) for first, run in runs(text, options))
+        return (_parse(chunk, first, text.origin) for first, chunk in chunks(text, options))
 
     return Table(text.origin, f"libsvm, {text.encoding}", [LABEL], batches, sparse=True)
 
 
-def _parse(run: str, first: int, origin: Origin) -> Batch:
+def _parse(chunk: str, first: int, origin: Origin) -> Batch:
     import scipy.sparse
 
-    lines = pl.Series(run.replace("\t", " ").split("\n"))
-    if "#" in run or "qid:" in run:
+    lines = pl.Series(chunk.replace("\t", " ").split("\n"))
+    if "#" in chunk or "qid:" in chunk:
         lines = lines.str.replace_all(r"#.*| qid:\S+", "")
     lines = lines.str.strip_chars()
-    numbers = first + np.flatnonzero(lines != "")
-    labels, rests = lines.filter(lines != "").str.splitn(" ", 2).struct.unnest().iter_columns()
+    line_numbers = first + np.flatnonzero(lines != "")
+    labels, pair_texts = lines.filter(lines != "").str.splitn(" ", 2).struct.unnest().iter_columns()
     if (several := labels.str.contains(",", literal=True)).any():
         cause = "this is multi-label libsvm, which is not read. Keep one label a line."
-        raise origin.error(cause, int(numbers[several.arg_true()[0]]))
-    rests = rests.fill_null("").str.strip_chars()
-    if "  " in run or "\t" in run:
-        rests = rests.str.replace_all("  +", " ")
-    counts = rests.str.count_matches(":", literal=True).to_numpy()
+        raise origin.error(cause, int(line_numbers[several.arg_true()[0]]))
+    pair_texts = pair_texts.fill_null("").str.strip_chars()
+    if "  " in chunk or "\t" in chunk:
+        pair_texts = pair_texts.str.replace_all("  +", " ")
+    counts = pair_texts.str.count_matches(":", literal=True).to_numpy()
 
     # With each pair on a line of its own, Polars parses them all at once.
-    data = " ".join(rests.filter(rests != "").to_list()).encode().replace(b" ", b"\n")
+    data = " ".join(pair_texts.filter(pair_texts != "").to_list()).encode().replace(b" ", b"\n")
     schema = {"index": pl.Int64, "value": pl.Float64}
     try:
-        pairs = (
-            pl.read_csv(data, has_header=False, separator=":", quote_char=None, schema=schema)
-            if data
-            else None
-        )
+        if data:
+            pairs = pl.read_csv(data, has_header=False, separator=":", quote_char=None, schema=schema)
+        else:
+            pairs = pl.DataFrame(schema=schema)
     except pl.exceptions.PolarsError:
-        raise _blame(labels, rests, numbers, origin) from None
-    indices, values = (
-        column.to_numpy() for column in (pl.DataFrame(schema=schema) if pairs is None else pairs)
-    )
+        raise _locate_error(labels, pair_texts, line_numbers, origin) from None
+    indices, values = pairs["index"].to_numpy(), pairs["value"].to_numpy()
     in_range = (indices >= 0) & (indices <= HIGHEST_FEATURE_INDEX)
     if (
         len(values) != counts.sum()
         or not (in_range & np.isfinite(values)).all()
         or labels.str.contains(":").any()
     ):
-        raise _blame(labels, rests, numbers, origin)
+        raise _locate_error(labels, pair_texts, line_numbers, origin)
 
     starts = np.append(0, np.cumsum(counts, dtype=np.int64))
     matrix = scipy.sparse.csr_array(
@@ -95,15 +93,18 @@ def _parse(run: str, first: int, origin: Origin) -> Batch:
     matrix.sum_duplicates()
     if matrix.nnz != len(values):
         row = np.argmax(np.diff(matrix.indptr) != counts)
-        raise origin.error("the same feature index is given twice.", int(numbers[row]))
-    return Batch(pl.DataFrame({LABEL: labels, PAIRS: rests}), numbers, origin, matrix)
+        raise origin.error("the same feature index is given twice.", int(line_numbers[row]))
+    return Batch(pl.DataFrame({LABEL: labels, PAIRS: pair_texts}), line_numbers, origin, matrix)
 
 
-def _blame(labels: pl.Series, rests: pl.Series, numbers: Collection[int], origin: Origin) -> Exception:
-    for line, label, rest in zip(numbers, labels, rests, strict=True):
+def _locate_error(
+    labels: pl.Series, pair_texts: pl.Series, line_numbers: Collection[int], origin: Origin
+) -> Exception:
+    """The error for the first malformed line. This slow search is made only if the fast parser fails."""
+    for line, label, pair_text in zip(line_numbers, labels, pair_texts, strict=True):
         if ":" in label:
             return origin.error("the line must start with a label.", line)
-        for pair in rest.split():
+        for pair in pair_text.split():
             index, _, value = pair.partition(":")
             if not re.fullmatch(_PAIR, pair) or not np.isfinite(float(value)):
                 return origin.error(f"{quoted([pair])} is not index:value with a finite value.", line)

@@ -15,8 +15,10 @@ from rosenblatt.read.formats.frames import batch_length, typed_table
 from rosenblatt.read.options import ReadOptions
 from rosenblatt.read.table import Origin, Table
 
-BATCHES_A_SLICE, BATCHES_A_KEPT_SLICE, COLUMN_SHARES = 3, 12, 8
-ANY_ZONE = "POLARS_IGNORE_TIMEZONE_PARSE_ERROR"
+# The file is read in slices of rows, which can be longer if the caller keeps every row in memory anyway.
+BATCHES_PER_SLICE, BATCHES_PER_IN_MEMORY_SLICE = 3, 12
+COLUMN_GROUPS = 8
+IGNORE_ZONE_ERRORS = "POLARS_IGNORE_TIMEZONE_PARSE_ERROR"
 # A period is stored as a count of these NumPy units since 1970.
 PERIOD_UNITS = {
     "Y": "Y", "A": "Y", "M": "M", "D": "D", "h": "h", "H": "h", "min": "m", "T": "m", "s": "s", "S": "s",
@@ -26,9 +28,8 @@ WEEKDAYS = ["SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"]
 
 
 def read_parquet(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table:
-    file = io.FileIO(
-        file.fileno(), closefd=False
-    )  # Polars reads from where the descriptor is, not the buffer
+    # Polars reads from the descriptor's position, so use an unbuffered file, whose `seek` always moves it.
+    file = io.FileIO(file.fileno(), closefd=False)
 
     def guarded(read: Callable[[], Any]) -> Any:
         try:
@@ -42,24 +43,26 @@ def read_parquet(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table
     rows = guarded(lambda: pl.scan_parquet(file).select(pl.len()).collect().item())
     # pandas stores its index last, where it would be the label by default.
     index = _index_columns(guarded(lambda: pl.read_parquet_metadata(file)))
-    order = sorted(range(len(names)), key=lambda place: names[place] not in index)
+    order = sorted(range(len(names)), key=lambda position: names[position] not in index)
     # A slice is decoded from the start of its row group, so few long slices cost much less than many short.
-    span = (BATCHES_A_KEPT_SLICE if options.kept else BATCHES_A_SLICE) * batch_length(len(names))
+    slice_rows = (BATCHES_PER_IN_MEMORY_SLICE if options.kept else BATCHES_PER_SLICE) * batch_length(
+        len(names)
+    )
 
-    def piece(first: int, columns: list[int]) -> list[pl.Series]:
+    def read_slice(first: int, columns: list[int]) -> list[pl.Series]:
         def read() -> list[pl.Series]:
-            cells = pl.scan_parquet(file).select(pl.nth(columns)).slice(first, span).collect()
-            return [_ordinary(column) for column in cells]
+            cells = pl.scan_parquet(file).select(pl.nth(columns)).slice(first, slice_rows).collect()
+            return [_to_supported_type(column) for column in cells]
 
         return list(guarded(read))
 
     def slices() -> Iterator[pl.DataFrame]:
-        # Polars fetches a row group whole, however large, so ask for a share of its columns at a time.
-        shares = np.array_split(order, min(len(names), COLUMN_SHARES))
-        for first in range(0, rows, span):
-            yield pl.DataFrame([column for share in shares for column in piece(first, share.tolist())])
+        # Polars fetches a row group whole, however large, so ask for one group of its columns at a time.
+        groups = np.array_split(order, min(len(names), COLUMN_GROUPS))
+        for first in range(0, rows, slice_rows):
+            yield pl.DataFrame([column for group in groups for column in read_slice(first, group.tolist())])
 
-    table = typed_table(slices, [names[place] for place in order], origin)
+    table = typed_table(slices, [names[position] for position in order], origin)
     table.form, table.size = "Parquet", 8 * rows * len(names)
     return table
 
@@ -67,13 +70,13 @@ def read_parquet(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table
 @contextmanager
 def _any_time_zone() -> Iterator[None]:
     """Polars refuses a zone such as +05:30 unless its environment says otherwise."""
-    was_set = ANY_ZONE in os.environ
-    os.environ.setdefault(ANY_ZONE, "1")
+    was_set = IGNORE_ZONE_ERRORS in os.environ
+    os.environ.setdefault(IGNORE_ZONE_ERRORS, "1")
     try:
         yield
     finally:
         if not was_set:
-            os.environ.pop(ANY_ZONE, None)
+            os.environ.pop(IGNORE_ZONE_ERRORS, None)
 
 
 def _index_columns(metadata: dict[str, str]) -> list[Any]:
@@ -83,24 +86,25 @@ def _index_columns(metadata: dict[str, str]) -> list[Any]:
         return []
 
 
-def _ordinary(column: pl.Series) -> pl.Series:
+def _to_supported_type(column: pl.Series) -> pl.Series:
     """The column in a type that Polars can work with."""
     dtype = column.dtype
     if isinstance(dtype, pl.Extension):
         if dtype.ext_name() == "pandas.period":
             return _periods(column.ext.storage(), json.loads(dtype.ext_metadata() or "")["freq"])
         return column.ext.storage()
-    if isinstance(dtype, pl.Datetime) and (
-        zone := re.fullmatch(r"([+-])(\d\d):?(\d\d)", dtype.time_zone or "")
-    ):
+    time_zone = dtype.time_zone if isinstance(dtype, pl.Datetime) else None
+    zone = re.fullmatch(r"([+-])(\d\d):?(\d\d)", time_zone or "")
+    if isinstance(dtype, pl.Datetime) and zone:
+        sign, hours, minutes = zone.groups()
         in_utc = column.to_physical().cast(pl.Datetime(dtype.time_unit))
-        local = in_utc.dt.offset_by(f"{zone[1].strip('+')}{zone[2]}h{zone[3]}m")
-        return local.dt.to_string(f"%F %T%.f{zone[1]}{zone[2]}:{zone[3]}")
+        local = in_utc.dt.offset_by(f"{sign.strip('+')}{hours}h{minutes}m")
+        return local.dt.to_string(f"%F %T%.f{sign}{hours}:{minutes}")
     return column
 
 
 def _periods(ordinals: pl.Series, frequency: str) -> pl.Series:
-    """As pandas writes them in CSV."""
+    """Format pandas periods as pandas writes them in CSV."""
     unit, _, anchor = frequency.lstrip("0123456789").partition("-")
     counts = ordinals.fill_null(0).to_numpy()
     if unit == "Q":
@@ -110,7 +114,8 @@ def _periods(ordinals: pl.Series, frequency: str) -> pl.Series:
         texts = [f"{day}/{day + 6}" for day in first_days]
     elif unit in PERIOD_UNITS:
         moments = counts.astype(f"datetime64[{PERIOD_UNITS[unit]}]")
-        texts = [str(moment).replace("T", " ") + ":00" * (unit in ("h", "H")) for moment in moments]
+        minutes = ":00" if unit in ("h", "H") else ""
+        texts = [str(moment).replace("T", " ") + minutes for moment in moments]
     else:
         return ordinals
     return pl.Series(ordinals.name, texts, pl.String).set(ordinals.is_null(), None)

@@ -4,7 +4,7 @@ import re
 
 from rosenblatt.read.table import Origin
 
-# What the first bytes of each format look like.
+# These patterns match the first bytes of a file.
 BINARY = {
     "an SQLite database": rb"SQLite format 3\0",
     "a DuckDB database": rb".{8}DUCK.\0",
@@ -34,15 +34,15 @@ ARCHIVES = {
 }
 _ORANGE_TYPE = r"(continuous|discrete|string|time|[cdst])"
 _ORANGE_ROLE = r"((class|meta|ignore|weight|[cmiw]|\w+=\S+) ?)*+"
-# What the first lines look like, once comments and blank lines are gone.
+# These patterns match the first lines of a file, without its comments and blank lines.
 TEXT = {
     "HTML or XML": r"(?is)\s*<(\?xml|!--|!doctype|html|table[\s>]|\w+[\s>].*</\w+>\s*</\w)",
     "JSON with no object for each row": r"\s*\[(\s*\[\s*[-\d\"\[]|\n|[^][]*\]\s*\Z)",
-    # A label, and then a bar with a namespace joined to it, or with name:value after it.
+    # A line has a label, and then either |namespace or a bar followed by name:value.
     "Vowpal Wabbit's format": (
         r"([-+]?[\d.][\d.:,]* ){1,3}('?[^\s|]+ ?)?\|([^\s|]+ [^\s|]|[^|\n]* (?!\d\d?:\d\d\b)[^\s|:]+:-?[\d.])"
     ),
-    # Names, then types, then roles.
+    # The first three lines give the columns' names, types and roles.
     "Orange's .tab format": (
         rf".*\t.*\n(?=(.*\t)?{_ORANGE_TYPE}[\t\n]).*\n(?!(\w\t)*\w\n){_ORANGE_ROLE}(\t{_ORANGE_ROLE})*\n"
     ),

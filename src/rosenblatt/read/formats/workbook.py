@@ -19,12 +19,12 @@ from rosenblatt.base.text import quoted
 from rosenblatt.read.error_cells import ErrorCells
 from rosenblatt.read.formats.workbook_limits import (
     PROTECTED,
-    Survey,
+    SheetScan,
     check_xls,
     check_xlsb,
     part_names,
-    survey_ods,
-    survey_xlsx,
+    scan_ods,
+    scan_xlsx,
 )
 from rosenblatt.read.formats.worksheet import UNSAVED, Sheet, read_sheet
 from rosenblatt.read.layout import find_layout
@@ -33,7 +33,7 @@ from rosenblatt.read.source import peek, too_large, unpacked_limit
 from rosenblatt.read.table import Batch, Origin, Table
 
 HEAD_ROWS = 200
-# What the libraries, and our survey, raise on a damaged file.
+# What the libraries, and our scan, raise on a damaged file.
 DAMAGE = (
     CalamineError, BadZipFile, ExpatError, zlib.error, struct.error,
     EOFError, LookupError, NotImplementedError, OSError, StopIteration, ValueError,
@@ -43,7 +43,7 @@ DAMAGE = (
 def read_workbook(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table:
     origin.unit, origin.decimal = "row", origin.decimal or "."
     try:
-        sheet = _choose(_Workbook(file, origin), options, origin)
+        sheet = _choose_sheet(_Workbook(file, origin), options, origin)
     except InputError:
         raise
     except PasswordError as error:
@@ -67,8 +67,8 @@ class _Workbook:
 
     def __init__(self, file: IO[bytes], origin: Origin) -> None:
         self.origin = origin
-        self.xlsx: ZipFile | None = None  # only this format lets one sheet be measured and loaded alone
-        self.ods: dict[str, Survey] = {}
+        self.xlsx: ZipFile | None = None  # Only .xlsx lets one sheet be scanned and loaded alone.
+        self.ods: dict[str, SheetScan] = {}
         if peek(file, 2) != b"PK":
             check_xls(file, origin)
         else:
@@ -77,7 +77,7 @@ class _Workbook:
                 raise too_large(limit, origin)
             parts = part_names(archive)
             if "content.xml" in parts:
-                self.ods = survey_ods(archive, origin)
+                self.ods = scan_ods(archive, origin)
             check_xlsb(archive, origin)
             self.xlsx = archive if "xl/workbook.xml" in parts else None
         file.seek(0)
@@ -87,24 +87,25 @@ class _Workbook:
         self.visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
 
     def sheet(self, name: str) -> Sheet:
-        survey = survey_xlsx(self.xlsx, name, self.origin) if self.xlsx else self.ods.get(name)
-        survey = survey or Survey(self.origin)
+        scan = scan_xlsx(self.xlsx, name, self.origin) if self.xlsx else self.ods.get(name)
+        scan = scan or SheetScan(self.origin)
         grid = self.book.get_sheet_by_name(name, load_merged_cells=not self.ods)
-        return read_sheet(grid, survey.merged if self.ods else grid.merged_cell_ranges, survey)
+        return read_sheet(grid, scan.merged if self.ods else grid.merged_cell_ranges, scan)
 
 
-def _choose(book: _Workbook, options: ReadOptions, origin: Origin) -> Sheet:
+def _choose_sheet(book: _Workbook, options: ReadOptions, origin: Origin) -> Sheet:
     """The sheet that was named, or the first that holds a table, or the only one with a model's columns."""
     if options.sheet is not None and options.sheet not in book.names:
         raise origin.error(f"there is no sheet {quoted([options.sheet])}, only {quoted(book.names)}.")
     sheets = map(book.sheet, book.visible if options.sheet is None else [options.sheet])
-    if (sheet := next((sheet for sheet in sheets if sheet.rows), None)) is None:
+    sheet = next((sheet for sheet in sheets if sheet.rows), None)
+    if sheet is None:
         raise origin.error(f"the {'workbook' if options.sheet is None else 'sheet'} is empty.")
     wanted = options.needed or [name for name in options.expected if not name.isdecimal()]
-    if not wanted and not _is_table(sheet):  # a cover sheet
+    if not wanted and not _is_table(sheet):  # Skip a cover sheet.
         sheet = next(filter(_is_table, sheets), sheet)
-    if missing := _missing(wanted, sheet):
-        others = [name for name in book.visible if name != sheet.name and _has(book, name, wanted)]
+    if missing := _missing_columns(wanted, sheet):
+        others = [name for name in book.visible if name != sheet.name and _has_columns(book, name, wanted)]
         if len(others) == 1 and options.needed and options.sheet is None:
             sheet = book.sheet(others[0])
         elif others:
@@ -121,20 +122,20 @@ def _choose(book: _Workbook, options: ReadOptions, origin: Origin) -> Sheet:
 
 
 def _is_table(sheet: Sheet) -> bool:
-    """Whether two of its rows have two cells each."""
+    """Whether at least two of its rows have two or more filled cells."""
     return sum(len(cells) - cells.count("") > 1 for _, cells in sheet.rows) > 1
 
 
-def _missing(names: Sequence[str], sheet: Sheet) -> list[str]:
+def _missing_columns(names: Sequence[str], sheet: Sheet) -> list[str]:
     """The names that are in none of the rows where a header could be."""
     found = {name_key(cell) for _, cells in sheet.rows[:HEAD_ROWS] for cell in set(cells)}
     return [name for name in names if name_key(name) not in found]
 
 
-def _has(book: _Workbook, sheet: str, names: Sequence[str]) -> bool:
+def _has_columns(book: _Workbook, sheet: str, names: Sequence[str]) -> bool:
     try:
-        return not _missing(names, book.sheet(sheet))
-    except InputError:  # a sheet that is past a limit would be no help
+        return not _missing_columns(names, book.sheet(sheet))
+    except InputError:  # A sheet that is past a limit could not be read anyway.
         return False
 
 
@@ -150,7 +151,8 @@ def _without_errors(batch: Batch, errors: set[str], options: ReadOptions) -> Bat
             )
             if name_key(column.name) in needed:
                 raise batch.error(f"it {cause}", column.name, unsaved)
-            warn(f"The column {quoted([column.name])} {cause}")  # now, as an empty label would end the run
+            # Warn at once, because an empty label column would stop the run before the notes are shown.
+            warn(f"The column {quoted([column.name])} {cause}")
         columns.append(column.set(unsaved, None))
     failed = ErrorCells(list(errors), batch.origin.unit)
     cells = failed.emptied(pl.DataFrame(columns), batch.lines)

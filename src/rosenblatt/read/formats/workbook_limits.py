@@ -1,7 +1,7 @@
-"""Looking through a workbook before it is loaded.
+"""Scanning a workbook before it is loaded, to refuse one that is past the limits.
 
-Calamine loads a sheet as a full grid, so one far-off cell can cost gigabytes, and it must be measured first.
-It also says nothing of formulas that have no saved value, nor of an .ods file's merged or error cells.
+Calamine loads a sheet as a full grid, so one far-off cell can cost gigabytes. The scan also finds what
+Calamine does not report: formulas that have no saved value, and an .ods file's merged and error cells.
 """
 
 import posixpath
@@ -17,31 +17,31 @@ from zipfile import ZipFile
 from rosenblatt.base.limits import MAX_SHEET_CELLS, MOSTLY_EMPTY, UNPACKED_BYTES, mostly_empty
 from rosenblatt.read.table import Origin
 
-Place = tuple[int, int]  # row and column, from 0
-Range = tuple[Place, Place]  # its first and last cell
+Position = tuple[int, int]  # row and column, from 0
+Range = tuple[Position, Position]  # its first and last cell
 Attributes = dict[str, str]
 # The kinds of record that hold a cell's value, in [MS-XLS] and [MS-XLSB].
 XLS_CELLS = {0x0006, 0x00BD, 0x00D6, 0x00FD, 0x0203, 0x0204, 0x0205, 0x027E}
-XLS_SEVERAL_NUMBERS, XLS_START, XLS_PASSWORD = 0x00BD, 0x0809, 0x002F
+XLS_MULRK, XLS_BOF, XLS_PASSWORD = 0x00BD, 0x0809, 0x002F
 XLSB_CELLS, XLSB_ROW = range(2, 12), 0
 PROTECTED = "the workbook is password-protected. Save a copy without the password."
 TOO_MUCH_TEXT = f"its cells hold more text than the limit of {UNPACKED_BYTES >> 20} MB."
 
 
 @dataclass
-class Survey:
-    """What was found in one sheet."""
+class SheetScan:
+    """The size of one sheet, and the positions of its special cells."""
 
     origin: Origin
     rows: int = 0
     columns: int = 0
     values: int = 0
-    unsaved: list[Place] = field(default_factory=list)  # formulas that have no saved value
-    failed: list[Place] = field(default_factory=list)  # error cells of an .ods file
+    unsaved: list[Position] = field(default_factory=list)  # formulas that have no saved value
+    failed: list[Position] = field(default_factory=list)  # error cells of an .ods file
     merged: list[Range] = field(default_factory=list)
 
     def add(self, row: int, column: int) -> None:
-        """Count a value. The size that a sheet declares is often wrong, so its cells are what counts."""
+        """Count a value. We measure the cells, because the size that a sheet declares is often wrong."""
         self.values += 1
         if row >= self.rows or column >= self.columns:
             self.rows, self.columns = max(self.rows, row + 1), max(self.columns, column + 1)
@@ -52,7 +52,7 @@ class Survey:
         return f"a sheet spans {self.rows:,} rows and {self.columns:,} columns"
 
 
-def check_filled(sheets: list[Survey]) -> None:
+def check_sizes(sheets: list[SheetScan]) -> None:
     """Refuse sheets that are loaded together if they are too large, or large and mostly empty."""
     cells = sum(sheet.rows * sheet.columns for sheet in sheets)
     if mostly_empty(cells, sum(sheet.values for sheet in sheets)):
@@ -62,35 +62,38 @@ def check_filled(sheets: list[Survey]) -> None:
         raise sheets[0].origin.error(f"its sheets together pass the limit of {MAX_SHEET_CELLS:,} cells.")
 
 
-def survey_xlsx(archive: ZipFile, name: str, origin: Origin) -> Survey:
+def scan_xlsx(archive: ZipFile, name: str, origin: Origin) -> SheetScan:
+    """Scan the sheet called `name` in an .xlsx workbook."""
     book = list(_elements(archive, "xl/workbook.xml"))
-    sheet = next(found for tag, found in book if tag == "sheet" and found["name"] == name)
+    sheet = next(attributes for tag, attributes in book if tag == "sheet" and attributes["name"] == name)
     link = next(value for key, value in sheet.items() if key.endswith(":id"))
     links = _elements(archive, "xl/_rels/workbook.xml.rels")
-    target = next(found["Target"] for _, found in links if found.get("Id") == link)
-    survey, row, column = Survey(origin), -1, -1
-    formulas: dict[Place, str] = {}  # the saved value of each
+    target = next(attributes["Target"] for _, attributes in links if attributes.get("Id") == link)
+    scan, row, column = SheetScan(origin), -1, -1
+    formulas: dict[Position, str] = {}  # Each formula's saved value, which is "" if it has none.
     in_formula = in_value = False
-    kind, shared, text_size = "", _shared_lengths(archive), 0
+    kind, shared, text_size = "", _shared_string_lengths(archive), 0
 
-    def start(tag: str, found: Attributes) -> None:
+    def start(tag: str, attributes: Attributes) -> None:
         nonlocal row, column, in_formula, in_value, kind
         in_value = tag == "v"
-        if tag == "c":
-            in_formula, kind = False, found.get("t", "")
-            if reference := found.get("r"):
+        if tag == "c":  # a cell
+            in_formula, kind = False, attributes.get("t", "")
+            if reference := attributes.get("r"):
                 letters = reference.rstrip("0123456789")
                 row, column = int(reference[len(letters) :]) - 1, _column_number(letters) - 1
             else:
                 column += 1
-        elif tag in ("v", "is", "f"):
+        elif tag in ("v", "is", "f"):  # a value, an inline string or a formula
             if not in_formula:
-                survey.add(row, column)
+                scan.add(row, column)
             if tag == "f":
-                is_text = kind in ("str", "inlineStr")  # saved text may be empty
-                in_formula, formulas[row, column] = True, "text" * is_text
+                in_formula = True
+                # Empty text is a valid result, so a formula of text type always counts as saved.
+                formulas[row, column] = "text" if kind in ("str", "inlineStr") else ""
         elif tag == "row":
-            row, column = int(found.get("r", row + 2)) - 1, -1
+            row = int(attributes["r"]) - 1 if "r" in attributes else row + 1
+            column = -1
 
     def characters(text: str) -> None:
         nonlocal text_size
@@ -102,20 +105,20 @@ def survey_xlsx(archive: ZipFile, name: str, origin: Origin) -> Survey:
                 raise origin.error(TOO_MUCH_TEXT)
 
     path = target if target.startswith(("/", "xl/")) else f"xl/{target}"
-    _walk(archive, posixpath.normpath(path).lstrip("/"), start, characters)
-    check_filled([survey])
-    # Some programs save 0 for every formula, and ask Excel to work them out on loading.
-    asks = any(found.get("fullCalcOnLoad") in ("1", "true") for _, found in book)
-    all_unsaved = asks and set(formulas.values()) <= {"0", ""}
-    survey.unsaved = [place for place, value in formulas.items() if all_unsaved or not value]
-    return survey
+    _parse_xml(archive, posixpath.normpath(path).lstrip("/"), start, characters)
+    check_sizes([scan])
+    # Some programs save 0 for every formula, and ask Excel to recalculate on loading.
+    recalculates = any(attributes.get("fullCalcOnLoad") in ("1", "true") for _, attributes in book)
+    all_unsaved = recalculates and set(formulas.values()) <= {"0", ""}
+    scan.unsaved = [position for position, value in formulas.items() if all_unsaved or not value]
+    return scan
 
 
-def _shared_lengths(archive: ZipFile) -> list[int]:
-    """A text is stored once however many cells hold it, but loaded once for each of them."""
+def _shared_string_lengths(archive: ZipFile) -> list[int]:
+    """The length of each shared string. It is stored once, but loaded once for each cell that uses it."""
     lengths = [0]
 
-    def start(tag: str, found: Attributes) -> None:
+    def start(tag: str, attributes: Attributes) -> None:
         if tag == "si":
             lengths.append(0)
 
@@ -123,37 +126,40 @@ def _shared_lengths(archive: ZipFile) -> list[int]:
         lengths[-1] += len(text)
 
     if "xl/sharedstrings.xml" in part_names(archive):
-        _walk(archive, "xl/sharedStrings.xml", start, characters)
+        _parse_xml(archive, "xl/sharedStrings.xml", start, characters)
     return lengths[1:]
 
 
-def survey_ods(archive: ZipFile, origin: Origin) -> dict[str, Survey]:
+def scan_ods(archive: ZipFile, origin: Origin) -> dict[str, SheetScan]:
+    """Scan every sheet of an .ods workbook, and return the results by sheet name."""
     if any(tag == "encryption-data" for tag, _ in _elements(archive, "META-INF/manifest.xml")):
         raise origin.error(PROTECTED)
-    sheets: list[tuple[str, Survey]] = []
+    sheets: list[tuple[str, SheetScan]] = []
     row = column = height = copies = text_size = 0
 
-    def start(tag: str, found: Attributes) -> None:
+    def start(tag: str, attributes: Attributes) -> None:
         nonlocal row, column, height, copies
         if tag == "table":
-            sheets.append((found.get("table:name", ""), Survey(origin)))
+            sheets.append((attributes.get("table:name", ""), SheetScan(origin)))
             row = height = 0
         elif tag == "table-row":
-            row, column, height = row + height, 0, int(found.get("table:number-rows-repeated", 1))
+            row, column, height = row + height, 0, int(attributes.get("table:number-rows-repeated", 1))
         elif tag in ("table-cell", "covered-table-cell"):
-            survey, width = sheets[-1][1], int(found.get("table:number-columns-repeated", 1))
+            scan, width = sheets[-1][1], int(attributes.get("table:number-columns-repeated", 1))
             copies = height * width
-            has_value = any(key.startswith("office:") for key in found)
-            if has_value or "table:formula" in found:
-                survey.add(row + height - 1, column + width - 1)
-                characters(found.get("office:string-value", "") + found.get("table:formula", ""))
+            has_value = any(key.startswith("office:") for key in attributes)
+            if has_value or "table:formula" in attributes:
+                scan.add(row + height - 1, column + width - 1)
+                characters(attributes.get("office:string-value", "") + attributes.get("table:formula", ""))
                 if not has_value:
-                    survey.unsaved.append((row, column))
-                elif found.get("calcext:value-type") == "error":
-                    survey.failed.append((row, column))
-            down, across = (int(found.get(f"table:number-{way}-spanned", 1)) for way in ("rows", "columns"))
+                    scan.unsaved.append((row, column))
+                elif attributes.get("calcext:value-type") == "error":
+                    scan.failed.append((row, column))
+            down, across = (
+                int(attributes.get(f"table:number-{way}-spanned", 1)) for way in ("rows", "columns")
+            )
             if down * across > 1:
-                survey.merged.append(((row, column), (row + down - 1, column + across - 1)))
+                scan.merged.append(((row, column), (row + down - 1, column + across - 1)))
             column += width
 
     def characters(text: str) -> None:
@@ -161,26 +167,28 @@ def survey_ods(archive: ZipFile, origin: Origin) -> dict[str, Survey]:
         if (text_size := text_size + copies * len(text.strip())) > UNPACKED_BYTES:
             raise origin.error(TOO_MUCH_TEXT)
 
-    _walk(archive, "content.xml", start, characters)
-    check_filled([survey for _, survey in sheets])
+    _parse_xml(archive, "content.xml", start, characters)
+    check_sizes([scan for _, scan in sheets])
     return dict(sheets)
 
 
 def check_xlsb(archive: ZipFile, origin: Origin) -> None:
+    """Refuse an .xlsb workbook that is past the limits. Each record is a type, a length and the data."""
     for name in archive.namelist():
         if re.fullmatch(r"xl/\w*sheets/[^/]*\.bin", name, re.IGNORECASE) and "binaryIndex" not in name:
-            survey, row = Survey(origin), 0
+            scan, row = SheetScan(origin), 0
             with archive.open(name) as part:
-                while (kind := _seven_bit_number(part)) >= 0:
-                    first_field = int.from_bytes(part.read(_seven_bit_number(part))[:4], "little")
+                while (kind := _read_varint(part)) >= 0:
+                    first_field = int.from_bytes(part.read(_read_varint(part))[:4], "little")
                     if kind == XLSB_ROW:
                         row = first_field
                     elif kind in XLSB_CELLS:
-                        survey.add(row, first_field)
-            check_filled([survey])
+                        scan.add(row, first_field)
+            check_sizes([scan])
 
 
 def check_xls(file: IO[bytes], origin: Origin) -> None:
+    """Refuse an .xls workbook that is past the limits or needs a password."""
     import olefile  # type: ignore[import-untyped]
 
     container = olefile.OleFileIO(file)
@@ -188,19 +196,21 @@ def check_xls(file: IO[bytes], origin: Origin) -> None:
         raise origin.error(PROTECTED)
     if not (name := next(filter(container.exists, ("Workbook", "Book")), None)):
         raise origin.error("this is an Office document but not a workbook. Save the table as CSV or .xlsx.")
-    data, place, sheets = container.openstream(name).read(), 0, [Survey(origin)]
-    while place + 4 <= len(data):
-        kind, length = struct.unpack_from("<HH", data, place)
+    data, position, sheets = container.openstream(name).read(), 0, [SheetScan(origin)]
+    while position + 4 <= len(data):
+        kind, length = struct.unpack_from("<HH", data, position)
         if kind == XLS_PASSWORD:
             raise origin.error(PROTECTED)
-        if kind == XLS_START:
-            sheets.append(Survey(origin))
+        if kind == XLS_BOF:
+            sheets.append(SheetScan(origin))
         elif kind in XLS_CELLS:
-            row, column = struct.unpack_from("<HH", data, place + 4)
-            for step in range((length - 6) // 6 if kind == XLS_SEVERAL_NUMBERS else 1):
+            row, column = struct.unpack_from("<HH", data, position + 4)
+            # A MulRk record has 6 bytes of positions, and then 6 bytes for each cell.
+            cells = (length - 6) // 6 if kind == XLS_MULRK else 1
+            for step in range(cells):
                 sheets[-1].add(row, column + step)
-        place += 4 + length
-    check_filled(sheets)
+        position += 4 + length
+    check_sizes(sheets)
 
 
 def part_names(archive: ZipFile) -> dict[str, str]:
@@ -208,15 +218,15 @@ def part_names(archive: ZipFile) -> dict[str, str]:
     return {name.lower().replace("\\", "/"): name for name in archive.namelist()}
 
 
-def _walk(
+def _parse_xml(
     archive: ZipFile,
     name: str,
     start: Callable[[str, Attributes], None],
     characters: Callable[[str], None] | None = None,
 ) -> None:
-    """Call `start` with each tag of an XML part, less its prefix, and `characters` with the text."""
+    """Call `start` with each tag of an XML part, without its prefix, and `characters` with the text."""
     parser = expat.ParserCreate()
-    parser.StartElementHandler = lambda tag, found: start(tag.rpartition(":")[2], found)
+    parser.StartElementHandler = lambda tag, attributes: start(tag.rpartition(":")[2], attributes)
     parser.CharacterDataHandler = characters
     with archive.open(part_names(archive)[name.lower()]) as part:
         while block := part.read(1 << 20):
@@ -225,19 +235,21 @@ def _walk(
 
 def _elements(archive: ZipFile, name: str) -> Iterator[tuple[str, Attributes]]:
     elements: list[tuple[str, Attributes]] = []
-    _walk(archive, name, lambda tag, found: elements.append((tag, found)))
+    _parse_xml(archive, name, lambda tag, attributes: elements.append((tag, attributes)))
     return iter(elements)
 
 
 @lru_cache(1 << 14)
 def _column_number(letters: str) -> int:
-    return int(
-        sum((ord(letter) - ord("@")) * 26**place for place, letter in enumerate(letters.upper()[::-1]))
-    )
+    """The number of a column from its letters: A is 1, Z is 26 and AA is 27."""
+    number = 0
+    for letter in letters.upper():
+        number = 26 * number + ord(letter) - ord("A") + 1
+    return number
 
 
-def _seven_bit_number(part: IO[bytes]) -> int:
-    """A number of up to four bytes, each of whose top bit says that another follows; -1 at the end."""
+def _read_varint(part: IO[bytes]) -> int:
+    """Read a variable-length integer of up to four bytes. Return -1 at the end of the file."""
     number = 0
     for shift in (0, 7, 14, 21):
         if not (byte := part.read(1)):

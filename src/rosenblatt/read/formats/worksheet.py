@@ -1,4 +1,4 @@
-"""One sheet's cells as text that means the same as they do."""
+"""Converting one worksheet's cells to text, with merged cells filled in and errors marked."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from python_calamine import CalamineSheet, CellError
 
-from rosenblatt.read.formats.workbook_limits import Range, Survey
+from rosenblatt.read.formats.workbook_limits import Range, SheetScan
 from rosenblatt.read.layout import Row
 
 UNSAVED = "#UNSAVED!"  # stands for a formula that has no saved value
@@ -17,11 +17,11 @@ FAILED = "#ERROR!"  # stands for an error cell whose text we do not have
 @dataclass(frozen=True)
 class Sheet:
     name: str
-    rows: list[Row]  # of a run of blank rows, only the first is kept
+    rows: list[Row]  # Consecutive blank rows are collapsed into one.
     errors: set[str]  # the texts that stand for errors, such as #DIV/0!
 
 
-def read_sheet(grid: CalamineSheet, merged: list[Range], survey: Survey) -> Sheet:
+def read_sheet(grid: CalamineSheet, merged: list[Range], scan: SheetScan) -> Sheet:
     errors: set[str] = set()
 
     def text(value: object) -> str:
@@ -37,48 +37,51 @@ def read_sheet(grid: CalamineSheet, merged: list[Range], survey: Survey) -> Shee
 
     if grid.start is None or grid.end is None:
         return Sheet(grid.name, [], errors)
-    width = max(grid.end[1] + 1, survey.columns)
-    margins = [""] * grid.start[1], [""] * (width - grid.end[1] - 1)
+    width = max(grid.end[1] + 1, scan.columns)
+    left_padding, right_padding = [""] * grid.start[1], [""] * (width - grid.end[1] - 1)
     typed: Sequence[Sequence[object]] = grid.to_python(preserve_errors=True)
     cells = {
-        row: [*margins[0], *map(text, values), *margins[1]]
+        row: [*left_padding, *map(text, values), *right_padding]
         for row, values in enumerate(typed, grid.start[0])
         if values.count("") < len(values)
     }
-    for mark, places in ((UNSAVED, survey.unsaved), (FAILED, survey.failed)):
-        for row, column in places:
-            cells.setdefault(row, [""] * width)[column] = mark
-            errors.add(mark)
+    for marker, positions in ((UNSAVED, scan.unsaved), (FAILED, scan.failed)):
+        for row, column in positions:
+            cells.setdefault(row, [""] * width)[column] = marker
+            errors.add(marker)
     if merged and cells:
-        _fill_merged(cells, merged, survey)
+        _fill_merged(cells, merged, scan)
     blank = {row + 1: [""] * width for row in sorted(cells)[:-1] if row + 1 not in cells}
     return Sheet(grid.name, [(row + 1, values) for row, values in sorted((cells | blank).items())], errors)
 
 
-def _fill_merged(cells: dict[int, list[str]], merged: list[Range], survey: Survey) -> None:
+def _fill_merged(cells: dict[int, list[str]], merged: list[Range], scan: SheetScan) -> None:
     """Copy each merged cell's value over its range.
 
     Rows and columns that hold nothing of their own stay empty: there the merging only makes a cell larger.
     """
     rows = sorted(cells)
-    columns = [place for place, column in enumerate(zip(*cells.values(), strict=True)) if any(column)]
-    spans, room = [], len(rows) * len(columns)
+    columns = [index for index, column in enumerate(zip(*cells.values(), strict=True)) if any(column)]
+    spans, cells_left = [], len(rows) * len(columns)
     for (top, left), (bottom, right) in merged:
         if top in cells and left < len(cells[top]) and cells[top][left]:
-            down = rows[bisect_left(rows, top) : bisect_right(rows, bottom)]
-            across = columns[bisect_left(columns, left) : bisect_right(columns, right)]
-            if (room := room - len(down) * len(across)) < 0:
-                raise survey.origin.error("its merged cells overlap, so the workbook is damaged.")
-            spans.append((cells[top][left], down or [top], across or [left]))
-    for value, down, across in spans:
-        for row in down if len(across) == 1 else ():
-            cells[row][across[0]] = value
-    # A wide cell is a title or a note if it is alone in its row, or above the first row that is well filled.
+            span_rows = rows[bisect_left(rows, top) : bisect_right(rows, bottom)]
+            span_columns = columns[bisect_left(columns, left) : bisect_right(columns, right)]
+            cells_left -= len(span_rows) * len(span_columns)
+            if cells_left < 0:
+                raise scan.origin.error("its merged cells overlap, so the workbook is damaged.")
+            spans.append((cells[top][left], span_rows or [top], span_columns or [left]))
+    for value, span_rows, span_columns in spans:
+        if len(span_columns) == 1:
+            for row in span_rows:
+                cells[row][span_columns[0]] = value
+    # A cell that spans columns is not copied if it is alone in its row, or above the table's first full row.
+    # It is then a title or a note.
     filled = {row: len(cells[row]) - cells[row].count("") for row in rows}
     usual = Counter(filled.values()).most_common(1)[0][0]
     table_top = next(row for row in rows if filled[row] >= usual)
-    for value, down, across in spans:
-        if len(across) > 1 and down[0] >= table_top and filled[down[0]] > 1:
-            for row in down:
-                for column in across:
+    for value, span_rows, span_columns in spans:
+        if len(span_columns) > 1 and span_rows[0] >= table_top and filled[span_rows[0]] > 1:
+            for row in span_rows:
+                for column in span_columns:
                     cells[row][column] = value
