@@ -25,7 +25,7 @@ class Cone:
     span: Subspace  # the planes through all the rows that are not separated
     separated: Array  # the rows that some direction has strictly on their own side
     # Under quasi-complete separation: those rows `against_the_origin`, and a plane that separates that.
-    inside: tuple[Problem, Plane] | None = None
+    interior: tuple[Problem, Plane] | None = None
 
 
 def cone_of(problem: Problem, proof: Plane | Witness, deadline: Deadline) -> Cone:

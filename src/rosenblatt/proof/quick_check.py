@@ -51,7 +51,7 @@ def average_of(rows: Sequence[object], unit: str = "row") -> str:
     )
 
 
-def why_not(sides: list[tuple[str, list[int]]], unit: str) -> str:
+def describe_witness(sides: list[tuple[str, list[int]]], unit: str) -> str:
     """A witness in a sentence, given the rows of each of its two classes."""
     below, above = (f"{average_of(rows, unit)} ({listing([name])})" for name, rows in sides)
     alike = f"{below} and {above} are alike in the features used"

@@ -10,9 +10,9 @@ from rosenblatt.proof.blame import Blame, blame
 from rosenblatt.proof.certificate import Plane, Witness, means_coincide, separates
 from rosenblatt.proof.cone import Cone, cone_of
 from rosenblatt.proof.infinite import Infinite, infinite_of
-from rosenblatt.proof.kind import Kind, complete, incomplete
 from rosenblatt.proof.margin import Margin, widest_margin
 from rosenblatt.proof.problem import Deadline, Problem, UndecidedError, exactly
+from rosenblatt.proof.separation_kind import Kind, complete_separation, quasi_complete_or_overlapping
 from rosenblatt.proof.solve import decide
 
 TIME_LIMIT = 60.0
@@ -100,8 +100,8 @@ class Verdict:
     def kind(self) -> Kind:
         """One of "complete", "quasi-complete" and "overlapping", with the `columns` that separate."""
         if isinstance(proof := self._proof(), Plane):
-            return complete(self.problem, proof, self.time_limit)
-        return incomplete(self._directions(Deadline(self.time_limit)), self.time_limit)
+            return complete_separation(self.problem, proof, self.time_limit)
+        return quasi_complete_or_overlapping(self._directions(Deadline(self.time_limit)), self.time_limit)
 
     def infinite(self, order: Sequence[int] | None = None) -> Infinite:
         """The coefficients of a logistic regression that have no finite estimate, with their directions.

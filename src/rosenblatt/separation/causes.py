@@ -12,8 +12,8 @@ from rosenblatt.base.arrays import Array, Csr
 from rosenblatt.proof.problem import Exact
 from rosenblatt.separation.table import Block, ExactTable, Question
 
-# A column of whole numbers may be a coded factor if it has few values, with a few rows each on average.
-MAX_FACTOR_LEVELS, MIN_ROWS_A_LEVEL = 20, 3
+# A column of integers may be a coded factor if it has few values, with a few rows each on average.
+MAX_FACTOR_LEVELS, MIN_ROWS_PER_LEVEL = 20, 3
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Cause:
     feature: int  # from 0, among the table's features
     relation: str  # "=", "<", "<=", ">", ">=", or "has" for a term of a text
     value: str  # as it was typed
-    rows: Array  # of the question
+    rows: Array  # numbered within the question
     side: int  # their class: 0 for the one below the plane, and 1 for the one above
 
     @property
@@ -33,27 +33,31 @@ class Cause:
 
 
 def find_causes(table: ExactTable, question: Question) -> list[Cause]:
+    """Every pure level of a category or term of a text, and every cut point of a numeric column."""
     causes: list[Cause] = []
     for name, block, start in table.columns():
         if block.levels:
             causes += _pure_levels(name, block, start, question)
         elif block.typed:
-            causes += _cut(name, block, start, question)
+            causes += _cut_points(name, block, start, question)
     return causes
 
 
 def find_causes_as_factors(table: ExactTable, question: Question, known: list[Cause]) -> list[Cause]:
-    """The pure levels that columns of a few whole numbers would have as categories, beyond known causes."""
+    """The further causes that would appear if columns of a few integers were read as categories."""
     explained = np.zeros(len(question.rows), bool)
     for cause in known:
         explained[cause.rows] = True
     causes, above = [], question.problem.signs > 0
-    most = min(MAX_FACTOR_LEVELS, len(above) // MIN_ROWS_A_LEVEL)
+    max_levels = min(MAX_FACTOR_LEVELS, len(above) // MIN_ROWS_PER_LEVEL)
     for name, block, start in table.columns():
         if block.kind != "number" or not block.typed:
             continue
         floats = block.floats[question.rows, 0]
-        if (floats % 1).any() or not 2 < len(levels := np.unique(floats)) <= most:
+        if (floats % 1).any():
+            continue
+        levels = np.unique(floats)
+        if not 2 < len(levels) <= max_levels:
             continue
         groups = [np.flatnonzero(floats == level) for level in levels]
         pure = [rows for rows in groups if above[rows].all() or not above[rows].any()]
@@ -67,47 +71,49 @@ def find_causes_as_factors(table: ExactTable, question: Question, known: list[Ca
 
 def level_counts(block: Block, question: Question) -> tuple[Array, Array]:
     """How many rows of each of the two classes have each level."""
-    ones, signs = block.floats[question.rows].T, question.problem.signs
-    return ones @ (signs < 0).astype(np.int64), ones @ (signs > 0).astype(np.int64)
+    one_hot, signs = block.floats[question.rows].T, question.problem.signs
+    return one_hot @ (signs < 0).astype(np.int64), one_hot @ (signs > 0).astype(np.int64)
 
 
 def _pure_levels(name: str, block: Block, start: int, question: Question) -> Iterator[Cause]:
+    """The levels whose rows all have the same class."""
     below, above = level_counts(block, question)
-    ones: Csr = block.floats[question.rows]
-    by_level = ones.tocsc()
+    one_hot: Csr = block.floats[question.rows]
+    by_level = one_hot.tocsc()
     for j in np.flatnonzero((below > 0) != (above > 0)).tolist():
         relation, value = ("has", f"'{block.levels[j]}'") if block.kind == "text" else ("=", block.levels[j])
         rows = by_level.indices[by_level.indptr[j] : by_level.indptr[j + 1]]
         yield Cause(name, start + j, relation, value, rows, int(above[j] > 0))
 
 
-def _cut(name: str, block: Block, start: int, question: Question) -> Iterator[Cause]:
-    """The rows on each side of a value that neither class crosses."""
+def _cut_points(name: str, block: Block, start: int, question: Question) -> Iterator[Cause]:
+    """If neither class crosses some value of this column, a cause for each side of that value."""
     floats = block.floats[question.rows, 0]
     classes = [np.flatnonzero(question.problem.signs == sign) for sign in (-1, 1)]
 
-    def edge(rows: Array, sign: int) -> tuple[Exact, Array]:
+    def extreme(rows: Array, sign: int) -> tuple[Exact, Array]:
         """The greatest exact value of these rows, or the least if `sign` is -1, and the rows that have it."""
-        near = rows[sign * floats[rows] == (sign * floats[rows]).max()]
-        groups = block.by_value(question.rows[near])
+        candidates = rows[sign * floats[rows] == (sign * floats[rows]).max()]
+        groups = block.by_value(question.rows[candidates])
         value = max(groups) if sign > 0 else min(groups)
-        return value, near[groups[value]]
+        return value, candidates[groups[value]]
 
     for low, high in ((0, 1), (1, 0)):
         # Rounding keeps the order, so only values whose floats tie need to be compared exactly.
         if floats[classes[low]].max() > floats[classes[high]].min():
             continue
-        (top, at_top), (bottom, at_bottom) = edge(classes[low], 1), edge(classes[high], -1)
+        (top, at_top), (bottom, at_bottom) = extreme(classes[low], 1), extreme(classes[high], -1)
         if top > bottom:
             continue
-        for side, at_edge, relation in ((low, at_top, "<"), (high, at_bottom, ">")):
-            rows, shown = classes[side], at_edge[0]
-            if top == bottom:  # both classes have the cut point itself
-                rows = np.setdiff1d(rows, at_edge)
+        for side, at_extreme, relation in ((low, at_top, "<"), (high, at_bottom, ">")):
+            rows, shown = classes[side], at_extreme[0]
+            if top == bottom:  # Both classes have rows at the cut point, so those are not separated.
+                rows = np.setdiff1d(rows, at_extreme)
             else:
                 relation += "="
             if not len(rows):
                 continue
+            # If the rows share a single value, "=" says more than an inequality.
             if np.ptp(floats[rows]) == 0 and len(block.by_value(question.rows[rows])) == 1:
                 relation, shown = "=", rows[0]
             yield Cause(name, start, relation, block.cell(question.rows[shown]), rows, side)

@@ -1,4 +1,4 @@
-"""A report's paragraphs, laid out for a terminal or for a notebook. Users' text stays text in both."""
+"""Renders a report's paragraphs as text for a terminal or as HTML. Users' text is escaped in both."""
 
 from dataclasses import dataclass
 from html import escape

@@ -1,7 +1,7 @@
 """`separable`: prove whether lines can separate the classes of a table."""
 
-import time
-from contextlib import suppress
+import os
+from collections.abc import Callable
 from itertools import combinations
 from numbers import Real
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from rosenblatt.base.arrays import Array
 from rosenblatt.base.checks import BOOL, listed
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, check_outputs
@@ -19,15 +20,14 @@ from rosenblatt.dataset.roles import ColumnChoice
 from rosenblatt.dataset.sampling import sample_rows
 from rosenblatt.dataset.schema import learn_schema
 from rosenblatt.features.labels import pick_classes
+from rosenblatt.logic.function import truth_table
 from rosenblatt.proof.verdict import TIME_LIMIT, Verdict
 from rosenblatt.read.open import paths_among, title_of
 from rosenblatt.read.options import Data, ReadOptions
-from rosenblatt.separation.causes import find_causes, find_causes_as_factors
-from rosenblatt.separation.coefficients import Clock, Coefficients, find_coefficients
-from rosenblatt.separation.comparison import Finding
+from rosenblatt.read.table import distinct_names
+from rosenblatt.separation.coefficients import Countdown
+from rosenblatt.separation.comparison import Comparison, add_quick_results, countdown
 from rosenblatt.separation.findings import Findings
-from rosenblatt.separation.gates import gate_columns
-from rosenblatt.separation.regression import is_due_to_text
 from rosenblatt.separation.report import MAX_CLASSES_IN_PAIRS
 from rosenblatt.separation.table import ExactTable
 from rosenblatt.show.names import Names
@@ -90,7 +90,7 @@ def separable(
     >>> found.kind, found.infinite
     ('quasi-complete', {'dose': '+'})
     """
-    gate = gate_columns(data)
+    gate = _gate_columns(data)
     sources = [gate] if gate else sources_of(data)
     check_outputs(paths_among(sources), plot=plot)
     check_language("en" if lang is None else lang)
@@ -112,31 +112,42 @@ def separable(
         )
 
     table = _exact_table(dataset, chosen, complete_cases, several_files=len(sources) > 1)
-    left = _countdown(time_limit)
-    each = _decide(table, chosen, left)
+    time_left = countdown(time_limit)
+    comparisons = _compare_classes(table, chosen, time_left)
     table.report()
-    if margin and len(each) == 1 and each[0].verdict.separable is False:
+    if margin and len(comparisons) == 1 and comparisons[0].verdict.separable is False:
         note("There is no margin, since the classes are not separable.")
+    # If the kind was asked for, it gets the whole time limit below, so none is spent on it here.
+    quick_seconds = 0 if kind else min(QUICK_SECONDS, time_left() / 2)
     with separately():
-        _add_what_is_quick(table, each, _countdown(0 if kind else min(QUICK_SECONDS, left() / 2)))
-    for name, wanted in (("margin", margin or plot), ("kind", kind), ("blame", blame)):
-        for finding in each if wanted else ():
-            with separately():
-                _look_further(table, finding, name, left)
+        add_quick_results(comparisons, countdown(quick_seconds))
+    if margin or plot:
+        _run_on_each(Comparison.add_margin, comparisons, time_left)
+    if kind:
+        _run_on_each(Comparison.add_kind_and_coefficients, comparisons, time_left)
+    if blame:
+        _run_on_each(Comparison.add_blame, comparisons, time_left)
     if plot:
         with separately():
-            _draw(table, each[0], title_of(sources_of(data)), plot, lang or "en")
-    return Findings(table, each, is_gate=bool(gate))
+            _draw(comparisons[0], title_of(sources_of(data)), plot, lang or "en")
+    return Findings(table, comparisons, is_gate=bool(gate))
 
 
-def _countdown(seconds: float) -> Clock:
-    end = time.monotonic() + seconds
-    return lambda: max(0.0, end - time.monotonic())
+def _gate_columns(data: Data) -> dict[str, Array] | None:
+    """The columns of a truth table, if `data` names a Boolean function and no file has that name."""
+    if not isinstance(data, str) or os.path.isfile(data):
+        return None
+    try:
+        table = truth_table(data)
+    except InputError:  # It is probably a sample or a mistyped path, which the reader deals with.
+        return None
+    return dict(zip(distinct_names([*table.names, "label"]), [*table.rows.T, table.outputs], strict=True))
 
 
 def _exact_table(
     dataset: Dataset, chosen: list[int], complete_cases: bool, several_files: bool
 ) -> ExactTable:
+    """The dataset's exact values. If two classes were chosen, only their rows are kept."""
     reader, origin = dataset.label_reader(), dataset.table.origin
     rows = list(dataset.rows("Proving", reader))
     reader.report(origin)
@@ -147,82 +158,37 @@ def _exact_table(
     return build(rows, schema, origin, several_files)
 
 
-def _decide(table: ExactTable, chosen: list[int], left: Clock) -> list[Finding]:
-    """One finding for two classes. For more, one for each class against the rest, then one for each pair."""
+def _compare_classes(table: ExactTable, chosen: list[int], time_left: Countdown) -> list[Comparison]:
+    """Decide separability for two classes. With more, take each against the rest, and then each pair."""
     classes, names = table.classes, table.class_names
-    if lost := [k for k in (chosen if len(chosen) == 2 else range(len(names))) if k not in classes]:
+    expected = chosen if len(chosen) == 2 else range(len(names))
+    if lost := [k for k in expected if k not in classes]:
         cause = f"every row of {quoted([names[k] for k in lost])} has a gap"
         if len(classes) < 2 or set(lost) & set(chosen):
             raise table.origin.error(f"{cause}. Use {option('drop')} on the columns with gaps.")
         warn(f"A class is left out: {cause}.")
-    pairs: list[tuple[int | None, int]] = []
+    pairs: list[tuple[int | None, int]] = []  # None stands for the rest.
     if len(chosen) == 1 or len(classes) > 2:
         pairs += [(None, k) for k in chosen or classes]
     if len(chosen) != 1 and len(classes) <= MAX_CLASSES_IN_PAIRS:
         pairs += combinations(classes, 2)
     questions = (table.question(*pair) for pair in pairs)
-    return [Finding(question, Verdict.of(question.problem, left())) for question in questions]
+    return [Comparison(table, question, Verdict.of(question.problem, time_left())) for question in questions]
 
 
-def _add_what_is_quick(table: ExactTable, each: list[Finding], left: Clock) -> None:
-    """Add the kind of separation and, for two classes, its causes and the infinite coefficients."""
-    first = each[0]
-    if len(each) == 1:
-        first.causes = find_causes(table, first.question)
-        if not first.verdict.separable:
-            first.causes_as_factors = find_causes_as_factors(table, first.question, first.causes)
-    for finding in each:
-        if finding.verdict.separable:
-            finding.kind = "complete"
-        elif finding.verdict.separable is False and finding.causes:
-            finding.kind = "quasi-complete"
-        elif finding.verdict.separable is False and left():
-            with suppress(TimeoutError):
-                _add_kind(finding, left)
-    if len(each) == 1 and first.kind and left() and not is_due_to_text(table, first):
-        with suppress(TimeoutError):
-            _add_coefficients(table, first, left)
+def _run_on_each(
+    step: Callable[[Comparison, Countdown], None], comparisons: list[Comparison], time_left: Countdown
+) -> None:
+    """Run an optional step on each comparison. In the command, a failure does not cost the other results."""
+    for comparison in comparisons:
+        with separately():
+            step(comparison, time_left)
 
 
-def _add_kind(finding: Finding, left: Clock) -> None:
-    finding.verdict.time_limit = left()
-    finding.kind = str(finding.verdict.kind())
-    finding.verdict.time_limit = left() / 2  # dropping columns would use all the time that it is given
-    finding.kind_columns = finding.verdict.kind().columns
-    if finding.kind == "overlapping":
-        finding.coefficients = Coefficients()
-
-
-def _add_coefficients(table: ExactTable, finding: Finding, left: Clock) -> None:
-    if finding.coefficients is None:
-        causes = find_causes(table, finding.question) if finding.causes is None else finding.causes
-        finding.coefficients = find_coefficients(table, finding.question, finding.verdict, causes, left)
-
-
-def _look_further(table: ExactTable, finding: Finding, name: str, left: Clock) -> None:
-    """Add the margin, the kind or the blame, where there is one and time allows."""
-    verdict = finding.verdict
-    if verdict.separable is None or (name == "margin" and not verdict.separable):
-        return
-    verdict.time_limit = left()
-    try:
-        if name == "margin":
-            finding.margin = verdict.margin()
-        elif name == "blame":
-            rows = verdict.blame()
-            finding.blame, finding.blame_minimal = list(rows), rows.minimal
-        else:
-            _add_kind(finding, left)
-            name = "list of infinite coefficients"
-            _add_coefficients(table, finding, left)
-    except TimeoutError as error:
-        warn(f"The {name} was not found for {finding.title}. {error}")
-
-
-def _draw(table: ExactTable, finding: Finding, title: str, path: PathLike, lang: Language) -> None:
+def _draw(comparison: Comparison, title: str, path: PathLike, lang: Language) -> None:
     from rosenblatt.show.draw.proof import Proof, write_proof  # loads Matplotlib
 
-    verdict, margin, question = finding.verdict, finding.margin, finding.question
+    verdict, margin, question = comparison.verdict, comparison.margin, comparison.question
     X, labels = verdict.problem.X, (verdict.problem.signs > 0).astype(int)
     if margin:
         proof = Proof(X, labels, margin.rows, (*margin.weights, margin.bias), margin.distance)
@@ -233,6 +199,5 @@ def _draw(table: ExactTable, finding: Finding, title: str, path: PathLike, lang:
     else:
         warn(f"There is no proof to draw, so {path} was not written.")
         return
-    write_proof(
-        proof, Names(table.features, list(question.sides), title, lines=question.lines), Path(path), lang
-    )
+    names = Names(comparison.table.features, list(question.sides), title, lines=question.lines)
+    write_proof(proof, names, Path(path), lang)
