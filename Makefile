@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test
+.PHONY: demo lint quick test
 
 demo: .venv/installed
 	mkdir -p demo
@@ -9,13 +9,18 @@ demo: .venv/installed
 	$(BIN)/rosenblatt play --rate 0.1 --html demo/play.html
 	$(BIN)/rosenblatt train iris --gif demo/iris.gif --plot demo/iris.png
 
-test: .venv/installed-test
+lint: .venv/installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+
+quick: .venv/installed-test
+	$(BIN)/pytest -n auto -m "not slow"
+
+test: lint
+	$(BIN)/pytest -n auto
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -4,10 +4,12 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import numba
 import pytest
+from packaging.requirements import Requirement
 
 import rosenblatt
 from rosenblatt.engine import compiler
@@ -29,6 +31,16 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))  # Numba reads it again when it compiles
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
     return tmp_path
+
+
+def test_only_the_numba_series_under_test_can_be_installed():
+    """The cache uses private names, which any other series may have renamed."""
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text(encoding="utf-8"))
+    requirements = map(Requirement, project["project"]["dependencies"])
+    (allowed,) = (requirement.specifier for requirement in requirements if requirement.name == "numba")
+    major, minor = numba.version_info.short
+    versions = [f"{major}.{minor - 1}.9", numba.__version__, f"{major}.{minor + 1}.0", f"{major + 1}.0.0"]
+    assert list(allowed.filter(versions)) == [numba.__version__]
 
 
 DAMAGE = {
