@@ -21,7 +21,7 @@ from sklearn.linear_model import SGDClassifier
 from rosenblatt import InputError, KernelPerceptron, Perceptron
 from rosenblatt.distributed import fit
 from rosenblatt.distributed.partitions import partitions_of
-from rosenblatt.distributed.shuffling import shares_differ, shuffle
+from rosenblatt.distributed.shuffling import class_proportions_differ, shuffle
 
 
 def noisy(rows, classes=2, seed=0, by_class=False):
@@ -143,8 +143,8 @@ def test_shuffling_keeps_every_row_with_its_label_and_evens_the_shares(partition
     rows = np.concatenate([X[:, 0] for X, _ in parts]).astype(int)
     assert sorted(rows) == list(range(len(y)))
     assert np.array_equal(y[rows], np.concatenate([labels for _, labels in parts]))
-    assert shares_differ(data.counts)
-    assert not shares_differ(np.array([np.bincount(labels) for _, labels in parts]))
+    assert class_proportions_differ(data.counts)
+    assert not class_proportions_differ(np.array([np.bincount(labels) for _, labels in parts]))
 
 
 def test_stopping_and_resuming():

@@ -8,6 +8,7 @@ import pytest
 from distributed import Client
 
 from rosenblatt import InputError
+from rosenblatt.distributed import pairing
 from rosenblatt.distributed.partitions import partitions_of
 
 ROWS, COLUMNS = 600, ["a", "b"]
@@ -80,6 +81,23 @@ def test_persisting_pairs_every_form(method, frame, reordering):
     persisted = REORDERINGS[reordering](frame).persist()
     for form in COMPUTED_APART.values():
         assert_paired(*form(persisted))
+
+
+@pytest.mark.parametrize(
+    ("step", "shuffle_method", "reordering"),
+    [
+        ("diskshuffle", "disk", "shuffle"),
+        ("taskshuffle", "tasks", "shuffle"),
+        ("p2pshuffle", "p2p", "shuffle"),
+        ("hashjoinp2p", "p2p", "merge"),
+        ("broadcastjoin", "tasks", "broadcast"),
+    ],
+)
+def test_dask_still_uses_each_task_name_that_the_guard_looks_for(frame, step, shuffle_method, reordering):
+    """If Dask renames one, put the new name in `REORDERING_STEPS`, or labels may be mispaired in silence."""
+    with dask.config.set({"dataframe.shuffle.method": shuffle_method}):
+        tasks = dict(REORDERINGS[reordering](frame)[COLUMNS].values.__dask_graph__())
+    assert any(step in name for name in pairing._pending_reorderings(tasks))
 
 
 def test_every_form_is_paired_where_nothing_reorders(frame):

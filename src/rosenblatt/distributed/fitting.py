@@ -1,4 +1,4 @@
-"""`fit`: from an estimator's parameters to rounds of mixing, and back to a fitted estimator."""
+"""Fitting a `Perceptron` on Dask: partition the rows, run rounds of mixing, and store the result."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,14 +9,13 @@ from sklearn.utils.validation import validate_data
 from rosenblatt.base.errors import InputError
 from rosenblatt.distributed.mixing import Rounds
 from rosenblatt.distributed.partitions import Partitions, partitions_of, persist
-from rosenblatt.distributed.shuffling import shares_differ, shuffle
+from rosenblatt.distributed.shuffling import class_proportions_differ, shuffle
 from rosenblatt.engine.epochs import run_epochs
 from rosenblatt.engine.run import Run
 from rosenblatt.estimators.base import classes_of, fitting, seed_of
 from rosenblatt.estimators.checkpoint import finish_fit, new_state, starts_warm, store
-from rosenblatt.estimators.parameters import keep_for, run_for, stopping_for
+from rosenblatt.estimators.parameters import class_weights, keep_for, run_for, stopping_for
 from rosenblatt.estimators.perceptron import Perceptron
-from rosenblatt.estimators.weighting import class_weights
 
 NEED_ALL_ROWS = ("early_stopping", "pocket", "record")
 
@@ -51,15 +50,13 @@ def fit(estimator: Perceptron, X: Any, y: Any) -> Perceptron:
                 )
         data = partitions_of(X, y)
         run = _shared_run(estimator, data)
-        if shares_differ(data.counts):
-            data.require_finite()  # while the rows are still in their places
+        if class_proportions_differ(data.counts):
+            data.require_finite()  # before shuffling, so that an error names the original partition
             parts = persist(*shuffle(data.parts, np.random.default_rng(run.state.seed)))
-            data = replace(data, parts=parts, places=range(len(parts)))
+            data = replace(data, parts=parts, indices=range(len(parts)))
         rows = int(data.counts.sum())
-        rounds, stopping = (
-            Rounds(data.parts, rows, run),
-            replace(stopping_for(estimator, rows), on_cycle=False),
-        )
+        rounds = Rounds(data.parts, rows, run)
+        stopping = replace(stopping_for(estimator, rows), on_cycle=False)
 
         def report(updates: Any) -> None:
             print(f"-- Round {rounds.steps // rows}: {updates[0]} of {rows} rows changed the weights")
@@ -77,13 +74,14 @@ def fit(estimator: Perceptron, X: Any, y: Any) -> Perceptron:
 def _shared_run(estimator: Perceptron, data: Partitions) -> Run:
     """The run that every partition copies. It has no rows of its own."""
     classes, numbers = classes_of(data.classes)
-    coef, intercept = (
-        (estimator.coef_, estimator.intercept_) if starts_warm(estimator, classes) else (None, None)
-    )
+    coef = intercept = None
+    if starts_warm(estimator, classes):
+        coef, intercept = estimator.coef_, estimator.intercept_
     validate_data(estimator, data.header, reset=True, skip_check_array=True)
-    estimator.classes_, no_rows = classes, np.zeros((0, estimator.n_features_in_), data.dtype)
+    estimator.classes_ = classes
+    no_rows = np.zeros((0, estimator.n_features_in_), data.dtype)
     state = new_state(estimator, no_rows, seed_of(estimator.random_state), coef, intercept)
-    state.unit = 1.0  # a mean of weights is no whole number of steps
+    state.unit = 1.0  # Mixed weights are not whole multiples of the rate, so that unit gains nothing.
     run = run_for(estimator, no_rows, numbers, None, state)
     if estimator.class_weight == "balanced":  # by the counts of all partitions
         totals = data.counts.sum(axis=0)

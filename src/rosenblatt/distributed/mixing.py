@@ -25,7 +25,7 @@ class Rounds:
         """Each partition's run is `settings` with its own rows put in."""
         self.parts, self.epoch_length, self.settings = parts, rows, settings
         self.state, self.steps = settings.state, 0
-        self.total = np.zeros_like(_as_table(self.state.last()))  # of the weights after every row
+        self.total = np.zeros_like(_as_matrix(self.state.last()))  # the sum of the weights after every row
 
     def take_steps(self, steps: int) -> EpochCounts:
         state = self.state
@@ -33,7 +33,7 @@ class Rounds:
             Neurons(state.weights.copy(), state.biases.copy()), seed=state.seed, epochs=state.epochs
         )
         shared = delayed(replace(self.settings, state=start), traverse=False)
-        sums = [delayed(_local_epoch)(part, shared, place) for place, part in enumerate(self.parts)]
+        sums = [delayed(_local_epoch)(part, shared, index) for index, part in enumerate(self.parts)]
         while len(sums) > 1:  # a fixed tree, since rounding depends on the order of a sum
             sums = [delayed(_add)(sums[first : first + FAN_IN]) for first in range(0, len(sums), FAN_IN)]
         last, total, mistakes, updates = sums[0].compute()
@@ -42,9 +42,9 @@ class Rounds:
             state.weights[...], state.biases[...] = last[:, :-1] / steps, last[:, -1] / steps
             if not np.isfinite(state.weights).all():
                 raise weights_overflowed(state.weights)
-            rest = self.steps * _as_table(Linear(state.weights, state.biases)) - self.total  # see `State`
-            weight_sums = rest[:, :-1].astype(state.weights.dtype)
-        state.neurons = Neurons(state.weights, state.biases, weight_sums, rest[:, -1].copy())
+            lag = self.steps * _as_matrix(Linear(state.weights, state.biases)) - self.total  # see `State`
+            weight_sums = lag[:, :-1].astype(state.weights.dtype)
+        state.neurons = Neurons(state.weights, state.biases, weight_sums, lag[:, -1].copy())
         state.counters = Counters(steps=float(self.steps), scale_sum=float(self.steps))
         state.epochs += 1
         return EpochCounts(mistakes, updates)
@@ -54,7 +54,7 @@ class Rounds:
         return all(compute(*(delayed(_is_separated)(part, shared) for part in self.parts)))
 
 
-def _as_table(model: Linear) -> Array:
+def _as_matrix(model: Linear) -> Array:
     """Neurons × (features + 1), with the bias at the end."""
     return np.column_stack([model.weights, model.biases]).astype(np.float64, copy=False)
 
@@ -62,17 +62,22 @@ def _as_table(model: Linear) -> Array:
 # These run on the workers. They change no argument, so Dask can run them again if a worker is lost.
 
 
-def _local_epoch(part: Part, shared: Run, place: int) -> list[Any]:
-    """One epoch: the last and the mean weights, each times the rows, and the mistakes and the updates."""
-    (X, labels), start = part, shared.state
-    state = State.zeros(X, len(start.biases), int(np.random.default_rng([start.seed, place]).integers(2**63)))
+def _local_epoch(part: Part, shared: Run, index: int) -> list[Any]:
+    """Run one epoch on a partition.
+
+    Returns the last and the mean weights, each times the number of rows, then the mistakes and the updates.
+    """
+    X, labels = part
+    start = shared.state
+    seed = int(np.random.default_rng([start.seed, index]).integers(2**63))
+    state = State.zeros(X, len(start.biases), seed)
     state.weights[...], state.biases[...], state.epochs = start.weights, start.biases, start.epochs
     state.prepare(average=True, l1=shared.rule.l1_step > 0)
     rows = len(labels)
     counts = EpochCounts(np.zeros(1, int), np.zeros(1, int))
     if rows:
         counts = EpochCounts.of(replace(shared, X=X, labels=labels, state=state).take_steps(rows), rows)
-    return [rows * _as_table(state.last()), rows * _as_table(state.averaged()), *counts]
+    return [rows * _as_matrix(state.last()), rows * _as_matrix(state.averaged()), *counts]
 
 
 def _add(results: list[list[Any]]) -> list[Any]:
@@ -80,5 +85,6 @@ def _add(results: list[list[Any]]) -> list[Any]:
 
 
 def _is_separated(part: Part, shared: tuple[Run, Linear]) -> bool:
-    (X, labels), (settings, model) = part, shared
+    X, labels = part
+    settings, model = shared
     return not len(labels) or replace(settings, X=X, labels=labels).is_separated_by(model)

@@ -1,4 +1,4 @@
-"""Cutting X and y into chunks whose rows are in the same order.
+"""Splitting X and y into chunks whose rows are in the same order.
 
 Dask optimises each collection by itself, so a step that X and y share may run once for each. A shuffle
 leaves rows in an order that depends on their arrival and on the partitions, and both differ between runs.
@@ -16,7 +16,7 @@ from rosenblatt.base.errors import InputError
 
 Lazy = Any  # a Dask Delayed
 
-# Dask's names for the tasks that move rows between partitions.
+# Dask's names for the tasks that move rows between partitions. A test checks that they are current.
 REORDERING_STEPS = ("diskshuffle", "taskshuffle", "p2pshuffle", "hashjoinp2p", "broadcastjoin")
 
 
@@ -37,8 +37,8 @@ def paired_chunks(X: Any, y: Any) -> tuple[list[list[Lazy]], list[Lazy]]:
     if y.ndim != 1 and y.shape[1:] != (1,):
         raise InputError("y must be one column of labels.")
     x_tasks, y_tasks = dict(X.__dask_graph__()), dict(y.__dask_graph__())
-    reordering = _reordering(x_tasks)
-    if reordering != _reordering(y_tasks):
+    reordering = _pending_reorderings(x_tasks)
+    if reordering != _pending_reorderings(y_tasks):
         raise InputError(
             "X and y do not come from one run of a merge, shuffle or sort, so rows could get other rows' "
             "labels. Pass both as columns of one frame, as in fit(model, frame[columns], frame['label']), "
@@ -54,7 +54,7 @@ def paired_chunks(X: Any, y: Any) -> tuple[list[list[Lazy]], list[Lazy]]:
     return x_chunks, [chunk for row in y_chunks for chunk in row]
 
 
-def _reordering(tasks: Mapping[Any, Any]) -> set[str]:
+def _pending_reorderings(tasks: Mapping[Any, Any]) -> set[str]:
     """The names of the reordering steps that are still to run. Equal names mean one and the same run."""
 
     def inputs(key: Any) -> set[Any]:

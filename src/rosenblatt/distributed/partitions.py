@@ -27,28 +27,32 @@ persist: Any = dask.base.persist
 
 @dataclass(frozen=True)
 class Partitions:
+    """Validated rows and labels on the workers, and what the client knows about them."""
+
     parts: Sequence[Lazy]  # each gives a Part with at least one row
-    places: Sequence[int]  # their numbers in X, where empty partitions count too
+    indices: Sequence[int]  # their numbers in X, where empty partitions count too
     classes: Array
     counts: Array  # partitions × classes
     header: Any  # X without its rows
     dtype: Any
 
     def require_finite(self) -> None:
-        """Name a NaN where the user put it. It costs as much as a round, which would find one anyway."""
-        compute(*map(delayed(_check_values), self.parts, self.places))
+        """Raise an error that names the partition and row of any NaN. This costs as much as a round."""
+        compute(*map(delayed(_check_values), self.parts, self.indices))
 
 
 def partitions_of(X: Any, y: Any) -> Partitions:
-    """Row i of X goes with label i of y, however each is cut up."""
+    """Pair row i of X with label i of y, however each is chunked, and keep the pairs on the workers."""
     header, dtype = _describe(X)
     x_chunks, y_chunks = paired_chunks(X, y)
     blocks, labels = persist(
-        [delayed(_matrix)(row, dtype, place) for place, row in enumerate(x_chunks)],
+        [delayed(_matrix)(row, dtype, index) for index, row in enumerate(x_chunks)],
         [delayed(_vector)(chunk) for chunk in y_chunks],
     )
-    x_sizes, surveys = compute(list(map(delayed(_rows), blocks)), list(map(delayed(_survey), labels)))
-    y_sizes, found = zip(*surveys, strict=True)
+    x_sizes, summaries = compute(
+        list(map(delayed(_rows), blocks)), list(map(delayed(_size_and_classes), labels))
+    )
+    y_sizes, found = zip(*summaries, strict=True)
     if sum(x_sizes) != sum(y_sizes):
         raise InputError(f"X has {sum(x_sizes)} rows, but y has {sum(y_sizes)} labels.")
     if not sum(x_sizes):
@@ -57,6 +61,7 @@ def partitions_of(X: Any, y: Any) -> Partitions:
 
     parts, y_spans = [], _spans(y_sizes)
     for block, (start, stop) in zip(blocks, _spans(x_sizes), strict=True):
+        # These are the pieces of y that cover this block of rows.
         pieces = [
             chunk if start <= first and last <= stop else chunk[max(start - first, 0) : stop - first]
             for chunk, (first, last) in zip(labels, y_spans, strict=True)
@@ -69,7 +74,7 @@ def partitions_of(X: Any, y: Any) -> Partitions:
     return Partitions(parts, np.flatnonzero(x_sizes).tolist(), classes, np.array(counts), header, dtype)
 
 
-def joined(blocks: Sequence[Matrix], axis: int) -> Matrix:
+def concatenate(blocks: Sequence[Matrix], axis: int) -> Matrix:
     if len(blocks) == 1:
         return blocks[0]
     if any(scipy.sparse.issparse(block) for block in blocks):
@@ -79,18 +84,19 @@ def joined(blocks: Sequence[Matrix], axis: int) -> Matrix:
 
 
 def _describe(X: Any) -> tuple[Any, Any]:
+    """Validate X. Returns X without its rows, and the dtype to train in."""
     if not (is_frame(X) or isinstance(X, dask.array.Array)):
         raise InputError(f"X must be a Dask array or data frame, not {type(X).__name__}. Use estimator.fit.")
     if X.ndim != 2 or not X.shape[1] > 0:
         raise InputError("X must have two dimensions, and a known number of columns that is at least 1.")
-    kinds = (
-        {f"The column {name!r}": kind for name, kind in X.dtypes.items()} if is_frame(X) else {"X": X.dtype}
+    dtypes = (
+        {f"The column {name!r}": dtype for name, dtype in X.dtypes.items()} if is_frame(X) else {"X": X.dtype}
     )
-    for place, kind in kinds.items():
-        if kind.kind not in "biuf":
-            raise InputError(f"{place} holds {kind}, not numbers. Encode it first.")
+    for name, dtype in dtypes.items():
+        if dtype.kind not in "biuf":
+            raise InputError(f"{name} holds {dtype}, not numbers. Encode it first.")
     header = without_rows(X) if is_frame(X) else np.empty((0, X.shape[1]))
-    return header, np.float32 if all(kind == np.float32 for kind in kinds.values()) else np.float64
+    return header, np.float32 if all(dtype == np.float32 for dtype in dtypes.values()) else np.float64
 
 
 def _spans(sizes: Sequence[int]) -> list[tuple[int, int]]:
@@ -100,12 +106,12 @@ def _spans(sizes: Sequence[int]) -> list[tuple[int, int]]:
 # These run on the workers.
 
 
-def _matrix(chunks: list[Any], dtype: Any, place: int) -> Matrix:
+def _matrix(chunks: list[Any], dtype: Any, index: int) -> Matrix:
     try:
         for chunk in chunks:
             require_well_formed(chunk)
         return check_array(
-            joined(chunks, axis=1),
+            concatenate(chunks, axis=1),
             "csr",
             dtype=dtype,
             order="C",
@@ -113,21 +119,21 @@ def _matrix(chunks: list[Any], dtype: Any, place: int) -> Matrix:
             ensure_min_samples=0,
         )
     except ValueError as error:
-        raise InputError(f"In partition {place}: {error}") from None
+        raise InputError(f"In partition {index}: {error}") from None
 
 
-def _check_values(part: Part, place: int) -> None:
+def _check_values(part: Part, index: int) -> None:
     try:
         require_finite_rows(part[0])
     except InputError as error:
-        raise InputError(f"In partition {place}: {error}") from None
+        raise InputError(f"In partition {index}: {error}") from None
 
 
 def _rows(X: Matrix) -> int:
     return int(X.shape[0])
 
 
-def _survey(y: Array) -> tuple[int, Array]:
+def _size_and_classes(y: Array) -> tuple[int, Array]:
     return len(y), _distinct(y)
 
 

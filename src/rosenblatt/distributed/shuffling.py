@@ -4,13 +4,14 @@ Dask's ready-made shuffles either keep rows in order of arrival or need an index
 client, so this one is made of plain tasks, each with its own seed.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.distributed.pairing import Lazy
-from rosenblatt.distributed.partitions import Part, delayed, joined
+from rosenblatt.distributed.partitions import Part, concatenate, delayed
 
 # How far a class's share of a partition may be from its share of the whole, relative to that share.
 TOLERANCE = 0.1
@@ -18,17 +19,17 @@ TOLERANCE = 0.1
 GROUP_SIZE = 16
 
 
-def shares_differ(counts: Array) -> bool:
-    """Whether the classes' shares differ between partitions. `counts` is partitions × classes."""
+def class_proportions_differ(counts: Array) -> bool:
+    """Whether the class proportions differ between partitions. `counts` is partitions × classes."""
     overall = counts.sum(axis=0) / counts.sum()
     shares = counts / counts.sum(axis=1, keepdims=True)
     return bool((np.abs(shares - overall) > TOLERANCE * np.minimum(overall, 1 - overall)).any())
 
 
 def shuffle(parts: Sequence[Lazy], random: np.random.Generator) -> list[Lazy]:
-    """About as many partitions, each with an even share of every one of these."""
-    groups = -(-len(parts) // GROUP_SIZE)
-    size = -(-len(parts) // groups)
+    """About as many new partitions, each of which has an equal share of every old one."""
+    groups = math.ceil(len(parts) / GROUP_SIZE)
+    size = math.ceil(len(parts) / groups)
     shuffled = [_shuffle_group(parts[group::groups], size, random) for group in range(groups)]
     if groups == 1:
         return shuffled[0]
@@ -37,11 +38,12 @@ def shuffle(parts: Sequence[Lazy], random: np.random.Generator) -> list[Lazy]:
 
 
 def _shuffle_group(parts: Sequence[Lazy], size: int, random: np.random.Generator) -> list[Lazy]:
-    cuts = [delayed(_cut)(part, size, random.integers(2**63)) for part in parts]
-    return [delayed(_gather)([cut[k] for cut in cuts], random.integers(2**63)) for k in range(size)]
+    splits = [delayed(_split)(part, size, random.integers(2**63)) for part in parts]
+    return [delayed(_gather)([split[k] for split in splits], random.integers(2**63)) for k in range(size)]
 
 
-def _cut(part: Part, size: int, seed: int) -> list[Part]:
+def _split(part: Part, size: int, seed: int) -> list[Part]:
+    """Split a partition into `size` stratified random pieces."""
     X, labels = part
     random = np.random.default_rng(seed)
     by_class = np.lexsort((random.random(len(labels)), labels))
@@ -50,6 +52,6 @@ def _cut(part: Part, size: int, seed: int) -> list[Part]:
 
 
 def _gather(pieces: list[Part], seed: int) -> Part:
-    X, labels = (joined(side, axis=0) for side in zip(*pieces, strict=True))
-    order = np.random.default_rng(seed).permutation(len(labels))  # shuffle=False reads them as they lie
+    X, labels = (concatenate(side, axis=0) for side in zip(*pieces, strict=True))
+    order = np.random.default_rng(seed).permutation(len(labels))  # shuffle=False keeps this order
     return X[order], labels[order]

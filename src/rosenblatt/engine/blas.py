@@ -1,7 +1,7 @@
-"""Sharing matrix products between cores so that the number of cores never changes a result.
+"""Parallel matrix products whose result does not depend on the number of cores.
 
-BLAS rounds differently with each count of threads. So it gets one, and our own threads take strips of rows
-whose size is fixed.
+BLAS rounds differently for each number of threads. It is therefore limited to one thread, and our own
+threads each take a strip of rows of a fixed size.
 """
 
 import os
@@ -16,7 +16,7 @@ from threadpoolctl import ThreadpoolController
 
 from rosenblatt.base.arrays import Array, Matrix
 
-STRIP = 256
+STRIP = 256  # rows
 
 # Calls a function on each strip of the matrices' rows, and stacks the results.
 InStrips = Callable[..., Array]

@@ -1,4 +1,4 @@
-"""From scores to probabilities: one slope for all the classes, and a bias for each (Platt, 1999)."""
+"""Platt scaling (1999), from scores to probabilities: one shared slope, and a bias for each class."""
 
 from dataclasses import dataclass
 
@@ -7,9 +7,10 @@ import numpy as np
 from rosenblatt.base.arrays import Array
 
 NEWTON_STEPS = 50
-# About how much a row tells of the log of the slope, or of a bias beside the variance of its class.
-INFORMATION_A_ROW = 0.2
-WIDEST_LOG_ODDS = 12
+# The rough Fisher information in one row about the log of the slope. For a bias, it is this times the
+# variance p(1 − p) of the class.
+INFORMATION_PER_ROW = 0.2
+MAX_LOG_ODDS = 12
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Calibration:
 
 
 def for_each_class(scores: Array) -> Array:
-    """A lone neuron's score is that of the second class. The first then scores 0."""
+    """Scores with a column for each class. A lone neuron scores the second class, and the first gets 0."""
     return np.hstack([np.zeros_like(scores), scores]) if scores.shape[1] == 1 else scores
 
 
@@ -52,36 +53,40 @@ def calibrate(
     """
     scores = for_each_class(scores.astype(np.float64))
     scores = scores - scores.mean(axis=1, keepdims=True)
-    if slope:  # one wild row must not outweigh the earlier ones
-        scores /= np.maximum(1, slope * np.ptp(scores, axis=1, keepdims=True) / WIDEST_LOG_ODDS)
-    spread = 1 / slope if slope else float(scores.std()) or 1.0
-    z, (rows, classes) = scores / spread, scores.shape
+    if slope:  # Limit the log-odds, so that one outlier cannot outweigh the earlier rows.
+        scores /= np.maximum(1, slope * np.ptp(scores, axis=1, keepdims=True) / MAX_LOG_ODDS)
+        spread = 1 / slope
+    else:
+        spread = float(scores.std()) or 1.0
+    rows, classes = scores.shape
+    z = scores / spread
     targets = np.eye(classes)[labels]
-    prior, strength = np.append(1.0, -np.log(class_weights)), np.append(0.05, np.ones(classes))
+    # A Gaussian prior on the slope and then the biases.
+    prior = np.append(1.0, -np.log(class_weights))
+    precision = np.append(0.05, np.ones(classes))
     if earlier_sizes is not None:
         earlier = earlier_sizes.sum()
         variances = earlier_sizes * (1 - earlier_sizes / earlier)
-        strength += INFORMATION_A_ROW * np.append(earlier if slope else 0, variances)
+        precision += INFORMATION_PER_ROW * np.append(earlier if slope else 0, variances)
 
-    def loss(guess: Array) -> float:
-        right = softmax(guess[0] * z + guess[1:])[np.arange(rows), labels]
-        return float(strength @ (guess - prior) ** 2 / 2 - np.log(right.clip(1e-300)).sum())
+    def loss(theta: Array) -> float:
+        right = softmax(theta[0] * z + theta[1:])[np.arange(rows), labels]
+        return float(precision @ (theta - prior) ** 2 / 2 - np.log(right.clip(1e-300)).sum())
 
-    guess = prior  # the slope, then the biases
+    theta = prior
     for _ in range(NEWTON_STEPS):
-        p = softmax(guess[0] * z + guess[1:])
-        lead = z - (p * z).sum(axis=1, keepdims=True)
-        gradient = np.append(((p - targets) * z).sum(), (p - targets).sum(axis=0)) + strength * (
-            guess - prior
-        )
-        hessian = np.diag(strength + np.append((p * lead**2).sum(), p.sum(axis=0)))
+        p = softmax(theta[0] * z + theta[1:])
+        centered = z - (p * z).sum(axis=1, keepdims=True)
+        gradient = np.append(((p - targets) * z).sum(), (p - targets).sum(axis=0))
+        gradient += precision * (theta - prior)
+        hessian = np.diag(precision + np.append((p * centered**2).sum(), p.sum(axis=0)))
         hessian[1:, 1:] -= p.T @ p
-        hessian[0, 1:] = hessian[1:, 0] = (p * lead).sum(axis=0)
-        step, before = np.linalg.solve(hessian, gradient), loss(guess)
-        step *= min(1.0, 0.8 * guess[0] / max(step[0], 1e-300))  # a higher score never means a lower chance
-        while loss(guess - step) > before and np.abs(step).max() > 1e-9:
+        hessian[0, 1:] = hessian[1:, 0] = (p * centered).sum(axis=0)
+        step, before = np.linalg.solve(hessian, gradient), loss(theta)
+        step *= min(1.0, 0.8 * theta[0] / max(step[0], 1e-300))  # This keeps the slope positive.
+        while loss(theta - step) > before and np.abs(step).max() > 1e-9:
             step /= 2
-        guess = guess - step
+        theta = theta - step
         if np.abs(step).max() < 1e-4:
             break
-    return Calibration(float(guess[0]) / spread, np.exp(guess[1:].max() - guess[1:]).tolist())
+    return Calibration(float(theta[0]) / spread, np.exp(theta[1:].max() - theta[1:]).tolist())

@@ -1,7 +1,9 @@
-"""All that needs Numba: compiling, and keeping machine code on disk between runs.
+"""Compiling with Numba, and caching the machine code on disk between runs.
 
 Numba's own cache will not do: it loads files unchecked, and notices edits only to the function's own file.
 Here an entry that is missing, stale or damaged is compiled again.
+
+This needs private parts of Numba, so `pyproject.toml` allows only the release series that has been tested.
 """
 
 import hashlib
@@ -46,7 +48,7 @@ def dispatcher(function: Function, options: dict[str, Any] = OPTIONS) -> Functio
 
 
 def inline(helper: Function, body: Function, dense: bool | None = None, **options: Any) -> None:
-    """Compile `body` in for `helper`. With `dense`, only if its first argument is, or is not, an array."""
+    """Inline `body` wherever compiled code calls `helper`. `dense` limits that to dense or to sparse rows."""
 
     def choose(*arguments: Any) -> Function | None:
         return body if dense is None or dense == isinstance(arguments[0], types.Array) else None
@@ -71,7 +73,7 @@ def prefetch(typing_context: Any, array: Any, byte: Any) -> Any:
 
 
 class NoCache(NullCache):  # type: ignore[misc]
-    """Numba asks a function's cache for machine code, and compiles if it gets None."""
+    """A cache that is always empty. Numba compiles whenever `load_overload` returns None."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         note("Compiling the loop for this kind of run. Later runs of the same kind skip this.")
@@ -94,7 +96,7 @@ class DiskCache(NoCache):
         return str(self.format.locator.get_cache_path())
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        # Numba's own cache first loads all that it can compile, which code without its runtime never calls.
+        # Numba's own cache loads the whole compiler first. Our code can skip that, since it uses no runtime.
         path = self._path(signature, context.codegen())
         with suppress(OSError):
             entry = path.read_bytes()

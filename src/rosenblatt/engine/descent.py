@@ -1,6 +1,6 @@
-"""Adaline and the sigmoid rule: they descend a loss, and never have an epoch without an update to stop at.
+"""The epoch loop for Adaline and the sigmoid rule, which are gradient descent on a loss.
 
-`textbook.py` states when they stop.
+They update the weights at every row, so they stop by the loss. `textbook.py` states the conditions.
 """
 
 import math
@@ -21,7 +21,7 @@ MAX_GROWTH = 1000  # of Adaline's scores
 
 
 def mean_loss(variant: Variant | None, margins: Array) -> float:
-    """½(t − y)² or the cross-entropy, from margins: scores whose sign is turned where the target is low."""
+    """The mean of ½(t − y)² or of the cross-entropy. A margin is a score times its target of −1 or +1."""
     return float(np.mean((1 - margins) ** 2 / 2 if variant == Variant.ADALINE else np.logaddexp(0, -margins)))
 
 
@@ -33,7 +33,7 @@ def descend(first: Run, max_steps: int) -> FitResult[Linear]:
         run.rule = run.rule._replace(max_score=MAX_GROWTH * max(1.0, float(largest)))
     try:
         return _epochs(run, max_steps)
-    except ScoreTooLarge as error:  # it came in the middle of a step, so go again and stop just before
+    except ScoreTooLarge as error:  # That step is half applied, so run again and stop just before it.
         return replace(_epochs(first.fork(), error.steps), reason="diverged")
 
 
@@ -43,7 +43,8 @@ def _epochs(run: Run, max_steps: int) -> FitResult[Linear]:
     at_start = mean_loss(variant, signs * run.state.last().scores(run.X))
     too_high = 2 * max(at_start, mean_loss(variant, np.zeros(1)))
     tolerance = TOLERANCE * min(1, run.rule.rate * run.epoch_length)  # a small rate makes small progress
-    counts, losses, mark, idle = [], [], math.inf, 0
+    counts, losses = [], []
+    best_loss, idle_epochs = math.inf, 0
     reason: StopReason | None = None
     while reason is None:
         trace = run.take_steps(min(run.epoch_length, max_steps - run.steps))
@@ -52,10 +53,13 @@ def _epochs(run: Run, max_steps: int) -> FitResult[Linear]:
         losses.append(loss := mean_loss(variant, margins))
         if not math.isfinite(loss):
             raise weights_overflowed(run.state.weights)
-        mark, idle = (loss, 0) if loss < mark - tolerance else (mark, idle + 1)
+        if loss < best_loss - tolerance:
+            best_loss, idle_epochs = loss, 0
+        else:
+            idle_epochs += 1
         if variant == Variant.SIGMOID and margins.min() > SURE_SCORE:
             reason = "separated"
-        elif idle == PATIENCE:
+        elif idle_epochs == PATIENCE:
             reason = "diverged" if loss > too_high else "converged"
         elif run.steps == max_steps:
             reason = "max_iter"
@@ -65,7 +69,9 @@ def _epochs(run: Run, max_steps: int) -> FitResult[Linear]:
     )
 
 
-def calmer_rate(X: Array, rate: float) -> float:
-    """A power of ten, at most half this rate, at which no Adaline step mends over half its error."""
+def stable_rate(X: Array, rate: float) -> float:
+    """A power of ten, at most half this rate, at which no Adaline step removes over half its error."""
     longest = float(np.hypot.reduce(X, axis=1, initial=1).max())  # the bias has an input of 1
-    return float(f"1e{math.floor(min(math.log10(rate), -2 * math.log10(longest)) - math.log10(2) + 1e-9)}")
+    # This is min(rate, 1 / longest²) / 2, in logarithms so that it cannot overflow.
+    exponent = min(math.log10(rate), -2 * math.log10(longest)) - math.log10(2)
+    return float(f"1e{math.floor(exponent + 1e-9)}")

@@ -1,4 +1,7 @@
-"""Marking functions for Numba, which is imported only when machine code is first needed; and threads."""
+"""Decorators that mark functions for Numba, and helpers for running them on threads.
+
+Numba is slow to import, so it is loaded only when machine code is first needed.
+"""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +18,7 @@ Helper = Callable[..., Any]
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# What compiled code may call: the helper, the body that stands for it, and how to compile that.
+# Each entry is a helper that compiled code may call, the body to compile for it, and the options.
 _HELPERS: list[tuple[Any, Any, dict[str, Any]]] = []
 
 
@@ -84,8 +87,8 @@ def thread_count(n_jobs: int | None = None) -> int:
     return n_jobs if n_jobs > 0 else max(1, cores + 1 + n_jobs)
 
 
-def shares(count: int, parts: int) -> list[tuple[int, int]]:
-    """Cut range(count) into at most this many (first, last), and at least one."""
+def split_range(count: int, parts: int) -> list[tuple[int, int]]:
+    """Split range(count) into (start, stop) pairs of nearly equal length: at least one, at most `parts`."""
     parts = max(1, min(count, parts))
     return list(pairwise(count * part // parts for part in range(parts + 1)))
 

@@ -21,20 +21,20 @@ def epoch_orders(
 ) -> Array:  # fmt: skip
     """The row numbers of several epochs, one after another.
 
-    `python` draws the same without Numba. `in_runs` shuffles runs of rows, not single ones.
+    With `python`, the same order is drawn without Numba. With `in_runs`, runs of adjacent rows are shuffled.
     """
     if order == "cycle":
         return np.tile(np.arange(rows, dtype=np.uint32), epochs)
     in_runs = in_runs and order == "shuffle"
     drawn = np.empty((epochs, rows // RUN_LENGTH if in_runs else rows), np.uint32)
-    (draw.python if python else draw.machine_code)(
-        drawn, np.uint64(seed % 2**64), first_epoch, order == "sample"
-    )
+    fill = draw.python if python else draw.machine_code
+    fill(drawn, np.uint64(seed % 2**64), first_epoch, order == "sample")
     if not in_runs:
         return drawn.ravel()
     orders = np.empty((epochs, rows), np.uint32)
+    expand = interleave.python if python else interleave.machine_code
     for epoch, runs in zip(orders, drawn, strict=True):
-        (interleave.python if python else interleave.machine_code)(epoch, runs)
+        expand(epoch, runs)
     return orders.ravel()
 
 
@@ -49,7 +49,7 @@ def interleave(order: Array, runs: Array) -> None:
         first, last = len(runs) * batch // batches, len(runs) * (batch + 1) // batches
         for turn in range(RUN_LENGTH):
             for run in range(first, last):
-                # Each run starts at another of its rows, or labels that alternate would come in streaks.
+                # Each run starts at a different offset. Otherwise alternating labels would come in streaks.
                 order[np.uint64(step)] = runs[np.uint64(run)] * RUN_LENGTH + (run + turn) % RUN_LENGTH
                 step += 1
 
@@ -67,7 +67,7 @@ def draw(orders: Array, seed: np.uint64, first_epoch: int, with_replacement: boo
             # Multiplying and shifting maps 32 random bits to a range without a division.
             if with_replacement:
                 order[row] = bits * np.uint64(rows) >> np.uint64(32)
-            else:  # Fisher and Yates's shuffle, filling as it goes
+            else:  # the inside-out Fisher–Yates shuffle
                 other = bits * np.uint64(row + 1) >> np.uint64(32)
                 order[row] = order[other]
                 order[other] = row

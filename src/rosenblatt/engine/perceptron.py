@@ -16,8 +16,8 @@ This is all of it, learning AND:
 Below, `output` and `correct` are those lines. `apply_rule` is the inner loop, which adds several neurons,
 weighted rows, averaging and penalties. The outer loop is in `epochs.py`.
 
-Many classes have a neuron each, and t is 1 only for the row's own class. Either each neuron answers alone,
-one class against the rest, or they answer jointly: y is 1 only for the winner, which `joint_output` picks.
+Many classes have a neuron each, and t is 1 only for the row's own class. Either each neuron answers alone
+(one-vs-rest), or they answer jointly: y is 1 only for the winner, which `joint_output` picks.
 The same correction then adds the row to its own class, and takes it from the rival that won.
 
 The rules of other textbooks differ only in what they put for t − y, which is in `error_of`.
@@ -51,7 +51,7 @@ def output(score: float, threshold: float, fires_at_tie: bool) -> int:
 
 @inlined
 def best_rival(scores: Array, own: int) -> int:
-    """The class with the highest score apart from the row's own. Of equals, it is the first."""
+    """The class with the highest score apart from the row's own. A tie goes to the first."""
     rival, best = own, -math.inf
     for k in range(len(scores)):
         if k != own and scores[k] > best:
@@ -99,7 +99,7 @@ def correct(
     X: Rows, i: int, weights: Array, biases: Array, k: Any, eta: float, error: float,
     bias_input: float, l2_scale: float,
 ) -> None:  # fmt: skip
-    """Correct neuron k, whose error on row i was t − y. The last two are 1 in textbooks."""
+    """Correct neuron k, whose error on row i was t − y. In textbooks, the last two arguments are 1."""
     add_row(X, i, weights, k, eta / l2_scale * error)  # Δw = η(t − y)x
     biases[k] += eta * error * bias_input  # Δb = η(t − y)
 
@@ -134,7 +134,7 @@ class Rule(NamedTuple):
 
     @property
     def descends(self) -> bool:
-        """Whether y is a real number, so that every row corrects the weights a little, down a loss."""
+        """Whether y is a real number, so that the rule is gradient descent on a loss."""
         return self.variant in (Variant.ADALINE, Variant.SIGMOID)
 
     @np.errstate(over="ignore")
@@ -153,7 +153,7 @@ class Rule(NamedTuple):
 
     @property
     def fires_at_zero(self) -> bool:
-        """What a prediction makes of a score of 0."""
+        """Whether a prediction counts a score of 0 as an output of 1."""
         return self.tie_if_1
 
 
@@ -167,7 +167,7 @@ class Examples(NamedTuple):
 
 
 def weights_by_neuron(by_class: Array) -> Array:
-    """One weight a class, as neurons × (the weight of a target of 0, of a target of 1)."""
+    """Class weights as the loop takes them: for each neuron, the weight of a target of 0 and of 1."""
     by_class = np.asarray(by_class, np.float64)
     return by_class[None, :] if len(by_class) == 2 else np.column_stack([np.ones(len(by_class)), by_class])
 
@@ -192,7 +192,7 @@ class Counters(NamedTuple):
 
 
 class Trace(NamedTuple):
-    """What the loop writes down."""
+    """What the loop records about the steps that it takes."""
 
     mistakes: Array  # for each step, whether a neuron's answer was wrong
     updates: Array  # for each step, whether the weights were corrected
@@ -283,7 +283,7 @@ def add_to_sums(
     X: Rows, i: int, weight_sums: Array | None, bias_sums: Array | None, k: Any,
     change: float, rule: Rule, counters: Counters,
 ) -> None:  # fmt: skip
-    """Averaging: add a correction once for each earlier row, which did not have it."""
+    """Lazy averaging: record a correction times the number of earlier steps, whose weights lacked it."""
     if weight_sums is not None and bias_sums is not None:
         add_row(X, i, weight_sums, k, counters.scale_sum * change / counters.l2_scale)
         bias_sums[k] += counters.steps * change * rule.bias_input
@@ -299,7 +299,7 @@ def shrink(
     weights: Array, sums: Array | None, first: int, last: int,
     penalties: tuple[float, float], counters: Counters,
 ) -> Counters:  # fmt: skip
-    """Charge one row's penalties. L2 shrinks the scale, which is multiplied in when it gets small."""
+    """Apply one step's penalties lazily. L2 shrinks a scale, which is folded into the weights when small."""
     steps, scale, scale_sum, owed = counters
     factor, l1_step = penalties
     scale *= factor
@@ -317,7 +317,7 @@ def shrink(
 def truncate(
     X: Rows, i: int, weights: Array, sums: Array | None, paid: Array | None, k: Any, counters: Counters
 ) -> None:
-    """L1: pull the weights of this row's features towards 0 by what they still owe (Tsuruoka 2009)."""
+    """Cumulative L1 (Tsuruoka 2009): pull this row's weights towards 0 by the penalty that they still owe."""
     if paid is None:
         return
     _, scale, scale_sum, owed = counters

@@ -6,16 +6,17 @@ from rosenblatt.base.arrays import Array
 from rosenblatt.base.linear import Linear, winners
 from rosenblatt.engine.run import Run
 
-# Measuring a candidate costs as much as an epoch, so only those that lasted longest are measured.
-MEASURING_WORK = 50_000_000
+# Scoring a candidate costs as much as an epoch, so only those that survived longest are scored.
+SCORING_WORK = 50_000_000  # multiply-adds
 MIN_CANDIDATES, MAX_CANDIDATES = 4, 256
 
 
 class Pocket:
-    """The most accurate weights so far. It finds candidates by going through the run's steps again."""
+    """The most accurate weights so far. It finds candidates by replaying the run's steps."""
 
     def __init__(self, run: Run, best: Linear) -> None:
-        self.run, self.behind, self.worth = run, run.fork(), _worth_of_rows(run)
+        self.run, self.sample_weights = run, _sample_weights(run)
+        self.behind = run.fork()  # the run as it was at the last `catch_up`
         self.best, self.accuracy = best, self._accuracy(best)
 
     def catch_up(self) -> None:
@@ -23,10 +24,11 @@ class Pocket:
         replay = self.behind.fork()
         updated = self.behind.take_steps(self.run.steps - replay.steps).updates
         made_at = np.flatnonzero(updated) + 1
-        lasted = np.diff(made_at, append=2 * len(updated) + 1)  # the latest weights are always tried
-        affordable = MEASURING_WORK / (replay.row_work * replay.epoch_length * len(replay.state.biases))
+        # The latest weights get a longer life than any others could have, so they are always tried.
+        lifetimes = np.diff(made_at, append=2 * len(updated) + 1)
+        affordable = SCORING_WORK / (replay.row_work * replay.epoch_length * len(replay.state.biases))
         count = int(np.clip(affordable, MIN_CANDIDATES, MAX_CANDIDATES))
-        candidates = np.sort(made_at[np.argsort(-lasted, kind="stable")[:count]])
+        candidates = np.sort(made_at[np.argsort(-lifetimes, kind="stable")[:count]])
         for steps in np.diff(candidates, prepend=0):
             replay.take_steps(int(steps))
             self._offer(replay.state.last())
@@ -39,13 +41,13 @@ class Pocket:
     def _accuracy(self, model: Linear) -> float:
         run = self.run
         right = run.take(winners(model.scores(run.X)) == run.labels)
-        return float(np.count_nonzero(right) if self.worth is None else right @ self.worth)
+        return float(np.count_nonzero(right) if self.sample_weights is None else right @ self.sample_weights)
 
 
-def _worth_of_rows(run: Run) -> Array | None:
-    """What getting each training row right counts for: its own weight times its class's."""
-    worth = run.row_weights
+def _sample_weights(run: Run) -> Array | None:
+    """Each training row's weight in the accuracy: its own weight times its class's."""
+    weights = run.row_weights
     if run.class_weights is not None:
         by_class = run.class_weights[0] if len(run.class_weights) == 1 else run.class_weights[:, 1]
-        worth = by_class[run.labels] * (1 if worth is None else worth)
-    return None if worth is None else run.take(worth)
+        weights = by_class[run.labels] * (1 if weights is None else weights)
+    return None if weights is None else run.take(weights)

@@ -40,7 +40,7 @@ class Step:
 
     @property
     def lead(self) -> float | None:
-        """Under the joint rule, the score of the row's own class less its rival's."""
+        """Under the joint rule, the score of the row's own class minus its rival's."""
         return None if self.rival is None else self.scores[self.t.argmax()] - self.scores[self.rival]
 
 
@@ -81,14 +81,14 @@ class Replay:
 
     @property
     def first(self) -> Linear:
-        return self._unscaled(self.start.state.last())
+        return self._in_users_units(self.start.state.last())
 
     @property
     def final(self) -> Linear:
-        return self._unscaled(self.result.model)
+        return self._in_users_units(self.result.model)
 
     def update_numbers(self, most: int) -> list[int]:
-        """The numbers of the steps that changed the weights; if there are too many, an even choice."""
+        """The numbers of the steps that changed the weights, evenly thinned if there are over `most`."""
         total = int(self.result.updates)
         wanted = evenly(total, most)
         run, numbers, passed = self.start.fork(), [], 0
@@ -101,7 +101,7 @@ class Replay:
         return numbers
 
     def steps(self, numbers: Iterable[int] | None = None) -> Iterator[Step]:
-        """The steps with these rising numbers, or all of them."""
+        """The steps with these numbers, which must be in ascending order, or all of them."""
         run = self.start.fork()
         for number in range(1, self.result.steps + 1) if numbers is None else numbers:
             while run.steps < number - 1:
@@ -115,30 +115,31 @@ class Replay:
         t = targets(run.labels[row : row + 1], len(before.biases))[0]
         scores = trace.scores * run.state.unit / (self.x_factor * self.w_factor)
         if run.rule.descends:
-            scores = without_noise(scores, self._sizes(before))
+            scores = without_noise(scores, self._magnitudes(before))
         y = run.rule.own_outputs(scores if run.rule.descends else trace.scores, t)
         change = Linear(after.weights - before.weights, after.biases - before.biases)
-        judged = [(int(t.argmax()), 1)] * len(t) if run.rule.joint else enumerate(map(int, t))
-        worth = np.array([weighted_rate(1, run.class_weights, run.row_weights, row, *kt) for kt in judged])
+        # Under the joint rule, every neuron takes the weight of the row's own class.
+        pairs = [(int(t.argmax()), 1)] * len(t) if run.rule.joint else enumerate(map(int, t))
+        factors = [weighted_rate(1, run.class_weights, run.row_weights, row, k, t_k) for k, t_k in pairs]
         return Step(
             run.steps, (run.steps - 1) // run.epoch_length + 1, row, x[0] / self.x_factor,
             np.take(run.rule.targets, t), scores, y,
-            self._unscaled(before), self._unscaled(change, after), self._unscaled(after),
-            bool(trace.updates[0]), worth,
+            self._in_users_units(before), self._in_users_units(change, after), self._in_users_units(after),
+            bool(trace.updates[0]), np.array(factors),
             best_rival(trace.scores, int(t.argmax())) if run.rule.joint else None,
         )  # fmt: skip
 
-    def _unscaled(self, model: Linear, like: Linear | None = None) -> Linear:
-        """The model in the user's units. Its rounding errors are those of `like`, or else its own."""
+    def _in_users_units(self, model: Linear, like: Linear | None = None) -> Linear:
+        """The model in the user's units. Rounding noise is judged by the size of `like`, if that is given."""
         if self.start.rule.descends:  # the decimals grow at every step, so these rules work in floats
-            sizes = self._sizes(like or model)
+            sizes = self._magnitudes(like or model)
             weights = without_noise(model.weights, sizes[:, None] / self._largest_inputs)
             return Linear(weights, without_noise(model.biases, sizes))
         if self.units:
             return self.units.for_raw_values(model)
         return Linear(model.weights / self.w_factor, model.biases / (self.w_factor * self.x_factor))
 
-    def _sizes(self, model: Linear) -> Array:
+    def _magnitudes(self, model: Linear) -> Array:
         """For each neuron, the size of the numbers that go into its scores."""
         sizes = np.abs(model.weights) @ self._largest_inputs + np.abs(model.biases)
         return np.asarray(sizes + min(1, self.start.rule.rate))

@@ -1,4 +1,4 @@
-"""Reading a row of a dense or CSR matrix in the loop, and fetching it from memory in good time."""
+"""Reading a row of a dense or CSR matrix in the loop, and prefetching the rows that come next."""
 
 from typing import Any
 
@@ -76,7 +76,7 @@ def _weighted_sums(X: Rows, i: int, weights: Array, group: tuple[int, int] | Non
         sums[a], sums[b], sums[c], sums[d], sums[e] = sum_a, sum_b, sum_c, sum_d, sum_e
 
 
-# Sparse sums are kept in order: to vectorise them takes gathers, which are slower.
+# Sparse sums are not reordered, because vectorising them needs gather instructions, which are slower.
 weighted_sums = by_storage(_weighted_sums, _weighted_sums, sparse_options={"fastmath": {"contract"}})
 
 
@@ -118,7 +118,7 @@ prefetch_row = by_storage(_prefetch_dense, _prefetch_sparse)
 
 @inlined
 def prefetch_range(array: Array, start: int, count: int) -> None:
-    """Prefetch so many entries. The processor follows a very long row by itself."""
+    """Prefetch `count` entries, up to a limit. The processor's own prefetcher takes over on a long row."""
     byte = start * array.itemsize
     last = byte + min(count * array.itemsize, BYTES_AHEAD // 2) - 1
     while byte < last:
@@ -128,7 +128,7 @@ def prefetch_range(array: Array, start: int, count: int) -> None:
 
 
 def _prefetch_weights(X: Rows, i: int, weights: Array, first: int, last: int) -> None:
-    """Start loading the weights that a sparse row will need. Each feature's lie together."""
+    """Start loading the weights that a sparse row will need. The weights of one feature are adjacent."""
     start, stop = span(X, i)
     for place in range(start, stop):
         feature, _ = entry(X, i, place)

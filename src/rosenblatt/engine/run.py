@@ -1,5 +1,6 @@
-"""One run of the loop over rows in memory: which row comes next, and on which thread."""
+"""A training run over rows in memory. It chooses the order of the rows, and shares neurons among threads."""
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -8,7 +9,7 @@ import numpy as np
 
 from rosenblatt.base.arrays import Array, Matrix, not_finite, require_finite
 from rosenblatt.base.linear import Linear, targets
-from rosenblatt.engine.jit import in_threads, shares
+from rosenblatt.engine.jit import in_threads, split_range
 from rosenblatt.engine.order import MIN_ROWS_FOR_RUNS, Order, epoch_orders
 from rosenblatt.engine.perceptron import Counters, Examples, Rule, Trace, apply_rule
 from rosenblatt.engine.rows import rows_of
@@ -20,11 +21,11 @@ NEAREST_ROWS = 100  # only so many rows, those nearest the boundary, are checked
 
 
 class Limits(NamedTuple):
-    """How a run's work is cut up. None of it changes the result."""
+    """How a run's work is divided into calls and threads. None of this changes the result."""
 
     work_per_call: int = 200_000_000  # multiply-adds; Python sees Ctrl-C only between compiled calls
-    work_per_thread: int = 1_000_000  # starting a thread takes about as long
-    python_steps: int = 0  # the first steps run uncompiled; only exact arithmetic comes out the same
+    work_per_thread: int = 1_000_000  # multiply-adds; starting a thread takes about as long
+    python_steps: int = 0  # how many steps run uncompiled at first, which is safe only in exact arithmetic
 
 
 class ScoreTooLarge(Exception):
@@ -52,7 +53,7 @@ class EpochCounts(NamedTuple):
 
 @dataclass
 class Run:
-    """A state on its way through the data. The same run from the same state always ends the same."""
+    """Rows, a rule, and the state that is being trained. From a given state, a run is deterministic."""
 
     X: Matrix  # C-ordered or CSR, of the weights' dtype
     labels: Array  # int32 class numbers
@@ -86,10 +87,11 @@ class Run:
 
     def upcoming(self, steps: int) -> Array:
         """The rows that the next steps will show."""
-        if (missing := steps - len(self._queue)) > 0:
-            state, epochs = self.state, -(-missing // self.epoch_length)
+        missing = steps - len(self._queue)
+        if missing > 0:
+            state, epochs = self.state, math.ceil(missing / self.epoch_length)
             python = self.steps + steps <= self.limits.python_steps
-            # Many classes need a full shuffle if they are sorted, and would gain little from runs.
+            # Only two classes are shuffled in runs. Many sorted classes would lose accuracy by it.
             in_runs = len(state.biases) == 1 and self.epoch_length >= MIN_ROWS_FOR_RUNS
             drawn = epoch_orders(
                 self.order, self.epoch_length, state.seed, state.epochs, epochs, python, in_runs
@@ -100,15 +102,16 @@ class Run:
         return self._queue[:steps]
 
     def take_steps(self, steps: int) -> Trace:
-        """Take the next steps. The trace has the scores only after a single step."""
-        order, state, rule, neurons = self.upcoming(steps), self.state, self.rule, len(self.state.biases)
+        """Apply the rule to the next rows. The trace has the scores only after a single step."""
+        order = self.upcoming(steps)
+        state, rule, neurons = self.state, self.rule, len(self.state.biases)
         loop = (
             apply_rule.python if self.steps + steps <= self.limits.python_steps else apply_rule.machine_code
         )
         examples = Examples(rows_of(self.X), self.labels, self.class_weights, self.row_weights)
         trace = Trace(np.zeros(steps, np.bool_), np.zeros(steps, np.bool_), np.empty(neurons))
 
-        def show(group: tuple[int, int] | None) -> tuple[int, tuple[float, ...]]:
+        def apply_to(group: tuple[int, int] | None) -> tuple[int, tuple[float, ...]]:
             scores = trace.scores if steps == 1 else np.empty(neurons + PADDING)[:neurons]
             part = Trace(trace.mistakes[done:], trace.updates[done:], scores)
             return loop(examples, rows, rule, rule.penalties, state.neurons, group, state.counters, part)
@@ -118,10 +121,11 @@ class Run:
         for done in range(0, steps, per_call):
             rows = order[done : done + per_call]
             if neurons == 1:
-                taken, counters = show(None)
-            else:  # neurons that answer alone learn alone, so how they are shared out changes nothing
+                taken, counters = apply_to(None)
+            else:  # One-vs-rest neurons are independent, so threads do not change the result.
                 threads = min(self.threads, int(step_work * (len(rows) - 1) / self.limits.work_per_thread))
-                taken, counters = min(in_threads(show, shares(neurons, 1 if rule.joint else threads)))
+                groups = split_range(neurons, 1 if rule.joint else threads)
+                taken, counters = min(in_threads(apply_to, groups))  # the group that stopped first
             state.counters = Counters(*counters)
             if taken < len(rows):
                 if rule.max_score < np.inf:
@@ -136,16 +140,17 @@ class Run:
         return len(self.state.biases) * (self.row_work * (5 if self.rule.l1_step else 1) + l2_work)
 
     def is_separated_by(self, model: Linear) -> bool:
-        """Whether every neuron, or the joint winner, is right on every training row, as predicted."""
+        """Whether the model is right on every training row whose weight is not 0."""
         t = targets(self.labels, len(model.biases))
         scores = require_finite(model.scores(self.X), self.X)
         if self.rule.joint:
             leads = scores[t][:, None] - np.where(t, -np.inf, scores).max(axis=1, keepdims=True)
+            # No lead can have larger terms than this model has.
             sizes = Linear(2 * abs(model.weights).max(axis=0)[None], 2 * abs(model.biases).max(keepdims=True))
             _zero_near_ties(leads, sizes, self.X)
             right = leads[:, 0] > 0
         else:
-            if self.rule.tie_if_0 != self.rule.tie_if_1:  # a tie is a mistake, so what may be one is too
+            if self.rule.tie_if_0 != self.rule.tie_if_1:  # A tie is a mistake, so a near tie is too.
                 _zero_near_ties(scores, model, self.X)
             right = (self.rule._replace(margin=0.0).outputs(scores, t) == t).all(axis=1)
         if self.row_weights is not None:

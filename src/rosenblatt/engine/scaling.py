@@ -1,4 +1,4 @@
-"""Bring columns to a size near 1, since a sigmoid far from 0 is flat and learns nothing."""
+"""Standardising a network's inputs, since a sigmoid far from 0 is flat and learns nothing."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ SMALLEST = 1e-280  # a column of smaller values would need weights that overflow
 
 
 def blocks(X: Matrix, width: int = 1) -> list[slice]:
-    """Runs of rows, each small enough to work on with `width` more values a row."""
+    """Slices of rows that have about `BLOCK` values each, counting `width` extra values per row."""
     return row_slices(X.shape[0], max(1, BLOCK // (X.size // X.shape[0] + width)))
 
 
@@ -32,35 +32,38 @@ class Scaled:
     def of(cls, X: Matrix) -> "Scaled":
         """Standardise the columns that are at least half full. The others keep their zeros."""
         rows, parts = X.shape[0], blocks(X)
-        peak, filled = np.zeros(X.shape[1]), np.zeros(X.shape[1])
+        max_abs, nonzeros = np.zeros(X.shape[1]), np.zeros(X.shape[1])
         for part in parts:
-            peak = np.maximum(peak, dense(abs(X[part]).max(axis=0)).ravel())
-            filled += _column_sums(X[part] != 0)
-        if not np.isfinite(peak).all():
-            require_finite(X if isinstance(X, np.ndarray) else X @ np.zeros((X.shape[1], 1)), X)
-        used = peak > SMALLEST
-        used[0] |= not used.any()
-        peak, filled = np.maximum(peak[used], SMALLEST), filled[used]
+            max_abs = np.maximum(max_abs, dense(abs(X[part]).max(axis=0)).ravel())
+            nonzeros += _column_sums(X[part] != 0)
+        if not np.isfinite(max_abs).all():
+            # Multiplying by zero keeps only NaN and infinity, as one dense value for each sparse row.
+            values = X if isinstance(X, np.ndarray) else X @ np.zeros((X.shape[1], 1))
+            require_finite(values, X)
+        used = max_abs > SMALLEST
+        if not used.any():
+            used[0] = True  # The network needs at least one input.
+        max_abs, nonzeros = np.maximum(max_abs[used], SMALLEST), nonzeros[used]
 
         def shifted(part: slice, center: Array, scale: Array | float) -> Matrix:
-            # Dividing by the peak first keeps sums and squares from overflowing.
-            return _shifted(X[part] if used.all() else X[part][:, used], peak, center, scale)
+            # Dividing by the largest value first keeps sums and squares from overflowing.
+            return _shifted(X[part] if used.all() else X[part][:, used], max_abs, center, scale)
 
-        full = filled >= rows / 2
-        center = full * sum(_column_sums(shifted(part, 0 * peak, 1.0)) for part in parts) / rows
+        full = nonzeros >= rows / 2
+        center = full * sum(_column_sums(shifted(part, np.zeros_like(max_abs), 1.0)) for part in parts) / rows
         squares = sum(_column_sums(shifted(part, center, 1.0) ** 2) for part in parts)
-        # Counting a rare column's zeros would blow its few values up.
-        scale = np.sqrt(squares / np.where(full, rows, np.maximum(filled, 1)))
-        scale[scale < 1e-12] = 1.0  # a constant, but for rounding
+        # A sparse column's scale ignores its zeros, which would make its few values huge.
+        scale = np.sqrt(squares / np.where(full, rows, np.maximum(nonzeros, 1)))
+        scale[scale < 1e-12] = 1.0  # These columns are constant, apart from rounding.
         pieces = [shifted(part, center, scale).astype(np.float32) for part in parts]
-        row_length = float(np.where(full, rows, filled).sum() / rows)
-        if isinstance(X, np.ndarray) or row_length >= DENSE_IS_FASTER * len(peak):
+        row_length = float(np.where(full, rows, nonzeros).sum() / rows)
+        if isinstance(X, np.ndarray) or row_length >= DENSE_IS_FASTER * len(max_abs):
             scaled = np.ascontiguousarray(np.vstack([dense(piece) for piece in pieces]))
         else:
             import scipy.sparse  # slow to load
 
             scaled = scipy.sparse.vstack(pieces, format="csr")
-        return cls(scaled, used, center * peak, scale * peak, row_length)
+        return cls(scaled, used, center * max_abs, scale * max_abs, row_length)
 
     def for_raw_values(self, layer: Linear) -> Linear:
         raw = layer.for_raw_values(self.center, self.scale)
@@ -73,12 +76,12 @@ def _column_sums(X: Matrix) -> Array:
     return np.asarray(X.sum(axis=0)).ravel()
 
 
-def _shifted(X: Matrix, peak: Array, center: Array, scale: Array | float) -> Matrix:
-    """(X / peak − center) / scale, which stays sparse where the center is 0."""
+def _shifted(X: Matrix, max_abs: Array, center: Array, scale: Array | float) -> Matrix:
+    """(X / max_abs − center) / scale, which stays sparse where the center is 0."""
     if isinstance(X, np.ndarray):
-        return (X / peak - center) / scale
+        return (X / max_abs - center) / scale
     import scipy.sparse
 
     ones = scipy.sparse.csr_array(np.ones((X.shape[0], 1)))
-    moved = scipy.sparse.csr_array(X).multiply(1 / peak) - ones @ scipy.sparse.csr_array(center[None])
-    return moved.multiply(np.ones_like(peak) / scale).tocsr()
+    moved = scipy.sparse.csr_array(X).multiply(1 / max_abs) - ones @ scipy.sparse.csr_array(center[None])
+    return moved.multiply(np.ones_like(max_abs) / scale).tocsr()

@@ -1,4 +1,4 @@
-"""Everything that learning changes, so that it can be paused, copied and resumed."""
+"""Everything that training changes, kept together so that a run can be paused, copied and resumed."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -22,7 +22,7 @@ class State:
     counters: Counters = field(default_factory=Counters)
     unit: float = 1.0  # weights are stored divided by this; with the learning rate, integer data stays exact
     seed: int = 0
-    epochs: int = 0  # with the seed, this settles the next epoch's order
+    epochs: int = 0  # with the seed, this determines the next epoch's order
 
     @classmethod
     def zeros(cls, X: Matrix, neurons: int, seed: int = 0, unit: float = 1.0) -> Self:
@@ -39,7 +39,7 @@ class State:
         return self.neurons.biases
 
     def prepare(self, average: bool, l1: bool) -> None:
-        """Keep the arrays that the coming run needs, and no others."""
+        """Allocate the arrays for averaging and for L1 if they are needed, and drop them if they are not."""
         weights, biases, weight_sums, bias_sums, l1_paid = self.neurons
         layout: Any = "C" if weights.flags.c_contiguous else "F"  # zeros_like would touch every page
         if not average:
@@ -61,15 +61,19 @@ class State:
         return replace(self, neurons=Neurons(*arrays))
 
     def part(self, features: Array | None) -> "State":
-        """A copy that has only the weights of these features. None stands for all."""
-        arrays: list[Any] = [
-            a if a is None else a.copy("K") if features is None or a.ndim == 1 else a[:, features]
-            for a in self.neurons
-        ]
+        """A copy that has only the weights of these features. None means every feature."""
+        arrays: list[Any] = []
+        for array in self.neurons:
+            if array is None:
+                arrays.append(None)
+            elif features is None or array.ndim == 1:
+                arrays.append(array.copy("K"))
+            else:
+                arrays.append(array[:, features])
         return State(Neurons._make(arrays), self.counters, self.unit, self.seed, self.epochs)
 
     def restore(self, part: "State", features: Array | None) -> None:
-        """Go back to what `part` copied."""
+        """Put back the values that `part` copied."""
         for array, saved in zip(self.neurons, part.neurons, strict=True):
             if array is not None:
                 array[..., slice(None) if features is None or array.ndim == 1 else features] = saved

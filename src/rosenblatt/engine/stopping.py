@@ -10,9 +10,9 @@ from rosenblatt.base.linear import Linear
 from rosenblatt.base.result import StopReason
 from rosenblatt.engine.state import State
 
-# Waiting for progress is worth this many multiply-adds a neuron: a few milliseconds.
+# Cheap epochs get more patience: up to this many multiply-adds per neuron, which take a few milliseconds.
 PATIENT_WORK = 4_000_000
-# A run that reaches its limit after this many idle epochs would not have been helped by a few more.
+# After this many epochs without progress, a run that hits its limit reports "no_progress", not "max_iter".
 CLEARLY_IDLE = 20
 MAX_STEPS_AT_ONCE = 4_000_000
 # Larger models take long to compare, and in practice never repeat themselves.
@@ -28,10 +28,10 @@ class Stopping:
     on_cycle: bool = False  # stop when the weights come back to where they have been
     tol: float | None = None  # the least fall in the error rate that counts as progress
     patience: int = 5  # epochs to wait for progress
-    held_out_error: Callable[[Linear], float] | None = None  # the error rate, if not the share of updates
+    held_out_error: Callable[[Linear], float] | None = None  # replaces the training error rate
     sampled: bool = False  # rows are drawn at random, so an epoch with no update may have missed some
     verify: bool = True  # after a last epoch with no update, check whether the rows are separated
-    epoch_work: float | None = None  # if it is known, cheap epochs run several at once and are given longer
+    epoch_work: float | None = None  # the multiply-adds of an epoch; if known, cheap epochs run in batches
 
 
 class Stopper:
@@ -40,19 +40,20 @@ class Stopper:
     def __init__(self, stopping: Stopping, epoch_length: int, state: State) -> None:
         self.stopping, self.epoch_length = stopping, epoch_length
         self.patience = max(stopping.patience, int(PATIENT_WORK / (stopping.epoch_work or np.inf)))
-        self.steps, self.idle, self.best = 0, 0, np.inf
+        self.steps = 0
+        self.best_error, self.idle_epochs = np.inf, 0
         self.cycle: tuple[int, int] | None = None  # two epochs that ended on the same weights; 0 is the start
         self.seen: dict[bytes, int] = {}
         self._look_for_cycle(state)
 
     def next_steps(self) -> int:
-        """How many steps to take before looking again. Looking costs more than a small epoch does."""
+        """How many steps to take before the next check. A check costs more than a small epoch does."""
         length = self.epoch_length
-        # Cycles, and clean epochs of sampled rows, are seen only by looking at the right time.
+        # Cycles, and clean epochs of sampled rows, can be missed between checks, so those check more often.
         growth = 8 if self.stopping.on_cycle or self.stopping.sampled else 4
         epochs = min(1 + self.steps // length // growth, MAX_STEPS_AT_ONCE // length)
         if self.stopping.tol is not None:
-            epochs = min(epochs, self.patience - self.idle)
+            epochs = min(epochs, self.patience - self.idle_epochs)
         epochs = max(1, epochs) if self.stopping.epoch_work else 1
         return min(epochs * length, self.stopping.max_steps - self.steps)
 
@@ -63,17 +64,19 @@ class Stopper:
             errors = updates / (self.epoch_length * len(state.biases))
             if stopping.held_out_error:
                 errors = np.array([stopping.held_out_error(state.averaged())])
-            best_before = np.minimum.accumulate(np.append(self.best, errors))
+            best_before = np.minimum.accumulate(np.append(self.best_error, errors))
             progress = np.flatnonzero(errors < best_before[:-1] - stopping.tol)
-            self.idle = len(errors) - 1 - progress[-1] if len(progress) else self.idle + len(errors)
-            self.best = best_before[-1]
+            self.idle_epochs += len(errors)
+            if len(progress):
+                self.idle_epochs = len(errors) - 1 - progress[-1]
+            self.best_error = best_before[-1]
         if stopping.on_cycle and updates.any() and self._look_for_cycle(state):
             return "cycle"
-        if self.idle >= self.patience:
+        if self.idle_epochs >= self.patience:
             return "no_progress"
         if steps < stopping.max_steps:
             return None
-        return "no_progress" if self.idle >= max(CLEARLY_IDLE, stopping.patience) else "max_iter"
+        return "no_progress" if self.idle_epochs >= max(CLEARLY_IDLE, stopping.patience) else "max_iter"
 
     def _look_for_cycle(self, state: State) -> bool:
         epoch, within = divmod(self.steps, self.epoch_length)

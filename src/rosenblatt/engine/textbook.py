@@ -7,11 +7,11 @@ the sigmoid rule work in floats.
 An epoch is as many steps as there are rows, in an order that `order.py` draws from the seed. A random start
 is NumPy's `default_rng(seed).integers(0, 1000)` / 1000, for w1, ..., wn and then b.
 
-"step", "sign" and "mistake" are judged after epoch 1, and after epoch e again at e + 1 + e // 8:
+"step", "sign" and "mistake" are checked after epoch 1, and after epoch e again at e + 1 + e // 8:
 - "separated", if the latest epoch had no update and every row is right, or if all are right at the limit;
-- "cycle", if there were updates, and the weights are those of the start or of an earlier judging.
+- "cycle", if there were updates, and the weights are those of the start or of an earlier check.
 
-"adaline" and "sigmoid" are judged after every epoch, by the mean loss of all the rows:
+"adaline" and "sigmoid" are checked after every epoch, by the mean loss of all the rows:
 - "separated", for "sigmoid" only, if every y is within 0.1 of its t;
 - an epoch makes progress if its loss is more than 0.0001·min(1, η·rows) below that of the last one that did,
   and the first always does. After 20 in a row without progress, the run has "converged", or "diverged" if
@@ -44,7 +44,7 @@ from rosenblatt.engine.stopping import Stopping
 
 RuleName = Literal["step", "sign", "mistake", "adaline", "sigmoid"]
 
-# Without a limit from the user: a few seconds of work, within these bounds on epochs.
+# The default limit is a few seconds of work, in multiply-adds, within these bounds on epochs.
 DEFAULT_WORK = 10_000_000_000
 MIN_EPOCHS, MAX_EPOCHS = 20, 1_000_000
 # Python does this many multiply-adds in a fraction of the time that it takes to import Numba.
@@ -78,7 +78,8 @@ class Textbook:
         """The rule as the loop takes it."""
         if self.rule == "mistake":  # a score of 0 is wrong for either class
             return Rule(float(self.rate), variant=Variant.MISTAKE)
-        variant, fires = None if self.rule == "step" else Variant[self.rule.upper()], bool(self.fires_at_zero)
+        variant = None if self.rule == "step" else Variant[self.rule.upper()]
+        fires = bool(self.fires_at_zero)
         return Rule(float(self.rate), tie_if_0=fires, tie_if_1=fires, variant=variant)
 
     def starting_weights(self, neurons: int, inputs: int) -> Array:
@@ -128,27 +129,28 @@ class Textbook:
         if result.reason == "diverged":
             warn(
                 f"The {self.rule} rule diverges at a rate of {self.rate:g}: its corrections overshoot, so "
-                f"the loss grows. Try {option('rate', descent.calmer_rate(X, self.rate))}."
+                f"the loss grows. Try {option('rate', descent.stable_rate(X, self.rate))}."
             )
         return Replay.of(first, result, first.rule)
 
     def _run_scaled(
         self, X: Array, labels: Array, start: Array, factors: tuple[float, float] | None
     ) -> Replay:
+        """Train with the inputs and the weights multiplied by `factors`, which make them whole numbers."""
         x_factor, w_factor = factors or (1.0, 1.0)
-        whole = np.rint if factors else np.array
+        rounded = np.rint if factors else np.array  # Without factors, the numbers are used as they are.
         # The bias is the weight of an input that is always 1, which is scaled like the others.
-        rate = float(whole(self.rate * w_factor / x_factor))
+        rate = float(rounded(self.rate * w_factor / x_factor))
         rule = self.loop_rule._replace(rate=rate, bias_input=x_factor**2)
-        weights, biases = whole(start[:, :-1] * w_factor), whole(start[:, -1] * w_factor) * x_factor
-        first = self._starting_run(whole(X * x_factor), labels, rule, weights, biases)
+        weights, biases = rounded(start[:, :-1] * w_factor), rounded(start[:, -1] * w_factor) * x_factor
+        first = self._starting_run(rounded(X * x_factor), labels, rule, weights, biases)
         if factors:
             first.limits = Limits(python_steps=int(self.python_work / first.row_work / len(start)))
 
         result, rule = self._run_to_end(first, exact=bool(factors))
         if not factors and result.reason == "separated" and not _right_in_decimals(first, result.model):
-            # Only rounding put a row on its side. Go again, counting whatever is that close to 0 as wrong.
-            first.rule = rule._replace(margin=rule.margin + 8 * _rounding(result.model, first.X))
+            # A row is right only through rounding. Train again, with a margin wider than the rounding.
+            first.rule = rule._replace(margin=rule.margin + 8 * _rounding_bound(result.model, first.X))
             result, rule = self._run_to_end(first, exact=False)
             if result.reason == "separated" and not _right_in_decimals(first, result.model):
                 result = replace(result, reason="max_iter")
@@ -169,10 +171,13 @@ def _with_ties_kept(replay: Replay) -> Replay:
     """Move the final bias in its last digits, if rounding the weights would turn a tie the wrong way."""
     model, final, fires = replay.result.model, replay.final, replay.rule.fires_at_zero
     wanted = _fires(model.scores(replay.start.X), fires)
+    # Both floats and exact decimals must give the outputs that training gave.
     ways = final.scores(replay.X), exact_scores(replay.X, final.weights, final.biases)
     if all(np.array_equal(_fires(scores, fires), wanted) for scores in ways):
         return replay
-    nudged = Linear(model.weights, model.biases + _rounding(model, replay.start.X) * (1 if fires else -1))
+    nudged = Linear(
+        model.weights, model.biases + _rounding_bound(model, replay.start.X) * (1 if fires else -1)
+    )
     return replace(replay, result=replace(replay.result, model=nudged))
 
 
@@ -180,8 +185,8 @@ def _fires(scores: Array, at_zero: bool) -> Array:
     return np.asarray(scores >= 0 if at_zero else scores > 0)
 
 
-def _rounding(model: Linear, X: Array) -> float:
-    """More than floats can be out by in any score."""
+def _rounding_bound(model: Linear, X: Array) -> float:
+    """An upper bound on the rounding error of any score."""
     sizes = Linear(abs(model.weights), abs(model.biases)).scores(abs(X))
     return float((X.shape[1] + 8) * np.finfo(float).eps * sizes.max())
 

@@ -1,4 +1,4 @@
-"""A change of units for a small table, and the way back for weights that were learnt in them."""
+"""Standardising or whitening a small table, and converting the learnt weights back to the user's units."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -29,12 +29,12 @@ class Units:
         return cls(X.copy(), columns, values.mean(axis=0) * peak, np.where(spread > 0, spread, 1) * peak)
 
     def through_origin(self, rows: Array) -> Self:
-        """For a model with no bias, which could not undo a centring: whiten these rows instead."""
+        """Units that whiten these rows without centring them, which a model with no bias could not undo."""
         units = replace(self, center=np.zeros_like(self.center), scale=np.hypot(self.center, self.scale))
         values = units.converted()[rows]
         _, lengths, directions = np.linalg.svd(values, full_matrices=False)
-        real = lengths > lengths[0] * np.finfo(self.X.dtype).eps  # the others are only rounding
-        return replace(units, axes=directions[real].T / lengths[real] * np.sqrt(len(values)))
+        significant = lengths > lengths[0] * np.finfo(self.X.dtype).eps  # the rest is rounding error
+        return replace(units, axes=directions[significant].T / lengths[significant] * np.sqrt(len(values)))
 
     def converted(self) -> Array:
         """X in these units, as float64."""

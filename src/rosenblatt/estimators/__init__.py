@@ -1,1 +1,1 @@
-"""The scikit-learn face of the engine."""
+"""Estimators that follow the scikit-learn API, built on the engine."""

@@ -1,4 +1,4 @@
-"""What our estimators share: checking input, predicting from scores, and failing without harm."""
+"""The base class of the estimators: it validates input, predicts from scores, and rolls back a failed fit."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,6 +30,8 @@ RANDOM_STATE = (
 
 
 class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A classifier that predicts from the scores of its subclass's `_scores`."""
+
     classes_: Array
     n_features_in_: int
     random_state: Any
@@ -42,7 +44,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def predict(self, X: Any) -> Array:
-        """The class with the highest score; of two, the second only if the score is above 0."""
+        """The class with the highest score. With two classes, it is the second if the score is above 0."""
         numbers = winners(self._checked_scores(X))
         return self.classes_.take(numbers)
 
@@ -88,7 +90,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return labels
 
     def _record(self, X: Matrix, labels: Array, result: FitResult[Scorer]) -> None:
-        """Set `history_` for a curved model, if it is wanted."""
+        """Set `history_` for a non-linear model, if `record` is set."""
         self.__dict__.pop("history_", None)
         if self.record:
             names = Names.of(getattr(self, "feature_names_in_", None), X.shape[1], self.classes_)

@@ -1,4 +1,4 @@
-"""Where a `Perceptron` starts learning, and what it keeps in order to go on later."""
+"""A `Perceptron`'s starting state, and the checkpoint that `partial_fit` and `warm_start` resume."""
 
 import warnings
 from typing import Any, NamedTuple
@@ -61,18 +61,18 @@ def resumed_state(model: PerceptronParameters, X: Matrix) -> State:
     coef, intercept = getattr(model, "coef_", None), getattr(model, "intercept_", None)
     saved: Checkpoint | None = model._checkpoint
     if saved and saved.state.weights.shape[1] == X.shape[1]:
-        given = saved.pocketed or (saved.state.averaged() if saved.averaging else saved.state.last())
-        if np.array_equal(given.weights, as_array(coef)) and np.array_equal(
-            given.biases, as_array(intercept)
-        ):
+        expected = saved.pocketed or (saved.state.averaged() if saved.averaging else saved.state.last())
+        same_weights = np.array_equal(expected.weights, as_array(coef))
+        if same_weights and np.array_equal(expected.biases, as_array(intercept)):
             return saved.state
     return new_state(model, X, seed_of(model.random_state), coef, intercept)
 
 
 def starts_warm(model: PerceptronParameters, classes: Array) -> bool:
-    """Whether `fit` goes on from `coef_`. As in scikit-learn, new classes take it over in sorted order."""
+    """Whether `fit` starts from `coef_`. As in scikit-learn, new classes inherit its rows in sorted order."""
     warm = bool(model.warm_start) and hasattr(model, "coef_")
-    if warm and (before := len(getattr(model, "classes_", classes))) != len(classes):
+    before = len(getattr(model, "classes_", classes))
+    if warm and before != len(classes):
         raise InputError(f"warm_start needs {before} classes, as in the last fit, not {len(classes)}.")
     return warm
 

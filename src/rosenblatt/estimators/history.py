@@ -1,4 +1,4 @@
-"""The history of a fit that was learnt in other units than the user's."""
+"""The history of a fit that `engine/retry.py` repeated in standard units."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from rosenblatt.show.words import Language
 
 
 class RescaledHistory(History):
-    """Steps and pictures are in the user's units.
+    """A history whose steps and pictures are in the user's units.
 
     The page writes out Δw = η(t − y)x, which holds only in the units of the run, so it uses those.
     """

@@ -6,11 +6,11 @@ from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.checks import BOOL, NUMBER, POSITIVE, Allowed, one_of, whole_number
 from rosenblatt.engine.kernel.functions import KERNELS, MAX_DEGREE
 from rosenblatt.engine.kernel.train import COMBINATIONS, MAX_EPOCHS, train_kernel
-from rosenblatt.estimators.base import RANDOM_STATE, Classifier
+from rosenblatt.estimators.base import RANDOM_STATE, Classifier, fitting
 
 
 class KernelPerceptron(Classifier):
-    """Freund and Schapire's kernel perceptron: one neuron for two classes, and otherwise one a class.
+    """Freund and Schapire's kernel perceptron: one neuron for two classes, and otherwise one per class.
 
     Parameters
     ----------
@@ -80,8 +80,7 @@ class KernelPerceptron(Classifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from the rows of X and their labels y, forgetting any earlier fit."""
-        with self._all_or_nothing():
-            self._check_parameters()
+        with fitting(self):
             X, y = self._check_rows(X, y, reset=True)
             labels = self._learn_classes(y)
             result = train_kernel(

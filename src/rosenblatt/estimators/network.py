@@ -10,11 +10,11 @@ from rosenblatt.base.checks import BOOL, NONE, Allowed, whole_number
 from rosenblatt.base.linear import Linear
 from rosenblatt.engine.network.backprop import Network
 from rosenblatt.engine.network.train import train_network
-from rosenblatt.estimators.base import RANDOM_STATE, Classifier
+from rosenblatt.estimators.base import RANDOM_STATE, Classifier, fitting
 
 
 class SigmoidNetwork(Classifier):
-    """A layer of sigmoid neurons that feeds one threshold neuron for two classes, or else one a class.
+    """A layer of sigmoid neurons that feeds one threshold neuron for two classes, or else one per class.
 
     Inputs need no scaling. Training that stalls on a pattern, as opposed to noise, starts afresh.
 
@@ -61,8 +61,7 @@ class SigmoidNetwork(Classifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from the rows of X and their labels y, starting from random weights."""
-        with self._all_or_nothing():
-            self._check_parameters()
+        with fitting(self):
             X, y = self._check_rows(X, y, reset=True)
             labels = self._learn_classes(y)
             result = train_network(

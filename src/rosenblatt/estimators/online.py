@@ -1,4 +1,4 @@
-"""A short path for `partial_fit` on a few rows, where the usual checks cost far more than the learning."""
+"""A fast path for `partial_fit` on a few rows, where validation costs far more than the updates."""
 
 from typing import Any
 
@@ -23,7 +23,7 @@ def is_small(X: Matrix, neurons: int) -> bool:
 
 
 class Online:
-    """What a small `partial_fit` settled, which holds for as long as nothing else changes."""
+    """Cached state for a fast `partial_fit`. It is valid until a parameter or a weight is changed."""
 
     dense_loop: Any = None
 
@@ -32,7 +32,8 @@ class Online:
 
     def __init__(self, run: Run, classes: Array, model: Linear) -> None:
         self.state, self.rule, self.order = run.state, run.rule, run.order
-        self.penalties, self.group = run.rule.penalties, (0, len(classes)) if len(classes) > 2 else None
+        self.penalties = run.rule.penalties
+        self.group = (0, len(classes)) if len(classes) > 2 else None
         self.labels = {label: k for k, label in enumerate(classes.tolist())}
         self.trace = Trace(
             np.empty(MAX_ROWS, np.bool_), np.empty(MAX_ROWS, np.bool_), np.empty(len(model.biases))
@@ -41,15 +42,15 @@ class Online:
         self.max_squares = MAX_SQUARES / max(1.0, run.rule.rate * max(1.0, run.state.unit)) - 1
         if not float(np.vdot(run.state.weights, run.state.weights)) < MAX_SQUARES:
             self.max_squares = 0
-        # The `coef_` and `intercept_` that the state stands for. Any others are the user's own.
+        # The bytes of `coef_` and `intercept_` as they were last set, to detect edits by the user.
         self.coef: bytes | None = model.weights.tobytes("A")
         self.intercept: bytes | None = model.biases.tobytes()
 
     def try_update(self, X: Matrix, y: Any, fitted: dict[str, Any]) -> bool:
-        """Learn from rows of the right width, unless they need every check. Returns whether it did.
+        """Train on rows of the right width, unless they need full validation. Returns whether it did.
 
-        `fitted` holds the estimator's attributes. Sparse rows take `coef_` out of it, because working out
-        every weight would cost far more than they do. `weights` does that when it is next read.
+        `fitted` holds the estimator's attributes. Sparse rows remove `coef_` from it, because computing
+        every weight would cost far more than the update. `weights` computes it when it is next read.
         """
         state, values, rows = self.state, X, X.shape[0]
         if type(X) is not np.ndarray:
@@ -61,8 +62,8 @@ class Online:
             and values.flags.c_contiguous
             and state.weights.flags.writeable
             and (labels := self._labels(y, rows)) is not None
-            and ("coef_" not in fitted or _is_still(fitted["coef_"], self.coef))
-            and _is_still(fitted.get("intercept_"), self.intercept)
+            and ("coef_" not in fitted or _is_unchanged(fitted["coef_"], self.coef))
+            and _is_unchanged(fitted.get("intercept_"), self.intercept)
             and np.vdot(values, values) < self.max_squares
         ):
             return False
@@ -86,7 +87,7 @@ class Online:
         return True
 
     def _labels(self, y: Any, rows: int) -> Array | None:
-        """The class numbers, or None unless y is plainly a known label for each row."""
+        """The class numbers, or None unless y is a list or an array with a known label for each row."""
         if not (type(y) is list or (type(y) is np.ndarray and y.ndim == 1)) or len(y) != rows:
             return None
         try:
@@ -104,7 +105,9 @@ class Online:
         loop = apply_rule.machine_code
         if type(X) is np.ndarray:  # the checks have fixed the type of every argument
             loop = self.dense_loop = self.dense_loop or apply_rule.for_types_of(*arguments)
-        state.counters, state.epochs = Counters(*loop(*arguments)[1]), state.epochs + 1
+        _, counters = loop(*arguments)
+        state.counters = Counters(*counters)
+        state.epochs += 1
 
     def weights(self) -> Array:
         """A new `coef_`."""
@@ -119,5 +122,5 @@ class Online:
         return linear_scores(packed, used, intercept)
 
 
-def _is_still(array: Any, published: bytes | None) -> bool:
+def _is_unchanged(array: Any, published: bytes | None) -> bool:
     return type(array) is np.ndarray and array.tobytes("A") == published

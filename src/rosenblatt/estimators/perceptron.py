@@ -33,9 +33,8 @@ from rosenblatt.estimators.checkpoint import (
     store,
 )
 from rosenblatt.estimators.history import RescaledHistory
-from rosenblatt.estimators.holdout import hold_out
 from rosenblatt.estimators.online import Online, is_small
-from rosenblatt.estimators.parameters import PerceptronParameters, keep_for, run_for, stopping_for
+from rosenblatt.estimators.parameters import PerceptronParameters, hold_out, keep_for, run_for, stopping_for
 from rosenblatt.proof.quick_check import diagnose
 from rosenblatt.show.history import History
 from rosenblatt.show.names import Names
@@ -94,7 +93,8 @@ class Perceptron(PerceptronParameters):
         return self._online.weights()
 
     def __getstate__(self) -> Any:
-        hasattr(self, "coef_")  # sets it, since a shallow copy shares the running weights
+        # Reading `coef_` caches it. A shallow copy needs its own, since it shares the running weights.
+        getattr(self, "coef_", None)
         return super().__getstate__()
 
     def fit(
@@ -122,15 +122,21 @@ class Perceptron(PerceptronParameters):
                 coef_init = self.coef_ if coef_init is None else coef_init
                 intercept_init = self.intercept_ if intercept_init is None else intercept_init
             if resume:
-                state: Callable[[], State] = partial(resumed_state(self, X).copy, X.dtype)
+                starting_state: Callable[[], State] = partial(resumed_state(self, X).copy, X.dtype)
             else:
-                state = partial(new_state, self, X, self._seed(), coef_init, intercept_init)
-            run = run_for(self, X, labels, sample_weight, state())
+                starting_state = partial(new_state, self, X, self._seed(), coef_init, intercept_init)
+            run = run_for(self, X, labels, sample_weight, starting_state())
             if run.row_weights is not None and not run.row_weights.any():
                 raise InputError("Sample weights must contain at least one non-zero number.")
             error = hold_out(run, self.validation_fraction) if self.early_stopping else None
             stopping = replace(stopping_for(self, run.epoch_length), held_out_error=error)
-            self._run_and_store(lambda: replace(run, state=state()), stopping, resume)
+            # Wide weights are costly to build. Only a restart or a history needs a second starting state.
+            unused = [run.state]
+
+            def new_run() -> Run:
+                return replace(run, state=unused.pop() if unused else starting_state())
+
+            self._run_and_store(new_run, stopping, resume)
             if stopping.when_clean and self.stop_reason_ != "separated" and not self.early_stopping:
                 self._retry(run, stopping)
             finish_fit(self, len(labels))
@@ -143,8 +149,9 @@ class Perceptron(PerceptronParameters):
             same_classes = classes is None or list(classes) == list(online.labels)
             if same_classes and online.try_update(X, y, self.__dict__):
                 return self
-        if online:  # outside the block below, so that a failure does not bring it back
-            self.coef_, self._online = self.coef_, None
+        if online:  # Drop the fast path here, so that a rollback below cannot restore it.
+            self.coef_ = self.coef_  # This computes it, if it is not cached yet.
+            self._online = None
         with fitting(self):
             if self.early_stopping or self.class_weight == "balanced":
                 raise InputError(
@@ -225,9 +232,11 @@ class Perceptron(PerceptronParameters):
         return linear_scores(X, np.atleast_2d(self.coef_), self.intercept_)
 
     def _run_and_store(self, new_run: Callable[[], Run], stopping: Stopping, resume: bool) -> Run:
-        """Train and store the result. To `resume` is to carry on the last call's average or pocket."""
+        """Train and store the result. To `resume` is to continue the last call's average or pocket."""
         averaging = resume and self._checkpoint is not None and self._checkpoint.averaging
-        auto: Keep = "auto" if stopping.tol is not None else "average" if averaging else "last"
+        auto: Keep = "auto"
+        if stopping.tol is None:
+            auto = "average" if averaging else "last"
         keep, in_pocket = keep_for(self, auto), None
         if resume and self.pocket and hasattr(self, "coef_"):
             in_pocket = Linear(np.atleast_2d(as_array(self.coef_)), np.atleast_1d(self.intercept_))
@@ -245,7 +254,7 @@ class Perceptron(PerceptronParameters):
         return end
 
     def _retry(self, run: Run, stopping: Stopping) -> None:
-        """Replace an unseparated result, if it was only the units of the data that stood in the way."""
+        """Replace an unseparated result, if training in standard units separates the rows."""
         if found := retry_in_standard_units(run, stopping):
             state, replay = found
             store(self, state, replace(replay.result, model=state.last()))

@@ -15,8 +15,10 @@ LOOKAHEAD = 64
 
 
 class Block(NamedTuple):
+    """The arrays that the compiled loop reads and changes, for one block of rows."""
+
     labels: Array
-    worth: Array  # each row's class weight
+    row_weights: Array  # each row's class weight
     scores: Array  # neurons × rows
     signs: Array  # rows × neurons: t − y
     missed: Array  # whether the answer was wrong, and not just inside the margin
@@ -25,14 +27,15 @@ class Block(NamedTuple):
 
 
 def corrections(
-    kernel: Kernel, rows: Matrix, labels: Array, worth: Array, scores: Array, margin: float, joint: bool
+    kernel: Kernel, rows: Matrix, labels: Array, row_weights: Array, scores: Array, margin: float, joint: bool
 ) -> tuple[Array, Array]:
-    """Go through a block in order. Returns its `signs` and `missed`."""
+    """Apply the rule to the rows of a block, in order. Returns the `signs` and `missed` of `Block`."""
     count, values = len(labels), kernel.against(rows)
     signs, known = np.zeros(scores.shape, np.int8), np.zeros(count, np.bool_)
-    block = Block(labels, worth, scores.T.copy(), signs, known.copy(), np.empty((count, count)), known)
+    block = Block(labels, row_weights, scores.T.copy(), signs, known.copy(), np.empty((count, count)), known)
+    # Kernel values are computed on demand, since only the rows that are corrected need them.
     start, wanted = 0, np.empty(LOOKAHEAD, np.intp)
-    while found := _learn.machine_code(block, start, margin, joint, wanted):
+    while found := _apply_until_unknown.machine_code(block, start, margin, joint, wanted):
         upcoming, start = wanted[:found], int(wanted[0])
         block.gram[upcoming], known[upcoming] = values(rows[upcoming]), True
     if not np.isfinite(block.scores).all():
@@ -41,12 +44,12 @@ def corrections(
 
 
 @Compiled
-def _learn(block: Block, start: int, margin: float, joint: bool, wanted: Array) -> int:
-    """Learn from `start` on, until a wrong row's kernel values are not known.
+def _apply_until_unknown(block: Block, start: int, margin: float, joint: bool, wanted: Array) -> int:
+    """Apply the rule from `start` on, until a wrong row's kernel values are not known.
 
     That row and the next such ones are then put in `wanted`. Returns how many, which is 0 at the end.
     """
-    labels, worth, scores, signs, missed, gram, known = block
+    labels, row_weights, scores, signs, missed, gram, known = block
     found = 0
     for row in range(start, len(labels)):
         missed[row] = _is_wrong(scores[:, row], labels[row], 0.0, joint, signs[row])
@@ -59,7 +62,7 @@ def _learn(block: Block, start: int, margin: float, joint: bool, wanted: Array) 
                 break
         elif not found:
             for k in range(len(scores)):
-                change = signs[row, k] * worth[row]
+                change = signs[row, k] * row_weights[row]
                 if change != 0:
                     for other in range(len(labels)):
                         scores[k, other] += change * gram[row, other]
@@ -68,12 +71,17 @@ def _learn(block: Block, start: int, margin: float, joint: bool, wanted: Array) 
 
 @inlined
 def _is_wrong(scores: Array, own: int, margin: float, joint: bool, signs: Array) -> bool:
-    """Whether a row needs correcting, which a tie does. Sets `signs` to each neuron's t − y."""
+    """Whether a row needs a correction. A tie does. Sets `signs` to each neuron's t − y."""
     winner = joint_output(scores, own, margin) if joint else own
     first_label, wrong = 1 if len(scores) == 1 else 0, False
     for k in range(len(scores)):
         t = int(k + first_label == own)
-        y = k == winner if joint else scores[k] > margin if t else scores[k] >= -margin
+        if joint:
+            y = k == winner
+        elif t:
+            y = scores[k] > margin
+        else:
+            y = scores[k] >= -margin
         signs[k] = t - int(y)
         wrong |= signs[k] != 0
     return wrong

@@ -1,4 +1,4 @@
-"""Kernels: how alike two rows are, worked out for a block of pairs at a time."""
+"""Kernel functions, which measure how alike two rows are. They are computed a block of pairs at a time."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,9 +12,10 @@ from rosenblatt.engine.blas import STRIP, row_slices
 
 KERNELS = ("linear", "poly", "rbf")
 MAX_DEGREE = 100
-# A rough RBF value is within about 0.1% while gamma |x|² is below the first. The second keeps it from
-# becoming a subnormal number, on which arithmetic is slow.
-MAX_ROUGH_EXPONENT, MIN_ROUGH_EXPONENT = 1e4, -40
+# An RBF value in float32 is accurate to about 0.1% while gamma |x|² is below this.
+MAX_FLOAT32_EXPONENT = 1e4
+# Exponents are clipped here to avoid subnormal numbers, on which arithmetic is slow.
+MIN_FLOAT32_EXPONENT = -40
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Kernel:
     gamma: float
     coef0: float
     sizes: BlockSizes = DEFAULT_SIZES
-    rough: bool = False  # whether RBF values may be float32, which is several times faster
+    approximate: bool = False  # whether RBF values may be float32, which is several times faster
 
     def __post_init__(self) -> None:
         one_of(*KERNELS).check(kernel=self.name)
@@ -55,7 +56,7 @@ class Kernel:
     def against(self, others: Matrix) -> Callable[[Matrix], Array]:
         """A function from rows to their kernel values, as rows × others.
 
-        Unless rough, the values are float64 whatever the rows are: a power soon leaves float32's range.
+        Unless `approximate` is set, the values are always float64, since a power soon leaves float32's range.
         """
         if others.shape[1] <= self.sizes.dense_width:
             others = dense(others)
@@ -74,20 +75,25 @@ class Kernel:
     def summed(self, others: Matrix, weights: Array) -> Callable[[Matrix], Array]:
         """A function from rows to Σ weight · K(row, other), as rows × neurons."""
         if self.name == "linear" or (self.name == "poly" and self.degree == 1):
-            # The sum is a plane, so the others can be added up first.
+            # The kernel is linear, so the weighted rows can be summed first.
             plane = (weights.T @ others.astype(np.float64, copy=False)).T
             plane = plane * (self.gamma if self.name == "poly" else 1)
             bias = self.coef0 * weights.sum(axis=0)
             return lambda rows: np.asarray(rows.astype(np.float64, copy=False) @ plane + bias)
         values = self.against(others)
-        return lambda rows: (gram := values(rows)) @ weights.astype(gram.dtype, copy=False)
+
+        def weighted_sum(rows: Matrix) -> Array:
+            gram = values(rows)
+            return np.asarray(gram @ weights.astype(gram.dtype, copy=False))
+
+        return weighted_sum
 
     def _dots(self, rows: Matrix, others: Matrix) -> Array:
         narrow = others.shape[1] <= self.sizes.dense_width
         return dense((dense(rows) if narrow else rows) @ others.T)
 
     def _rbf_against(self, others: Matrix) -> Callable[[Matrix], Array]:
-        # |x|² − 2 x·y + |y|² loses its digits far from the origin, so move the origin to one of the rows.
+        # |x|² − 2 x·y + |y|² loses precision far from the origin, so move the origin to one of the rows.
         origin = others[0].astype(np.float64) if isinstance(others, np.ndarray) else None
 
         def moved(rows: Matrix) -> Matrix:
@@ -95,7 +101,7 @@ class Kernel:
 
         others = moved(others)
         lengths, extended = _squared_lengths(others), None
-        if self.rough and origin is not None and self.gamma * lengths.max() < MAX_ROUGH_EXPONENT:
+        if self.approximate and origin is not None and self.gamma * lengths.max() < MAX_FLOAT32_EXPONENT:
             # With two more columns, one product gives the whole exponent.
             extended = -self.gamma * np.column_stack([-2 * others, lengths, np.ones(len(lengths))])
             extended = extended.astype(np.float32)
@@ -105,7 +111,9 @@ class Kernel:
             if extended is not None:
                 rows = np.column_stack([rows, np.ones(len(rows)), _squared_lengths(rows)])
                 exponents = rows.astype(np.float32) @ extended.T
-                return np.asarray(np.exp(exponents.clip(MIN_ROUGH_EXPONENT, 0, out=exponents), out=exponents))
+                return np.asarray(
+                    np.exp(exponents.clip(MIN_FLOAT32_EXPONENT, 0, out=exponents), out=exponents)
+                )
             distances = self._dots(-2 * rows, others)
             distances += lengths
             distances += _squared_lengths(rows)[:, None]
@@ -129,8 +137,9 @@ def kernel_for(
     (one_of("scale") | POSITIVE).check(gamma=gamma)
     blocks = row_slices(X.shape[0], sizes.block_rows(X))
     for block in blocks:
-        for row in np.flatnonzero(~finite_rows(X[block])):
-            raise not_finite(X, block.start + int(row))
+        finite = finite_rows(X[block])
+        if not finite.all():
+            raise not_finite(X, block.start + int(finite.argmin()))
     if not isinstance(gamma, str):
         return Kernel(name, degree, gamma, coef0, sizes)
     with np.errstate(over="ignore", invalid="ignore"):
@@ -144,8 +153,8 @@ def kernel_for(
 def finite_rows(X: Matrix) -> Array:
     if isinstance(X, np.ndarray):
         return np.asarray(np.isfinite(X).all(axis=1))
-    faults_so_far = np.append(0, np.cumsum(~np.isfinite(X.data)))
-    return np.asarray(np.diff(faults_so_far[X.indptr]) == 0)
+    bad_values_so_far = np.append(0, np.cumsum(~np.isfinite(X.data)))
+    return np.asarray(np.diff(bad_values_so_far[X.indptr]) == 0)
 
 
 def _variance(X: Matrix, blocks: list[slice]) -> float:

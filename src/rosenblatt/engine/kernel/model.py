@@ -19,10 +19,10 @@ class KernelModel:
     support: Matrix
     terms: Array  # each term's row of `support`
     weights: Array  # terms × neurons
-    # To vote, the terms are the mistakes in order, and the sum up to each is a perceptron with this
-    # many votes (terms × neurons). The score is then the votes for, less those against, as a share.
+    # For the voted perceptron, the terms are the mistakes in order. Each partial sum is one perceptron, with
+    # this many votes (terms × neurons). The score is the votes for minus those against, over all the votes.
     votes: Array | None = None
-    biases: Array = None  # type: ignore[assignment]  # one a neuron, added to the scores; zeros if not given
+    biases: Array = None  # type: ignore[assignment]  # one for each neuron; zeros by default
 
     def __post_init__(self) -> None:
         if self.biases is None:
@@ -40,6 +40,7 @@ class KernelModel:
         return scores + self.biases
 
     def block_scores(self, rows: Matrix, in_strips: InStrips) -> Array:
+        """The scores of one block of rows, without the biases."""
         sums = np.zeros((rows.shape[0], self.weights.shape[1]))
         tally = np.zeros_like(sums)
         for part in row_slices(len(self.terms), self.kernel.sizes.block_rows(self.support)):

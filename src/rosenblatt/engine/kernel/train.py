@@ -28,14 +28,14 @@ MARGIN_SAMPLE = 256  # rows
 
 @dataclass(frozen=True)
 class Mistakes:
-    """Every mistake of a run, in order, and every row inside the margin. Any moment's model follows."""
+    """Every update of a run, in order. The model at any step can be rebuilt from them."""
 
     X: Matrix
     kernel: Kernel
     steps: Array  # how many rows had been shown before each
     rows: Array
     signs: Array  # mistakes × neurons: +1 or −1 where the neuron was corrected, and otherwise 0
-    worth: Array  # each one's class weight
+    row_weights: Array  # each one's class weight
     missed: Array  # whether each was a wrong answer, and not just one inside the margin
 
     @cached_property
@@ -45,12 +45,10 @@ class Mistakes:
 
     def model(self, combine: str, shown: int) -> KernelModel:
         """The model after this many rows had been shown."""
-        (support, places), count = self._support, np.searchsorted(self.steps, shown)
-        places, steps, signs = (
-            places[:count],
-            self.steps[:count],
-            self.signs[:count] * self.worth[:count, None],
-        )
+        support, places = self._support
+        count = np.searchsorted(self.steps, shown)
+        places, steps = places[:count], self.steps[:count]
+        signs = self.signs[:count] * self.row_weights[:count, None]
         if combine == "vote":
             votes = np.zeros_like(signs)
             for neuron, own in enumerate(signs.T != 0):
@@ -92,7 +90,7 @@ def train_kernel(
     progress: Callable[[int], object] | None = None,
     sizes: BlockSizes = DEFAULT_SIZES,
 ) -> FitResult[KernelModel]:
-    """Learn one neuron for two classes, or one a class. `progress` is told the size of each block done.
+    """Learn one neuron for two classes, or one per class. `progress` is told the size of each block done.
 
     `gamma_factor` multiplies "scale". `margin` is in units of the mean K(x, x), which is 1 for "rbf".
     With `joint`, three or more classes learn by the joint rule of `engine/perceptron.py`.
@@ -115,13 +113,13 @@ def train_kernel(
     # After an epoch with no mistakes nothing changes, so the rest count in the average without being run.
     model = mistakes.model(combine, epochs * rows)
     by_epoch = np.bincount(mistakes.steps[mistakes.missed] // rows, minlength=epochs)
-    run = mistakes.steps[-1] // rows + 2  # up to the first epoch with no correction
-    # The last perceptron being right on every row does not make an average or a vote so.
-    known = combine == "last" and run <= epochs
-    separated = by_epoch[-1] == 0 and (known or _is_always_right(model, X, labels))
+    epochs_run = mistakes.steps[-1] // rows + 2  # up to the first epoch with no correction
+    # An average or a vote can be wrong on a row even when the last perceptron is right on all of them.
+    surely_right = combine == "last" and epochs_run <= epochs
+    separated = by_epoch[-1] == 0 and (surely_right or _is_always_right(model, X, labels))
     moments = mistakes.moments(combine) if record else ()
     if separated:
-        return FitResult(model, "separated", by_epoch[:run], moments=moments)
+        return FitResult(model, "separated", by_epoch[:epochs_run], moments=moments)
     return FitResult(model, "max_iter", by_epoch, moments=moments)
 
 
@@ -140,21 +138,26 @@ def find_mistakes(
     """Run the perceptron rule until the epochs are up, or one has no mistakes."""
     order = np.random.default_rng(int(seed) % 2**64).permutation(X.shape[0])
     labels, scores = labels[order].astype(np.intp), np.zeros((len(order), neuron_count(classes)))
-    worth = np.ones(len(order)) if class_weights is None else np.asarray(class_weights, np.float64)[labels]
-    quick = replace(kernel, rough=margin > 0)  # with no margin, the least value can decide a sign
-    # By position in the order: the correction made at the latest visit, which is all that a block has
-    # not yet added when it comes round.
+    row_weights = (
+        np.ones(len(order)) if class_weights is None else np.asarray(class_weights, np.float64)[labels]
+    )
+    # With no margin, even a tiny kernel value can decide a sign, so the values must be precise.
+    fast_kernel = replace(kernel, approximate=margin > 0)
+    # `latest` is each row's correction at its latest visit. When a block comes round again, these are
+    # exactly the corrections that its scores still lack.
     latest, was_wrong = np.zeros(scores.shape, np.int8), np.zeros(len(order), bool)
     missed, steps, signs, misses = was_wrong.copy(), [], [], []
     with strip_workers(kernel.sizes.strip) as in_strips:
-        margin = margin * _mean_own_value(kernel, X[order[:MARGIN_SAMPLE]]) if margin else 0.0
+        margin = margin * _mean_self_similarity(kernel, X[order[:MARGIN_SAMPLE]]) if margin else 0.0
         for epoch in range(epochs):
             for block in row_slices(len(order), kernel.sizes.block_rows(X)):
                 rows, recent = X[order[block]], np.flatnonzero(was_wrong)
-                unseen = KernelModel(quick, X, order[recent], latest[recent] * worth[recent, None])
+                unseen = KernelModel(
+                    fast_kernel, X, order[recent], latest[recent] * row_weights[recent, None]
+                )
                 scores[block] += unseen.block_scores(rows, in_strips)
                 latest[block], missed[block] = corrections(
-                    quick, rows, labels[block], worth[block], scores[block], margin, joint
+                    fast_kernel, rows, labels[block], row_weights[block], scores[block], margin, joint
                 )
                 was_wrong[block] = latest[block].any(axis=1)
                 if progress:
@@ -168,11 +171,17 @@ def find_mistakes(
     all_steps = np.concatenate(steps)
     places = all_steps % len(order)
     return Mistakes(
-        X, kernel, all_steps, order[places], np.concatenate(signs), worth[places], np.concatenate(misses)
+        X,
+        kernel,
+        all_steps,
+        order[places],
+        np.concatenate(signs),
+        row_weights[places],
+        np.concatenate(misses),
     )
 
 
-def _mean_own_value(kernel: Kernel, rows: Matrix) -> float:
+def _mean_self_similarity(kernel: Kernel, rows: Matrix) -> float:
     """The mean of K(x, x), which is how far a correction moves its own row's score."""
     return float(np.abs(kernel.against(rows)(rows).diagonal()).mean())
 

@@ -15,7 +15,7 @@ def sigmoid(z: Array) -> Array:
 
 @dataclass(frozen=True)
 class Network:
-    """Sigmoid neurons that feed one threshold neuron for two classes, or else one a class."""
+    """Sigmoid neurons that feed one threshold neuron for two classes, or else one for each class."""
 
     first: Linear
     output: Linear
@@ -48,15 +48,15 @@ def backpropagate(
     # Forwards, from the inputs to the loss.
     h = sigmoid(X @ w1 + network.first.biases)
     scores = h @ w2 + network.output.biases
-    losses, slopes = cross_entropy(scores, labels)
-    worth = np.ones(len(labels), scores.dtype) if class_weights is None else class_weights[labels]
-    d_scores = slopes * worth[:, None] / len(labels)
-    loss = float(losses @ worth) / len(labels) + penalty / 2 * float(np.vdot(w1, w1) + np.vdot(w2, w2))
+    losses, d_losses = cross_entropy(scores, labels)
+    row_weights = np.ones(len(labels), scores.dtype) if class_weights is None else class_weights[labels]
+    d_scores = d_losses * row_weights[:, None] / len(labels)
+    loss = float(losses @ row_weights) / len(labels) + penalty / 2 * float(np.vdot(w1, w1) + np.vdot(w2, w2))
 
-    # Backwards, by the chain rule. d_x is the slope of the loss with respect to x.
+    # Backwards, by the chain rule. d_x is the gradient of the loss with respect to x.
     d_w2 = h.T @ d_scores + penalty * w2
     d_h = np.dot(d_scores, w2.T)
-    d_sums = d_h * h * (1 - h)  # the sigmoid's own slope is h(1 − h)
+    d_sums = d_h * h * (1 - h)  # the sigmoid's derivative is h(1 − h)
     d_w1 = X.T @ d_sums + penalty * w1
 
     gradient = np.concatenate([d_w1.ravel(), d_w2.ravel(), d_sums.sum(axis=0), d_scores.sum(axis=0)])
@@ -64,9 +64,9 @@ def backpropagate(
 
 
 def cross_entropy(scores: Array, labels: Array) -> tuple[Array, Array]:
-    """For each row, −log(the probability given to the right class), and its slope for each score.
+    """For each row, −log(the probability given to the right class), and its gradient for each score.
 
-    A threshold has no slope to follow, so training softens it: by a sigmoid, or for many by softmax.
+    A threshold has no gradient, so training uses a sigmoid instead, or softmax for many classes.
     """
     if scores.shape[1] == 1:
         t = labels[:, None].astype(scores.dtype)
@@ -80,7 +80,7 @@ def cross_entropy(scores: Array, labels: Array) -> tuple[Array, Array]:
 
 
 class Adam:
-    """Kingma and Ba's descent: each weight moves by its recent mean slope, over that slope's usual size."""
+    """Kingma and Ba's Adam: each weight moves by its mean gradient, divided by the root mean square."""
 
     def __init__(self, parameters: Array, rate: float) -> None:
         self.parameters, self.rate, self.steps = parameters, rate, 0

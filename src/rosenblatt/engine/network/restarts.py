@@ -1,4 +1,6 @@
-"""When a network stalls, tell a bad start from noisy labels, which no fresh start would cure."""
+"""Whether to restart a stalled network. A restart can escape a local minimum, but cannot fix noisy labels."""
+
+import math
 
 import numpy as np
 
@@ -11,18 +13,18 @@ MAX_INPUTS, MAX_ROWS, MAX_WRONG_ROWS = 12, 4096, 200
 def restarts_worth_trying(X: Matrix, labels: Array, wrong: Array) -> int:
     """How many restarts to allow in all, when the best attempt gets the rows numbered `wrong` wrong."""
     if X.shape[1] > MAX_INPUTS:
-        return 0  # with many inputs there is nearly always a way downhill, and starts end much alike
+        return 0  # With many inputs, local minima are rare and all starts end much alike.
     others = _evenly_spaced(np.arange(len(labels)), MAX_ROWS)
     points = dense(X[others])
     if is_truth_table(points, labels[others]):
         return TRUTH_TABLE_RESTARTS
-    # A noisy row lies among rows of another class. Rows that lie among their own are a pattern missed.
-    among_their_own = []
+    # A noisy row's nearest neighbour is of another class. If it is of the same, a pattern was missed.
+    neighbour_agrees = []
     for row in _evenly_spaced(wrong, MAX_WRONG_ROWS):
         distances = ((points - dense(X[row : row + 1])) ** 2).sum(axis=1)
         distances[others == row] = np.inf
-        among_their_own.append(labels[others[distances.argmin()]] == labels[row])
-    return MISSED_CLUSTER_RESTARTS if len(wrong) > 2 and np.mean(among_their_own) > 0.7 else 0
+        neighbour_agrees.append(labels[others[distances.argmin()]] == labels[row])
+    return MISSED_CLUSTER_RESTARTS if len(wrong) > 2 and np.mean(neighbour_agrees) > 0.7 else 0
 
 
 def is_truth_table(points: Array, labels: Array) -> bool:
@@ -34,4 +36,4 @@ def is_truth_table(points: Array, labels: Array) -> bool:
 
 
 def _evenly_spaced(rows: Array, most: int) -> Array:
-    return rows[:: -(-len(rows) // most)]
+    return rows[:: math.ceil(len(rows) / most)]

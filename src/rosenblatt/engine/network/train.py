@@ -21,8 +21,8 @@ BATCH = 256
 PENALTY = 1e-4
 DEFAULT_STEPS, MIN_DEFAULT_EPOCHS = 50_000, 200
 CONVERGED_LOSS = 0.05  # with every row right and a loss below this, the boundary is clear of the points
-# Progress is judged over whole epochs that add up to WINDOW steps. A window that takes less than
-# PROGRESS of the loss away halves the rate, and the last of SLOWDOWNS such windows is a stall.
+# The loss is averaged over windows of whole epochs, at least WINDOW steps long. If it falls by less than the
+# fraction PROGRESS, the learning rate is halved. After SLOWDOWNS such windows, the attempt has stalled.
 WINDOW, PROGRESS, SLOWDOWNS = 50, 0.01, 3
 MAX_MOMENTS, MAX_RECORDED_WEIGHTS = 100, 10_000_000
 
@@ -72,7 +72,7 @@ def train_network(
             if training.restarts < restarts_worth_trying(data.X, labels, wrong):
                 training.restarts += 1
                 continue
-        elif reason == "separated":  # on the way, but not by the weights at the end
+        elif reason == "separated":  # The scaled weights separated the rows, but the final ones do not.
             reason = "max_iter"
         return FitResult(
             best, reason, np.array(training.mistakes), restarts=training.restarts, moments=training.moments()
@@ -99,7 +99,7 @@ class Training:
     steps_per_snapshot: int = 1
 
     def attempt(self, epochs: int) -> tuple[Array, StopReason]:
-        """Descend from random weights until every row is right with room to spare, or the loss stalls."""
+        """Descend from random weights until every row is right with a low loss, or the loss stalls."""
         # A neuron's sum moves by the rate times its number of inputs, so wide layers take smaller steps.
         optimiser = Adam(self._random_start(), min(0.1, 0.2 / max(self.data.row_length, self.hidden) ** 0.5))
         network = self._network(optimiser.parameters)
@@ -140,7 +140,7 @@ class Training:
 
     def _random_start(self) -> Array:
         inputs, hidden, outputs = self.data.X.shape[1], self.hidden, self.outputs
-        # Sums of about 1 in size reach the sigmoid's bends without lying on its flats.
+        # These give weighted sums of about 1 in size, where the sigmoid is curved but not saturated.
         spreads = [max(self.data.row_length, 1) ** -0.5, hidden**-0.5, 1, 0]
         sizes = [inputs * hidden, hidden * outputs, hidden, outputs]
         spread = np.repeat(np.array(spreads, np.float32), sizes)
@@ -166,7 +166,7 @@ class Training:
         chosen = np.arange(len(self.snapshots))
         if len(chosen) > MAX_MOMENTS:
             moves = np.linalg.norm(np.diff([parameters for *_, parameters in self.snapshots], axis=0), axis=1)
-            # A restart is a jump, and deserves no more frames than a brisk step.
+            # A restart is a jump, and deserves no more frames than a large step.
             path = np.cumsum([0, *np.minimum(moves, np.quantile(moves, 0.9))])
             chosen = np.unique(np.searchsorted(path, np.linspace(0, path[-1], MAX_MOMENTS)))
         kept = [self.snapshots[k] for k in chosen]
