@@ -76,11 +76,12 @@ class Circuit:
             neuron = Neuron(**learning).fit(rows, part.outputs.astype(int), names)
             self.hidden_neurons.append(neuron)
             if neuron.stop_reason != "separated" and neuron.max_steps is None:
-                # The circuit has failed, so the others need not each take their seconds to fail too.
+                # The circuit has already failed, so limit the other neurons, which could each take seconds.
                 learning["max_steps"] = MIN_EPOCHS * len(rows)
         if parts:
             rows, names = self.hidden(rows), hidden_names(len(parts), names)
-            if not isinstance(learning.get("init", ""), str):
+            # A list of starting weights is sized for the inputs, so it does not suit the output neuron.
+            if is_list(learning.get("init")):
                 learning["init"] = "zeros"
         self.output_neuron = Neuron(**learning).fit(rows, table.outputs, names)
 
@@ -114,9 +115,9 @@ class Circuit:
     def first(self) -> Linear:
         """The hidden neurons' weights. Without any, the inputs pass straight through."""
         inputs = len(self.table.names)
-        return (
-            _layer(self.hidden_neurons) if self.hidden_neurons else Linear(np.eye(inputs), np.zeros(inputs))
-        )
+        if not self.hidden_neurons:
+            return Linear(np.eye(inputs), np.zeros(inputs))
+        return _layer(self.hidden_neurons)
 
     @property
     def output(self) -> Linear:
@@ -155,6 +156,7 @@ class Circuit:
         )  # fmt: skip
 
     def _moments(self) -> Iterator[Moment[Self]]:
+        """Snapshots of the circuit for its animation, as the neurons learn one after another."""
         replays = [neuron.history.replay for neuron in self.neurons]
         so_far = [self._neuron_with(replay.first) for replay in replays]
         yield Moment(self._with_neurons(so_far))

@@ -38,9 +38,9 @@ class Neuron:
     max_steps : int or None
         The most rows to show. None allows a few seconds of work.
     seed : int
-        Settles the random start and order.
+        The seed of the random start and order.
     rule : "step", "sign", "mistake", "adaline" or "sigmoid"
-        "sign" has t and y of −1 and +1. "mistake" adds ηtx when t·score ≤ 0, and is silent at 0 whatever
+        "sign" has t and y of −1 and +1. "mistake" adds ηtx when t·score ≤ 0, and gives 0 at a tie whatever
         `fires_at_zero` says. "adaline" takes the score as y, and "sigmoid" takes 1 / (1 + e^−score).
 
     Examples
@@ -76,16 +76,15 @@ class Neuron:
         self.names: list[str] = []
         self.exact = True
         self._digits = ALL_DIGITS
-        self._textbook()  # refuses bad parameters at once
+        self._textbook()  # This checks the parameters, so that a bad one is refused before `fit`.
 
     def _textbook(self) -> Textbook:
-        return Textbook(
-            self.rate, self.fires_at_zero, self.init, self.order, self.max_steps, self.seed, self.rule
-        )
+        rate = _as_float(self.rate) if isinstance(self.rate, np.floating) else self.rate
+        return Textbook(rate, self.fires_at_zero, self.init, self.order, self.max_steps, self.seed, self.rule)
 
     @property
     def fires_at_tie(self) -> bool:
-        """What a prediction makes of a score of 0: `fires_at_zero`, unless the rule settles it."""
+        """Whether a score of 0 predicts 1. This is `fires_at_zero`, but always False under "mistake"."""
         return bool(self.fires_at_zero) and self.rule != "mistake"
 
     @classmethod
@@ -103,20 +102,21 @@ class Neuron:
         if (bias is None) == (threshold is None):
             raise InputError("Give either a bias or a threshold.")
         neuron = cls(fires_at_zero=fires_at_zero)
-        neuron.weights, neuron.bias = _matrix([weights])[0], float((bias or 0) - (threshold or 0))
+        neuron.weights = _as_matrix([weights])[0]
+        neuron.bias = (_as_float(bias) if bias is not None else -_as_float(threshold)) + 0.0  # never −0.0
         neuron.names = input_names(len(weights))
         return neuron
 
     def fit(self, X: Any, t: Any, names: Sequence[str] | None = None) -> Self:
         """Learn to give the targets `t`: 0 and 1, or any two labels, of which the greater is 1."""
         (NAMES | NONE).check(names=names)
-        textbook, rows, t = self._textbook(), _matrix(X), np.asarray(t)
+        textbook, rows, t = self._textbook(), _as_matrix(X), np.asarray(t)
         if names is not None and len(names) != rows.shape[1]:
             raise InputError(f"names must hold one name for each input: {rows.shape[1]}, not {len(names)}.")
         if t.shape not in ((len(rows),), (len(rows), 1)):
             raise InputError(f"There are {len(rows)} rows, but the targets have shape {t.shape}.")
         classes, labels = number_labels(t.ravel())
-        if len(classes) == 1 and classes[0] in (0, 1):  # a constant truth table is still a truth table
+        if len(classes) == 1 and classes[0] in (0, 1):  # A constant truth table shows only one class.
             classes, labels = np.array([0, 1], dtype=classes.dtype), labels + int(classes[0])
         if len(classes) != 2:
             raise InputError(f"A neuron tells two classes apart, not {len(classes)}. Perceptron takes more.")
@@ -124,6 +124,7 @@ class Neuron:
         features = getattr(X, "columns", None) if names is None else names
         self.classes, self.history = classes, History.of(replay, features, classes, diagnose=diagnose)
         self.names = self.history.names.features
+        # Adding 0.0 turns −0.0 into 0.0.
         self.weights, self.bias = replay.final.weights[0] + 0.0, float(replay.final.biases[0]) + 0.0
         self.updates, self.stop_reason = int(replay.result.updates), replay.result.reason
         self.losses = [float(loss) for loss in replay.result.losses]
@@ -140,11 +141,12 @@ class Neuron:
         """The score w·x + b of each row. A frame's columns are matched by name."""
         self._require_weights()
         columns = [str(name) for name in getattr(X, "columns", ())]
-        rows, weights, biases = _matrix(X), self.weights[None, :], np.array([self.bias])
+        rows, weights, biases = _as_matrix(X), self.weights[None, :], np.array([self.bias])
         if rows.shape[1] != len(self.weights):
             raise InputError(f"The neuron has {len(self.weights)} inputs, but the rows have {rows.shape[1]}.")
         if columns and set(columns) == set(self.names):
-            rows = rows[:, [columns.index(name) for name in self.names]] if columns != self.names else rows
+            if columns != self.names:
+                rows = rows[:, [columns.index(name) for name in self.names]]
         elif columns and self.names != input_names(len(self.names)):
             raise InputError(f"The neuron's inputs are {quoted(self.names)}, not {quoted(columns)}.")
         return exact_scores(rows, weights, biases)[:, 0]
@@ -187,8 +189,10 @@ class Neuron:
         if not hasattr(self, "weights"):
             return escape(repr(self))
         equation, rule = f"<strong>{escape(self.equation)}</strong>", self._textbook().loop_rule
-        text = f"<var>y</var> = 1 when {equation}, and otherwise {number(rule.targets[0])}"
-        text = f"It fires when {equation}" if rule.descends else text
+        if rule.descends:  # Its y is not the step's output.
+            text = f"It fires when {equation}"
+        else:
+            text = f"<var>y</var> = 1 when {equation}, and otherwise {number(rule.targets[0])}"
         if getattr(self, "learned", True):
             return f"<p>{text}</p>"
         failure = f"<strong>✗ Not learnt:</strong> {STOPPED[self.stop_reason]}, and some rows are wrong."
@@ -201,7 +205,13 @@ class Neuron:
         return f"<Neuron that fires when {self.equation}{failure}>"
 
 
-def _matrix(X: Any) -> Array:
+def _as_float(value: Any) -> float:
+    """A number as a Python float. A NumPy float32 keeps its decimal, so 0.1 stays 0.1."""
+    return float(widen(np.array([value]))[0])
+
+
+def _as_matrix(X: Any) -> Array:
+    """The user's rows as a dense matrix of finite float64."""
     require_well_formed(X)
     try:
         rows = widen(dense(X) if hasattr(X, "toarray") else np.asarray(X))

@@ -47,11 +47,16 @@ def gate(
     pictures = [path for path in (gif, html, plot) if path]
     report = GateReport(truth_table(function, inputs), pictures, steps, json, lang)
     learning = options.textbook_options(rate, init, order, max_steps, fires_at_zero, rule)
-    if hidden is None:
-        (report.circuit if circuit else report.neuron)(learning | {"seed": seed})
-        return
-    if circuit:
-        raise InputError("--hidden and --circuit do not go together: a circuit chooses its own neurons.")
-    for name, value in (learning | ({"steps": True} if steps else {})).items():
-        raise InputError(f"{option(name, value)} is for the textbook rule; --hidden uses backpropagation.")
-    report.network(hidden, seed)
+    if hidden is not None:
+        if circuit:
+            raise InputError("--hidden and --circuit do not go together: a circuit chooses its own neurons.")
+        given = [option(name, value) for name, value in learning.items()]
+        if steps:
+            given.append(option("steps", True))
+        if given:
+            raise InputError(f"{given[0]} is for the textbook rule; --hidden uses backpropagation.")
+        report.network(hidden, seed)
+    elif circuit:
+        report.circuit(learning | {"seed": seed})
+    else:
+        report.neuron(learning | {"seed": seed})

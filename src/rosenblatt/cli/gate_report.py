@@ -23,7 +23,7 @@ from rosenblatt.show.names import Names
 from rosenblatt.show.nonlinear import NonlinearHistory
 from rosenblatt.show.words import Language
 
-MAX_ROWS_PRINTED, MAX_NEURONS_WORKED = 64, 12
+MAX_ROWS_PRINTED, MAX_NEURONS_WITH_STEPS = 64, 12
 MAX_NETWORK_INPUTS, MAX_HIDDEN = 10, 256
 SECONDS_FOR_INTEGERS = 1.0
 DIGITS = 6
@@ -37,7 +37,7 @@ LINE_EXISTS = {
 
 @dataclass(frozen=True)
 class GateReport:
-    """Teaches a truth table, and writes what was asked for."""
+    """Trains one of the three learners on a truth table, prints the result and saves the pictures."""
 
     table: TruthTable
     pictures: list[Path]
@@ -59,25 +59,29 @@ class GateReport:
         ]
         record = {"weights": neuron.weights.tolist(), "bias": neuron.bias, "updates": neuron.updates}
         record["stop_reason"] = neuron.stop_reason
-        record |= {"losses": neuron.losses} if neuron.losses else {}
+        if neuron.losses:
+            record["losses"] = neuron.losses
         try:
             found = integer_weights(table.outputs, SECONDS_FOR_INTEGERS)
-            record["integer_weights"] = found and {"weights": list(found[0]), "threshold": found[1]}
-            if found:
-                total = weighted_sum(found[0], table.names)
-                lines.append(f"The smallest integer weights: {total} ≥ {number(found[1])}")
-        except TimeoutError:  # the key stays absent, because null says that there are none
+            if found is None:
+                record["integer_weights"] = None
+            else:
+                weights, threshold = found
+                record["integer_weights"] = {"weights": list(weights), "threshold": threshold}
+                total = weighted_sum(weights, table.names)
+                lines.append(f"The smallest integer weights: {total} ≥ {number(threshold)}")
+        except TimeoutError:  # The key is left out, because null would say that no such weights exist.
             note("The smallest integer weights were not found in time. integer_weights tries longer.")
         self._draw(history)
-        advice = "" if learned else self._why_not(neuron)
+        advice = "" if learned else self._explain_failure(neuron)
         self._print("neuron", outputs, lines, record, advice, [("", neuron)])
 
     def circuit(self, learning: dict[str, Any]) -> None:
         circuit = Circuit(self.table, **learning)
         neurons, outputs = circuit.neurons, circuit.predict(self.table.rows)
-        if self.steps and len(neurons) > MAX_NEURONS_WORKED:
+        if self.steps and len(neurons) > MAX_NEURONS_WITH_STEPS:
             raise InputError(
-                f"--steps lists at most {MAX_NEURONS_WORKED} neurons, and this has {len(neurons)}."
+                f"--steps lists at most {MAX_NEURONS_WITH_STEPS} neurons, and this has {len(neurons)}."
             )
         note_if_rounded(all(neuron.exact for neuron in neurons), neurons[-1].history.replay.result)
         names = [f"{neurons[-1].names[k]} ({meaning})" for k, meaning in enumerate(circuit.meanings)]
@@ -88,9 +92,9 @@ class GateReport:
             failure = "" if neuron.stop_reason == "separated" else ", not learnt"
             effort = count(neuron.updates, "update") + failure
             lines.append(f"  {name} fires when {neuron.equation}  [{effort}]")
-        (record,) = _records(circuit.output)
+        (record,) = _neuron_records(circuit.output)
         record |= {"updates": circuit.updates, "stop_reason": circuit.stop_reason}
-        hidden = zip(_records(circuit.first), circuit.meanings, strict=False)
+        hidden = zip(_neuron_records(circuit.first), circuit.meanings, strict=False)
         record["hidden"] = [weights | {"meaning": meaning} for weights, meaning in hidden]
         if self.pictures:
             self._draw(circuit.history)
@@ -107,7 +111,7 @@ class GateReport:
             raise InputError(f"--hidden takes at most {MAX_HIDDEN} neurons, not {hidden:,}.")
         result = train_network(rows, table.outputs, 2, hidden=hidden, seed=seed, record=bool(self.pictures))
         names, outputs = hidden_names(hidden, table.names), winners(result.model.scores(rows))
-        first, (last,) = _records(result.model.first), _records(result.model.output)
+        first, (last,) = _neuron_records(result.model.first), _neuron_records(result.model.output)
         lines = [
             f"{self._verdict(outputs)} The network has {count(hidden, 'sigmoid neuron')}.",
             *(
@@ -138,18 +142,19 @@ class GateReport:
         neurons: Sequence[tuple[str, Neuron]] = (),
     ) -> None:
         """Print the steps of the `neurons`, the truth table, the `lines`, and on failure the `advice`."""
-        table, worked = self.table, neurons if self.steps else ()
+        table, with_steps = self.table, neurons if self.steps else ()
         right = outputs == table.outputs
         if self.json:
             answer = {"learned": bool(right.all()), "inputs": table.names, "outputs": outputs.tolist()}
             record = answer | record
-            for place, (_, neuron) in enumerate(worked, 1):
+            for place, (_, neuron) in enumerate(with_steps, 1):
                 steps = [step | {"neuron": place} for step in step_records(neuron.history.replay)]
                 record.setdefault("steps", []).extend(steps)
             print_json(record)
         else:
-            for heading, neuron in worked:
-                print(heading, end="\n" if heading else "")
+            for heading, neuron in with_steps:
+                if heading:
+                    print(heading)
                 print_steps(neuron.history.replay, neuron.exact)
             print(table.title)
             rows = [
@@ -161,7 +166,10 @@ class GateReport:
                 print(f"  … {right.sum():,} of all {len(outputs):,} rows are right")
             print("", *lines, sep="\n")
         if advice and not right.all():
-            (note if self.json else print)(advice)
+            if self.json:  # Standard output must hold only the JSON.
+                note(advice)
+            else:
+                print(advice)
 
     def _verdict(self, outputs: Array) -> str:
         right = int((outputs == self.table.outputs).sum())
@@ -169,7 +177,8 @@ class GateReport:
             return f"Learnt: all {right:,} rows are right."
         return f"Not learnt: {right:,} of {count(len(outputs), 'row')} {'is' if right == 1 else 'are'} right."
 
-    def _why_not(self, neuron: Neuron) -> str:
+    def _explain_failure(self, neuron: Neuron) -> str:
+        """Why one neuron did not learn the table: it is not separable, or the settings are at fault."""
         rows = self.table.rows
         if (found := diagnose(Problem.of(rows, self.table.outputs), self.table.outputs)) is None:
             return ""
@@ -180,6 +189,7 @@ class GateReport:
         return f"No line can do it: {same}, and {BOTH_SIDES}. Try --circuit or --hidden."
 
 
-def _records(layer: Linear) -> list[dict[str, Any]]:
+def _neuron_records(layer: Linear) -> list[dict[str, Any]]:
+    """The weights and bias of each neuron of a layer, for JSON."""
     pairs = zip(layer.weights.tolist(), layer.biases.tolist(), strict=True)
     return [{"weights": weights, "bias": bias} for weights, bias in pairs]

@@ -48,7 +48,7 @@ def separable(
         complete_cases=complete_cases, margin=margin, blame=blame, kind=kind, time_limit=time_limit,
         plot=plot, lang=lang, **reading,
     )  # fmt: skip
-    sys.set_int_max_str_digits(0)  # an exact proof can have more digits than Python prints by default
+    sys.set_int_max_str_digits(0)  # An exact proof can have more digits than Python prints by default.
     if json:
         print_json(findings.record)
     else:

@@ -8,12 +8,14 @@ from rosenblatt.base.result import STOPPED, FitResult
 from rosenblatt.base.text import ALL_DIGITS, count, number, vector
 from rosenblatt.cli.console import print_table
 
-if TYPE_CHECKING:  # it loads the engine, which `inspect` does without
+if TYPE_CHECKING:  # Importing it would load the engine, which `inspect` does not need.
     from rosenblatt.engine.replay import Replay
 
 MAX_STEPS = 10_000
-STEP_COLUMNS = {key: key for key in ("step", "epoch", "neuron", "x", "t", "score", "y")}
-STEP_COLUMNS |= {"weight_change": "Δw", "bias_change": "Δb", "weights": "w", "bias": "b"}
+STEP_COLUMNS = {
+    "step": "step", "epoch": "epoch", "neuron": "neuron", "x": "x", "t": "t", "score": "score", "y": "y",
+    "weight_change": "Δw", "bias_change": "Δb", "weights": "w", "bias": "b",
+}  # fmt: skip
 FORMULAS = {
     "sign": "t and y are −1 or +1. Δw = η(t − y)x and Δb = η(t − y)",
     "mistake": "t is −1 or +1. When t·score ≤ 0, Δw = ηtx and Δb = ηt",
@@ -61,7 +63,7 @@ def print_steps(replay: "Replay", exact: bool) -> None:
 
 
 def note_if_rounded(exact: bool, result: FitResult[Scorer]) -> None:
-    """A rule with a loss is never exact, and no tie changes its course."""
+    """Say so if floats replaced exact arithmetic, unless the rule has a loss and so ignores ties."""
     if not exact and not len(result.losses):
         note("The numbers are too long to work exactly, so floats were used: a tie may differ from paper.")
 

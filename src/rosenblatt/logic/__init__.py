@@ -1,1 +1,1 @@
-"""Boolean functions: truth tables, expressions and whole-number weights."""
+"""Boolean functions: truth tables, expressions and integer weights."""

@@ -1,4 +1,4 @@
-"""Tells apart the ways to give a Boolean function: a gate's name, bits or an expression."""
+"""Reads a Boolean function in any of its forms: a gate's name, bits or an expression."""
 
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -14,7 +14,7 @@ Function = str | Sequence[int] | Array | TruthTable
 
 
 def truth_table(function: Function, inputs: int | None = None) -> TruthTable:
-    """The truth table of a function. `inputs` sizes a named gate, and any other must agree with it."""
+    """The truth table of a function. `inputs` sets a named gate's size, and checks any other form's."""
     if isinstance(function, TruthTable):
         table = function
     elif not isinstance(function, str):
@@ -23,7 +23,7 @@ def truth_table(function: Function, inputs: int | None = None) -> TruthTable:
         table = TruthTable.of_gate(word, inputs)
     elif word.isdecimal():
         table = TruthTable.of_bits(word)
-    elif word.isidentifier() or not word:  # a lone word is likelier a slip than a function of one input
+    elif word.isidentifier() or not word:  # A single word is more likely a typo than a function of one input.
         near = get_close_matches(word, list(GATES), n=1)
         ways = f"Give one of {', '.join(GATES)}, bits such as 0001, or an expression such as 'a and not b'."
         hint = f"Did you mean '{near[0]}'?" if near else ways

@@ -13,7 +13,8 @@ from rosenblatt.base.text import input_names
 
 MAX_INPUTS = 16
 
-# Each gate's output from (inputs that are 1, inputs in all), and how a row of it is written.
+# For each gate: its output as a function of the number of ones and the number of inputs, then the separator
+# and the template with which a row is written.
 GATES: dict[str, tuple[Callable[[Array, int], Array], str, str]] = {
     "and": (lambda ones, n: ones == n, " ∧ ", "{}"),
     "or": (lambda ones, n: ones > 0, " ∨ ", "{}"),
@@ -28,9 +29,14 @@ GATES: dict[str, tuple[Callable[[Array, int], Array], str, str]] = {
 
 def input_rows(inputs: int) -> Array:
     """Every combination of 0 and 1, in counting order."""
+    _check_inputs(inputs)
+    shifts = np.arange(inputs)[::-1]  # The first input is the highest bit of the row's number.
+    return (np.arange(2**inputs)[:, None] >> shifts) & 1
+
+
+def _check_inputs(inputs: int) -> None:
     if not 1 <= inputs <= MAX_INPUTS:
         raise InputError(f"A truth table has 1 to {MAX_INPUTS} inputs, not {inputs}.")
-    return (np.arange(2**inputs)[:, None] >> np.arange(inputs)[::-1]) & 1
 
 
 @dataclass(frozen=True)
@@ -45,8 +51,9 @@ class TruthTable:
 
     @classmethod
     def of_gate(cls, name: str, inputs: int | None = None) -> Self:
-        if inputs is None:
-            inputs = {"not": 1, "majority": 3}.get(name, 2)
+        """The table of one of the GATES."""
+        default = {"not": 1, "majority": 3}.get(name, 2)
+        inputs = default if inputs is None else int(inputs)  # 2**inputs would overflow a small NumPy integer.
         if name == "not" and inputs != 1:
             raise InputError("NOT has one input. NAND and NOR take more.")
         function, separator, template = GATES[name]
@@ -55,6 +62,7 @@ class TruthTable:
 
     @classmethod
     def of_bits(cls, bits: str | Sequence[int] | Array) -> Self:
+        """The table that has these outputs."""
         if not (isinstance(bits, str) or is_list(bits)):
             raise InputError(f"A truth table is a list of 0 and 1, or text such as '0001', not {bits!r}.")
         if any(is_list(bit) or bit not in (0, 1, "0", "1") for bit in bits):
@@ -62,7 +70,7 @@ class TruthTable:
         inputs = len(bits).bit_length() - 1
         if len(bits) < 2 or len(bits) != 2**inputs:
             raise InputError(f"A truth table has 2, 4, 8, 16, ... outputs, one a row, not {len(bits)}.")
-        input_rows(inputs)
+        _check_inputs(inputs)
         outputs = np.array([int(bit) for bit in bits])
         title = "".join(map(str, outputs[:32])) + ("…" if len(bits) > 32 else "")
         return cls(title, input_names(inputs), outputs)

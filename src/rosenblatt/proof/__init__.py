@@ -1,1 +1,4 @@
-"""Whether a plane separates two classes. Solvers only propose; `certificate` checks exactly."""
+"""Whether a plane separates two classes, with an exact proof either way.
+
+Start at `verdict.py`. Floating-point solvers only propose a proof, and `certificate.py` checks it exactly.
+"""

@@ -12,8 +12,8 @@ import numpy as np
 from rosenblatt.base.arrays import Array
 from rosenblatt.proof.problem import FLOAT64_ERROR, Deadline, Exact, Problem, Row
 
-# Rows and their shares, which sum to 1 in each class and give both classes the same mean. A plane would
-# have to put that one point on both of its sides.
+# Rows and their shares, the coefficients of a convex combination. The shares sum to 1 in each class and give
+# both classes the same mean. A plane would have to put that one point on both of its sides.
 Witness = dict[int, Fraction]
 
 
@@ -32,7 +32,7 @@ class Plane:
 
     @cached_property
     def unit(self) -> Fraction:
-        """A power of 2 near the largest weight. Counted in it, no weight overflows a float."""
+        """A power of 2 near the largest weight. Divided by it, no weight overflows a float."""
         powers = (
             v.numerator.bit_length() - v.denominator.bit_length() for v in (*self.weights, self.bias) if v
         )
@@ -46,56 +46,59 @@ class Plane:
 
 
 def rows_short_of(
-    problem: Problem, plane: Plane, bar: Exact, deadline: Deadline
+    problem: Problem, plane: Plane, threshold: Exact, deadline: Deadline
 ) -> Iterator[tuple[int, Fraction]]:
-    """Every row whose score, signed by its class, is at most `bar`, with that score; roughly worst first."""
-    for i in rows_in_doubt(problem, plane, bar).tolist():
+    """Every row whose signed score is at most `threshold`, with that score, roughly the worst first."""
+    for i in rows_in_doubt(problem, plane, threshold).tolist():
         deadline.left()
-        if (score := int(problem.signs[i]) * plane.score(problem.row(i))) <= bar:
+        if (score := int(problem.signs[i]) * plane.score(problem.row(i))) <= threshold:
             yield i, score
 
 
-def rows_in_doubt(problem: Problem, plane: Plane, bar: Exact) -> Array:
-    """The rows that floats do not prove to be above `bar`; roughly worst first.
+def rows_in_doubt(problem: Problem, plane: Plane, threshold: Exact) -> Array:
+    """The rows whose signed scores floats cannot prove to be above `threshold`, roughly the worst first.
 
-    Floats clear a row that is above the bar by more than all their rounding errors could add up to.
+    This is a floating-point filter: a row passes if its score exceeds the threshold by more than a bound on
+    the rounding error. Only the other rows need exact arithmetic.
     """
     (weights, bias), (relative, absolute) = plane.floats, problem.error
-    # A bar too high for a float clears no row.
-    float_bar = float(bar / plane.unit) if bar / plane.unit < 1e308 else np.inf
-    # Each product errs by its two inputs' errors and its own rounding, and the sum by one more a term.
-    share = 2 * (relative + (problem.width + 4) * FLOAT64_ERROR)
+    # If the threshold is too high for a float, no row passes.
+    float_threshold = float(threshold / plane.unit) if threshold / plane.unit < 1e308 else np.inf
+    # Each product has the errors of its two factors and its own rounding. The sum adds a rounding per term.
+    relative_error = 2 * (relative + (problem.width + 4) * FLOAT64_ERROR)
     with np.errstate(over="ignore", invalid="ignore", under="ignore"):
-        # Near 0 a float errs by an amount, not a share: in a value, a product or a weight. An overflow
-        # makes the allowance infinite or the lead NaN, and so clears nothing.
+        # Near 0, the error of a value, a product or a weight is absolute, not relative.
         underflow = 4 * (
             absolute * (np.abs(weights).sum() + problem.width + 2) + (5e-324 * problem.sizes).sum()
         )
-        fixed = share * (abs(bias) + abs(float_bar)) + underflow
-        lead = problem.signs * (problem.X @ weights + bias) - float_bar
-        rows = np.flatnonzero(
-            ~(lead > share * (problem.sizes @ np.abs(weights)) + fixed) & (problem.signs != 0)
-        )
-    return np.asarray(rows[np.argsort(lead[rows], kind="stable")])
+        fixed_error = relative_error * (abs(bias) + abs(float_threshold)) + underflow
+        error_bound = relative_error * (problem.sizes @ np.abs(weights)) + fixed_error
+        excess = problem.signs * (problem.X @ weights + bias) - float_threshold
+        # An overflow makes the bound infinite or the excess NaN, and then the row does not pass.
+        passes = excess > error_bound
+    rows = np.flatnonzero(~passes & (problem.signs != 0))
+    return np.asarray(rows[np.argsort(excess[rows], kind="stable")])
 
 
 def separates(problem: Problem, plane: Plane, deadline: Deadline) -> bool:
-    return (
-        len(plane.weights) == problem.width and next(rows_short_of(problem, plane, 0, deadline), None) is None
-    )
+    """Check a plane: whether it has every row strictly on its own side."""
+    if len(plane.weights) != problem.width:
+        return False
+    return next(rows_short_of(problem, plane, 0, deadline), None) is None
 
 
 def means_coincide(problem: Problem, witness: Mapping[int, Fraction]) -> bool:
+    """Check a witness: whether its shares sum to 1 in each class and give both classes the same mean."""
     if not all(0 <= i < len(problem.signs) and share >= 0 for i, share in witness.items()):
         return False
-    # Over common denominators all the sums are of whole numbers, which add far faster than fractions.
+    # Over common denominators all the sums are of integers, which add far faster than fractions.
     rows = {i: problem.row(i) for i in witness}
-    whole = lcm(*(share.denominator for share in witness.values()))
-    common = lcm(*{value.denominator for row in rows.values() for value in row.values()})
-    totals, gap = {1: 0, -1: 0, 0: 0}, defaultdict[int, int](int)
+    share_denominator = lcm(*(share.denominator for share in witness.values()))
+    value_denominator = lcm(*{value.denominator for row in rows.values() for value in row.values()})
+    totals, difference = {1: 0, -1: 0, 0: 0}, defaultdict[int, int](int)
     for i, share in witness.items():
-        sign, amount = int(problem.signs[i]), share.numerator * (whole // share.denominator)
+        sign, amount = int(problem.signs[i]), share.numerator * (share_denominator // share.denominator)
         totals[sign] += amount
         for j, value in rows[i].items():
-            gap[j] += amount * (sign * value.numerator * (common // value.denominator))
-    return totals == {1: whole, -1: whole, 0: 0} and not any(gap.values())
+            difference[j] += amount * (sign * value.numerator * (value_denominator // value.denominator))
+    return totals == {1: share_denominator, -1: share_denominator, 0: 0} and not any(difference.values())

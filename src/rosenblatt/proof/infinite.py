@@ -11,11 +11,12 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.proof.certificate import Plane
 from rosenblatt.proof.cone import Cone
 from rosenblatt.proof.problem import Deadline, Problem, Row
+from rosenblatt.proof.rational import exact_matrix, fraction, pivots, require_time_for_elimination
 from rosenblatt.proof.solve import solve
-from rosenblatt.proof.subspace import Subspace, allow_elimination
-from rosenblatt.proof.wolfe import exact_matrix, fraction, pivots
+from rosenblatt.proof.subspace import Subspace
 
 BIAS = -1
+DIRECTIONS = {frozenset({1}): "+", frozenset({-1}): "-", frozenset({1, -1}): "either"}
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,12 @@ class Infinite:
 
 
 def infinite_of(cone: Cone, order: Sequence[int] | None, deadline: Deadline) -> Infinite:
+    """The infinite coefficients, once the columns that are aliased in this `order` are fixed at 0."""
     width = cone.span.problem.width
     order = list(range(width) if order is None else order)
     if sorted(order) != list(range(width)):
         raise InputError(f"order must hold each column from 0 to {width - 1} once.")
-    aliased = _aliased(cone, order, deadline)
+    aliased = _aliased(cone, [int(j) for j in order], deadline)
     if not len(cone.separated):
         return Infinite({}, aliased, [])
     span = cone.span.where_zero(exact_matrix([{j: 1} for j in aliased], range(BIAS, width)), deadline)
@@ -42,14 +44,21 @@ def infinite_of(cone: Cone, order: Sequence[int] | None, deadline: Deadline) -> 
 
 
 def _aliased(cone: Cone, order: list[int], deadline: Deadline) -> list[int]:
-    """A plane through all the rows makes the last column that it uses a combination of the others."""
+    """The columns that are linear combinations of the bias and of the columns before them in `order`.
+
+    A plane through all the rows is a linear dependence among the columns, and its last column is aliased.
+    """
     span, rows = cone.span, np.random.default_rng(0).permutation(cone.separated)
     while span.dimension:
-        off = rows[span.scores(rows, deadline)[0].any(axis=1)]
-        if not len(off) and not len(off := span.rows_off(rows, deadline)):
-            last_first, lines = order[::-1], span.basis.tolist()
-            allow_elimination(planes := fmpq_mat([lines[j + 1] for j in last_first]).transpose(), deadline)
-            return sorted(int(last_first[place]) for place in pivots(*planes.rref()))
+        scores, _ = span.scores(rows, deadline)
+        off = rows[scores.any(axis=1)]
+        if not len(off):  # A score of 0 in floats may be a tiny one, so the rows are checked exactly.
+            off = span.rows_off_planes(rows, deadline)
+        if not len(off):
+            last_first, basis = order[::-1], span.basis.tolist()
+            planes = fmpq_mat([basis[j + 1] for j in last_first]).transpose()
+            require_time_for_elimination(planes, deadline)
+            return sorted(last_first[place] for place in pivots(*planes.rref()))
         span = span.through(off[: span.dimension + 10], deadline)
     return []
 
@@ -60,24 +69,25 @@ def _directions(span: Subspace, rows: Array, deadline: Deadline) -> dict[int, st
     Asking for strict separation loses nothing: add a little of a strict direction to any other, and it is
     strict with the same signs. A coefficient that is 0 throughout the span is finite.
     """
-    separation = span.against_the_origin(rows, *span.scores(rows, deadline))
+    reduced = span.reduced_problem(rows, *span.scores(rows, deadline))
     signs: dict[int, set[int]] = {}
     hint: list[int] = []
-    for column, line in enumerate(span.scaled.tolist(), start=BIAS):
-        if not any(line):
+    for column, entries in enumerate(span.scaled.tolist(), start=BIAS):
+        if not any(entries):
             continue
-        largest = max(map(abs, line))
+        largest = max(map(abs, entries))
         for sign in (1, -1):
             if sign in signs.get(column, ()):
                 continue
-            wanted: Row = {j: sign * fraction(value / largest) for j, value in enumerate(line) if value}
-            proof, hint = solve(_with_row(separation, wanted), deadline, [*hint, len(separation.signs)])
+            # An extra row, on which the score is this coefficient, forces the coefficient's sign.
+            wanted: Row = {j: sign * fraction(value / largest) for j, value in enumerate(entries) if value}
+            proof, hint = solve(_with_row(reduced, wanted), deadline, [*hint, len(reduced.signs)])
             if isinstance(proof, Plane):
                 plane = span.plane(proof.weights)
                 for j, value in enumerate((plane.bias, *plane.weights), start=BIAS):
                     if value:
                         signs.setdefault(j, set()).add(1 if value > 0 else -1)
-    return {j: "either" if len(signs[j]) == 2 else "+" if 1 in signs[j] else "-" for j in sorted(signs)}
+    return {j: DIRECTIONS[frozenset(signs[j])] for j in sorted(signs)}
 
 
 def _with_row(problem: Problem, row: Row) -> Problem:

@@ -12,7 +12,7 @@ from rosenblatt.proof.problem import Deadline, Problem, UndecidedError
 
 SAMPLE_ROWS = 2000
 NEGLIGIBLE = 1e-9
-SMALL_PROGRAM = 20_000  # entries; one this small is solved in a moment
+SMALL_PROGRAM = 20_000  # A program with fewer nonzero entries is solved too quickly to need interrupting.
 
 
 class SolverError(UndecidedError):
@@ -20,7 +20,7 @@ class SolverError(UndecidedError):
 
 
 def require_accepted(status: highspy.HighsStatus) -> None:
-    """Raise SolverError for a failed call, which HiGHS reports only in what it returns."""
+    """Raise SolverError for a failed call, which HiGHS reports only by its return value."""
     if status == highspy.HighsStatus.kError:
         raise SolverError("The solver, HiGHS, refused the linear program.")
 
@@ -38,13 +38,14 @@ def new_program(lower: Array, upper: Array, costs: Array) -> highspy.Highs:
 def add_constraints(
     program: highspy.Highs, matrix: Matrix, lower: Array | float, upper: Array | float = np.inf
 ) -> None:
+    """Add the constraints lower ≤ matrix · v ≤ upper."""
     height = matrix.shape[0]
     if isinstance(matrix, np.ndarray):
         rows, columns = np.nonzero(matrix)
         starts, values = np.searchsorted(rows, np.arange(height)), matrix[rows, columns]
     else:
         starts, columns, values = matrix.indptr[:-1], matrix.indices, matrix.data
-    lower, upper = np.zeros(height) + lower, np.zeros(height) + upper
+    lower, upper = np.full(height, lower, np.float64), np.full(height, upper, np.float64)
     starts, columns = starts.astype(np.int32), columns.astype(np.int32)
     require_accepted(program.addRows(height, lower, upper, len(values), starts, columns, values))
 
@@ -63,8 +64,8 @@ def _run(program: highspy.Highs) -> highspy.HighsStatus:
     try:
         return program.run()
     finally:
-        # A run fixes the size of this thread's pool of workers, and HiGHS then fails any program that asks
-        # for another size. So we ask for none, and leave no pool behind.
+        # A run fixes the size of this thread's worker pool, and HiGHS then fails any program that asks for
+        # another size. To coexist with other code, we set no size and remove the pool afterwards.
         highspy.Highs.resetGlobalScheduler(True)
 
 
@@ -87,7 +88,8 @@ class Standardised:
         self.center, self.scale = np.zeros(problem.width), problem.sizes
         if isinstance(problem.X, np.ndarray):
             sample = problem.X[rows[:: max(1, len(rows) // SAMPLE_ROWS)]]
-            self.center = np.sort(sample, axis=0)[len(sample) // 2]
+            self.center = np.sort(sample, axis=0)[len(sample) // 2]  # the median, without averaging
+            # Halving first keeps the difference from overflowing.
             spread = np.abs(sample / 2 - self.center / 2).max(axis=0)
             self.scale = np.where(spread > 0, spread, problem.sizes)
         self.scale = np.where(self.scale > 1e-300, self.scale, 1.0)
@@ -123,40 +125,45 @@ class Standardised:
         return Plane(weights, round(Fraction(solution[-1]) - shift, digits))
 
 
-def widest_in_a_box(standard: Standardised, start: Array, deadline: Deadline) -> tuple[Array | None, Array]:
+def maximise_least_score(
+    standard: Standardised, start: Array, deadline: Deadline
+) -> tuple[Array | None, Array]:
     """Maximise the least signed score, with weights in [−1, 1], adding rows only as they are violated.
 
-    Returns the weights and bias if they seem to separate, and the rows that hold them in place. If nothing
-    separates, those rows are the proposed witness.
+    Returns the weights and bias if they seem to separate, and the rows whose constraints are binding. If
+    nothing separates, those rows are the proposed witness.
     """
     width = standard.problem.width
+    # The variables are the weights, the bias and the least score.
     bounds = np.append(np.ones(width), [np.inf, np.inf])
     program = new_program(-bounds, bounds, np.append(np.zeros(width + 1), -1))
-    added, fresh, binding = np.empty(0, np.intp), start, start[:0]
+    added, violators, binding = np.empty(0, np.intp), start, start[:0]
     while True:
         try:
-            add_constraints(program, standard.signed_rows(fresh, [-1.0]), lower=0)
-        except SolverError:  # exact arithmetic can still decide
+            add_constraints(program, standard.signed_rows(violators, [-1.0]), lower=0)
+        except SolverError:  # Exact arithmetic can still decide.
             return None, binding
-        added = np.append(added, fresh)
+        added = np.append(added, violators)
         if (solution := solved(program, deadline)) is None:
             return None, binding
         values, duals = np.array(solution.col_value), np.abs(solution.row_dual)
         binding = added[np.argsort(-duals)[: np.count_nonzero(duals > 1e-13)]]
-        if values[-1] < 1e-13 or not np.isfinite(values).all():
+        plane, least_score = values[:-1], values[-1]
+        if least_score < 1e-13 or not np.isfinite(values).all():
             return None, binding
-        margins = standard.margins(values[:-1])
+        margins = standard.margins(plane)
         margins[added] = np.inf
-        fresh = np.flatnonzero(margins < values[-1] * NEGLIGIBLE + min(values[-1] / 2, NEGLIGIBLE))
-        if not len(fresh):
-            return values[:-1], binding
-        if len(fresh) > (most := 2 * min(width, 500) + 20):
-            fresh = fresh[np.argpartition(margins[fresh], most)[:most]]
+        violators = np.flatnonzero(margins < least_score * NEGLIGIBLE + min(least_score / 2, NEGLIGIBLE))
+        if not len(violators):
+            return plane, binding
+        most = 2 * min(width, 500) + 20
+        if len(violators) > most:
+            violators = violators[np.argpartition(margins[violators], most)[:most]]
 
 
-def shares_on_most_rows(rows: Array, deadline: Deadline) -> Array:
-    """Shares that sum the rows to 0: at least 1 for as many rows as can have any, and 0 for the others."""
-    # A share is the sum of a part up to 1, which is rewarded, and a part without limit.
+def shares_with_largest_support(rows: Array, deadline: Deadline) -> Array:
+    """Non-negative shares with which the rows sum to 0. As many as possible are 1 or more, the rest 0."""
+    # Each share is the sum of two variables: one up to 1, which the objective rewards, and one without limit.
     count = len(rows)
     program = new_program(np.zeros(2 * count), np.repeat([1, np.inf], count), np.repeat([-1.0, 0], count))
     add_constraints(program, np.hstack([rows.T, rows.T]), 0, 0)

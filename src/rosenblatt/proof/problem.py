@@ -15,9 +15,9 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.label_encoding import number_labels
 
 Exact = Fraction | int
-Row = dict[int, Exact]  # the columns that are not 0
+Row = dict[int, Exact]  # a sparse row: the nonzero values, by column
 FLOAT64_ERROR = 2.0**-53
-OPERATIONS_A_SECOND = 2e9
+OPERATIONS_PER_SECOND = 2e9
 
 
 class UndecidedError(TimeoutError):
@@ -28,9 +28,12 @@ class Deadline:
     """The time by which a proof must be found. With None there is no limit."""
 
     def __init__(self, seconds: float | None, clock: Callable[[], float] = time.monotonic) -> None:
-        if not (isinstance(seconds, float | np.floating) and seconds == np.inf):
+        is_infinite = isinstance(seconds, float | np.floating) and seconds == np.inf
+        if not is_infinite:
             (NOT_NEGATIVE | NONE).check(time_limit=seconds)
-        self.clock, self.end = clock, np.inf if seconds is None else clock() + seconds
+        self.clock = clock
+        # Added to a NumPy float32, the clock's reading would be rounded to that precision.
+        self.end = np.inf if seconds is None else clock() + float(seconds)
 
     def left(self) -> float:
         """The seconds that remain; raises UndecidedError if there are none."""
@@ -38,9 +41,9 @@ class Deadline:
             raise UndecidedError("The time limit was reached before there was a proof.")
         return left
 
-    def allow(self, operations: float) -> None:
+    def require_time_for(self, operations: float) -> None:
         """Give up before a step that cannot be interrupted, if it would end well past the limit."""
-        if operations / OPERATIONS_A_SECOND > 1 + self.left():
+        if operations / OPERATIONS_PER_SECOND > 1 + self.left():
             raise UndecidedError("An exact proof would not finish within the time limit.")
 
 
@@ -61,9 +64,9 @@ class Problem:
 
     X: Matrix  # float64, dense or CSR
     signs: Array  # +1 or −1 for each row; 0 leaves the row out
-    row: Callable[[int], Row]
-    sizes: Array  # no value in a column is larger than this
-    # How far a float in X may be from its exact value: this share of it, plus the second amount.
+    row: Callable[[int], Row]  # gives a row's exact values
+    sizes: Array  # for each column, an upper bound on the magnitude of its values
+    # Bounds on the relative and the absolute error of a float in X, against its exact value.
     error: tuple[float, float] = (FLOAT64_ERROR, 5e-324)
     # For each column, whether every exact value is the shortest decimal that prints its float, as in a
     # one-hot column. Such columns can be checked exactly without asking for each `row`, which is slow.
@@ -81,8 +84,8 @@ class Problem:
         if given.dtype == np.float64 or given.dtype.kind in "biu":
             return replace(problem, as_printed=problem.sizes < 2**53)
         if given.dtype.kind == "f" and given.dtype.itemsize < 8:
-            short = np.finfo(given.dtype)
-            return replace(problem, error=(float(short.eps), float(short.smallest_subnormal)))
+            limits = np.finfo(given.dtype)
+            return replace(problem, error=(float(limits.eps), float(limits.smallest_subnormal)))
         if given.dtype == object and any(isinstance(value, np.float32 | np.float16) for value in given.flat):
             return replace(problem, error=(2.0**-10, 1e-7))
         return problem
@@ -99,8 +102,7 @@ class Problem:
             with np.errstate(invalid="ignore"):
                 np.maximum.at(sizes, X.indices, np.abs(X.data))
         if not np.isfinite(sizes).all():
-            with np.errstate(invalid="ignore"):
-                raise not_finite(X, int(np.argmax(np.isnan(X @ np.zeros(X.shape[1])))))
+            raise not_finite(X, _first_row_not_finite(X))
         return cls(X, signs, row, sizes, as_printed=as_printed)
 
     @property
@@ -140,7 +142,15 @@ class Problem:
         return replace(self, X=X, row=lambda i: {**self.row(i), self.width: 1}, sizes=sizes, as_printed=None)
 
 
+def _first_row_not_finite(X: Matrix) -> int:
+    if isinstance(X, np.ndarray):
+        return int(np.argmin(np.isfinite(X).all(axis=1)))
+    entry = np.argmin(np.isfinite(X.data))
+    return int(np.searchsorted(X.indptr, entry, side="right")) - 1
+
+
 def _as_matrix(X: Any) -> Matrix:
+    """The user's data as an array or a CSR matrix, with a dtype that changes none of its values."""
     if hasattr(X, "tocsr"):
         import scipy.sparse
 
@@ -148,7 +158,7 @@ def _as_matrix(X: Any) -> Matrix:
         X = scipy.sparse.csr_array(X, copy=True)
         X.sum_duplicates()
     elif hasattr(X, "columns") and len(set(X.dtypes)) > 1:
-        # One dtype for all would round large integers and lengthen float32's decimals.
+        # Converting every column to float64 would round large integers and lengthen float32's decimals.
         columns = [np.asarray(X[name]) for name in X.columns]
         kept = [list(c) if c.dtype in (np.float16, np.float32) else c.tolist() for c in columns]
         fits_float64 = all(
@@ -177,18 +187,20 @@ def _exact_row(X: Matrix, i: int) -> Row:
     else:
         part = slice(X.indptr[i], X.indptr[i + 1])
         columns, values = X.indices[part].tolist(), X.data[part]
-    short = values.dtype.kind == "f" and values.dtype.itemsize != 8  # tolist would lengthen their decimals
-    cells = zip(columns, values if short else values.tolist(), strict=True)
+    # `tolist` is faster, but it converts to float64, which changes how other floats print.
+    is_other_float = values.dtype.kind == "f" and values.dtype.itemsize != 8
+    cells = zip(columns, values if is_other_float else values.tolist(), strict=True)
     return {j: exactly(value) for j, value in cells if value}
 
 
 def _signs(y: Any, rows: int) -> Array:
+    """+1 for each row of the greater label, and −1 for the others."""
     y = np.asarray(y)
     if y.shape not in ((rows,), (rows, 1)):
         raise InputError(f"X has {rows} rows, but y has shape {y.shape}.")
     classes, labels = number_labels(y.ravel())
     if len(classes) > 2:
         raise InputError(f"A plane separates two classes, and there are {len(classes)}. Try y == one_class.")
-    if len(classes) == 1 and classes[0] not in (0, -1):  # a constant truth table
+    if len(classes) == 1 and classes[0] not in (0, -1):  # A truth table of all ones is the positive class.
         labels = labels + 1
     return np.asarray(2 * labels - 1, dtype=np.int8)

@@ -1,4 +1,7 @@
-"""Why a run ended with errors: either no line exists, or one does and the perceptron needs longer."""
+"""A quick check of separability, which explains why a training run ended with errors.
+
+Either the classes are not linearly separable, or they are and the perceptron needs longer.
+"""
 
 import time
 from collections.abc import Sequence
@@ -18,7 +21,7 @@ BOTH_SIDES = "one point cannot be on both sides of a line"
 
 
 def diagnose(X: Matrix | Problem, labels: Array) -> Diagnosis | None:
-    """Whether lines can separate the classes; None, and soon, if the data is large or nothing is proved."""
+    """Whether the classes are linearly separable. None if the data is large or a second brings no proof."""
     from rosenblatt.proof.verdict import Verdict  # loads the solvers
 
     classes, end = np.unique(labels).tolist(), time.monotonic() + SECONDS
@@ -27,16 +30,18 @@ def diagnose(X: Matrix | Problem, labels: Array) -> Diagnosis | None:
     problem = X if isinstance(X, Problem) else Problem.of(X, labels == classes[0])
 
     def decide(below: Array, above: Array) -> Verdict:
-        signs = above.astype(np.int8) - below
+        signs = above.astype(np.int8) - below  # Rows of other classes get 0, which leaves them out.
         return Verdict.of(replace(problem, signs=signs), max(0, end - time.monotonic()))
 
     verdicts = []
     for pair in combinations(classes, 2):
-        verdicts.append(verdict := decide(labels == pair[0], labels == pair[1]))
+        verdict = decide(labels == pair[0], labels == pair[1])
+        verdicts.append(verdict)
         if verdict.witness is not None:
             return Diagnosis(False, {k: sorted(i for i in verdict.witness if labels[i] == k) for k in pair})
-    # Lines between the pairs need not fit together into one model. Lines that cut each class from the rest
-    # do, also under the joint rule; but that rule can succeed without them, so their absence proves nothing.
+    # Pairwise separability does not imply that one linear model fits all the classes. One-vs-rest
+    # separability does, under the joint rule too. That rule can succeed without it, so its absence proves
+    # nothing.
     if len(classes) > 2:
         verdicts = [decide(labels != k, labels == k) for k in classes]
     return Diagnosis(True) if all(verdict.separable for verdict in verdicts) else None
@@ -46,9 +51,8 @@ def average_of(rows: Sequence[object], unit: str = "row") -> str:
     """One side of a witness, in words."""
     if len(rows) == 1:
         return f"{unit} {rows[0]}"
-    return (
-        f"a weighted average of {unit}s {' and '.join(map(str, rows)) if len(rows) == 2 else listing(rows)}"
-    )
+    numbers = f"{rows[0]} and {rows[1]}" if len(rows) == 2 else listing(rows)
+    return f"a weighted average of {unit}s {numbers}"
 
 
 def describe_witness(sides: list[tuple[str, list[int]]], unit: str) -> str:

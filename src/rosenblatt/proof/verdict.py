@@ -53,10 +53,11 @@ class Verdict:
     witness: Witness | None  # {row from 0: share}; the shares sum to 1 in each class, and the means coincide
     problem: Problem = field(repr=False)
     time_limit: float | None = field(repr=False)
-    _cone: Cone | None = field(default=None, repr=False, compare=False)  # kept for `kind` and `infinite`
+    _cone: Cone | None = field(default=None, repr=False, compare=False)  # shared by `kind` and `infinite`
 
     @classmethod
     def of(cls, problem: Problem, time_limit: float | None = TIME_LIMIT) -> Self:
+        """Decide a problem. If the time runs out, the verdict is undecided."""
         try:
             proof = decide(problem, Deadline(time_limit))
         except UndecidedError:
@@ -85,7 +86,8 @@ class Verdict:
 
     def margin(self) -> Margin:
         """The widest margin, its plane and supporting rows, and Novikoff's bound on the updates."""
-        if not self or not self.problem.signs.min() < 0 < self.problem.signs.max():
+        has_both_classes = self.problem.signs.min() < 0 < self.problem.signs.max()
+        if not (self and has_both_classes):
             raise InputError("Only two separable classes have a margin.")
         return widest_margin(self.problem, Deadline(self.time_limit))
 
@@ -101,7 +103,7 @@ class Verdict:
         """One of "complete", "quasi-complete" and "overlapping", with the `columns` that separate."""
         if isinstance(proof := self._proof(), Plane):
             return complete_separation(self.problem, proof, self.time_limit)
-        return quasi_complete_or_overlapping(self._directions(Deadline(self.time_limit)), self.time_limit)
+        return quasi_complete_or_overlapping(self._find_cone(Deadline(self.time_limit)), self.time_limit)
 
     def infinite(self, order: Sequence[int] | None = None) -> Infinite:
         """The coefficients of a logistic regression that have no finite estimate, with their directions.
@@ -113,9 +115,9 @@ class Verdict:
         Infinite(directions={0: '+'}, aliased=[], separated=[2, 3])
         """
         deadline = Deadline(self.time_limit)
-        return infinite_of(self._directions(deadline), order, deadline)
+        return infinite_of(self._find_cone(deadline), order, deadline)
 
-    def _directions(self, deadline: Deadline) -> Cone:
+    def _find_cone(self, deadline: Deadline) -> Cone:
         if self._cone is None:
             self._cone = cone_of(self.problem, self._proof(), deadline)
         return self._cone
