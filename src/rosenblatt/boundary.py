@@ -1,4 +1,4 @@
-"""`plot_boundary`: any of our models on Matplotlib axes."""
+"""`plot_boundary`: draws the decision regions of any of our models on Matplotlib axes."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -88,15 +88,18 @@ def _from_table(model: Any, data: Data) -> tuple[Scorer, Matrix, Names]:
 
 
 def _from_arrays(model: Any, X: Data) -> tuple[Scorer, Matrix, Names, Array]:
-    model.predict(X)  # the model's own checks give the best messages
+    """The scorer, matrix, names and classes of a model that takes arrays."""
+    model.predict(X)  # the model's own validation gives the best error messages
     columns = getattr(X, "columns", getattr(model, "feature_names_in_", getattr(model, "names", None)))
     matrix = X.tocsr().astype(np.float64) if hasattr(X, "tocsr") else np.asarray(X, dtype=np.float64)
-    scorer: Scorer = model  # a circuit
-    if hasattr(model, "coef_"):
+    scorer: Scorer
+    if hasattr(model, "coef_"):  # a linear estimator
         scorer = Linear(dense(model.coef_), model.intercept_)
-    elif hasattr(model, "threshold"):
+    elif hasattr(model, "threshold"):  # a Neuron
         scorer = Linear(model.weights[None, :], np.array([model.bias]))
-    elif not hasattr(model, "scores"):
+    elif hasattr(model, "scores"):  # a Circuit
+        scorer = model
+    else:
         scorer = _DecisionScorer(model, type(X) if hasattr(X, "columns") else None, columns)
     classes = np.asarray(getattr(model, "classes_", getattr(model, "classes", [0, 1])))
     return scorer, matrix, Names.of(columns, matrix.shape[1], classes), classes
@@ -104,7 +107,7 @@ def _from_arrays(model: Any, X: Data) -> tuple[Scorer, Matrix, Names, Array]:
 
 @dataclass(frozen=True)
 class _DecisionScorer:
-    """A `Scorer` round any `decision_function`, which gets its rows in the user's kind of frame."""
+    """A `Scorer` that wraps a `decision_function`, and passes it the user's type of data frame."""
 
     model: Any
     frame_type: Any

@@ -1,4 +1,4 @@
-"""`play`: write the page on which students place the points and the neuron learns again."""
+"""`play`: writes the live page, on which students place the points and the neuron learns again."""
 
 import os
 import re
@@ -31,19 +31,15 @@ from rosenblatt.logic.truth import GATES, input_rows
 from rosenblatt.read.open import paths_among, title_of
 from rosenblatt.read.options import Data, ReadOptions
 from rosenblatt.read.samples import sample
-from rosenblatt.show.page.document import ASSETS, SHARED_SCRIPTS, STYLE, document
+from rosenblatt.show.page.document import document
 from rosenblatt.show.style import colour, shape
 from rosenblatt.show.words import Language, Phrase, check_language, say
 
 BITS_OR_EXPRESSION = re.compile(r"\d+|[^./\\]*[\s&|^~!∧∨¬⊻][^./\\]*")
-SCRIPTS = [
-    "lesson.js", "paste.js", "frames.js", "editor.js", "compare.js", "quiz.js", "sheet.js",
-    "settings.js", "main.js",
-]  # fmt: skip
-# The page learns again at every move of a drag, and these keep that quick.
+# The page trains again at every move of a drag, and these limits keep that quick.
 MAX_POINTS, DEFAULT_STEPS, MAX_STEPS = 1000, 20_000, 100_000
 MAX_VALUE = 1e12
-MAX_SEED = 2**53 - 1  # the last whole number that JavaScript holds exactly
+MAX_SEED = 2**53 - 1  # the largest integer that JavaScript holds exactly
 MAX_NAME = 80
 
 Points = Sequence[Sequence[float]]  # x1, x2 and the class, 0 or 1
@@ -116,19 +112,14 @@ def play(
     )
     _check_limits(textbook)
     if data is None or (isinstance(data, str) and _is_gate(data)):
-        for name, value in {
-            "label": label,
-            "features": features,
-            "drop": drop,
-            "classes": classes,
-            **reading,
-        }.items():
+        table_options = {"label": label, "features": features, "drop": drop, "classes": classes, **reading}
+        for name, value in table_options.items():
             if value is not None:
                 raise InputError(f"{option(name)} is for a table, and this page starts from a gate.")
-        lesson = _gate("and" if data is None else data)
+        lesson = _gate_lesson("and" if data is None else data)
     else:
         choice = ColumnChoice.of(label, features, drop, None)
-        lesson = _table(data, choice, classes, ReadOptions.of(reading), seed)
+        lesson = _table_lesson(data, choice, classes, ReadOptions.of(reading), seed)
     write_whole([_page_html(lesson, textbook, _examples(), lang)], html, "the page")
     return Path(html)
 
@@ -146,43 +137,44 @@ def _check_limits(textbook: Textbook) -> None:
 
 
 def _is_gate(name: str) -> bool:
-    """A file's name comes first, then a gate's, then a sample's."""
+    """Whether the name is a Boolean function. An existing file takes precedence, and a sample does not."""
     word = normalize("NFKC", name).strip().lower()
     return not os.path.isfile(name) and (word in GATES or bool(BITS_OR_EXPRESSION.fullmatch(word)))
 
 
-def _gate(function: str) -> Lesson:
+def _gate_lesson(function: str) -> Lesson:
     table = truth_table(function)
     if len(table.names) != 2:
         raise InputError(f"The live page has two inputs, and {quoted([function])} has {len(table.names)}.")
     return Lesson(np.column_stack([input_rows(2), table.outputs]).tolist(), table.title, table.names)
 
 
-def _table(data: Data, choice: ColumnChoice, classes: Any, options: ReadOptions, seed: int) -> Lesson:
+def _table_lesson(data: Data, choice: ColumnChoice, classes: Any, options: ReadOptions, seed: int) -> Lesson:
     with open_sources([data], choice, options, seed) as (file, roles):
-        # Where there are just two columns, both are wanted, even one that counts like an identifier.
+        # If there are only two columns, use both, even if one looks like a row identifier.
         roles = replace(roles, chosen=roles.chosen or len(roles.features) == 2)
         dataset = read_dataset(file, roles, options.sizes, as_typed=True)
-    origin, (above, below) = file.origin, _sides(dataset, classes)
-    wanted = list(range(len(dataset.classes))) if below is None else [below, above]
+    origin, (positive, negative) = file.origin, _two_classes(dataset, classes)
+    wanted = list(range(len(dataset.classes))) if negative is None else [negative, positive]
     if (size := int(dataset.class_sizes[wanted].sum())) > MAX_POINTS:
         raise origin.error(f"the live page takes up to {MAX_POINTS:,} points, not {size:,}.")
     columns = _two_columns(dataset)
 
-    reader, points, gaps = dataset.label_reader(), list[list[float]](), list[int]()
+    reader, points, incomplete = dataset.label_reader(), list[list[float]](), list[int]()
     for part in dataset.rows("Reading", reader):
         X = np.column_stack([quantities(part.batch, name, notation) for name, notation in columns.items()])
         kept, complete = np.isin(part.labels, wanted), ~np.isnan(X).any(axis=1)
-        points += [[*X[i].tolist(), int(part.labels[i] == above)] for i in np.flatnonzero(kept & complete)]
-        gaps += part.batch.lines[kept & ~complete].tolist()
+        points += [[*X[i].tolist(), int(part.labels[i] == positive)] for i in np.flatnonzero(kept & complete)]
+        incomplete += part.batch.lines[kept & ~complete].tolist()
     reader.report(origin)
-    if gaps:
-        where = f"{origin.unit}{'s' * (len(gaps) > 1)} {listing(gaps, 20)}"
-        warn(f"Left out {count(len(gaps), 'row')} with a missing number: {where}.")
+    if incomplete:
+        unit = origin.unit if len(incomplete) == 1 else f"{origin.unit}s"
+        where = f"{unit} {listing(incomplete, 20)}"
+        warn(f"Left out {count(len(incomplete), 'row')} with a missing number: {where}.")
     if np.abs(points).max(initial=0) > MAX_VALUE:
         raise origin.error(f"the live page takes values up to ±{MAX_VALUE:,.0f}.")
     inputs = [name + UNITS[notation.kind] for name, notation in columns.items()]
-    sides = ["the rest" if k is None else str(dataset.classes[k]) for k in (below, above)]
+    sides = ["the rest" if k is None else str(dataset.classes[k]) for k in (negative, positive)]
     return Lesson(points, title_of([data]), inputs, sides)
 
 
@@ -198,8 +190,8 @@ def _two_columns(dataset: Dataset) -> dict[str, Notation]:
     raise dataset.table.origin.error(f"the live page needs just two columns of numbers. {found}{advice}")
 
 
-def _sides(dataset: Dataset, classes: Any) -> tuple[int, int | None]:
-    """The class on which the neuron fires, and the other, which is None for all the rest."""
+def _two_classes(dataset: Dataset, classes: Any) -> tuple[int, int | None]:
+    """The positive class, on which the neuron fires, and the negative one, which is None for all others."""
     names = dataset.classes
     chosen = sorted(pick_classes(names, listed(classes)) or range(len(names)))
     if len(chosen) > 2:
@@ -210,14 +202,14 @@ def _sides(dataset: Dataset, classes: Any) -> tuple[int, int | None]:
 
 
 def _examples() -> dict[str, Points]:
-    gates = {name: _gate(name).points for name in ("and", "or", "nand", "xor")}
+    gates = {name: _gate_lesson(name).points for name in ("and", "or", "nand", "xor")}
     return gates | {name: sample(name).rows() for name in ("gaussians", "moons", "circles")}
 
 
 def _page_html(
     lesson: Lesson, textbook: Textbook, examples: Mapping[str, Points], lang: Language | None
 ) -> str:
-    """The page. `examples` are the points behind its menu of other lessons."""
+    """The page's HTML. `examples` holds the points for its menu of other lessons."""
     title = printable(lesson.title, MAX_NAME)
     opening = {
         "title": title,
@@ -233,9 +225,9 @@ def _page_html(
         "maxSteps": int(textbook.max_steps or DEFAULT_STEPS),
     }
     return document(
-        ASSETS / "live/play.html",
-        [STYLE, ASSETS / "live/play.css"],
-        [ASSETS / "shared/neuron.js", *SHARED_SCRIPTS, *(ASSETS / "live" / name for name in SCRIPTS)],
+        "live/play.html",
+        ["shared/page.css", "live/play.css"],
+        "live/main.js",
         title or say(Phrase("untitled"), lang or "en"),
         {
             "lesson": opening,

@@ -1,5 +1,6 @@
 """Real browsers for the tests of pages."""
 
+import json
 import os
 import shutil
 import socket
@@ -70,3 +71,9 @@ def show(browser, tmp_path):
     for context in contexts:
         context.close()
     assert trouble == []
+
+
+@pytest.fixture
+def run_of():
+    """Read the data that Python wrote into a replay page."""
+    return lambda page: json.loads(page.text_content("#run"))

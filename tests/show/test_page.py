@@ -170,10 +170,10 @@ def test_adult_stays_under_a_megabyte(cli, public_data, tmp_path):
     assert path.stat().st_size < 1_000_000
 
 
-def test_the_change_has_the_digits_of_x(cli, show, tmp_path):
+def test_the_change_has_the_digits_of_x(cli, show, run_of, tmp_path):
     path = tmp_path / "a.html"
     assert cli("train", "iris", "--html", path).code == 0
-    frames = show(path).evaluate("run.frames")
+    frames = run_of(show(path))["frames"]
     pairs = [(one["dw"], frame["x"]) for frame in frames for one in frame["neurons"] if "dw" in one]
     changes, inputs = np.abs(pairs).transpose(1, 0, 2)
     assert changes.tolist() == inputs.tolist()

@@ -56,10 +56,12 @@ def test_a_japanese_circuit_page_has_no_english(show, function):
         assert re.findall("[a-z]{3,}", " ".join(texts(page, "main :not(:has(*))"))) == []
 
 
-def test_the_hidden_space_ends_filling_its_picture(show):
+def test_the_hidden_space_ends_filling_its_picture(show, run_of):
     page = show(rosenblatt.train("circles", model="network", steps=True).history)
-    places = page.evaluate("run.panels[1].arrangements[run.panels[1].views.at(-1).points]")
-    assert (np.ptp(np.reshape(places, (-1, 2)), axis=0) > 0.8 * page.evaluate("run.resolution")).all()
+    run = run_of(page)
+    hidden = run["panels"][1]
+    places = hidden["arrangements"][hidden["views"][-1]["points"]]
+    assert (np.ptp(np.reshape(places, (-1, 2)), axis=0) > 0.8 * run["resolution"]).all()
 
 
 @pytest.mark.parametrize("width", [360, 1280])

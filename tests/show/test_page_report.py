@@ -78,19 +78,20 @@ def test_the_weights_are_the_terminals(trained, passengers):
     assert drawn(page) == [words_after(out.split("own units")[1], name)[0] for name in names]
 
 
-def test_the_curve_counts_errors_and_ends_on_the_models(show):
+def test_the_curve_counts_errors_and_ends_on_the_models(show, run_of):
     model = rosenblatt.train("breast-cancer", steps=True)
-    curve, scores = show(model.history).evaluate("run.curve"), model.train_scores
+    curve, scores = run_of(show(model.history))["curve"], model.train_scores
     assert curve[0] == [0, scores.confusion[1].sum()]  # weights of 0 give every row the first class
     assert curve[-1] == [model.result.epochs, scores.rows - scores.right]
     assert max(wrong for _, wrong in curve[len(curve) // 2 :]) < curve[1][1] < curve[0][1]
 
 
-def test_the_margin_and_the_view_are_explained(trained):
+def test_the_margin_and_the_view_are_explained(trained, run_of):
     page = trained("breast-cancer")[1]
     assert "30 features, too many to draw" in page.inner_text("#picture-note")
-    near = "(n) => n.t === 0 && n.y === 1 && n.score < 0"
-    page.fill("#scrub", str(page.evaluate(f"run.frames.findIndex((frame) => frame.neurons.some({near}))")))
+    neurons = [frame["neurons"][0] for frame in run_of(page)["frames"]]
+    in_margin = [n.get("t") == 0 and n["y"] == 1 and n["score"] < 0 for n in neurons]
+    page.fill("#scrub", str(in_margin.index(True)))
     assert re.search(
         r"should be below −\d+\.\s+−[\d.]+ is on the right side of 0, but too near",
         page.inner_text("#arithmetic"),

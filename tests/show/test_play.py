@@ -9,6 +9,7 @@ import rosenblatt
 from rosenblatt import Neuron
 
 G, AND = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1]
+LIVE = "modules['live/lesson.js'].live"
 
 
 @pytest.fixture
@@ -22,7 +23,10 @@ def play(show, tmp_path):
 
 
 def pixel(page, x1, x2):
-    script = "(place) => new DOMPoint(...onScreen(place)).matrixTransform(board().getScreenCTM()).toJSON()"
+    script = """(position) => {
+        const { board, onScreen } = modules["live/board.js"];
+        return new DOMPoint(...onScreen(position)).matrixTransform(board().getScreenCTM()).toJSON();
+    }"""
     point = page.evaluate(script, [x1, x2])
     return point["x"], point["y"]
 
@@ -44,7 +48,7 @@ def by_touch(page, start, end=None):
             "Input.dispatchTouchEvent", {"type": "touchMove" if i else "touchStart", "touchPoints": [touch]}
         )
     session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    page.wait_for_function("() => drag === null")
+    page.wait_for_function(f"() => {LIVE}.drag === null")
 
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
@@ -52,7 +56,11 @@ POINTERS = pytest.mark.parametrize(("point", "screen"), [(by_mouse, None), (by_t
 
 
 def lesson_of(page):
-    return page.evaluate("live.lesson")
+    return page.evaluate(f"{LIVE}.lesson")
+
+
+def encoded_lesson(page, changes="{}"):
+    return page.evaluate(f"modules['live/lesson.js'].encodeLesson({{...{LIVE}.lesson, ...{changes}}})")
 
 
 def numbers_in(text):
@@ -230,10 +238,10 @@ def test_the_address_holds_the_whole_lesson(play):
 
 def test_a_damaged_address_gets_a_message(play):
     page = play("or")
-    file, good = page.url.split("#")[0], page.evaluate("encodeLesson(live.lesson)")
+    file, good = page.url.split("#")[0], encoded_lesson(page)
     unfit = ["{rate: 0}", "{points: [[1, 2]]}", "{rule: 'constructor'}", "{box: [0, 0, 0, 0]}", "{kept: 1}"]
     damaged = [good[:-9], good[:40] + good[41:], good.replace("y", "z", 1), "", "%"]
-    damaged += [page.evaluate(f"encodeLesson({{...live.lesson, ...{changes}}})") for changes in unfit]
+    damaged += [encoded_lesson(page, changes) for changes in unfit]
     for address in [*(f"lesson={text}" for text in damaged), "less"]:
         page.goto("about:blank")
         page.goto(f"{file}#{address}")
@@ -323,7 +331,8 @@ def test_printing_gives_a_blank_worksheet_or_its_key(play, lang):
 def test_names_stay_text(play):
     name = "<img src=x onerror=alert(1)>"
     page = play(pl.DataFrame({name: [0.5, 1.5, 3.5], "</script>$data": [1.5, 0.5, 2], "y": [name, "b", "b"]}))
-    page.evaluate("buildSheet()")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert name in page.text_content("#sheet")
     assert lesson_of(page)["inputs"] == [name, "</script>$data"]
     assert name in page.inner_text("#legend")
     assert page.locator("img").count() == 0

@@ -1,4 +1,4 @@
-"""The JavaScript neuron and proof, held to Python's."""
+"""The JavaScript neuron and proof, compared with Python's."""
 
 import json
 import warnings
@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from rosenblatt import Neuron, separability
-from rosenblatt.show.page.document import ASSETS
+from rosenblatt.show.page.bundle import bundle
 
 RULES = ["step", "sign", "mistake", "adaline", "sigmoid"]
 LESSONS = 500
@@ -17,10 +17,13 @@ LESSONS = 500
 
 @pytest.fixture(scope="module")
 def javascript(browser):
-    """Call a function of the module on each list of arguments, in a page that has nothing else."""
+    """Call a function of the two modules on each list of arguments, in a page that has nothing else."""
     page = browser.new_page()
-    page.add_script_tag(path=ASSETS / "shared/neuron.js")
-    script = "([name, calls]) => JSON.stringify(JSON.parse(calls).map((call) => Neuron[name](...call)))"
+    page.add_script_tag(content=bundle("live/separability.js"))
+    script = """([name, calls]) => {
+        const functions = { ...modules["shared/neuron.js"], ...modules["live/separability.js"] };
+        return JSON.stringify(JSON.parse(calls).map((call) => functions[name](...call)));
+    }"""
     yield lambda name, calls: json.loads(page.evaluate(script, [name, json.dumps(calls)]))
     page.close()
 

@@ -1,1 +1,1 @@
-"""Pictures and pages. `geometry` works out a `Scene`; `draw` and `page` only draw it. Nothing solves."""
+"""Pictures and pages. `geometry` computes a `Scene`, and `draw` and `page` render it."""

@@ -1,4 +1,4 @@
-"""`Drawable`: the base of every history, which saves it as a picture, a page or a table."""
+"""`Drawable`: the base class of every training history, which saves it as a picture, a page or a table."""
 
 import csv
 from abc import ABC, abstractmethod
@@ -23,13 +23,13 @@ Diagnose = Callable[[Matrix, Array], Diagnosis | None]
 
 
 class Drawable(ABC):
-    """A run that can make a `Scene` of itself, and so can be saved."""
+    """A training run that can be turned into a `Scene`, and so can be saved."""
 
     names: Names
-    # Whether a line separates the training rows, for the page: the answer, or a function that proves it.
+    # The page says whether the training rows are separable. Give the answer, or a function that proves it.
     diagnosis: Diagnosis | None
     diagnose: Diagnose | None
-    # How good the model is. It takes a second pass through the training, so it waits until a page needs it.
+    # The model's evaluation. It is computed only when a page needs it, because it replays the training.
     report: Callable[[], Report] | None = None
 
     def save(self, path: PathLike, frames: int = MAX_FRAMES, lang: Language | None = None) -> None:
@@ -71,6 +71,7 @@ class Drawable(ABC):
         # Standardising rounds the data, so a proof about these rows would not be one about the user's.
         if diagnosis is None and self.diagnose and not self.names.standardised:
             diagnosis = self.diagnose(X[rows], labels[rows])
+        # For each class, the rows that prove the classes inseparable.
         sides = [rows[side] for _, side in sorted(diagnosis.witness.items())] if diagnosis else []
         about = {"standardised": self.names.standardised, "totalInputs": len(self.names.features)}
         report = self.report().facts() if self.report else {}
@@ -78,7 +79,7 @@ class Drawable(ABC):
         def make(detail: float) -> tuple[Scene, Facts]:
             scene, facts = self._page(detail, [row for side in sides for row in side])
             witness = [np.searchsorted(scene.rows, side).tolist() for side in sides]
-            verdict = diagnosis and {"separable": diagnosis.separable, "witness": witness}
+            verdict = {"separable": diagnosis.separable, "witness": witness} if diagnosis else None
             return scene, facts | about | report | {"verdict": verdict}
 
         return page_html(make, lang)
@@ -92,11 +93,11 @@ class Drawable(ABC):
 
     @abstractmethod
     def _training_rows(self) -> tuple[Matrix, Array, Array]:
-        """The data, its labels, and the numbers of the rows that were learnt from."""
+        """The data, its labels, and the indices of the training rows."""
 
     @abstractmethod
     def _page(self, detail: float, needed: list[int]) -> tuple[Scene, Facts]:
-        """A scene that has the needed rows and shrinks with `detail`, and the facts of the run."""
+        """The page's scene and facts. The scene includes the `needed` rows, and shrinks with `detail`."""
 
     def _table(self) -> Iterator[list[object]]:
         raise InputError("Only a linear model has a table of steps.")

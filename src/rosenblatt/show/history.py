@@ -20,8 +20,8 @@ from rosenblatt.show.names import MAX_TERMS, Names
 from rosenblatt.show.page.facts import Facts, layer_facts, short, step_facts, strongest_inputs
 from rosenblatt.show.words import Phrase
 
-MAX_STEPS_ON_A_PAGE, MAX_UPDATES_ON_A_PAGE = 1500, 600
-DIGITS = 4  # of an equation in a picture, as a rule
+MAX_STEPS_ON_A_PAGE, MAX_UPDATES_ON_A_PAGE, MAX_POSITIONS_ON_A_PAGE = 1500, 600, 60_000
+DIGITS = 4  # the usual number of significant digits in a picture's equation
 MAX_CSV_CELLS = 20_000_000
 
 
@@ -32,7 +32,7 @@ class History(Drawable):
     Parameters
     ----------
     replay : Replay
-        The run, from which any step can be worked out again.
+        The run, from which any step can be recomputed.
     names : Names
         What to call the features, classes and rows.
     diagnosis, diagnose : optional
@@ -78,44 +78,52 @@ class History(Drawable):
     def _scene(
         self, numbers: Sequence[int] | None, points: int, needed: Sequence[int] | None = None
     ) -> Scene:
-        """The scene of these steps. A page passes `needed`, and also gets each step's arithmetic."""
+        """The scene of the steps with these numbers, or of the result alone if `numbers` is None.
+
+        A page passes `needed`, the rows that it must show, and then also gets each step's arithmetic.
+        """
         replay, names, fires = self.replay, self.names, self.replay.rule.fires_at_zero
-        (X, labels, trained), inputs = self._training_rows(), strongest_inputs(replay.final)
+        X, labels, trained = self._training_rows()
+        inputs = strongest_inputs(replay.final)
+        for_page = needed is not None
         shown = np.searchsorted(
             trained, [*(needed or ()), *(step.row for step in replay.steps(numbers or []))]
         )
         rows = trained[choose_rows(labels[trained], points, shown.tolist())]
-        drawn, frames, last = X[rows], [], 0
+        drawn = X[rows]
+        frames: list[Frame] = []
         moments: list[tuple[Matrix, Linear]] = []
 
         def add_view(model: Linear) -> int:
             moments.append((drawn, model))
             return len(moments) - 1
 
-        def still(model: Linear, caption: Phrase) -> Frame:
+        def static_frame(model: Linear, caption: Phrase) -> Frame:
             details: Facts = {"neurons": layer_facts(model, inputs)}
             return Frame(add_view(model), caption, self._equation(model, drawn), details=details)
 
         if numbers is not None:
-            frames.append(still(replay.first, Phrase("start")))
+            frames.append(static_frame(replay.first, Phrase("start")))
+        last_number = 0
         for step in replay.steps(numbers or []):
-            skipped, last = step.number > last + 1, step.number
-            previous = add_view(step.before) if skipped and needed is not None else frames[-1].view
+            skipped = step.number > last_number + 1
+            last_number = step.number
+            previous = add_view(step.before) if skipped and for_page else frames[-1].view
             view = add_view(step.after) if step.updated else previous
             caption = Phrase("update", step.epoch, step.number, int(names.row_numbers(step.row)))
             equation = names.equation(step.after, fires, int(np.argmax(step.t != step.y)))
-            details = {} if needed is None else step_facts(step, inputs, names.features)
+            details = step_facts(step, inputs, names.features) if for_page else {}
             frames.append(
                 Frame(view, caption, equation, int(np.searchsorted(rows, step.row)), previous, details)
             )
-        frames.append(still(replay.final, final_caption(replay.result.reason, replay.result.kept)))
-        panel = linear_panel(moments, names.for_rows(rows), fires, fit_last=needed is not None)
+        frames.append(static_frame(replay.final, final_caption(replay.result.reason, replay.result.kept)))
+        panel = linear_panel(moments, names.for_rows(rows), fires, fit_last=for_page)
         curve = np.asarray(replay.result.losses) if replay.rule.descends else replay.result.mistakes
         rule = replay.rule if replay.rule.variant else None
         return Scene(names, rows, len(trained), labels[rows], [panel], frames, curve, rule)
 
     def _equation(self, model: Linear, drawn: Matrix) -> str:
-        """As `Names` writes it, but with more digits if a drawn row would otherwise change sides."""
+        """The model's equation, with more digits than usual if rounding would move a drawn row across it."""
         names, fires = self.names, self.replay.rule.fires_at_zero
         in_full = len(model.biases) == 1 and len(names.features) <= MAX_TERMS and not names.standardised
         if not in_full or (digits := enough_digits(dense(drawn), model, fires, DIGITS)) == DIGITS:
@@ -130,20 +138,19 @@ class History(Drawable):
 
     def _page(self, detail: float, needed: list[int]) -> tuple[Scene, Facts]:
         replay, start, rule, result = self.replay, self.replay.start, self.replay.rule, self.replay.result
-        steps, updates = (max(4, int(detail * most)) for most in (MAX_STEPS_ON_A_PAGE, MAX_UPDATES_ON_A_PAGE))
-        if len(self.names.features) > 2:  # every update moves all the points, which takes room
-            updates = min(
-                updates, max(4, int(detail * 60_000) // min(replay.start.epoch_length, MAX_POINTS_ON_A_PAGE))
-            )
+        steps = max(4, int(detail * MAX_STEPS_ON_A_PAGE))
+        updates = max(4, int(detail * MAX_UPDATES_ON_A_PAGE))
+        projected = len(self.names.features) > 2
+        if projected:  # every update then moves all the points, and their positions must be stored
+            points = min(start.epoch_length, MAX_POINTS_ON_A_PAGE)
+            updates = min(updates, max(4, int(detail * MAX_POSITIONS_ON_A_PAGE) // points))
         numbers = list(range(1, len(self) + 1)) if len(self) <= steps else []
         if not numbers or result.updates > updates:
-            # The first steps are kept one by one, since they are the ones that a class works by hand.
-            so_far = np.cumsum([step.updated for step in islice(self, steps // 4)])
-            first = range(1, int(np.searchsorted(so_far, updates // 3, side="right")) + 1)
+            # Keep every one of the first steps, since students work those out by hand.
+            updates_so_far = np.cumsum([step.updated for step in islice(self, steps // 4)])
+            first = range(1, int(np.searchsorted(updates_so_far, updates // 3, side="right")) + 1)
             numbers = sorted({*first, *replay.update_numbers(max(2, updates // 3))})
-        scene = self._scene(
-            numbers, MAX_POINTS_ON_A_PAGE // (1 if len(self.names.features) <= 2 else 2), needed
-        )
+        scene = self._scene(numbers, MAX_POINTS_ON_A_PAGE // 2 if projected else MAX_POINTS_ON_A_PAGE, needed)
         tie = "fires" if rule.fires_at_zero else "silent"
         weighted = any(w is not None and (w != 1).any() for w in (start.class_weights, start.row_weights))
         return scene, {
@@ -171,16 +178,16 @@ class History(Drawable):
         }
 
     def _table(self) -> Iterator[list[object]]:
-        """A line for each step and neuron, as on a worksheet."""
+        """The table of steps, with a header and then a row for each step and neuron."""
         features, neurons = self.names.features, len(self.replay.first.biases)
         if len(self) * neurons * (3 * len(features) + 9) > MAX_CSV_CELLS:
             raise InputError(
                 f"A table of steps holds at most {MAX_CSV_CELLS:,} cells. Train for fewer steps."
             )
         changes, weights = ([f"{kind}({name})" for name in features] for kind in ("Δw", "w"))
-        whose = ["neuron"] if neurons > 1 else []
-        contest = ["rival", "lead"] if self.replay.rule.joint else []  # these decide y
-        header = ["step", "epoch", "row", *whose, *features, "t", "score", *contest, "y"]
+        neuron_column = ["neuron"] if neurons > 1 else []
+        joint_columns = ["rival", "lead"] if self.replay.rule.joint else []  # these decide y
+        header = ["step", "epoch", "row", *neuron_column, *features, "t", "score", *joint_columns, "y"]
         header += [*changes, "Δb", *weights, "b"]
         yield [spreadsheet_safe(name) for name in header]
         for step in self:
@@ -188,9 +195,9 @@ class History(Drawable):
                 [] if step.rival is None else [spreadsheet_safe(self.names.classes[step.rival]), step.lead]
             )
             for k in range(neurons):
-                whose = [spreadsheet_safe(self.names.classes[k])] if neurons > 1 else []
+                neuron_column = [spreadsheet_safe(self.names.classes[k])] if neurons > 1 else []
                 yield [
-                    step.number, step.epoch, self.names.row_numbers(step.row), *whose,
+                    step.number, step.epoch, self.names.row_numbers(step.row), *neuron_column,
                     *step.x, step.t[k], step.scores[k], *rival, step.y[k],
                     *step.change.weights[k], step.change.biases[k],
                     *step.after.weights[k], step.after.biases[k],

@@ -19,7 +19,7 @@ from rosenblatt.show.words import Phrase, Text
 
 @dataclass(repr=False)
 class NonlinearHistory(Drawable):
-    """The training rows, and a result whose `moments` are the models along the way."""
+    """The training rows, and a result whose `moments` are snapshots of the model during training."""
 
     X: Matrix
     labels: Array
@@ -29,7 +29,7 @@ class NonlinearHistory(Drawable):
     _: KW_ONLY
     diagnosis: Diagnosis | None = None
     diagnose: Diagnose | None = None
-    # Of a circuit: what each hidden neuron is taught, and the epochs that each neuron takes in its turn.
+    # A circuit trains its neurons in turn. These are each hidden neuron's function, and each neuron's epochs.
     meanings: Sequence[Text] = ()
     turns: Sequence[int] = ()
 
@@ -38,7 +38,7 @@ class NonlinearHistory(Drawable):
 
     def scene(self, frames: int, points: int = MAX_POINTS, needed: Sequence[int] = ()) -> Scene:
         result, rows = self.result, choose_rows(self.labels, points, needed)
-        moments = [result.moments[place] for place in evenly(len(result.moments), frames - 1)]
+        moments = [result.moments[index] for index in evenly(len(result.moments), frames - 1)]
         captions = [*map(self._caption, moments), final_caption(result.reason)]
         moments.append(Moment(result.model))
         X, labels, names = self.X[rows], self.labels[rows], self.names.for_rows(rows)
@@ -47,9 +47,9 @@ class NonlinearHistory(Drawable):
         if layered := [model for model in models if isinstance(model, Layered)]:
             panels = [replace(panels[0], title="inputs"), hidden_panel(X, layered, names, self.fires_at_zero)]
         shown = []
-        for place, (moment, caption) in enumerate(zip(moments, captions, strict=True)):
-            wrong = Phrase("wrong", int(np.sum(panels[0].views[place].predicted != labels)), len(rows))
-            shown.append(Frame(place, caption, wrong, details={"caption": caption, **self._details(moment)}))
+        for index, (moment, caption) in enumerate(zip(moments, captions, strict=True)):
+            wrong = Phrase("wrong", int(np.sum(panels[0].views[index].predicted != labels)), len(rows))
+            shown.append(Frame(index, caption, wrong, details={"caption": caption, **self._details(moment)}))
         return Scene(self.names, rows, len(self.labels), labels, panels, shown, result.mistakes)
 
     def _caption(self, moment: Moment[Scorer]) -> Phrase:
@@ -65,11 +65,11 @@ class NonlinearHistory(Drawable):
         return Phrase("atEpoch", moment.epoch) if moment.epoch else Phrase("start")
 
     def _details(self, moment: Moment[Scorer]) -> Facts:
-        earlier = sum(self.turns[: moment.neuron - 1]) if moment.neuron else 0  # epochs of other neurons
+        earlier = sum(self.turns[: moment.neuron - 1]) if moment.neuron else 0  # earlier neurons' epochs
         details: Facts = {"epoch": int(earlier + moment.epoch)}
         model, few_inputs = moment.model, len(self.names.features) <= MAX_INPUTS
         if isinstance(model, Layered) and few_inputs and len(model.first.biases) <= MAX_GUIDES:
-            first = self.names.own_weights(model.first)
+            first = self.names.original_weights(model.first)
             details["layers"] = {"first": layer_facts(first), "output": layer_facts(model.output)}
         return details
 

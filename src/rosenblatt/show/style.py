@@ -16,6 +16,6 @@ def shape(k: int) -> str:
 
 
 def tint(k: int) -> str:
-    """The class's colour, paled for its region."""
+    """A pale version of the class's colour, for its region."""
     channels = bytes.fromhex(colour(k)[1:])
     return "#" + bytes(round(255 - (255 - value) * REGION_STRENGTH) for value in channels).hex()

@@ -1,4 +1,4 @@
-"""The words of pictures and pages. They are all in `catalogue/`, and the code names them by key."""
+"""The translations for pictures and pages. All text is in `catalogue/`, and the code refers to it by key."""
 
 import tomllib
 from functools import cache
@@ -25,7 +25,7 @@ Text = Phrase | str  # a str is the same in every language, such as a column's n
 def catalogue() -> dict[str, dict[str, str]]:
     """For each key, its text in each language."""
     files = sorted(Path(__file__).with_name("catalogue").glob("*.toml"))
-    # The files are read as one document, so that TOML refuses a key that stands twice.
+    # The files are read as one document, so that TOML refuses a duplicate key.
     return tomllib.loads("\n".join(file.read_text("utf-8") for file in files))
 
 

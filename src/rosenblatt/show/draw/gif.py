@@ -21,13 +21,14 @@ from rosenblatt.show.words import Language
 
 HEIGHT, DPI = 4.8, 100
 MARGIN = 12
-WHOLE_MS, FASTEST_MS, SLOWEST_MS, HELD_MS = 12_000, 80, 700, 3_000
+TOTAL_MS, FASTEST_MS, SLOWEST_MS, LAST_FRAME_MS = 12_000, 80, 700, 3_000
 
 
 @default_style()
 def write_gif(scene: Scene, path: Path, lang: Language) -> None:
-    each = int(np.clip(WHOLE_MS / len(scene.frames), FASTEST_MS, SLOWEST_MS)) // 10 * 10
-    durations = [each] * (len(scene.frames) - 1) + [HELD_MS]
+    frame_ms = int(np.clip(TOTAL_MS / len(scene.frames), FASTEST_MS, SLOWEST_MS))
+    frame_ms -= frame_ms % 10  # a GIF counts in hundredths of a second
+    durations = [frame_ms] * (len(scene.frames) - 1) + [LAST_FRAME_MS]
     frames = _frames(scene, lang)
     next(frames).save(
         path, "GIF", save_all=True, append_images=frames, duration=durations, loop=0, optimize=False
@@ -62,7 +63,7 @@ def _frames(scene: Scene, lang: Language) -> Iterator[Image.Image]:
 
 
 def _palette(classes: int) -> Image.Image:
-    """The colours in use, and the gradients between them that smooth edges need."""
+    """The colours in use, and the gradients between them that anti-aliasing needs."""
     used = range(min(classes, len(COLOURS)))
     gradients = [(INK, "white", 16), (GOOD, "white", 8)]
     for k in used:
@@ -77,7 +78,7 @@ def _palette(classes: int) -> Image.Image:
 
 
 def _write(image: Image.Image, text: str, top: int, size: int, colour: str) -> None:
-    """Write a line from cached letters. Matplotlib would take longer than over the rest of the frame."""
+    """Draw a line of text from cached glyphs. In Matplotlib it would take most of the frame's time."""
     if text:
         letters = np.hstack([_letter(character, size) for character in text])
         if letters.shape[1] > image.width - 2 * MARGIN and size > 9:

@@ -30,7 +30,7 @@ NOTHING = np.empty((0, 2))
 MAX_CURVE_POINTS = 1000
 LINE_HEIGHT = 0.2  # inches, of a note below the picture
 
-# Matplotlib's settings are the whole process's, so two threads could put back each other's.
+# Matplotlib's settings are global, so without a lock two threads could restore each other's.
 _STYLE_LOCK = RLock()
 
 
@@ -48,7 +48,7 @@ def japanese_font() -> Path:
 
 @cache
 def plain_text() -> dict[str, Any]:
-    """Matplotlib text settings with which Japanese draws, and `$` is not mathematics."""
+    """Matplotlib text settings that support Japanese and treat `$` as an ordinary character."""
     fontManager.addfont(japanese_font())
     return {"fontfamily": ["DejaVu Sans", "IPAexGothic"], "parse_math": False, "usetex": False}
 
@@ -114,7 +114,7 @@ class PanelArtists:
 
 
 def _joined(lines: list[Array]) -> Array:
-    """Several lines as one, with gaps."""
+    """Several lines as one, separated by NaN, at which Matplotlib breaks a line."""
     gap = np.full((1, 2), np.nan)
     return np.vstack([part for line in lines for part in (line, gap)]) if lines else NOTHING
 
@@ -186,9 +186,9 @@ def lay_out(
 def write_plot(scene: Scene, path: Path, lang: Language) -> None:
     """Save the final boundary beside the error curve."""
     has_curve = len(scene.curve) > 0
-    figure, panels = lay_out(
-        scene, (6.2 + 4.4 * (len(scene.panels) - 1 + has_curve), 5), 130, lang, has_curve
-    )
+    extra_axes = 1 if has_curve else 0
+    width = 6.2 + 4.4 * (len(scene.panels) - 1 + extra_axes)
+    figure, panels = lay_out(scene, (width, 5), 130, lang, extra_axes)
     for artists in panels:
         artists.update(scene.frames[-1])
     if has_curve:

@@ -27,14 +27,14 @@ THIN_BAND = 0.01  # of the picture's width; a thinner one gets a close-up
 
 @dataclass(frozen=True)
 class Proof:
-    """What was proved, as plain values. It has either a plane or shares."""
+    """What was proved, as plain values. Separable classes have a `plane`, and others have `shares`."""
 
     X: Matrix
     labels: Array  # 0 or 1
     marked: Sequence[int] = ()  # the rows on which the proof rests
     plane: Sequence[Fraction] = ()  # the weights, then the bias
-    margin: float = 0.0  # given if the plane is the widest
-    shares: Sequence[float] = ()  # of each marked row in its class's weighted average
+    margin: float = 0.0  # given if the plane has the maximum margin
+    shares: Sequence[float] = ()  # each marked row's weight in its class's weighted average
 
 
 @default_style()
@@ -63,7 +63,8 @@ def write_proof(proof: Proof, names: Names, path: Path, lang: Language = "en") -
 def _proof_scene(proof: Proof, names: Names) -> Scene:
     rows = choose_rows(proof.labels, MAX_POINTS, proof.marked)
     model = _unit_plane(proof.plane) if proof.plane else _between_the_means(proof.X, proof.labels)
-    panels = [panel := linear_panel([(proof.X[rows], model)], names.for_rows(rows))]
+    panel = linear_panel([(proof.X[rows], model)], names.for_rows(rows))
+    panels = [panel]
     if proof.margin:
         frame = Frame(0, Phrase("withMargin", number(proof.margin, 6)), Phrase("band", len(proof.marked)))
         if panel.derived and proof.margin < THIN_BAND * (panel.box[1] - panel.box[0]):

@@ -10,7 +10,7 @@ from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.linear import Layered, Linear, Scorer, winners
 from rosenblatt.base.text import hidden_names
 from rosenblatt.show.geometry.projection import FixedPlane, TurningPlane
-from rosenblatt.show.geometry.regions import Box, Regions, box_round, pieced_regions, straight_regions
+from rosenblatt.show.geometry.regions import Box, Regions, bounding_box, piecewise_regions, straight_regions
 from rosenblatt.show.geometry.scene import Panel, View, linear_panel
 from rosenblatt.show.names import Names
 from rosenblatt.show.words import Phrase
@@ -25,7 +25,7 @@ def nonlinear_panel(X: Matrix, models: Sequence[Scorer], names: Names, fires_at_
     if X.shape[1] > 2:
         return _score_panel(X, models, fires_at_zero)
     points = FixedPlane(names).points(X)
-    box = box_round(points, len(points))
+    box = bounding_box(points, len(points))
     views = []
     for model in models:
         regions = _regions(model, X, box, names, fires_at_zero, FINE_GRID if model is models[-1] else GRID)
@@ -33,26 +33,26 @@ def nonlinear_panel(X: Matrix, models: Sequence[Scorer], names: Names, fires_at_
     return Panel(FixedPlane(names).axes(), box, views)
 
 
-def _traced(across: Array, up: Array, scores: Array, fires_at_zero: bool) -> Regions:
-    """Regions from a grid of scores: each class's is where its lead over the others is above 0."""
+def _contour_regions(across: Array, up: Array, scores: Array, fires_at_zero: bool) -> Regions:
+    """Regions traced from a grid of scores. A class's region is where it leads all the others."""
     from contourpy import contour_generator
 
     if scores.shape[2] == 1:
         scores = np.dstack([np.zeros(scores.shape[:2]), scores])
-    won = winners(scores[..., 1:], fires_at_zero) if scores.shape[2] == 2 else winners(scores)
+    predicted = winners(scores[..., 1:], fires_at_zero) if scores.shape[2] == 2 else winners(scores)
     ranked = np.sort(scores.astype(np.float64), axis=2)
-    gap = np.maximum(ranked[..., -1] - ranked[..., -2], 1e-12)
+    lead = np.maximum(ranked[..., -1] - ranked[..., -2], 1e-12)
     areas: dict[int, list[Array]] = {}
     lines: list[Array] = []
-    for k in np.unique(won).tolist():
-        tracer = contour_generator(across, up, np.where(won == k, gap, -gap))
+    for k in np.unique(predicted).tolist():
+        tracer = contour_generator(across, up, np.where(predicted == k, lead, -lead))
         outlines, starts = cast(tuple[list[Array], list[Array]], tracer.filled(0, np.inf))
         areas[k] = [
             ring
             for outline, cuts in zip(outlines, starts, strict=True)
             for ring in np.split(outline, cuts[1:-1])
         ]
-        if k != won.max():  # the others have drawn all of its borders
+        if k != predicted.max():  # the last class's borders are already those of the others
             lines += cast(list[Array], tracer.lines(0))
     return Regions(areas, lines)
 
@@ -71,31 +71,34 @@ def _regions(model: Scorer, X: Matrix, box: Box, names: Names, fires_at_zero: bo
                 if lines := straight_regions(alone, box).lines:
                     guides[k] = lines[0]
         if is_circuit(model, X):
-            regions = pieced_regions(first, box, lambda points: winners(scores(points), fires_at_zero))
+            regions = piecewise_regions(first, box, lambda points: winners(scores(points), fires_at_zero))
     if regions is None:
         across, up = np.linspace(*box[:2], size), np.linspace(*box[2:], size)
         grid = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
-        regions = _traced(across, up, scores(grid).reshape(size, size, -1), fires_at_zero)
+        regions = _contour_regions(across, up, scores(grid).reshape(size, size, -1), fires_at_zero)
     return replace(regions, guides=list(guides.values()), guide_neurons=list(guides))
 
 
 def is_circuit(model: Scorer, X: Matrix) -> bool:
-    """Whether its hidden neurons are steps, which give exactly 0 or 1."""
+    """Whether the model's hidden neurons are step functions, which give exactly 0 or 1."""
     return isinstance(model, Layered) and bool(np.isin(model.hidden(X[:50]), (0, 1)).all())
 
 
 def _score_panel(X: Matrix, models: Sequence[Scorer], fires_at_zero: bool) -> Panel:
-    """A panel of points placed by their scores, since no plane of many inputs shows a curve faithfully."""
-    nothing = Linear(np.zeros((1, X.shape[1])), np.zeros(1))
-    along = TurningPlane(X, nothing).view(X, nothing)[0][:, :1]
+    """A panel that plots the scores, since no projection of the inputs shows a curved boundary faithfully."""
+    # With weights of 0, the plane's first axis is the direction in which the rows spread most.
+    zero_model = Linear(np.zeros((1, X.shape[1])), np.zeros(1))
+    spread = TurningPlane(X, zero_model).view(X, zero_model)[0][:, :1]
     neurons = models[-1].scores(X[:1]).shape[1]
 
-    def placed(model: Scorer) -> Array:
+    def positions(model: Scorer) -> Array:
         scores = model.scores(X)
-        return np.hstack([scores, along]) if neurons == 1 else scores
+        return np.hstack([scores, spread]) if neurons == 1 else scores
 
-    reading = Linear(np.eye(neurons, max(neurons, 2)), np.zeros(neurons))
-    panel = linear_panel([(placed(model), reading) for model in models], Names.of(None, 2, []), fires_at_zero)
+    # In these coordinates the model is linear: each neuron's score is one of the coordinates.
+    identity = Linear(np.eye(neurons, max(neurons, 2)), np.zeros(neurons))
+    moments = [(positions(model), identity) for model in models]
+    panel = linear_panel(moments, Names.of(None, 2, []), fires_at_zero)
     across, up = ("score", "input spread") if neurons == 1 else ("score difference 1", "difference 2")
     return replace(panel, axes=(Phrase(across), Phrase(up)), derived=True)
 

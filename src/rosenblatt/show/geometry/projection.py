@@ -1,6 +1,6 @@
 """Showing many features in two dimensions without misleading.
 
-A slice or a PCA plane puts many points on the wrong side of the line that it draws. A plane that holds
+A slice or a PCA plane puts many points on the wrong side of the line that it draws. A plane that contains
 the weights does not, because whatever it leaves out has no effect on the scores. Such a plane exists for
 up to three classes. As the weights change it turns with them, as little as it can.
 """
@@ -25,17 +25,17 @@ class FixedPlane:
         return across, up[0] if up else Phrase("row")
 
     def points(self, X: Matrix) -> Array:
-        X = self.names.own_values(dense(X))
+        X = self.names.original_values(dense(X))
         return X if X.shape[1] == 2 else np.column_stack([X, self.names.row_numbers(np.arange(len(X)))])
 
     def view(self, X: Matrix, model: Linear) -> tuple[Array, Linear]:
-        model = self.names.own_weights(model)
+        model = self.names.original_weights(model)
         padding = np.zeros((len(model.biases), 2 - model.weights.shape[1]))
         return self.points(X), Linear(np.hstack([model.weights, padding]), model.biases)
 
 
 class TurningPlane:
-    """A plane that holds the weights. For two classes, its final first axis is the signed distance."""
+    """A plane that contains the weights. For two classes, its final x axis is the signed distance."""
 
     def __init__(self, X: Matrix, final: Linear) -> None:
         self.X = X.astype(np.float64)
@@ -58,11 +58,12 @@ class TurningPlane:
         """The points in the plane, and the model that scores them there."""
         plane = self._directions(model)
         if plane.shape[1] < 2:
-            rest = np.linalg.svd(self.final_axes - plane @ (plane.T @ self.final_axes), full_matrices=False)[
-                0
-            ]
+            # Complete the plane with the part of the final axes that is orthogonal to it.
+            residual = self.final_axes - plane @ (plane.T @ self.final_axes)
+            rest = np.linalg.svd(residual, full_matrices=False)[0]
             plane = np.column_stack([plane, rest])[:, :2]
-        u, _, vt = np.linalg.svd(plane.T @ self.final_axes)  # the nearest rotation to the final view
+        # Rotate within the plane to match the final view as closely as possible (orthogonal Procrustes).
+        u, _, vt = np.linalg.svd(plane.T @ self.final_axes)
         plane = plane @ u @ vt
         flat = Linear((model.weights * self.spread) @ plane / self.stretch, model.scores(self.center))
         return self._project(X, plane) * self.stretch, flat
@@ -80,12 +81,12 @@ class TurningPlane:
         return np.asarray(directions[:, sizes > 1e-10 * sizes[0]][:, :2])
 
     def _widest_direction(self, taken: Array) -> Array:
-        """The direction in which the points spread most, at right angles to those already taken."""
+        """The direction of greatest variance that is orthogonal to those taken, by power iteration."""
         start = np.random.default_rng(0).normal(size=len(self.center))
         direction = np.zeros_like(start)
         for _ in range(30):
             along = self._project(self.X, direction[:, None])[:, 0]
-            # A trace of the start keeps the direction defined where the points have no spread left.
+            # A little of the starting vector keeps the direction defined if no variance is left.
             direction = (self.X.T @ along - self.center * along.sum()) / self.spread + 1e-6 * start
             direction -= taken @ (taken.T @ direction)
             direction /= np.linalg.norm(direction)

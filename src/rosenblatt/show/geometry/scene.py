@@ -10,7 +10,7 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import Linear, winners
 from rosenblatt.engine.perceptron import Rule
 from rosenblatt.show.geometry.projection import FixedPlane, TurningPlane
-from rosenblatt.show.geometry.regions import Box, Regions, box_round, straight_regions
+from rosenblatt.show.geometry.regions import Box, Regions, bounding_box, straight_regions
 from rosenblatt.show.names import Names
 from rosenblatt.show.words import Phrase, Text
 
@@ -24,7 +24,7 @@ class View:
     points: Array
     regions: Regions
     predicted: Array  # the class that the model gives each point
-    misplaced: int = 0  # points drawn in a region other than that
+    misplaced: int = 0  # how many points are drawn outside the region of their predicted class
     flat: Linear | None = None  # the model in the picture's own coordinates, if it is linear there
 
 
@@ -41,7 +41,9 @@ class Panel:
 
 @dataclass(frozen=True)
 class Frame:
-    view: int  # which of each panel's views
+    """One picture of an animation, or one step of a page."""
+
+    view: int  # an index into each panel's views
     caption: Text
     equation: Text = ""
     point: int | None = None  # the point that caused the update
@@ -51,8 +53,10 @@ class Frame:
 
 @dataclass(frozen=True)
 class Scene:
+    """Everything that a picture or page draws, independent of its format."""
+
     names: Names
-    rows: Array  # which rows of the data the points are
+    rows: Array  # each point's row in the data
     total_rows: int
     labels: Array
     panels: list[Panel]
@@ -61,14 +65,14 @@ class Scene:
     rule: Rule | None = None  # given for any rule but the step rule, so that the picture states its formula
 
 
-def choose_rows(labels: Array, most: int, needed: Sequence[int] = ()) -> Array:
-    """All rows, or a random choice in which every class and every needed row appears."""
+def choose_rows(labels: Array, limit: int, needed: Sequence[int] = ()) -> Array:
+    """All rows, or a random sample in which every class and every needed row appears."""
     classes, firsts = np.unique(labels, return_index=True)
     if len(classes) > MAX_CLASSES:
         raise InputError(f"A picture shows at most {MAX_CLASSES} classes, and there are {len(classes)}.")
-    if len(labels) <= most:
+    if len(labels) <= limit:
         return np.arange(len(labels))
-    chosen = np.random.default_rng(0).choice(len(labels), most, replace=False)
+    chosen = np.random.default_rng(0).choice(len(labels), limit, replace=False)
     return np.unique(np.concatenate([chosen, firsts, np.array(needed, dtype=np.int64)]))
 
 
@@ -88,10 +92,11 @@ def linear_panel(
     projections = [plane.view(X, model) for X, model in moments]
     if fit_last and isinstance(plane, TurningPlane):
         projections = [_shrunk_into(projections[-1][0], *projection) for projection in projections]
-    box, views = box_round(np.vstack([points for points, _ in projections]), rows.shape[0]), []
+    box = bounding_box(np.vstack([points for points, _ in projections]), rows.shape[0])
+    views = []
     for (X, model), (points, flat) in zip(moments, projections, strict=True):
         scores = model.scores(X)
-        # What is 0 on paper may not be in floats, and the picture must follow the paper.
+        # A score that is exactly 0 in decimal arithmetic may have a rounding error. Treat it as a tie.
         scores[np.abs(scores) < 1e-13 * np.abs(scores).max()] = 0
         predicted = winners(scores, fires_at_zero)
         misplaced = 0 if faithful else int(np.sum(winners(flat.scores(points)) != predicted))
@@ -105,9 +110,9 @@ def linear_panel(
 
 
 def _shrunk_into(last: Array, points: Array, flat: Linear) -> tuple[Array, Linear]:
-    """A view moved and shrunk, as little as will do, into the span of the last one.
+    """A view shifted and shrunk as little as possible to fit within the extent of the last one.
 
-    The last view sets a projection's scale. An earlier one can be far wider, and would leave it a speck.
+    The last view sets a projection's scale. An earlier one can be far wider, and would make the last tiny.
     """
     low, high, start, end = last.min(axis=0), last.max(axis=0), points.min(axis=0), points.max(axis=0)
     has_width = high - low > 1e-9 * (end - start)

@@ -1,1 +1,1 @@
-"""Scenes as an HTML page, whose scripts are in `assets/`."""
+"""The HTML pages. Their templates, styles and scripts are in `assets/`."""

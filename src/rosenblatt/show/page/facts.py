@@ -14,12 +14,13 @@ Facts = dict[str, object]  # goes to the page as JSON
 
 
 def short(values: Array | float) -> object:
-    """Numbers as JSON: short decimals whole, and others to 5 digits."""
+    """Numbers for JSON. Short decimals stay exact, and others are rounded to 5 significant digits."""
     if isinstance(values, np.ndarray):
         return [short(value) for value in values]
     value = float(f"{values:.13g}")
     if isinstance(values, np.float32) or value != float(f"{value:.10g}"):
-        value = float(f"{value:.{max(5, len(str(int(abs(value)))))}g}")
+        integer_digits = len(str(int(abs(value))))  # these are never rounded away
+        value = float(f"{value:.{max(5, integer_digits)}g}")
     return int(value) if value.is_integer() and abs(value) < 1e15 else value
 
 
@@ -40,10 +41,10 @@ def layer_facts(layer: Linear, inputs: Array | slice = slice(None)) -> list[Fact
 
 
 def _change(step: Step, k: int) -> Array:
-    """Δw as on paper. The record's is after − before, whose last digit may differ from that of x."""
-    recorded, on_paper = step.change.weights[k], step.change.biases[k] * step.x
+    """Δw as Δb·x. The recorded value is after − before, whose last digit may have a rounding error."""
+    recorded, from_x = step.change.weights[k], step.change.biases[k] * step.x
     rounding = np.finfo(recorded.dtype).eps * (np.abs(step.after.weights[k]) + np.abs(recorded))
-    return np.asarray(np.where(np.abs(recorded - on_paper) <= rounding, on_paper, recorded))
+    return np.asarray(np.where(np.abs(recorded - from_x) <= rounding, from_x, recorded))
 
 
 def step_facts(step: Step, inputs: Array, features: Sequence[str]) -> Facts:
@@ -62,7 +63,8 @@ def step_facts(step: Step, inputs: Array, features: Sequence[str]) -> Facts:
             neuron["rest"] = short(np.delete(weights, inputs) @ np.delete(step.x, inputs))
         if step.change.weights[k].any() or step.change.biases[k]:
             neuron |= {"dw": short(_change(step, k)[inputs]), "db": short(step.change.biases[k])}
-            neuron |= {} if step.worth[k] == 1 else {"worth": short(step.worth[k])}
+            if step.worth[k] != 1:
+                neuron["worth"] = short(step.worth[k])
             neuron |= {"newW": short(step.after.weights[k, inputs]), "newB": short(step.after.biases[k])}
         neurons.append(neuron)
     return about | {"x": short(step.x[inputs]), "neurons": neurons}

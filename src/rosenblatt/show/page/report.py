@@ -1,4 +1,4 @@
-"""`Report`: how good a trained model is, with which its page opens."""
+"""`Report`: the evaluation of a trained model, shown at the top of its page."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -26,7 +26,7 @@ class Weights(NamedTuple):
 
 @dataclass(frozen=True)
 class Report:
-    """The measures after `test` are of the tested rows or, if there are none, of the training rows."""
+    """A model's metrics. Those after `test` are for the test rows or, without any, the training rows."""
 
     label: str
     training: Accuracy
@@ -38,21 +38,21 @@ class Report:
     unseen_labels: Array  # for each predicted class, the rows whose label the model never saw
     importance: dict[str, float]  # greatest first
     weights: Weights | None = None
-    errors: dict[int, int] | None = None  # training rows wrong after some epochs, if not the run's own curve
+    errors: dict[int, int] | None = None  # training errors by epoch; replaces the run's curve
 
     def facts(self) -> Facts:
         leading = list(self.importance.items())[:MAX_COLUMNS]
         report = {
             "label": printable(self.label, 60),
             "training": _accuracy_facts(self.training),
-            "test": self.test and _accuracy_facts(self.test),
+            "test": _accuracy_facts(self.test) if self.test else None,
             "interval": [percent(end) for end in self.interval],
             "balanced": percent(self.balanced),
             "baseline": percent(self.baseline),
             "confusion": self.confusion.tolist(),
             "unseen": self.unseen_labels.tolist(),
             "columns": [[printable(name, 40), f"{rise:.3f}"] for name, rise in leading if rise >= 0.0005],
-            "weights": self.weights and _weight_facts(self.weights),
+            "weights": _weight_facts(self.weights) if self.weights else None,
         }
         curve = {"curve": list(self.errors.items()), "curveOf": "errors"} if self.errors else {}
         return {"report": report, **curve}

@@ -1,50 +1,45 @@
-// A lesson and its result, in the form in which Python gives a run to the replay page's scripts.
+// Converts a lesson and its result to a run, in the form that Python gives to the replay page.
+import { splitRectangle } from "../shared/line.js";
+import * as Neuron from "../shared/neuron.js";
+import { formatNumber, rounded } from "../shared/text.js";
+import { labelsIn, live, PAGE, tieFires, wrongRows } from "./lesson.js";
+
 const FIRST_STEPS = 300, LATER_UPDATES = 100, CURVE_POINTS = 400;
 
-// Exact numbers whole, and others to 5 digits.
+// Exact numbers keep all their digits, and others are rounded to 5.
 const shortened = (value, exact) => (exact ? value : rounded(value, 5));
-const written = (value, exact) => number(shortened(value, exact));
-const evenly = (list, most) => (list.length <= most ? list : Array.from({ length: most }, (_, i) => list[Math.round((i * (list.length - 1)) / (most - 1))]));
+export const formatValue = (value, exact) => formatNumber(shortened(value, exact));
+const evenlySpaced = (list, limit) => (list.length <= limit ? list : Array.from({ length: limit }, (_, i) => list[Math.round((i * (list.length - 1)) / (limit - 1))]));
 
-// Weights with no more digits than it takes to classify every point as they do.
-function faithful(weights, lesson, exact) {
+// The weights, rounded to the fewest digits that still classify every point in the same way.
+export function shortestWeights(weights, lesson, exact) {
   const wrong = String(wrongRows(lesson, weights));
   const candidates = (exact ? [] : [5, 6, 8, 12, 15]).map((digits) => weights.map((weight) => rounded(weight, digits)));
   return candidates.find((shorter) => String(wrongRows(lesson, shorter)) === wrong) ?? weights;
 }
 
-// How a line cuts the box: the corners of each class's side, and the line's two ends, with class 1 to their left.
-function splitBox(weights, lesson) {
+// Splits the lesson's plot along the boundary, as `splitRectangle` does.
+export function splitBox(weights, lesson) {
   const [left, right, bottom, top] = lesson.box;
   const corners = [[left, bottom], [right, bottom], [right, top], [left, top]];
-  const [sides, ends] = [[[], []], []];
-  corners.forEach((corner, i) => {
-    const next = corners[(i + 1) % 4];
-    const [here, there] = [corner, next].map((place) => Neuron.score(weights, place));
-    const [from, to] = [corner, next].map((place) => Neuron.predict(weights, place, tieFires(lesson)));
-    sides[from].push(corner);
-    if (from === to) return;
-    ends[from] = corner.map((value, axis) => value + ((next[axis] - value) * here) / (here - there));
-    for (const side of sides) side.push(ends[from]);
-  });
-  return { sides, ends };
+  return splitRectangle(corners, weights, tieFires(lesson));
 }
 
-// Places as shares of the box, in one flat list.
-const inShares = (places, [left, right, bottom, top]) => places.flatMap(([x, y]) => [(x - left) / (right - left), (y - bottom) / (top - bottom)]);
+// Positions as fractions of the plot, in one flat list.
+const toFractions = (positions, [left, right, bottom, top]) => positions.flatMap(([x, y]) => [(x - left) / (right - left), (y - bottom) / (top - bottom)]);
 
-// A view is worked out only when it is drawn, since a drag draws just one of hundreds.
+// A view is computed lazily, since a drag draws just one of hundreds.
 function viewOf(weights, lesson) {
   const { box } = lesson;
   return {
     points: 0, guides: [], misplaced: 0,
     normal: [weights[0] * (box[1] - box[0]), weights[1] * (box[3] - box[2])],
     get areas() {
-      return Object.fromEntries(splitBox(weights, lesson).sides.flatMap((side, k) => (side.length ? [[k, [inShares(side, box)]]] : [])));
+      return Object.fromEntries(splitBox(weights, lesson).sides.flatMap((side, k) => (side.length ? [[k, [toFractions(side, box)]]] : [])));
     },
     get lines() {
       const { ends } = splitBox(weights, lesson);
-      return ends.length ? [inShares(ends, box)] : [];
+      return ends.length ? [toFractions(ends, box)] : [];
     },
     get wrong() {
       return wrongRows(lesson, weights).length;
@@ -52,23 +47,29 @@ function viewOf(weights, lesson) {
   };
 }
 
-function replayOf(lesson, result, proof) {
+export function replayOf(lesson, result, proof) {
   const { exact } = result;
   const { targets, loss } = Neuron.RULES[lesson.rule];
   const later = lesson.quiz ? [] : result.steps.slice(FIRST_STEPS).filter((step) => step.updated);
-  const steps = [...result.steps.slice(0, lesson.quiz ? live.answered : FIRST_STEPS), ...evenly(later, LATER_UPDATES)];
+  const steps = [...result.steps.slice(0, lesson.quiz ? live.answered : FIRST_STEPS), ...evenlySpaced(later, LATER_UPDATES)];
   const views = [];
-  const addView = (weights) => views.push(viewOf(weights, lesson)) - 1;
+  const addView = (weights) => {
+    views.push(viewOf(weights, lesson));
+    return views.length - 1;
+  };
   const brief = (values) => values.map((value) => shortened(value, exact));
-  const still = (weights) => {
-    const [w1, w2, b] = faithful(weights, lesson, exact);
+  const staticFrame = (weights) => {
+    const [w1, w2, b] = shortestWeights(weights, lesson, exact);
     return { view: addView(weights), point: null, neurons: [{ k: 0, w: [w1, w2], b }] };
   };
   const frameOf = (step) => ({
     view: addView(step.after), previous: addView(step.before), point: step.row,
     step: step.number, epoch: step.epoch, updated: step.updated, x: lesson.points[step.row].slice(0, 2),
     get neurons() {
-      const [[w1, w2, b], [dw1, dw2, db], [new1, new2, newB], [score, y]] = [step.before, step.change, step.after, [step.score, step.y]].map(brief);
+      const [w1, w2, b] = brief(step.before);
+      const [dw1, dw2, db] = brief(step.change);
+      const [new1, new2, newB] = brief(step.after);
+      const [score, y] = brief([step.score, step.y]);
       return [{ k: 0, w: [w1, w2], b, score, t: step.t, y, ...(step.updated && { dw: [dw1, dw2], db, newW: [new1, new2], newB }) }];
     },
   });
@@ -82,11 +83,11 @@ function replayOf(lesson, result, proof) {
     labels: labelsIn(lesson), rows: lesson.points.map((_, row) => row + 1), totalRows: lesson.points.length,
     resolution: 1,
     panels: [{
-      axes: lesson.inputs, derived: false, box: lesson.box, arrangements: [inShares(lesson.points, lesson.box)], views,
-      values: [lesson.box], // not the points: a gate would get ticks only at 0 and 1
+      axes: lesson.inputs, derived: false, box: lesson.box, arrangements: [toFractions(lesson.points, lesson.box)], views,
+      values: [lesson.box], // given the points, a gate would get ticks only at 0 and 1
       wrongAtEnd: lesson.quiz ? [] : wrongRows(lesson, final),
     }],
-    frames: [still(lesson.start), ...steps.map(frameOf), still(final)],
+    frames: [staticFrame(lesson.start), ...steps.map(frameOf), staticFrame(final)],
     steps: lesson.quiz ? steps.length : result.steps.length,
     rounded: !exact,
     rule: {
@@ -95,7 +96,7 @@ function replayOf(lesson, result, proof) {
     },
     stop: { reason: result.reason, cycle: result.cycle, kept: "last", updates: result.updates },
     curveOf: loss ? "loss" : "mistakes",
-    curve: curve.length ? evenly(curve, CURVE_POINTS) : [[0, 0]],
+    curve: curve.length ? evenlySpaced(curve, CURVE_POINTS) : [[0, 0]],
     verdict: lesson.quiz ? null : proof,
   };
 }

@@ -1,47 +1,55 @@
-// The lesson: everything that the student has set, and its form in the address.
+// The lesson: everything that the student has set, and its encoding in the URL.
 // A lesson is never changed in place, so the earlier ones serve for undoing.
-const PAGE = JSON.parse(byId("run").textContent);
-const LIMITS = PAGE.limits;
-const live = {
+import { byId } from "../shared/dom.js";
+import * as Neuron from "../shared/neuron.js";
+import { rounded } from "../shared/text.js";
+
+export const PAGE = JSON.parse(byId("run").textContent);
+export const LIMITS = PAGE.limits;
+export const live = {
   lesson: null,
-  earlier: [], // lessons to go back to
-  result: null, // what Neuron.learn made of the lesson
-  proof: null,
+  earlier: [], // the undo stack
+  result: null, // the result of Neuron.learn
+  proof: null, // the result of separability
   tool: "1", // the class that a click adds, or "line"
-  selected: null, // a row
-  cursor: null, // the place at which the keyboard adds a point
+  selected: null, // the row of the selected point
+  cursor: null, // the position at which the keyboard adds a point
   handles: null, // two points on the student's line
-  answered: 0, // steps of the quiz
+  answered: 0, // how many steps of the quiz have been answered
+  drag: null, // { pointer, from, moveTo, moved, before } while a pointer is down
+  isTableStale: true, // whether the table of steps must be built again
 };
 
-const inputsIn = (lesson) => lesson.points.map((point) => point.slice(0, 2));
-const labelsIn = (lesson) => lesson.points.map((point) => point[2]);
-const learnLesson = (lesson) => Neuron.learn(inputsIn(lesson), labelsIn(lesson), lesson);
-const tieFires = (lesson) => lesson.firesAtZero && lesson.rule !== "mistake";
-const wrongRows = (lesson, weights) =>
+export const inputsIn = (lesson) => lesson.points.map((point) => point.slice(0, 2));
+export const labelsIn = (lesson) => lesson.points.map((point) => point[2]);
+export const learnLesson = (lesson) => Neuron.learn(inputsIn(lesson), labelsIn(lesson), lesson);
+export const tieFires = (lesson) => lesson.firesAtZero && lesson.rule !== "mistake";
+export const wrongRows = (lesson, weights) =>
   lesson.points.flatMap((point, row) => (Neuron.predict(weights, point, tieFires(lesson)) === point[2] ? [] : [row]));
 
-// Left, right, bottom and top, with room round the points for more.
-function boxAround(points) {
+// The plot's limits as [left, right, bottom, top], with padding in which to add more points.
+export function boxAround(points) {
   if (!points.length) return [-5, 5, -5, 5];
   return [0, 1].flatMap((axis) => {
     const values = points.map((point) => point[axis]);
     const [low, high] = [Math.min(...values), Math.max(...values)];
-    const room = (high - low) * (points.length <= 8 ? 0.5 : 0.15) || Math.abs(high) / 2 || 1;
-    const least = Math.max(room, 1e-9 * Math.abs(high), 1e-100); // or the edges could round to one number
-    return [low - least, high + least].map((edge) => rounded(edge, 12));
+    const fallback = Math.abs(high) / 2 || 1; // for points that all have the same value
+    const padding = (high - low) * (points.length <= 8 ? 0.5 : 0.15) || fallback;
+    const safePadding = Math.max(padding, 1e-9 * Math.abs(high), 1e-100); // otherwise the edges could round to one number
+    return [low - safePadding, high + safePadding].map((edge) => rounded(edge, 12));
   });
 }
 
-const openingLesson = () => ({ box: boxAround(PAGE.lesson.points), quiz: false, kept: null, ...PAGE.lesson });
+export const openingLesson = () => ({ box: boxAround(PAGE.lesson.points), quiz: false, kept: null, ...PAGE.lesson });
 
-const isValue = (value) => typeof value === "number" && Math.abs(value) <= LIMITS.value;
+export const isValue = (value) => typeof value === "number" && Math.abs(value) <= LIMITS.value;
 const isName = (name) => typeof name === "string" && [...name].length <= LIMITS.name;
 const isListOf = (list, length, test) => Array.isArray(list) && list.length === length && list.every(test);
-const isBox = (box) =>
+export const isBox = (box) =>
   isListOf(box, 4, (edge) => typeof edge === "number" && Math.abs(edge) <= 10 * LIMITS.value) &&
   [0, 2].every((i) => box[i + 1] - box[i] >= Math.max(1e-100, 1e-10 * Math.abs(box[i])));
-const ALLOWED = {
+// A validator for each field of a lesson.
+export const VALIDATORS = {
   title: isName,
   inputs: (names) => isListOf(names, 2, isName),
   classes: (names) => isListOf(names, 2, isName),
@@ -58,20 +66,20 @@ const ALLOWED = {
   quiz: (quiz) => typeof quiz === "boolean",
   kept: (kept) => kept === null || (kept?.kept === null && isLesson(kept)),
 };
-const isLesson = (lesson) => Object.entries(ALLOWED).every(([name, allows]) => allows(lesson?.[name]));
+export const isLesson = (lesson) => Object.entries(VALIDATORS).every(([name, allows]) => allows(lesson?.[name]));
 
 // FNV-1a. Without it, a changed letter could pass as another lesson.
 const checksum = (text) => ([...text].reduce((sum, letter) => Math.imul(sum ^ letter.charCodeAt(0), 16777619), 2166136261) >>> 0).toString(36);
 
 // JSON in base64url, which mail and chat programs leave alone, then its checksum.
-function encodeLesson(lesson) {
+export function encodeLesson(lesson) {
   const bytes = Array.from(new TextEncoder().encode(JSON.stringify(lesson)), (byte) => String.fromCharCode(byte));
   const text = btoa(bytes.join("")).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
   return `${text}.${checksum(text)}`;
 }
 
-// Null if the text is damaged.
-function decodeLesson(encoded) {
+// Returns null if the text is damaged.
+export function decodeLesson(encoded) {
   const [text, sum] = encoded.split(".");
   if (sum !== checksum(text)) return null;
   try {

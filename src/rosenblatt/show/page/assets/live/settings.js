@@ -1,4 +1,12 @@
 // The fields and buttons that change the lesson.
+import { byId, svg } from "../shared/dom.js";
+import { marker } from "../shared/plot.js";
+import { parseNumber, rounded, say, truncated } from "../shared/text.js";
+import { isInBox } from "./board.js";
+import { changeLesson, showMessage, undo } from "./changes.js";
+import { deletePoint, relabelPoint, selectPoint, withPoint } from "./editor.js";
+import { boxAround, isBox, isLesson, LIMITS, live, openingLesson, PAGE, wrongRows } from "./lesson.js";
+import { readTable, writeTable } from "./paste.js";
 
 // For each field, its value in a lesson, and the changes that a new value makes.
 const setting = (name) => ({ get: (lesson) => lesson[name], set: (value) => ({ [name]: value }) });
@@ -17,10 +25,10 @@ const NUMBER_FIELDS = {
   "point-x1": coordinate(0), "point-x2": coordinate(1),
 };
 
-function drawSettings() {
+export function drawSettings() {
   const { lesson, selected, tool } = live;
   for (const [id, { get }] of Object.entries(NUMBER_FIELDS)) {
-    if (byId(id) === document.activeElement) continue; // half a number is left as it is typed
+    if (byId(id) === document.activeElement) continue; // leave the field that is being typed in alone
     byId(id).value = get(lesson);
     byId(id).removeAttribute("aria-invalid");
   }
@@ -35,21 +43,21 @@ function drawSettings() {
   for (const control of byId("point-bar").querySelectorAll("input, button")) control.disabled = selected === null;
   byId("point-bar").hidden = tool === "line";
   byId("line-bar").hidden = tool !== "line";
-  byId("point-name").textContent = selected === null ? say("liveNoPoint") : say("livePoint", selected + 1, clipped(lesson.classes[lesson.points[selected][2]], 12));
+  byId("point-name").textContent = selected === null ? say("liveNoPoint") : say("livePoint", selected + 1, truncated(lesson.classes[lesson.points[selected][2]], 12));
   byId("line-score").textContent = lesson.start.some(Boolean) ? say("liveLineScore", wrongRows(lesson, lesson.start).length, lesson.points.length) : say("liveDrawLine");
 }
 
-function drawTools() {
+export function drawTools() {
   for (const k of [0, 1]) {
-    byId(`tool-${k}`).replaceChildren(svg("svg", { viewBox: "0 0 24 24", "aria-hidden": true }, mark(k, [12, 12], 9)), say("liveAdd", clipped(live.lesson.classes[k], 12)));
+    byId(`tool-${k}`).replaceChildren(svg("svg", { viewBox: "0 0 24 24", "aria-hidden": true }, marker(k, [12, 12], 9)), say("liveAdd", truncated(live.lesson.classes[k], 12)));
   }
 }
 
 function onNumberField(field, { set }) {
-  const changes = set(typedNumber(field.value));
+  const changes = set(parseNumber(field.value));
   const allowed = isLesson({ ...live.lesson, ...changes });
   field.setAttribute("aria-invalid", !allowed);
-  if (allowed) change(changes);
+  if (allowed) changeLesson(changes);
   return allowed;
 }
 
@@ -63,29 +71,30 @@ function usePastedTable(text) {
   }
   byId("paste-dialog").close();
   live.selected = null;
-  change(table);
+  changeLesson(table);
 }
 
 function useExample(name) {
   const points = PAGE.examples[name] ?? [];
   const title = points.length === 4 ? name.toUpperCase() : "";
   live.selected = null;
-  change(name === "opening" ? openingLesson() : { title, inputs: ["x1", "x2"], classes: ["0", "1"], points, box: boxAround(points) });
+  changeLesson(name === "opening" ? openingLesson() : { title, inputs: ["x1", "x2"], classes: ["0", "1"], points, box: boxAround(points) });
   byId("examples").value = "";
 }
 
 function zoomOut() {
-  const { box } = live.lesson;
-  const wider = box.map((edge, i) => rounded(edge + (edge - box[i ^ 1]) / 4, 12));
-  if (isBox(wider)) change({ box: wider });
+  const [left, right, bottom, top] = live.lesson.box;
+  const [dx, dy] = [(right - left) / 4, (top - bottom) / 4];
+  const wider = [left - dx, right + dx, bottom - dy, top + dy].map((edge) => rounded(edge, 12));
+  if (isBox(wider)) changeLesson({ box: wider });
 }
 
-function listenToSettings() {
+export function listenToSettings() {
   for (const [id, access] of Object.entries(NUMBER_FIELDS)) {
     const field = byId(id);
     field.oninput = () => onNumberField(field, access);
     field.onblur = () => {
-      if (field.getAttribute("aria-invalid") === "true") tell(say("liveOddField", clipped(field.value, 30), field.labels[0].textContent.trim(), LIMITS.steps));
+      if (field.getAttribute("aria-invalid") === "true") showMessage(say("liveOddField", truncated(field.value, 30), field.labels[0].textContent.trim(), LIMITS.steps));
       drawSettings();
     };
   }
@@ -95,18 +104,18 @@ function listenToSettings() {
       selectPoint(null);
     };
   }
-  byId("rule").onchange = (event) => change({ rule: event.target.value });
-  byId("order").onchange = (event) => change({ order: event.target.value });
-  byId("tie").onchange = (event) => change({ firesAtZero: event.target.value === "true" });
+  byId("rule").onchange = (event) => changeLesson({ rule: event.target.value });
+  byId("order").onchange = (event) => changeLesson({ order: event.target.value });
+  byId("tie").onchange = (event) => changeLesson({ firesAtZero: event.target.value === "true" });
   byId("examples").onchange = (event) => useExample(event.target.value);
-  byId("zeros").onclick = () => change({ start: [0, 0, 0] });
-  byId("random").onclick = () => change({ start: [0, 0, 0].map(() => Math.floor(1000 * Math.random()) / 1000) });
-  byId("flip").onclick = () => change({ start: live.lesson.start.map((weight) => 0 - weight) });
+  byId("zeros").onclick = () => changeLesson({ start: [0, 0, 0] });
+  byId("random").onclick = () => changeLesson({ start: [0, 0, 0].map(() => Math.floor(1000 * Math.random()) / 1000) });
+  byId("flip").onclick = () => changeLesson({ start: live.lesson.start.map((weight) => 0 - weight) });
   byId("relabel").onclick = relabelPoint;
   byId("delete").onclick = deletePoint;
   byId("undo").onclick = undo;
   byId("zoom-out").onclick = zoomOut;
-  byId("fit").onclick = () => change({ box: boxAround(live.lesson.points) });
+  byId("fit").onclick = () => changeLesson({ box: boxAround(live.lesson.points) });
   byId("open-paste").onclick = () => {
     byId("pasted").value = writeTable(live.lesson);
     byId("paste-problem").textContent = "";

@@ -1,4 +1,16 @@
-// The controls, and the step and language in the address.
+// The entry point of the replay page, which steps through a run that Python has recorded.
+import { addressParameters, preferredLanguage, replaceAddress, stepAndLanguage } from "../shared/address.js";
+import { drawArithmetic } from "../shared/arithmetic.js";
+import { byId, html, svg } from "../shared/dom.js";
+import { drawControls, frameForKey, frameOfStep, jumpTo, listenToControls, pause } from "../shared/player.js";
+import { drawPicture, VIEW_BOX } from "../shared/plot.js";
+import { isGradientRule, onRedraw, run, setRun, state } from "../shared/run.js";
+import { buildFacts, drawCurve } from "../shared/summary.js";
+import { buildTable, highlightCurrentRow } from "../shared/table.js";
+import { otherLanguage, say, translate, truncated } from "../shared/text.js";
+import { buildReport } from "./report.js";
+import { canTry, listenToTrial, startTrial, trialLine } from "./trial.js";
+
 setRun(JSON.parse(byId("run").textContent));
 
 function draw() {
@@ -7,21 +19,10 @@ function draw() {
   byId("try").setAttribute("aria-pressed", Boolean(state.trial));
   byId("trial").hidden = !state.trial;
   drawPicture();
-  drawWorking();
+  drawArithmetic();
   drawCurve();
-  markCurrentLine();
-  if (!state.timer) writeAddress(); // browsers limit how often the address may change
-}
-
-function go(place) {
-  Object.assign(state, { frame: Math.max(0, Math.min(lastFrame, place)), trial: null, neuron: null });
-  if (state.frame === lastFrame) pause();
-  draw();
-}
-
-function jump(place) {
-  pause();
-  go(place);
+  highlightCurrentRow();
+  if (!state.timer) replaceAddress(`#${stepAndLanguage()}`); // browsers limit how often the address may change
 }
 
 function toggleTrial() {
@@ -33,29 +34,19 @@ function toggleTrial() {
   if (state.trial) for (const id of ["picture", "trial"]) byId(id).scrollIntoView({ block: "nearest" });
 }
 
-function writeAddress() {
-  const step = state.frame === lastFrame ? "end" : stepOf(state.frame);
-  try {
-    history.replaceState(null, "", `#step=${step}&lang=${state.language}`);
-  } catch {
-    // A notebook's frame has no address of its own.
-  }
-}
-
 function readAddress() {
-  const address = new URLSearchParams(location.hash.slice(1));
-  const language = address.get("lang") || document.documentElement.lang || navigator.language;
+  const address = addressParameters();
   const step = address.get("step") ?? (run.report ? "end" : 0);
   const wanted = step === "end" ? Infinity : Number(step) || 0;
-  const place = placeOfStep(wanted);
-  speak(language.startsWith("ja") ? "ja" : "en");
-  jump(place);
+  const index = frameOfStep(wanted);
+  setLanguage(preferredLanguage());
+  jumpTo(index);
 }
 
-function speak(language) {
+function setLanguage(language) {
   translate(language);
   byId("title").textContent = run.title || say("untitled");
-  byId("trial-class").replaceChildren(...run.classes.map(({ name }, k) => html("option", { value: k }, say("againstRest", clipped(name, 20)))));
+  byId("trial-class").replaceChildren(...run.classes.map(({ name }, k) => html("option", { value: k }, say("againstRest", truncated(name, 20)))));
   byId("trial-class").value = trialLine.target;
   buildTable();
   buildFacts();
@@ -65,24 +56,23 @@ function speak(language) {
 function onKey(event) {
   const { target } = event;
   const needsKeys = target.matches("input[type=text], select") || (target.matches(".scrolls") && target.scrollWidth > target.clientWidth);
-  const place = { ArrowLeft: state.frame - 1, ArrowRight: state.frame + 1, Home: 0, End: lastFrame }[event.key];
-  if (state.trial || needsKeys || place === undefined || event.altKey || event.ctrlKey || event.metaKey) return;
+  const index = frameForKey(event.key);
+  if (state.trial || needsKeys || index === undefined || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  jump(place);
+  jumpTo(index);
 }
 
-const viewBox = `0 0 ${PLOT.width} ${PLOT.height}`;
-byId("panels").append(...run.panels.map(() => svg("svg", { viewBox, role: "img", "aria-labelledby": "wrong" })));
+onRedraw(draw);
+byId("panels").append(...run.panels.map(() => svg("svg", { viewBox: VIEW_BOX, role: "img", "aria-labelledby": "wrong" })));
 document.querySelector("main").classList.toggle("two-panels", run.panels.length > 1);
 document.querySelector("main").classList.toggle("short-table", !run.rule);
-byId("next-mistake").hidden = !run.rule || isSmooth();
+byId("next-mistake").hidden = !run.rule || isGradientRule();
 byId("try").hidden = !canTry();
 byId("trial-class").hidden = run.classes.length === 2;
 
 listenToControls();
-byId("language").onclick = () => { speak(state.language === "en" ? "ja" : "en"); draw(); };
+byId("language").onclick = () => { setLanguage(otherLanguage()); draw(); };
 byId("try").onclick = toggleTrial;
-byId("copy").onclick = copyTable;
 byId("print").onclick = () => print();
 document.addEventListener("keydown", onKey);
 addEventListener("resize", drawCurve);

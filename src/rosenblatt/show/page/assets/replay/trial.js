@@ -1,12 +1,20 @@
 // "Try it yourself": a line that the reader sets. `Neuron` scores it; nothing here learns.
-// The line is w1·x1 + w2·x2 + b = 0 in the data's own units. Its handles are in shares of the box.
+// The line is w1·x1 + w2·x2 + b = 0 in the data's own units. Its handles are in fractions of the plot.
+import { drawArithmetic, drawNeuron, firingCondition } from "../shared/arithmetic.js";
+import { byId, paragraph, pointerPosition, svg } from "../shared/dom.js";
+import { interpolate, splitRectangle } from "../shared/line.js";
+import * as Neuron from "../shared/neuron.js";
+import { drawPicture, PLOT, region, screenX, screenY } from "../shared/plot.js";
+import { firesAtZero, run, state } from "../shared/run.js";
+import { parseNumber, rounded, say } from "../shared/text.js";
+
 const CORNERS = [[0, 0], [1, 0], [1, 1], [0, 1]];
 const weightFields = ["w1", "w2", "b"].map(byId);
-// It outlives `state.trial`, so that a look at the replay does not lose the reader's line.
-const trialLine = { target: 1, weights: null, handles: [] };
+// This outlives `state.trial`, so that going back to the replay does not lose the reader's line.
+export const trialLine = { target: 1, weights: null, handles: [] };
 
-// On other axes, a line in the picture is not a neuron of the inputs.
-const canTry = () => run.totalInputs === 2 && !run.panels[0].derived;
+// In a projection, a line in the picture would not correspond to a neuron of the inputs.
+export const canTry = () => run.totalInputs === 2 && !run.panels[0].derived;
 
 const toScreen = ([u, v]) => [screenX(u), screenY(v)];
 function toValues([u, v]) {
@@ -21,18 +29,8 @@ function wrongInTrial() {
 
 // The corners of the side that fires, and the two ends of the line.
 function trialGeometry() {
-  const [side, ends] = [[], []];
-  const fires = (corner) => trialFires(toValues(corner));
-  CORNERS.forEach((corner, i) => {
-    const next = CORNERS[(i + 1) % 4];
-    if (fires(corner)) side.push(corner);
-    if (fires(corner) !== fires(next)) {
-      const [here, there] = [corner, next].map((point) => Neuron.score(trialLine.weights, toValues(point)));
-      ends.push(corner.map((value, axis) => value + ((next[axis] - value) * here) / (here - there)));
-      side.push(ends.at(-1));
-    }
-  });
-  return { side, ends: fires(CORNERS[0]) ? ends : ends.reverse() };
+  const { sides, ends } = splitRectangle(CORNERS, trialLine.weights, firesAtZero(), toValues);
+  return { side: sides[1], ends: ends.reverse() };
 }
 
 function trialUnderlay() {
@@ -46,12 +44,12 @@ function trialOverlay() {
   const { ends } = trialGeometry();
   if (ends.length < 2) return [];
   const d = "M" + ends.map(toScreen).join("L");
-  const places = trialLine.handles.map(toScreen);
+  const positions = trialLine.handles.map(toScreen);
   return [
     svg("path", { class: "line", d }),
-    ...places.map(([cx, cy]) => svg("circle", { class: "handle", cx, cy, r: 13 })),
+    ...positions.map(([cx, cy]) => svg("circle", { class: "handle", cx, cy, r: 13 })),
     svg("path", { class: "grip", d, "data-handle": "both" }),
-    ...places.map(([cx, cy], i) => svg("circle", { class: "grip", cx, cy, r: 6, "data-handle": i })),
+    ...positions.map(([cx, cy], i) => svg("circle", { class: "grip", cx, cy, r: 6, "data-handle": i })),
   ];
 }
 
@@ -61,21 +59,20 @@ function trialStatus() {
   return { text: wrong ? say("wrong", wrong, run.labels.length) : say("allRight", run.labels.length), solved: !wrong, note };
 }
 
-function trialWorking() {
+function trialArithmetic() {
   const [w1, w2, b] = trialLine.weights;
   const neuron = { w: [w1, w2], b };
   drawNeuron({}, neuron);
-  return [line(firingCondition(neuron, run.inputs))];
+  return [paragraph(firingCondition(neuron, run.inputs))];
 }
 
 function setWeights(weights) {
   trialLine.weights = weights;
   const { ends } = trialGeometry();
-  const along = (share) => ends[0].map((value, axis) => value + share * (ends[1][axis] - value));
-  trialLine.handles = ends.length === 2 ? [along(0.2), along(0.8)] : [];
+  trialLine.handles = ends.length === 2 ? [0.2, 0.8].map((fraction) => interpolate(...ends, fraction)) : [];
 }
 
-// The side to the left of the way from the first handle to the second fires.
+// The neuron fires on the left of the direction from the first handle to the second.
 function setHandles(handles) {
   const [[x1, y1], [x2, y2]] = handles.map(toValues);
   const length = Math.hypot(x2 - x1, y2 - y1);
@@ -88,14 +85,14 @@ function setHandles(handles) {
   Object.assign(trialLine, { handles, weights: [w1, w2, rounded(bias, digits)] });
 }
 
-const isWeight = (value) => Math.abs(value) <= 1e100; // not NaN, and no score can overflow
+const isWeight = (value) => Math.abs(value) <= 1e100; // refuses NaN, and values with which a score could overflow
 
 function drawTrial() {
-  const unread = weightFields.map((field) => !isWeight(typedNumber(field.value)));
-  weightFields.forEach((field, i) => field.setAttribute("aria-invalid", unread[i]));
-  byId("trial-error").hidden = !unread.includes(true);
+  const invalid = weightFields.map((field) => !isWeight(parseNumber(field.value)));
+  weightFields.forEach((field, i) => field.setAttribute("aria-invalid", invalid[i]));
+  byId("trial-error").hidden = !invalid.includes(true);
   drawPicture();
-  drawWorking();
+  drawArithmetic();
 }
 
 function fillFields() {
@@ -103,48 +100,49 @@ function fillFields() {
   drawTrial();
 }
 
-function startTrial() {
-  state.trial = trialLine;
+export function startTrial() {
+  // The shared drawing code calls these in place of its own while the trial lasts.
+  state.trial = { underlay: trialUnderlay, overlay: trialOverlay, wrongRows: wrongInTrial, status: trialStatus, arithmetic: trialArithmetic };
   if (!trialLine.weights) setHandles([[0.25, 0.6], [0.6, 0.25]]);
   fillFields();
 }
 
 function listenToDrags(picture) {
   const pointed = (event) => {
-    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(picture.getScreenCTM().inverse());
-    return [(x - PLOT.left) / PLOT.size, 1 - (y - PLOT.top) / PLOT.size].map((share) => Math.min(1, Math.max(0, share)));
+    const { x, y } = pointerPosition(event, picture);
+    return [(x - PLOT.left) / PLOT.size, 1 - (y - PLOT.top) / PLOT.size].map((fraction) => Math.min(1, Math.max(0, fraction)));
   };
   picture.onpointerdown = (down) => {
     const held = down.target.dataset.handle;
     if (!held || !down.isPrimary) return;
-    down.preventDefault(); // or the browser selects text, and drags that the next time
+    down.preventDefault(); // otherwise the browser selects text, and the next drag moves the selection
     const [from, handles] = [pointed(down), trialLine.handles];
     picture.setPointerCapture(down.pointerId);
     picture.onpointermove = (move) => {
       if (move.pointerId !== down.pointerId) return;
       const to = pointed(move);
-      const moved = (handle) => handle.map((share, axis) => share + to[axis] - from[axis]);
+      const moved = (handle) => handle.map((fraction, axis) => fraction + to[axis] - from[axis]);
       setHandles(handles.map((handle, i) => (held === "both" || held === String(i) ? moved(handle) : handle)));
       fillFields();
     };
   };
   picture.onlostpointercapture = () => {
     picture.onpointermove = null;
-    if (trialLine.handles.flat().some((share) => share < 0 || share > 1)) setWeights(trialLine.weights);
+    if (trialLine.handles.flat().some((fraction) => fraction < 0 || fraction > 1)) setWeights(trialLine.weights);
     drawPicture();
   };
 }
 
-function listenToTrial() {
+export function listenToTrial() {
   listenToDrags(byId("panels").firstChild);
   for (const field of weightFields) {
     field.oninput = () => {
-      const weights = weightFields.map((one) => typedNumber(one.value));
+      const weights = weightFields.map((one) => parseNumber(one.value));
       if (weights.every(isWeight)) setWeights(weights);
       drawTrial();
     };
   }
-  byId("flip").onclick = () => { setWeights(trialLine.weights.map((weight) => -weight || 0)); fillFields(); };
+  byId("flip").onclick = () => { setWeights(trialLine.weights.map((weight) => 0 - weight)); fillFields(); };
   byId("trial-class").onchange = (event) => { trialLine.target = Number(event.target.value); drawTrial(); };
   byId("trial").onsubmit = (event) => event.preventDefault();
 }

@@ -1,50 +1,63 @@
-// The buttons that go from step to step, and the page's fixed words. Each page has its own `go` and `jump`.
+// The controls that step through the run and play it.
+import { byId, updateElement } from "./dom.js";
+import { lastFrame, redraw, run, state } from "./run.js";
+import { copyTable } from "./table.js";
+import { frameName, say } from "./text.js";
 
-const stepOf = (place) => (run.rule ? run.frames[place].step ?? 0 : place);
-const placeOfStep = (step) => run.frames.findIndex((_, place) => place === lastFrame || stepOf(place) >= step);
-const nextMistake = () => run.frames.findIndex((frame, place) => place > state.frame && frame.updated);
+export const stepOf = (index) => (run.rule ? run.frames[index].step ?? 0 : index);
+export const frameOfStep = (step) => run.frames.findIndex((_, index) => index === lastFrame() || stepOf(index) >= step);
+const nextMistake = () => run.frames.findIndex((frame, index) => index > state.frame && frame.updated);
 
-function pause() {
+export function pause() {
   clearInterval(state.timer);
   state.timer = null;
 }
 
+// Shows a frame. If the run is playing, it carries on.
+export function showFrame(index) {
+  Object.assign(state, { frame: Math.max(0, Math.min(lastFrame(), index)), trial: null, neuron: null });
+  if (state.frame === lastFrame()) pause();
+  redraw();
+}
+
+// Pauses at a frame that the reader has asked for.
+export function jumpTo(index) {
+  if (state.locked) return;
+  pause();
+  showFrame(index);
+}
+
+// The frame to which a key goes, or undefined if it is not a navigation key.
+export const frameForKey = (key) => ({ ArrowLeft: state.frame - 1, ArrowRight: state.frame + 1, Home: 0, End: lastFrame() })[key];
+
 function play() {
   const milliseconds = run.rule ? 900 : 150; // a step with arithmetic takes longer to read
   pause();
-  state.timer = setInterval(() => go(state.frame + 1), milliseconds / Number(byId("speed").value));
-  go(state.frame === lastFrame ? 0 : state.frame + 1);
+  state.timer = setInterval(() => showFrame(state.frame + 1), milliseconds / Number(byId("speed").value));
+  showFrame(state.frame === lastFrame() ? 0 : state.frame + 1);
 }
 
-function drawControls() {
-  filled(byId("scrub"), { max: lastFrame }, []).value = state.frame;
+export function drawControls() {
+  updateElement(byId("scrub"), { max: lastFrame() }).value = state.frame;
   byId("position").textContent = frameName(state.frame);
   byId("play").textContent = say(state.timer ? "pause" : "play");
   byId("first").disabled = byId("back").disabled = state.frame === 0;
-  byId("last").disabled = byId("forward").disabled = state.frame === lastFrame;
+  byId("last").disabled = byId("forward").disabled = state.frame === lastFrame();
   byId("next-mistake").disabled = nextMistake() < 0;
 }
 
-function listenToControls() {
-  byId("first").onclick = () => jump(0);
-  byId("back").onclick = () => jump(state.frame - 1);
-  byId("forward").onclick = () => jump(state.frame + 1);
-  byId("last").onclick = () => jump(lastFrame);
-  byId("next-mistake").onclick = () => jump(nextMistake());
-  byId("play").onclick = () => (state.timer ? jump(state.frame) : play());
+export function listenToControls() {
+  byId("first").onclick = () => jumpTo(0);
+  byId("back").onclick = () => jumpTo(state.frame - 1);
+  byId("forward").onclick = () => jumpTo(state.frame + 1);
+  byId("last").onclick = () => jumpTo(lastFrame());
+  byId("next-mistake").onclick = () => jumpTo(nextMistake());
+  byId("play").onclick = () => (state.timer ? jumpTo(state.frame) : play());
   byId("speed").onchange = () => state.timer && play();
-  byId("scrub").oninput = (event) => jump(Number(event.target.value));
+  byId("scrub").oninput = (event) => jumpTo(Number(event.target.value));
+  byId("copy").onclick = copyTable;
   byId("table").onclick = (event) => {
     const line = event.target.closest("tr[data-frame]");
-    if (line) jump(Number(line.dataset.frame));
+    if (line) jumpTo(Number(line.dataset.frame));
   };
-}
-
-function translate(language) {
-  state.language = document.documentElement.lang = language;
-  byId("language").textContent = say("other");
-  for (const element of document.querySelectorAll("[data-word]")) element.textContent = say(element.dataset.word);
-  for (const element of document.querySelectorAll("[data-hint]")) {
-    filled(element, { title: say(element.dataset.hint), "aria-label": say(element.dataset.hint) }, []);
-  }
 }

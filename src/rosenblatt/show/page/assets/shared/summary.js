@@ -1,5 +1,10 @@
-// The facts of the run, and its curve.
-function whyStopped() {
+// The summary of the run, and its learning curve.
+import { byId, html, svg, updateElement } from "./dom.js";
+import { tickValues } from "./plot.js";
+import { isGradientRule, lastFrame, ruleName, run, state } from "./run.js";
+import { formatTick, say } from "./text.js";
+
+export function stopReason() {
   const { reason, cycle, kept, restarts } = run.stop;
   const why = cycle && reason === "cycle" ? say(cycle[0] ? "cycle" : "cycleFromStart", ...cycle) : say(reason);
   const effort = run.rule ? say("effort", run.stop.updates, run.curve.at(-1)[0]) : "";
@@ -14,7 +19,7 @@ function verdict() {
   return say("no", ...run.verdict.witness.map(listed)) + about;
 }
 
-function buildFacts() {
+export function buildFacts() {
   const kept = run.frames.length - 2;
   const thinned = [
     run.rule && kept < run.steps && say("someSteps", kept, run.steps),
@@ -24,8 +29,8 @@ function buildFacts() {
   const facts = {
     ruleName: run.rule && `${say(`formula_${ruleName()}`, String(run.rule.rate))} ${say(run.rule.joint ? "joint" : `output_${ruleName()}`)}`,
     marginTitle: run.rule?.margin && say(run.rule.joint ? "jointMargin" : "margin", String(run.rule.margin)),
-    tieName: run.rule ? !run.rule.joint && !isSmooth() && say(run.rule.tie) : run.meanings.length && say(run.tie),
-    stopName: whyStopped(),
+    tieName: run.rule ? !run.rule.joint && !isGradientRule() && say(run.rule.tie) : run.meanings.length && say(run.tie),
+    stopName: stopReason(),
     verdictName: verdict(),
     thinName: thinned.filter(Boolean).join(""),
   };
@@ -33,7 +38,7 @@ function buildFacts() {
   byId("facts").replaceChildren(...entries.flatMap(([name, text]) => [html("dt", {}, say(name)), html("dd", {}, text)]));
 }
 
-// The stretches of the curve: one, or one for each neuron of a circuit, which counts its own epochs.
+// The segments of the curve. A circuit has one for each neuron, which counts its own epochs. Other models have one.
 function curveParts() {
   if (!run.turns?.length) return [{ name: "", before: 0, points: run.curve }];
   let before = 0;
@@ -46,15 +51,15 @@ function curveParts() {
 
 function drawCurvePart({ name, before, points }, x, y) {
   const [first, last] = [points[0][0], points.at(-1)[0]];
-  const room = x(last) - x(first);
-  const own = roundNumbers(first - before, Math.max(first + 1, last) - before).filter((epoch) => Number.isInteger(epoch) && epoch + before <= last);
-  const every = Math.ceil((own.length * 10 * (1 + tickText(last - before).length)) / (room + 30));
-  const epochs = name && room < 20 ? [] : own.filter((_, place) => place % every === 0);
+  const segmentWidth = x(last) - x(first);
+  const tickEpochs = tickValues(first - before, Math.max(first + 1, last) - before).filter((epoch) => Number.isInteger(epoch) && epoch + before <= last);
+  const every = Math.ceil((tickEpochs.length * 10 * (1 + formatTick(last - before).length)) / (segmentWidth + 30));
+  const epochs = name && segmentWidth < 20 ? [] : tickEpochs.filter((_, index) => index % every === 0);
   return [
     svg("path", { class: "arrow", d: "M" + points.map(([epoch, value]) => [x(epoch), y(value)]).join("L") }),
     ...(run.curve.length <= 42 ? points.map(([epoch, value]) => svg("circle", { class: "dot", cx: x(epoch), cy: y(value), r: 3.5 })) : []),
-    ...epochs.map((epoch) => svg("text", { class: "tick", x: x(epoch + before), y: 140 }, tickText(epoch))),
-    ...(name ? [svg("text", { class: "halo part", x: x(first) + room / 2, y: -2 }, x(last + 1) - x(first) < 9 * name.length ? "" : name)] : []),
+    ...epochs.map((epoch) => svg("text", { class: "tick", x: x(epoch + before), y: 140 }, formatTick(epoch))),
+    ...(name ? [svg("text", { class: "halo part", x: x(first) + segmentWidth / 2, y: -2 }, x(last + 1) - x(first) < 9 * name.length ? "" : name)] : []),
   ];
 }
 
@@ -64,18 +69,18 @@ function curveTitle() {
   return say(run.turns?.length ? "turnsCurve" : run.rule?.margin ? "marginCurve" : "curve");
 }
 
-function drawCurve() {
+export function drawCurve() {
   byId("errors").hidden = !run.curve.length;
   if (!run.curve.length) return;
   byId("curve-title").textContent = curveTitle();
-  const [first, last, most] = [run.curve[0][0], run.curve.at(-1)[0], Math.max(...run.curve.map(([, value]) => value)) || 1];
+  const [first, last, highest] = [run.curve[0][0], run.curve.at(-1)[0], Math.max(...run.curve.map(([, value]) => value)) || 1];
   const counts = run.curve.every(([, value]) => Number.isInteger(value));
-  const levels = roundNumbers(0, most).filter((level) => !counts || Number.isInteger(level));
-  // Drawn to the width that it has, so that its labels are as large as the text around it.
+  const levels = tickValues(0, highest).filter((level) => !counts || Number.isInteger(level));
+  // The view box follows the element's width, so that the labels are as large as the text around them.
   const width = Math.max(300, (16 * byId("curve").clientWidth) / parseFloat(getComputedStyle(document.body).fontSize));
-  const left = 30 + 9 * Math.max(...levels.map((level) => tickText(level).length));
+  const left = 30 + 9 * Math.max(...levels.map((level) => formatTick(level).length));
   const x = (epoch) => left + ((width - left - 30) * (epoch - first)) / Math.max(1, last - first);
-  const y = (value) => 120 - 108 * (value / most);
+  const y = (value) => 120 - 108 * (value / highest);
   const parts = [];
   if (run.stop.reason === "cycle" && run.stop.cycle) {
     const [from, to] = [x(run.stop.cycle[0] + 1) - 10, x(run.stop.cycle[1]) + 10];
@@ -83,11 +88,11 @@ function drawCurve() {
   }
   for (const level of levels) {
     parts.push(svg("path", { class: "axis", d: `M${left - 6},${y(level)}H${width - 24}` }));
-    parts.push(svg("text", { class: "tick end", x: left - 14, y: y(level) + 5 }, tickText(level)));
+    parts.push(svg("text", { class: "tick end", x: left - 14, y: y(level) + 5 }, formatTick(level)));
   }
   parts.push(svg("text", { x: (left + width - 30) / 2, y: 160 }, say("epoch")), ...curveParts().flatMap((part) => drawCurvePart(part, x, y)));
-  const now = state.frame === lastFrame ? last : run.frames[state.frame].epoch;
+  const now = state.frame === lastFrame() ? last : run.frames[state.frame].epoch;
   if (now) parts.push(svg("path", { class: "old", d: `M${x(Math.min(now, last))},2V120` }));
   const top = run.turns?.length ? -18 : 0;
-  filled(byId("curve"), { viewBox: `0 ${top} ${width} ${166 - top}` }, []).replaceChildren(...parts);
+  updateElement(byId("curve"), { viewBox: `0 ${top} ${width} ${166 - top}` }, []).replaceChildren(...parts);
 }

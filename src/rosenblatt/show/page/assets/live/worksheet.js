@@ -1,4 +1,14 @@
-// What is printed: a blank worksheet, or its key.
+// The printed page: a blank worksheet, or its answer key.
+import { byId, html, svg } from "../shared/dom.js";
+import * as Neuron from "../shared/neuron.js";
+import { axes, marker, pointSize, screenX, screenY } from "../shared/plot.js";
+import { run } from "../shared/run.js";
+import { formatNumber, say } from "../shared/text.js";
+import { board, gridLines, lineOf, onScreen, rowLabels } from "./board.js";
+import { ruleInWords, settingsOf, verdictInWords } from "./descriptions.js";
+import { formatValue } from "./frames.js";
+import { live } from "./lesson.js";
+
 const SHEET_STEPS = 24; // as many as fit on one page
 let printsKey = false;
 
@@ -8,7 +18,7 @@ function sheetPicture(weights) {
     ...axes(run.panels[0]), gridLines(),
     svg("rect", { class: "grid", x: screenX(0), y: screenY(1), width: screenX(1) - screenX(0), height: screenY(0) - screenY(1) }),
     ...(weights ? lineOf(weights, "line") : []),
-    ...points.map((point) => mark(point[2], onScreen(point), pointSize())),
+    ...points.map((point) => marker(point[2], onScreen(point), pointSize())),
     ...rowLabels(points.length <= 16 ? points.keys() : []));
 }
 
@@ -16,11 +26,11 @@ function sheetTable(steps) {
   const header = [say("step"), say("row"), "x₁", "x₂", "t", say("score"), "y", "Δw₁", "Δw₂", "Δb", "w₁", "w₂", "b"];
   const tableRow = (tag, cells) => html("tr", {}, ...cells.map((cell) => html(tag, {}, cell)));
   const rows = steps.map((step) => {
-    const given = [step.number, step.row + 1, ...live.lesson.points[step.row].slice(0, 2), step.t].map(number);
-    const answers = [step.score, step.y, ...step.change, ...step.after].map((value) => (printsKey ? written(value, live.result.exact) : ""));
+    const given = [step.number, step.row + 1, ...live.lesson.points[step.row].slice(0, 2), step.t].map(formatNumber);
+    const answers = [step.score, step.y, ...step.change, ...step.after].map((value) => (printsKey ? formatValue(value, live.result.exact) : ""));
     return tableRow("td", [...given, ...answers]);
   });
-  const start = tableRow("td", [say("start"), ...Array(9).fill(""), ...live.lesson.start.map(number)]);
+  const start = tableRow("td", [say("start"), ...Array(9).fill(""), ...live.lesson.start.map(formatNumber)]);
   return html("table", {}, html("thead", {}, tableRow("th", header)), html("tbody", {}, start, ...rows));
 }
 
@@ -29,7 +39,7 @@ function buildSheet() {
   const steps = result.steps.slice(0, SHEET_STEPS);
   const last = printsKey && (steps.at(-1)?.after ?? lesson.start);
   const targets = Neuron.RULES[lesson.rule].targets;
-  const classes = lesson.classes.map((name, k) => html("p", { class: "key" }, svg("svg", { viewBox: "0 0 30 24" }, mark(k, [15, 12], 8)), `${name}: t = ${number(targets[k])}`));
+  const classes = lesson.classes.map((name, k) => html("p", { class: "key" }, svg("svg", { viewBox: "0 0 30 24" }, marker(k, [15, 12], 8)), `${name}: t = ${formatNumber(targets[k])}`));
   const about = html("div", {},
     ...ruleInWords(lesson).map((sentence) => html("p", {}, sentence)),
     ...settingsOf(lesson).slice(2, 4).map(([name, value]) => html("p", {}, `${name}: ${value}`)),
@@ -44,7 +54,7 @@ function buildSheet() {
     sheetTable(steps));
 }
 
-function listenToPrinting() {
+export function listenToPrinting() {
   const printSheet = (key) => {
     printsKey = key;
     buildSheet();

@@ -1,0 +1,56 @@
+// Text for the reader: translated phrases, and the formatting and parsing of numbers.
+import { byId, updateElement } from "./dom.js";
+import { lastFrame, run, state } from "./run.js";
+
+const WORDS = JSON.parse(byId("words").textContent);
+
+// The catalogue's phrase for a key, in the page's language, with the values filled in.
+export const say = (key, ...values) => WORDS[key][state.language].replace(/\{(\d)\}/g, (_, index) => localise(values[index]));
+// Python sends a phrase as [key, ...values]. A string is left as it is, and a number gets thousands separators.
+export const localise = (text) => (Array.isArray(text) ? say(...text) : text.toLocaleString("en"));
+
+// Switches the language, and translates the fixed text of the page.
+export function translate(language) {
+  state.language = document.documentElement.lang = language;
+  byId("language").textContent = say("other");
+  for (const element of document.querySelectorAll("[data-word]")) element.textContent = say(element.dataset.word);
+  for (const element of document.querySelectorAll("[data-hint]")) {
+    updateElement(element, { title: say(element.dataset.hint), "aria-label": say(element.dataset.hint) });
+  }
+}
+
+export const otherLanguage = () => (state.language === "en" ? "ja" : "en");
+
+export const formatNumber = (value) => String(value).replaceAll("-", "−");
+export const bracketed = (value) => (value < 0 ? `(${formatNumber(value)})` : formatNumber(value));
+export const formatVector = (values) => `(${values.map(formatNumber).join(", ")}${run.inputs.length < run.totalInputs ? ", …" : ""})`;
+export function formatTick(value) {
+  const needsSeparators = Math.abs(value) >= 1e4 && Math.abs(value) < 1e10;
+  return formatNumber(needsSeparators ? value.toLocaleString("en", { maximumSignificantDigits: 15 }) : value);
+}
+export const isWide = (name) => /[^ -\xff]/.test(name); // any character beyond Latin-1 is taken as full-width
+export const rounded = (value, digits) => Number(value.toPrecision(digits));
+
+// Parses a number, or returns NaN. It accepts full-width digits, any dash as a minus, and a decimal comma.
+// "1,500" is ambiguous, so it is refused.
+export function parseNumber(typed) {
+  const text = typed.trim()
+    .replace(/[！-～]/g, (letter) => letter.normalize("NFKC"))
+    .replace(/[−‐‑–—ー]/g, "-")
+    .replace("。", ".");
+  if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(text)) return NaN;
+  const plain = /^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(text) ? text.replaceAll(",", "") : text.replace(",", ".");
+  return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(plain) ? Number(plain) + 0 : NaN; // adding 0 turns −0 into 0
+}
+
+// Shortens a text in the middle, because names such as "town = A" and "town = B" differ at the end.
+export function truncated(text, limit) {
+  const [letters, half] = [[...text], Math.floor(limit / 2)];
+  return letters.length > limit ? [...letters.slice(0, limit - half - 1), "…", ...letters.slice(-half)].join("") : text;
+}
+
+export function frameName(index) {
+  const frame = run.frames[index];
+  if (index === lastFrame()) return say("result");
+  return frame.step ? say("position", frame.step, run.steps) : localise(frame.caption ?? ["start"]);
+}
