@@ -43,7 +43,7 @@ def encoded():
     """The features that a model makes of a table's first batch."""
 
     def encode(model, data):
-        with open_matched(data, {}, model.schema, model.encoder) as table:
+        with open_matched(data, {}, model.pipeline.schema, model.pipeline.encoder) as table:
             return next(table.batches())[1]
 
     return encode

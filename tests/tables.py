@@ -1,10 +1,12 @@
 """Tables that several test files use."""
 
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import polars as pl
 
+from rosenblatt.base import limits
 from rosenblatt.base.limits import Sizes
 
 GOOD = "width,kind\n1,a\n2,a\n3,b\n4,b\n"
@@ -28,3 +30,13 @@ def write(frame, path):
     else:
         (frame.write_parquet if path.suffix == ".parquet" else frame.write_csv)(path)
     return path
+
+
+def sized(function):
+    """The function with one more keyword, `sizes`, which says how much of a table is handled at once."""
+
+    def call(*arguments, sizes=None, **options):
+        with mock.patch.object(limits, "SIZES", sizes or limits.SIZES):
+            return function(*arguments, **options)
+
+    return call

@@ -49,7 +49,7 @@ def plot_boundary(model: Any, X: Data, y: ArrayLike, ax: Axes | None = None, lan
     """
     check_language(lang)
     y = np.asarray(y).ravel()
-    if hasattr(model, "encoder"):
+    if hasattr(model, "pipeline"):
         scorer, X, names = _from_table(model, X)
         labels = class_numbers(y.astype(str), np.array(names.classes))
     else:
@@ -81,10 +81,11 @@ def _from_table(model: Any, data: Data) -> tuple[Scorer, Matrix, Names]:
     """The scorer, matrix and names of a `Model`, which encodes the columns itself."""
     from rosenblatt.features.matching import open_matched  # loads Polars
 
-    with open_matched(data, {}, model.schema, model.encoder) as table:
+    schema, encoder, classifier = model.pipeline.schema, model.pipeline.encoder, model.pipeline.classifier
+    with open_matched(data, {}, schema, encoder) as table:
         X = stack([part for _, part in table.batches()])
     classes = [str(label) for label in model.classes]
-    return model.classifier.learnt, X, Names(model.encoder.features, classes, "", *model.encoder.units())
+    return classifier.scorer, X, Names(encoder.features, classes, "", *encoder.units())
 
 
 def _from_arrays(model: Any, X: Data) -> tuple[Scorer, Matrix, Names, Array]:

@@ -18,11 +18,11 @@ from rosenblatt.base.text import count, listing, printable, quoted
 from rosenblatt.dataset.dataset import Dataset, open_sources, read_dataset
 from rosenblatt.dataset.roles import ColumnChoice
 from rosenblatt.dataset.sampling import sample_rows
-from rosenblatt.dataset.schema import learn_schema
+from rosenblatt.dataset.sampling import infer_schema
 from rosenblatt.engine.order import Order
 from rosenblatt.engine.textbook import RuleName, Textbook
 from rosenblatt.features.cells import quantities
-from rosenblatt.features.columns import UNITS
+from rosenblatt.features.columns import COLUMN_KINDS
 from rosenblatt.features.encoder import describe_left_out
 from rosenblatt.features.labels import pick_classes
 from rosenblatt.features.values import Notation
@@ -153,7 +153,7 @@ def _table_lesson(data: Data, choice: ColumnChoice, classes: Any, options: ReadO
     with open_sources([data], choice, options, seed) as (file, roles):
         # If there are only two columns, use both, even if one looks like a row identifier.
         roles = replace(roles, chosen=roles.chosen or len(roles.features) == 2)
-        dataset = read_dataset(file, roles, options.sizes, as_typed=True)
+        dataset = read_dataset(file, roles, as_typed=True)
     origin, (positive, negative) = file.origin, _two_classes(dataset, classes)
     wanted = list(range(len(dataset.classes))) if negative is None else [negative, positive]
     if (size := int(dataset.class_sizes[wanted].sum())) > MAX_POINTS:
@@ -173,13 +173,13 @@ def _table_lesson(data: Data, choice: ColumnChoice, classes: Any, options: ReadO
         warn(f"Left out {count(len(incomplete), 'row')} with a missing number: {where}.")
     if np.abs(points).max(initial=0) > MAX_VALUE:
         raise origin.error(f"the live page takes values up to ±{MAX_VALUE:,.0f}.")
-    inputs = [name + UNITS[notation.kind] for name, notation in columns.items()]
+    inputs = [name + COLUMN_KINDS[notation.kind].unit_suffix for name, notation in columns.items()]
     sides = ["the rest" if k is None else str(dataset.classes[k]) for k in (negative, positive)]
     return Lesson(points, title_of([data]), inputs, sides)
 
 
 def _two_columns(dataset: Dataset) -> dict[str, Notation]:
-    schema = learn_schema(dataset, sample_rows(dataset))
+    schema = infer_schema(dataset, sample_rows(dataset))
     for sentence in describe_left_out(schema.left_out):
         warn(sentence)
     numeric = [name for name, notation in schema.notations.items() if notation.is_quantity]

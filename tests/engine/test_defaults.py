@@ -16,7 +16,7 @@ from rosenblatt.engine.kernel.functions import BlockSizes
 from rosenblatt.engine.kernel.train import train_kernel
 from rosenblatt.engine.network.backprop import Network, backpropagate
 from rosenblatt.engine.network.penalty import penalty_for
-from rosenblatt.model.learnt import StoredKernel
+from rosenblatt.model.kinds import StoredKernel
 
 X = np.random.default_rng(0).normal(size=(150, 4))
 
@@ -38,7 +38,7 @@ def labels_of(classes):
 @pytest.mark.parametrize("classes", [2, 4])
 def test_a_correction_of_the_line_is_multiplied_by_its_class_weight(classes):
     labels, weights = labels_of(classes), np.arange(1.0, classes + 1)
-    _, replay, _ = train_perceptron(
+    _, replay, *_ = train_perceptron(
         InMemory(X, labels), classes, epochs=1, record=True, class_weights=weights
     )
     assert replay.rule.joint == (classes > 2)

@@ -83,7 +83,7 @@ def test_rare_categories_of_held_out_rows_are_no_news():
     towns = [f"town{chr(0x4E00 + i)}" if i < 25 else "big" for i in range(200)]
     with warnings.catch_warnings(action="error"):
         model = rosenblatt.train({"town": towns, "y": [0, 1] * 100})
-    assert len(model.encoder.features) < 26
+    assert len(model.pipeline.encoder.features) < 26
 
 
 @pytest.mark.parametrize(("usual", "other"), [("${}", "€{}"), ("{} kg", "{} lb")])
@@ -91,7 +91,7 @@ def test_amounts_in_another_unit_are_reported_and_are_not_text(usual, other):
     amounts = [(usual if i % 4 else other).format(3 * i + 0.5) for i in range(80)]
     with pytest.warns(UserWarning, match="'amount': 20 cells could not be read"):
         assert (
-            rosenblatt.train({"amount": amounts, "y": [0, 1] * 40}).schema.notations["amount"].kind
+            rosenblatt.train({"amount": amounts, "y": [0, 1] * 40}).pipeline.schema.notations["amount"].kind
             == "number"
         )
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from tables import sized
 
 import rosenblatt
 from rosenblatt.base.limits import Sizes
@@ -18,11 +19,13 @@ SHUFFLED = np.random.default_rng(1).permutation(COUNT)
 
 
 def learn(columns, labels=COUNT > 60, **options):
-    return rosenblatt.train({**columns, "noise": NOISE, "y": labels}, holdout=0, **options)
+    return sized(rosenblatt.train)({**columns, "noise": NOISE, "y": labels}, holdout=0, **options)
 
 
 def kinds(model):
-    return {column.name: column.kind for column in model.encoder.columns} | model.schema.left_out
+    return {
+        column.name: column.kind for column in model.pipeline.encoder.columns
+    } | model.pipeline.schema.left_out
 
 
 @pytest.mark.parametrize(
@@ -66,7 +69,7 @@ def test_a_large_file_gives_the_same_model_as_a_small_one(tmp_path):
     codes, gaps = [f"0{1000 + n % 5}" for n in COUNT], [None, *NOISE[1:]]
     pl.DataFrame({"n": NOISE, "code": codes, "gaps": gaps, "y": COUNT % 2}).write_csv(tmp_path / "t.csv")
     small = rosenblatt.train(tmp_path / "t.csv")
-    assert rosenblatt.train(tmp_path / "t.csv", sizes=Sizes(large_file=0)).weights() == small.weights()
+    assert sized(rosenblatt.train)(tmp_path / "t.csv", sizes=Sizes(large_file=0)).weights() == small.weights()
 
 
 def test_a_column_that_was_asked_for_is_kept():
@@ -100,8 +103,8 @@ def test_dates_become_days(form):
     days = [date(2020, 1, 1) + timedelta(3 * int(n)) for n in COUNT]
     model = learn({"when": [day.strftime(form) for day in days]})
     assert kinds(model)["when"] == "date"
-    assert len(model.encoder.features) <= 9
-    assert int(model.encoder.columns[0].center) in (18443, 18444)  # 1 January 2020 is day 18,262
+    assert len(model.pipeline.encoder.features) <= 9
+    assert int(model.pipeline.encoder.columns[0].center) in (18443, 18444)  # 1 January 2020 is day 18,262
 
 
 @pytest.mark.parametrize(
@@ -176,4 +179,4 @@ def test_a_category_is_the_same_in_any_letter_case():
     clean = ["Paris", "Rome"] * 60
     typed = learn({"city": ["PARIS", "rome.", *clean[2:]], "gene": ["AA", "Aa", "aa"] * 40})
     assert typed.weights() == learn({"city": clean, "gene": ["AA", "Aa", "aa"] * 40}).weights()
-    assert sum(name.startswith("gene") for name in typed.encoder.features) == 3
+    assert sum(name.startswith("gene") for name in typed.pipeline.encoder.features) == 3

@@ -10,6 +10,7 @@ from decimal import Decimal
 import polars as pl
 import pytest
 import xlsxwriter
+from tables import sized
 
 import rosenblatt
 from rosenblatt.base.limits import Sizes
@@ -135,17 +136,20 @@ def test_two_random_forms_give_the_same_predictions(tmp_path, seed):
     model = rosenblatt.train(first(rows))
     expected = model.predict(first(rows)).tolist()
     assert set(expected) == {"big", "small"}
-    assert set(model.schema.notations) == set(rows[0]) - {"label"}
+    assert set(model.pipeline.schema.notations) == set(rows[0]) - {"label"}
 
     model.save(tmp_path / "m.json")
     model, small = rosenblatt.load(tmp_path / "m.json"), Sizes(batch_bytes=500, large_file=0)
     assert model.predict(second(rows)).tolist() == expected
-    assert model.predict(second(rows), sizes=small).tolist() == expected
+    assert sized(model.predict)(second(rows), sizes=small).tolist() == expected
     for place in choose.sample(range(ROWS), 6):
         assert model.predict(second([rows[place]])).tolist() == [expected[place]]
 
-    for other in (rosenblatt.train(second(rows)), rosenblatt.train(second(rows), stream=True, sizes=small)):
-        assert (other.classifier.learnt.weights == model.classifier.learnt.weights).all()
+    for other in (
+        sized(rosenblatt.train)(second(rows)),
+        sized(rosenblatt.train)(second(rows), stream=True, sizes=small),
+    ):
+        assert (other.pipeline.classifier.scorer.weights == model.pipeline.classifier.scorer.weights).all()
         assert other.predict(first(rows)).tolist() == expected
     proofs = [rosenblatt.separable(form(rows)).record for form in (first, second)]
     assert [(one["separable"], one["rows"], len(one["features"])) for one in proofs[1:]] == [

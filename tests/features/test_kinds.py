@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from tables import sized
 
 import rosenblatt
 from rosenblatt.base.limits import Sizes
@@ -18,7 +19,7 @@ def table(name, values):
 
 
 def kind(data, name, **options):
-    schema = rosenblatt.train(data, epochs=1, **options).schema
+    schema = sized(rosenblatt.train)(data, epochs=1, **options).pipeline.schema
     return schema.left_out.get(name) or schema.notations[name].kind
 
 
@@ -103,13 +104,20 @@ def test_neither_the_sample_nor_the_first_batch_decides(tmp_path, name, make, ex
 
 def test_a_category_too_rare_for_the_sample_is_kept():
     data = table("town", [f"t{i % 20}" if i else "rare" for i in range(5000)])
-    assert "town = rare" in rosenblatt.train(data, holdout=0, sizes=Sizes(sample_rows=100)).encoder.features
+    assert (
+        "town = rare"
+        in sized(rosenblatt.train)(data, holdout=0, sizes=Sizes(sample_rows=100)).pipeline.encoder.features
+    )
 
 
 def test_train_and_separable_see_the_same_features():
     data = {"year": ["year 1", "Year 1", "year 2", "year 3", "year 1"] * 3, "y": list("ababa") * 3}
     model, found = rosenblatt.train(data, diagnose=True), rosenblatt.separable(data)
-    assert model.encoder.features == found.features == ["year = year 1", "year = year 2", "year = year 3"]
+    assert (
+        model.pipeline.encoder.features
+        == found.features
+        == ["year = year 1", "year = year 2", "year = year 3"]
+    )
     assert model.diagnosis.separable is found.separable is False
 
 

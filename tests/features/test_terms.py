@@ -11,10 +11,8 @@ import pytest
 
 import rosenblatt
 from rosenblatt.features import term_counts
-from rosenblatt.features.columns import FreeText
-from rosenblatt.features.term_counts import CutTexts, TermCounter
-from rosenblatt.features.tokens import terms
-from rosenblatt.features.words import RUN_PATTERN, text_terms, word_pattern
+from rosenblatt.features.term_counts import TermCounter, TokenizedTexts
+from rosenblatt.features.tokenize import RUN_PATTERN, column_terms, text_terms, word_pattern
 
 # The patterns of version 0.1.0, which its models' terms were cut by.
 SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー"
@@ -50,10 +48,10 @@ def test_one_text_has_the_terms_that_it_has_in_a_column(by_characters):
         texts += ["".join(r.choices(alphabet, k=r.randrange(30))) for _ in range(500)]
     texts += ["a" * 100, "語" * 150]
     ours = [(row, term) for row, text in enumerate(texts) for term in text_terms(text, by_characters)]
-    assert sorted(ours) == sorted(terms(pl.Series(texts), by_characters).rows())
+    assert sorted(ours) == sorted(column_terms(pl.Series(texts), by_characters).rows())
     plain = [text for text in texts if text.isascii()]
     ours = [(row, term) for row, text in enumerate(plain) for term in text_terms(text, by_characters)]
-    assert sorted(ours) == sorted(terms(pl.Series(plain), by_characters).rows())
+    assert sorted(ours) == sorted(column_terms(pl.Series(plain), by_characters).rows())
 
 
 def random_texts(seed, count):
@@ -67,16 +65,18 @@ def random_texts(seed, count):
 def test_counts_are_those_of_a_plain_loop(monkeypatch, piece_bytes, by_characters):
     monkeypatch.setattr(term_counts, "PIECE_BYTES", piece_bytes)
     sample, others = [*random_texts(0, 60), "a " * 300], [*random_texts(1, 30), "b " * 70_000]
-    cut = CutTexts(pl.Series(sample), by_characters)
+    cut = TokenizedTexts(pl.Series(sample), by_characters)
     having = Counter(term for text in sample[:40] for term in set(text_terms(text or "", by_characters)))
     assert dict(cut.frequencies(pl.Series(sample[:40])).rows()) == having
 
     vocabulary = ["unseen", *random.Random(0).sample(sorted(having), len(having) // 2)]
     vocabulary += sorted({"a", "b"} - set(vocabulary))
-    column = FreeText("text", by_characters, vocabulary, [1.0] * len(vocabulary))
     for texts in sample, others, random.Random(0).sample(sample + others, 90), [None], ["..."]:
         found = [text_terms(text or "", by_characters) for text in texts]
-        for counter in TermCounter(column), TermCounter(column, cut):
+        for counter in (
+            TermCounter(vocabulary, by_characters, None),
+            TermCounter(vocabulary, by_characters, cut),
+        ):
             counts = counter(pl.Series(texts))
             assert counts.toarray().tolist() == [[its.count(term) for term in vocabulary] for its in found]
             assert counts.has_sorted_indices
@@ -84,9 +84,9 @@ def test_counts_are_those_of_a_plain_loop(monkeypatch, piece_bytes, by_character
 
 def test_a_sample_may_have_no_terms():
     texts = pl.Series(["...", None])
-    cut = CutTexts(texts, by_characters=False)
+    cut = TokenizedTexts(texts, by_characters=False)
     assert cut.frequencies(texts).is_empty()
-    counts = TermCounter(FreeText("text", False, ["a"], [1.0]), cut)(pl.Series(["...", "a a"]))
+    counts = TermCounter(["a"], False, cut)(pl.Series(["...", "a a"]))
     assert counts.toarray().tolist() == [[0], [2]]
 
 
@@ -99,7 +99,9 @@ def spam(rows):
 @pytest.mark.filterwarnings("ignore:There is a wide gap")
 def test_training_cuts_each_text_once_however_many_folds(monkeypatch):
     cut = []
-    monkeypatch.setattr(term_counts, "terms", lambda texts, how: cut.extend(texts) or terms(texts, how))
+    monkeypatch.setattr(
+        term_counts, "column_terms", lambda texts, how: cut.extend(texts) or column_terms(texts, how)
+    )
     table = spam(120)
     rosenblatt.train(table, folds=3)
     assert cut == table["text"]
@@ -107,5 +109,5 @@ def test_training_cuts_each_text_once_however_many_folds(monkeypatch):
 
 @pytest.mark.parametrize(("shown", "given", "epochs"), [(1, None, 10), (10**9, None, 100), (1, 30, 30)])
 def test_much_text_gets_fewer_epochs_unless_they_are_given(monkeypatch, shown, given, epochs):
-    monkeypatch.setattr("rosenblatt.training.learn.TERMS_SHOWN", shown)
+    monkeypatch.setattr("rosenblatt.training.fitting.TERMS_SHOWN", shown)
     assert rosenblatt.train(spam(1000), holdout=0, epochs=given).training["epochs"] == epochs

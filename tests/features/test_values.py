@@ -16,8 +16,8 @@ import pytest
 from rosenblatt.base.errors import InputError
 from rosenblatt.features import values
 from rosenblatt.features.cells import category_keys, exact_quantities, loose_keys, quantities
+from rosenblatt.features.format_1 import format_1_notation
 from rosenblatt.features.values import Notation, category_key, exact_quantity, quantity
-from rosenblatt.model.migration import format_1_notation
 from rosenblatt.read.table import Batch, Origin
 
 NUMBER, DATE, TIME = Notation("number", "."), Notation("date", "dmy"), Notation("time")
@@ -246,7 +246,3 @@ def test_format_1_reads_as_it_did():
 def test_a_notation_can_be_saved():
     notation = Notation("date", "ymd", first_year=1930)
     assert msgspec.json.decode(msgspec.json.encode(notation), type=Notation) == notation
-
-
-def test_the_rules_need_only_the_standard_library():
-    assert subprocess.run([sys.executable, "-I", "-S", values.__file__]).returncode == 0

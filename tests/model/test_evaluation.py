@@ -7,9 +7,8 @@ from sklearn import metrics
 
 from rosenblatt.base.linear import Linear
 from rosenblatt.engine.calibration import Calibration
-from rosenblatt.model.classifier import Classifier
-from rosenblatt.model.evaluation import Evaluation
-from rosenblatt.model.ranking import MAX_SCORES
+from rosenblatt.model.metrics import MAX_SCORES, Evaluation
+from rosenblatt.model.pipeline import Classifier
 
 
 def problem(classes, rows, decimals=1):

@@ -23,7 +23,7 @@ def test_a_reloaded_model_is_the_same(tmp_path, data):
     model = rosenblatt.train(MODELS / data)
     model.save(tmp_path / "m.json")
     again = rosenblatt.load(tmp_path / "m.json")
-    assert (again.encoder, again.weights()) == (model.encoder, model.weights())
+    assert (again.pipeline.encoder, again.weights()) == (model.pipeline.encoder, model.weights())
     assert again.predict(MODELS / data).tolist() == model.predict(MODELS / data).tolist()
 
 
@@ -31,7 +31,7 @@ def test_a_reloaded_model_is_the_same(tmp_path, data):
 def test_a_format_1_file_is_saved_again_with_the_same_values(tmp_path, path):
     rosenblatt.load(path).save(tmp_path / "m.json")
     old, new = (json.loads(file.read_bytes()) for file in (path, tmp_path / "m.json"))
-    assert (old.pop("version"), new["version"]) == (1, 2)
+    assert (old.pop("version"), new["version"]) == (1, 3)
     assert holds(new, old)
     data = next(file for file in path.parent.glob(path.stem + ".*") if file.suffix in (".csv", ".svm"))
     expected = path.with_suffix(".expected").read_text(encoding="utf-8").split()

@@ -28,8 +28,10 @@ def test_a_reloaded_model_scores_exactly_the_same(cli, tmp_path, kind, text):
     model = rosenblatt.train(frame, model=kind)
     model.save(tmp_path / "m.json")
     loaded = rosenblatt.load(tmp_path / "m.json")
-    X = np.random.default_rng(0).normal(size=(20, len(model.encoder.features))).astype(np.float32)
-    assert np.array_equal(loaded.classifier.learnt.scores(X), model.classifier.learnt.scores(X))
+    X = np.random.default_rng(0).normal(size=(20, len(model.pipeline.encoder.features))).astype(np.float32)
+    assert np.array_equal(
+        loaded.pipeline.classifier.scorer.scores(X), model.pipeline.classifier.scorer.scores(X)
+    )
     assert (loaded.predict(frame) == frame["species"]).mean() > 0.9
     assert kind in cli("inspect", tmp_path / "m.json").out
     assert cli("inspect", tmp_path / "m.json", "--json").json["model"] == kind

@@ -15,7 +15,6 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from fractions import Fraction
-from importlib.resources import files
 from itertools import product
 from pathlib import Path
 
@@ -26,7 +25,6 @@ import pytest
 import rosenblatt
 from rosenblatt import InputError
 from rosenblatt.base.linear import Linear
-from rosenblatt.model.export import MODULES
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -83,7 +81,7 @@ def write_csv(path, rows):
 
 def assert_agree(model, rows, batch, export=True):
     labels = model.predict(batch).tolist()
-    chances = model.predict_proba(batch) if model.classifier.calibration else np.empty(0)
+    chances = model.predict_proba(batch) if model.pipeline.classifier.calibration else np.empty(0)
     found = [model.predict_one(row) for row in rows]
     answers = [(found, [list(model.predict_proba_one(row).values()) for row in rows if len(chances)])]
     if export:
@@ -104,7 +102,7 @@ def test_random_tables(folder, seed):
         for row in random_rows(r, 300)
     ]
     model = rosenblatt.train(write_csv("train.csv", rows), "y", model="perceptron")
-    kinds = {column.kind for column in model.encoder.columns}
+    kinds = {column.kind for column in model.pipeline.encoder.columns}
     assert kinds == {"number", "date", "time", "category", "text"}
     new = random_rows(r, 120)
     new[0] |= {"colour": "RED.", "mass": "3 lb", "plain": "1e300", "shop_id": "4.0"}
@@ -160,7 +158,7 @@ def test_the_neuron_settles_ties_as_on_paper(folder, and_gate, fires):
     model = rosenblatt.load("and.json")
     model.predict_one({"x1": 0, "x2": 0})  # a scorer that is then out of date
     line = Linear(np.array([[0.1, 0.2]]), np.array([-0.3]))
-    model.classifier = replace(model.classifier, learnt=line, fires_at_zero=fires)
+    model.pipeline.classifier = replace(model.pipeline.classifier, scorer=line, fires_at_zero=fires)
     pairs = list(product(range(-10, 31), range(11)))
     rows = [{"x1": a / 10, "x2": b / 10} for a, b in pairs]
     scores = [Fraction(a + 2 * b - 30, 100) for a, b in pairs]
@@ -335,15 +333,16 @@ def test_the_command_keeps_the_model_file(cli, and_gate):
     assert runpy.run_path("scorer.py")["predict_one"]({"x1": 1, "x2": 1}) == 1
 
 
-def test_exported_modules_define_each_name_once_and_import_only_each_other():
-    defined, imported = Counter(), set()
-    for path in MODULES:
-        body = ast.parse(files("rosenblatt").joinpath(path).read_text(encoding="utf-8")).body
-        names = [one.name for one in body if isinstance(one, ast.FunctionDef | ast.ClassDef)]
-        targets = [one.targets[0] for one in body if isinstance(one, ast.Assign)]
-        targets += [one.target for one in body if isinstance(one, ast.AnnAssign)]
-        defined.update(names + [name.id for one in targets for name in getattr(one, "elts", [one])])
-        ours = [one for one in body if isinstance(one, ast.ImportFrom) and "rosenblatt" in one.module]
-        imported |= {alias.asname or alias.name for one in ours for alias in one.names}
-    assert max(defined.values()) == 1
-    assert imported - set(defined) == {"warn"}
+def test_the_export_defines_each_name_once_and_needs_only_the_standard_library(and_gate):
+    rosenblatt.load("and.json").export("scorer.py")
+    body = ast.parse(Path("scorer.py").read_text(encoding="utf-8")).body
+    names = [one.name for one in body if isinstance(one, ast.FunctionDef | ast.ClassDef)]
+    targets = [one.targets[0] for one in body if isinstance(one, ast.Assign)]
+    targets += [one.target for one in body if isinstance(one, ast.AnnAssign)]
+    names += [name.id for one in targets for name in getattr(one, "elts", [one])]
+    assert max(Counter(names).values()) == 1
+    modules = {one.module for one in body if isinstance(one, ast.ImportFrom)}
+    modules |= {one.names[0].name for one in body if isinstance(one, ast.Import)}
+    assert {module.partition(".")[0] for module in modules} <= sys.stdlib_module_names
+    undefined = [sys.executable, "-m", "ruff", "check", "--isolated", "--select", "F821", "scorer.py"]
+    assert subprocess.run(undefined, capture_output=True).returncode == 0

@@ -49,7 +49,7 @@ def test_a_threshold_that_means_nothing_is_refused(classes, threshold):
 @pytest.mark.parametrize("classes", [2, 3])
 def test_the_shares_add_up_to_the_score(classes, towns):
     model = rosenblatt.train(data := people(classes, towns))
-    assert model.encoder.sparse == (towns == 60)
+    assert model.pipeline.encoder.sparse == (towns == 60)
     data[0, "town"], data[1, "age"] = "nowhere", None
     with pytest.warns(UserWarning, match="nowhere"):
         scores, explained = model.decision_function(data), model.explain(data)

@@ -8,7 +8,7 @@ import pytest
 import scipy.sparse
 
 from rosenblatt.engine.kernel.train import COMBINATIONS, train_kernel
-from rosenblatt.model.learnt import StoredKernel
+from rosenblatt.model.kinds import StoredKernel
 
 pytestmark = pytest.mark.parametrize("storage", [np.asarray, scipy.sparse.csr_matrix])
 

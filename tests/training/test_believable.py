@@ -6,11 +6,12 @@ import numpy as np
 import polars as pl
 import pytest
 from sklearn.linear_model import LogisticRegression
+from tables import sized
 
 import rosenblatt
 from rosenblatt.base.limits import Sizes
 from rosenblatt.engine.calibration import calibrate
-from rosenblatt.training.learn import class_weights
+from rosenblatt.training.fitting import class_weights
 
 
 def logistic(rows, seed, bias=-3.0):
@@ -58,11 +59,14 @@ def test_calibration_finds_the_slope_and_biases_of_a_softmax():
     ids=str,
 )
 def test_probabilities_are_true_whatever_the_class_weights(options):
-    model, (test, chance) = rosenblatt.train(logistic(4000, 0)[0], holdout=0, **options), logistic(4000, 1)
+    model, (test, chance) = (
+        sized(rosenblatt.train)(logistic(4000, 0)[0], holdout=0, **options),
+        logistic(4000, 1),
+    )
     found = model.predict_proba(test)
     assert found[:, 1].mean() == pytest.approx(chance.mean(), abs=0.012)
     assert np.abs(found[:, 1] - chance).mean() < 0.04
-    weighted = found * model.classifier.calibration.class_weights
+    weighted = found * model.pipeline.classifier.calibration.class_weights
     assert (weighted.argmax(axis=1) == model.predict(test)).all()
 
 
@@ -115,7 +119,7 @@ def test_every_band_of_a_score_is_predicted():
 )
 def test_copies_stay_on_one_side(options):
     with pytest.warns(UserWarning, match="wide gap"):
-        assert rosenblatt.train(random_texts(400, 3), **options).test_scores.accuracy < 0.65
+        assert sized(rosenblatt.train)(random_texts(400, 3), **options).test_scores.accuracy < 0.65
 
 
 def test_copies_in_a_libsvm_file_stay_on_one_side(tmp_path):
@@ -164,7 +168,7 @@ def test_folds_test_every_row_once_and_then_all_are_learnt(stream):
 )
 def test_options_that_cannot_work_are_refused(options):
     with pytest.raises(rosenblatt.InputError):
-        rosenblatt.train("iris", **options)
+        sized(rosenblatt.train)("iris", **options)
 
 
 @pytest.mark.parametrize(

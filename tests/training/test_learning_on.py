@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from tables import sized
 
 from rosenblatt import InputError, load, train
 from rosenblatt.base.limits import Sizes
@@ -82,10 +83,10 @@ def test_the_old_model_is_scored_on_the_new_rows_and_left_alone(tmp_path):
 
 def test_what_is_new_goes_after_what_was_there():
     model = train(table(400, 0), holdout=0)
-    x, _, shop, note = model.encoder.columns
+    x, _, shop, note = model.pipeline.encoder.columns
     row = {"x": 500, "y": 0, "shop": "kiosk", "note": "zebra word1", "kind": "a"}
     model.partial_fit([row, row | {"shop": "SHOP 1", "note": "zebra"}])
-    new_x, _, new_shop, new_note = model.encoder.columns
+    new_x, _, new_shop, new_note = model.pipeline.encoder.columns
     assert (new_x.center, new_x.scale, new_x.range) == (x.center, x.scale, (x.range[0], 500))
     assert new_shop.values == [*shop.values, "kiosk"]
     assert (new_shop.shares[-1], sum(new_shop.shares)) == pytest.approx((1 / 402, 1), rel=1e-4)
@@ -122,8 +123,8 @@ def test_picked_classes_stay_picked(picked, added):
     old, new = train(numbers(300, 0, "abc"), classes=picked, holdout=0), numbers(200, 1, "abcd")
     model = train(new, start=old, classes=picked)
     assert model.classes == old.classes
-    assert model.running.rows - old.running.rows == new["kind"].is_in(list(added)).sum()
-    assert model.running.class_sizes[picked == "a"] == sum(
+    assert model.pipeline.resume.rows - old.pipeline.resume.rows == new["kind"].is_in(list(added)).sum()
+    assert model.pipeline.resume.class_sizes[picked == "a"] == sum(
         (rows["kind"] == "a").sum() for rows in (numbers(300, 0, "abc"), new)
     )
 
@@ -178,7 +179,7 @@ def test_files_are_read_by_the_models_schema_in_memory_or_on_disk(tmp_path):
     whole = train(new, start=old)
     assert train(paths, start=old).predict_proba(test) == pytest.approx(whole.predict_proba(test), abs=1e-4)
     small = Sizes(batch_bytes=20_000, sample_rows=500, block_bytes=2000, blocks_in_buffer=8)
-    streamed = train(paths, start=old, stream=True, sizes=small)
+    streamed = sized(train)(paths, start=old, stream=True, sizes=small)
     assert streamed.training["accuracy_before"] == whole.training["accuracy_before"]
     assert streamed.evaluate(test).accuracy == pytest.approx(whole.evaluate(test).accuracy, abs=0.02)
 
@@ -195,7 +196,7 @@ def test_new_libsvm_features_are_learnt(tmp_path):
     old.write_text("".join(f"{i % 2} {1 + i % 2}:1 {10 + i % 7}:2\n" for i in range(60)))
     new.write_text("".join(f"{i % 2} {5 + i % 2}:4 {10 + i % 7}:2\n" for i in range(60)))
     model = train(old).partial_fit(new)
-    assert model.encoder.features[-2:] == ["feature 5", "feature 6"]
+    assert model.pipeline.encoder.features[-2:] == ["feature 5", "feature 6"]
     assert model.evaluate(old).accuracy == model.evaluate(new).accuracy == 1
 
 
@@ -203,7 +204,7 @@ def test_a_column_that_was_constant_stays_out_with_a_warning():
     model = train(numbers(200, 0).with_columns(year=2020), "kind")
     with pytest.warns(UserWarning, match="'year' stayed out"):
         model.partial_fit(numbers(20, 1).with_columns(year=pl.int_range(20)))
-    assert model.schema.left_out == {"year": "constant"}
+    assert model.pipeline.schema.left_out == {"year": "constant"}
 
 
 def test_a_format_1_model_goes_on_from_its_weights():
@@ -243,7 +244,9 @@ def test_options_that_contradict_the_model_are_refused(tmp_path, options, messag
 
 def test_options_that_agree_with_the_model_can_be_given_again():
     options = {"label": "kind", "drop": "y", "categorical": "shop", "class_weight": "balanced", "holdout": 0}
-    assert train(numbers(50, 1), start=train(numbers(100, 0), **options), **options).running.rows == 150
+    assert (
+        train(numbers(50, 1), start=train(numbers(100, 0), **options), **options).pipeline.resume.rows == 150
+    )
 
 
 @pytest.mark.parametrize("kind", ["neuron", "kernel", "network"])
@@ -277,7 +280,7 @@ def test_an_interrupted_call_changes_nothing(tmp_path, monkeypatch):
 
     model = train(numbers(100, 0))
     before = saved(model, tmp_path)
-    monkeypatch.setattr("rosenblatt.training.fit.warn_of_leaks", interrupt)  # it follows the learning
+    monkeypatch.setattr("rosenblatt.training.recipe.warn_of_leaks", interrupt)  # it follows the learning
     with pytest.raises(KeyboardInterrupt):
         model.partial_fit(numbers(100, 1, "abc"))
     assert saved(model, tmp_path) == before

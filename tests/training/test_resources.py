@@ -63,8 +63,8 @@ def test_free_memory_is_the_tightest_limit(tmp_path, files):
 @linux
 def test_a_file_past_the_free_memory_is_refused(cli, tmp_path, monkeypatch):
     nothing_free = partial(memory.require_memory, least=0, reserve=2**60)
-    monkeypatch.setattr("rosenblatt.dataset.dataset.require_memory", nothing_free)
-    monkeypatch.setattr("rosenblatt.dataset.encoding.require_memory", nothing_free)
+    monkeypatch.setattr("rosenblatt.dataset.storage.require_memory", nothing_free)
+    monkeypatch.setattr("rosenblatt.training.prepare.require_memory", nothing_free)
     data = write(noisy(500), tmp_path / "d.csv")
     assert "With --stream" in cli("train", data).err
     assert cli("train", data, "--stream").code == 0

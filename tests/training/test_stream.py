@@ -7,17 +7,17 @@ from functools import partial
 import numpy as np
 import polars as pl
 import pytest
-from tables import SMALL, noisy, write
+from tables import SMALL, noisy, sized, write
 
 import rosenblatt
 from rosenblatt.base.limits import Sizes
 from rosenblatt.base.spool import Spool
-from rosenblatt.dataset.blocks import Blocks
-from rosenblatt.dataset.scratch import BatchSpool
+from rosenblatt.dataset.encoded import EncodedRows
+from rosenblatt.dataset.storage import BatchSpool
 from rosenblatt.engine.run import Run
 from rosenblatt.read.table import Batch, Origin
 
-train = partial(rosenblatt.train, sizes=SMALL)
+train = partial(sized(rosenblatt.train), sizes=SMALL)
 
 
 @pytest.mark.parametrize(("suffix", "classes"), [("csv", 2), ("csv", 4), ("parquet", 2), ("svm", 2)])
@@ -37,7 +37,7 @@ def test_rows_that_fit_one_buffer_give_the_same_model_streamed(tmp_path):
 
 def test_the_batches_do_not_change_the_model(tmp_path):
     data = write(noisy(3000, 3), tmp_path / "d.csv")
-    few, many = (rosenblatt.train(data, sizes=Sizes(size, sample_rows=500)) for size in (10**6, 5000))
+    few, many = (sized(rosenblatt.train)(data, sizes=Sizes(size, sample_rows=500)) for size in (10**6, 5000))
     assert few.weights() == many.weights()
 
 
@@ -54,7 +54,7 @@ def test_a9a_sorted_by_class(tmp_path, public_data):
 
 
 def test_every_buffer_is_bounded_and_mixed_and_every_row_comes_once():
-    store, rows = Blocks(Spool(), SMALL), np.arange(100_000)
+    store, rows = sized(EncodedRows)(Spool(), sizes=SMALL), np.arange(100_000)
     store.add(rows[:, None].astype(np.float32), (rows >= 80_000).astype(np.int32), rows)
     buffers = [(X.copy(), labels) for X, labels in store.mixed(np.random.default_rng(0))]
     store.store.close()
@@ -90,14 +90,14 @@ def test_rare_values_are_not_lost_to_the_sample(tmp_path):
         pl.all(),
     )
     model = train(write(frame, tmp_path / "d.csv"), stream=True, holdout=0, epochs=1)
-    assert model.schema.left_out == {"same": "constant"}
-    assert {"number", "word = rare"} <= set(model.encoder.features)
+    assert model.pipeline.schema.left_out == {"same": "constant"}
+    assert {"number", "word = rare"} <= set(model.pipeline.encoder.features)
 
 
 def test_every_libsvm_feature_is_kept_and_scaled(tmp_path):
     data = tmp_path / "d.svm"
     data.write_text("".join(f"{n % 2} 1:{n} {n + 2}:-3\n" for n in range(8000)))
-    (column,) = train(data, stream=True, holdout=0, epochs=1).encoder.columns
+    (column,) = train(data, stream=True, holdout=0, epochs=1).pipeline.encoder.columns
     assert column.indices == list(range(1, 8002))
     assert column.scales == [7999] + [3] * 8000
 

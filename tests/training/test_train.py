@@ -34,7 +34,7 @@ def test_python_saves_the_same_file_as_the_command(shop):
     rosenblatt.train("shop.csv").save("python.json")
     assert Path("python.json").read_bytes() == Path("m.json").read_bytes()
     saved = json.loads(Path("m.json").read_bytes())
-    assert (saved["version"], saved["classes"]) == (2, ["fast", "slow", "soon"])
+    assert (saved["version"], saved["classes"]) == (3, ["fast", "slow", "soon"])
     assert saved["features"] == ["year", "price", "colour = blue", "colour = red"]
 
 

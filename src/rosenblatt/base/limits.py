@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 MAX_COLUMNS = 100_000
 MAX_CLASSES = 1_000
+MAX_CATEGORIES = 20_000  # values of one column that get a feature
 MAX_WEIGHTS = 100_000_000  # classes × features
 HIGHEST_FEATURE_INDEX = 2**31 - 1
 LONGEST_LINE = 64 << 20
@@ -22,10 +23,13 @@ def mostly_empty(cells: int, values: int) -> bool:
 
 @dataclass(frozen=True)
 class Sizes:
-    """How much of a table is handled at once. Tests pass small sizes, to get many batches."""
+    """How much of a table is handled at once. Tests put small sizes in `SIZES`, to get many batches."""
 
     batch_bytes: int = 8 << 20  # How much of a text file is parsed at once.
     large_file: int = 4 << 20  # From this size up, parsing numbers while reading saves time and memory.
     sample_rows: int = 100_000  # The encoder is fitted on this many rows.
     block_bytes: int = 192 << 10  # The size of a block of encoded rows on disk.
     blocks_in_buffer: int = 256
+
+
+SIZES = Sizes()

@@ -12,7 +12,7 @@ from rosenblatt.cli.console import print_json, print_table
 def evaluate(
     context: Context,
     model: options.ModelFile,
-    data: options.Data,
+    data: options.SeveralData,
     label: Annotated[str | None, Option(help="The column of true classes. [default: as in training]")] = None,
     categorical: options.KnownCategorical = None,
     json: options.Json = False,

@@ -21,21 +21,29 @@ def inspect(
     from rosenblatt.model.model import load
 
     loaded = load(model)
-    calibration = loaded.classifier.calibration
+    calibration = loaded.pipeline.classifier.calibration
     if json:
         classes = [str(name) for name in loaded.classes]
         about = {"model": loaded.kind, "label": loaded.label, "classes": classes, "training": loaded.training}
-        importance = loaded.importance() if loaded.has_importance else None
+        importance = loaded.importance() if loaded.pipeline.importance else None
         weights = calibration.class_weights if calibration else None
         print_json(about | {"importance": importance, "class_weights": weights} | loaded.summary())
     else:
         print(f"A {loaded.kind} model that predicts {quoted([loaded.label])}: {quoted(loaded.classes, 20)}.")
-        print(printable(" ".join([loaded.encoder.describe(), *describe_left_out(loaded.schema.left_out)])))
+        print(
+            printable(
+                " ".join(
+                    [loaded.pipeline.encoder.describe(), *describe_left_out(loaded.pipeline.schema.left_out)]
+                )
+            )
+        )
         print(decision_rule(loaded) if calibration else "It has no probabilities.")
-        if loaded.has_importance:
+        if loaded.pipeline.importance:
             print_importance(loaded, top or None)
         else:
             print("It has no ranking of its columns.")
-        if loaded.encoder.one_hot_shares().any() and KINDS[loaded.kind].layers(loaded.classifier.learnt):
+        if loaded.pipeline.encoder.one_hot_shares().any() and KINDS[loaded.kind].layers(
+            loaded.pipeline.classifier.scorer
+        ):
             print("\nBelow, a category's weight is measured from the average of its column.", end="")
         print_weights(loaded, top or None, digits=8)  # enough for a year's weight to cancel against the bias

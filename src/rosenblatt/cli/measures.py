@@ -4,7 +4,7 @@ from typing import Any
 
 from rosenblatt.base.text import listing, percent, printable, quoted
 from rosenblatt.cli.console import print_table
-from rosenblatt.model.evaluation import Evaluation
+from rosenblatt.model.metrics import Evaluation
 from rosenblatt.model.model import Model
 
 

@@ -13,7 +13,7 @@ from rosenblatt.cli import options
 def predict(
     context: Context,
     model: options.ModelFile,
-    data: options.Data,
+    data: options.SeveralData,
     out: options.Out = None,
     keep: Annotated[
         list[str] | None, Option(help="Columns to copy beside the prediction, such as an ID.")
@@ -35,16 +35,19 @@ def predict(
     """Write each row's predicted class as CSV, or as a workbook with --out NAME.xlsx."""
     from rosenblatt.cli.weights import decision_rule
     from rosenblatt.model.answers import Wanted
+    from rosenblatt.model.model import Model
     from rosenblatt.model.predict import write_predictions
 
     wanted = Wanted(keep or [], keep_all, probabilities, explain, threshold)
     reading["categorical"] = categorical
-    loaded = write_predictions(model, data, out, wanted, reading, context.obj.warnings if json else None)
+    loaded = Model(
+        write_predictions(model, data, out, wanted, reading, context.obj.warnings if json else None)
+    )
     second = quoted(loaded.classes[1:])
     if threshold is not None:
         note(f"It predicts {second} when the probability of that is {threshold:g} or more.")
     elif probabilities:
         note(decision_rule(loaded))
     if explain:
-        whose = "the predicted class" if loaded.classes[2:] else second
+        whose = "the predicted class" if len(loaded.classes) > 2 else second
         note(f"The shares add up to the score. One above 0 counts for {whose}, and one below 0 against.")

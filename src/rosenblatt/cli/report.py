@@ -9,7 +9,7 @@ from rosenblatt.cli.console import print_json, print_table
 from rosenblatt.cli.steps import note_if_rounded, print_steps, step_records, why_stopped
 from rosenblatt.cli.weights import IMPORTANCE, decision_rule, print_weights
 from rosenblatt.model.kinds import KINDS
-from rosenblatt.training.trained import TrainedModel
+from rosenblatt.training.report import TrainedModel
 
 COLUMNS_PRINTED, WEIGHTS_PRINTED, TEXTBOOK_WEIGHTS_PRINTED = 5, 5, 15
 CLASSES_PRINTED = 7  # more would not fit across the screen
@@ -20,7 +20,7 @@ WIDE_INTERVAL = 0.06
 def print_training(model: TrainedModel, steps: bool, json: bool, warnings: list[str]) -> None:
     kind, test, replay = KINDS[model.kind], model.test_scores, getattr(model.history, "replay", None)
     if kind.textbook:
-        note_if_rounded(model.classifier.exact, model.result)
+        note_if_rounded(model.pipeline.classifier.exact, model.result)
     if json:
         listed = {"steps": step_records(replay)} if steps and replay else {}
         tested = {
@@ -38,7 +38,7 @@ def print_training(model: TrainedModel, steps: bool, json: bool, warnings: list[
             note(diagnosis)
         return
     if steps and replay:
-        print_steps(replay, model.classifier.exact)
+        print_steps(replay, model.pipeline.classifier.exact)
     if kind.textbook:
         print(why_stopped(model.result))
     _print_before(model)
@@ -93,7 +93,7 @@ def _print_quality(model: TrainedModel) -> None:
         measures.print_confusion(model, scores, CLASSES_PRINTED)
     else:
         measures.print_hardest_classes(model, scores)
-    if model.classifier.calibration:
+    if model.pipeline.classifier.calibration:
         print(" ", decision_rule(model, CLASSES_PRINTED))
     if test and test.cut_offs:
         measures.print_cut_offs(model, test)
@@ -101,7 +101,7 @@ def _print_quality(model: TrainedModel) -> None:
 
 def _print_reasons(model: TrainedModel) -> None:
     kind, gap = KINDS[model.kind], "\n"
-    if model.has_importance:
+    if model.pipeline.importance:
         rises = [
             f"{printable(name, 24)} {rise:.3f}" for name, rise in model.importance().items() if rise >= 0.0005
         ]

@@ -6,7 +6,6 @@ from rosenblatt.base.text import listing, number, printable, quoted
 from rosenblatt.cli.console import print_table
 from rosenblatt.features.encoder import BIAS
 from rosenblatt.model.kinds import KINDS
-from rosenblatt.model.layers import named_layers
 from rosenblatt.model.model import Model
 
 IMPORTANCE = "the rise in log loss when a column is shuffled"
@@ -43,23 +42,27 @@ def print_importance(model: Model, most: int | None) -> None:
 
 def print_weights(model: Model, most: int | None, digits: int = 4, gap: str = "\n") -> None:
     """Print each layer's strongest weights: those that move the scores most, whatever their units."""
-    kind, classifier = KINDS[model.kind], model.classifier
+    kind, classifier = KINDS[model.kind], model.pipeline.classifier
     side = "of 0 or more" if classifier.fires_at_zero else "above 0"
     meaning = (
-        "the highest score wins" if model.classes[2:] else f"a score {side} means {quoted(model.classes[1:])}"
+        "the highest score wins"
+        if len(model.classes) > 2
+        else f"a score {side} means {quoted(model.classes[1:])}"
     )
-    layers = named_layers(kind.layers(classifier.learnt), model.encoder, model.classes, centred=True)
+    layers = model.pipeline.layers(centred=True)
     for name, layer in layers.items():
         title, shown, own = LAYER_TITLES[name].format(meaning), np.arange(len(layer.inputs)), layer.own_units
         if most is not None and len(shown) > most:
             shown = np.argsort(-layer.strengths, kind="stable")[:most]
             title += f", the {most} strongest of {len(layer.inputs):,}"
         print(gap + title)
-        neurons = [printable(neuron, 24) for neuron in layer.neurons] if layer.neurons[1:] else ["weight"]
+        neurons = (
+            [printable(neuron, 24) for neuron in layer.neurons] if len(layer.neurons) > 1 else ["weight"]
+        )
         rows = [
             [printable(layer.inputs[j], 48), *(number(w, digits) for w in own.weights[:, j])] for j in shown
         ]
         print_table([["", *neurons], *rows, [BIAS, *(number(b, digits) for b in own.biases)]])
-    if settings := kind.summary(classifier.learnt):
+    if settings := kind.summary(classifier.scorer):
         listed = ", ".join(f"{key} {value}" for key, value in settings.items())
         print(f"{gap}{model.kind.capitalize()} model: {listed}.")

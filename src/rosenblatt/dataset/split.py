@@ -1,4 +1,4 @@
-"""Which rows are held out: the same share of every class, with the copies of a row kept together."""
+"""Which rows are held out: a stratified split, which keeps duplicate rows together."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -6,16 +6,15 @@ from itertools import islice
 from typing import Self
 
 import numpy as np
-import polars as pl
 
 from rosenblatt.base.arrays import Array
-from rosenblatt.base.hashing import row_hashes, uniform
+from rosenblatt.base.hashing import uniform
 from rosenblatt.dataset.dataset import Dataset, Rows
-from rosenblatt.features.cells import category_keys, loose_keys, quantities
+from rosenblatt.features.columns import COLUMN_KINDS
 from rosenblatt.features.values import Notation
 from rosenblatt.read.table import Batch
 
-# Repeats are in the nature of a table with so few different rows, and of a row that is this common.
+# Duplicates are natural in a table with this few distinct rows, and for a row that is this common.
 FEW_DISTINCT, COMMON_TIMES, COMMON_SHARE = 32, 10, 0.01
 FIRST_COLUMNS = 10
 
@@ -30,7 +29,7 @@ def common_rows(hashes: Array) -> Array:
     )
 
 
-def limits(draws: Array, labels: Array, classes: int, share: float) -> Array:
+def quantiles(draws: Array, labels: Array, classes: int, share: float) -> Array:
     """For each class, the number below which this share of its draws lie."""
     found = np.full(classes, share)
     for k in np.unique(labels):
@@ -58,18 +57,13 @@ class Split:
     @classmethod
     def of(cls, dataset: Dataset, sample: list[Rows], notations: Mapping[str, Notation], seed: int) -> Self:
         """A split that holds nothing out yet."""
-        # A sample of a libsvm file has no features, so it cannot show that there are no copies.
-        rows = dataset.rows("Sampling") if dataset.table.sparse else sample
-        chosen = np.concatenate([part.numbers for part in sample])
-        parts = (
-            [part.take(np.isin(part.numbers, chosen)) for part in rows] if dataset.table.sparse else sample
-        )
-        hashes = _telling_hashes(parts, notations)
+        if dataset.table.sparse:  # A sample of a libsvm file has no features, so they are read again.
+            chosen = np.concatenate([part.numbers for part in sample])
+            sample = [part.take(np.isin(part.numbers, chosen)) for part in dataset.rows("Sampling")]
+        hashes = _row_hashes(sample, notations)
         common = common_rows(hashes) if len(np.unique(hashes)) < len(hashes) else None
-        numbers, labels = (
-            np.concatenate(side)
-            for side in zip(*((part.numbers, part.labels) for part in parts), strict=True)
-        )
+        numbers = np.concatenate([part.numbers for part in sample])
+        labels = np.concatenate([part.labels for part in sample])
         nothing = np.zeros(len(dataset.classes))
         return cls(seed, notations, common, (draw(numbers, hashes, common, seed), labels), nothing, nothing)
 
@@ -78,19 +72,20 @@ class Split:
         draws, labels = self.sample
         last = np.zeros(len(self.low))
         np.maximum.at(last, labels, draws)
-        return replace(self, high=np.minimum(limits(draws, labels, len(last), share), last) * (share > 0))
+        high = np.minimum(quantiles(draws, labels, len(last), share), last)
+        return replace(self, high=high) if share else self
 
     def fold(self, number: int, folds: int) -> Self:
         """With one of several equal parts held out."""
-        low, high = (limits(*self.sample, len(self.low), edge / folds) for edge in (number, number + 1))
-        return replace(self, low=low * (number > 0), high=high)
+        low, high = (quantiles(*self.sample, len(self.low), edge / folds) for edge in (number, number + 1))
+        return replace(self, low=low if number else np.zeros_like(low), high=high)
 
     def held(self, rows: Rows) -> Array:
         """Whether each row is held out."""
         if not self.high.any():
             return np.zeros(len(rows.labels), bool)
         span = range(rows.numbers[0], rows.numbers[-1] + 1) if len(rows.numbers) else range(0)
-        if self.common is None or len(span) != len(rows.numbers):  # a sample skips rows
+        if self.common is None or len(span) != len(rows.numbers):  # A sample skips rows.
             return self._draw_held(rows)
         if span not in self._known:
             self._known[span] = np.packbits(self._draw_held(rows))
@@ -112,10 +107,10 @@ def draw(numbers: Array, hashes: Array, common: Array | None, seed: int) -> Arra
     return uniform(np.where(alone, numbers.astype(np.uint64), hashes.astype(np.uint64)), seed)
 
 
-def _telling_hashes(parts: list[Rows], notations: Mapping[str, Notation]) -> Array:
+def _row_hashes(parts: list[Rows], notations: Mapping[str, Notation]) -> Array:
     """The rows' hashes. In a wide table, the first columns often show that all the rows differ."""
     if len(notations) > 2 * FIRST_COLUMNS:
-        hashes = _telling_hashes(parts, dict(islice(notations.items(), FIRST_COLUMNS)))
+        hashes = _row_hashes(parts, dict(islice(notations.items(), FIRST_COLUMNS)))
         if len(np.unique(hashes)) == len(hashes):
             return hashes
     return np.concatenate([_hashes(part.batch, notations) for part in parts])
@@ -123,15 +118,7 @@ def _telling_hashes(parts: list[Rows], notations: Mapping[str, Notation]) -> Arr
 
 def _hashes(batch: Batch, notations: Mapping[str, Notation]) -> Array:
     """The same for rows that have the same values, however those are written."""
-    if batch.matrix is not None:
-        return row_hashes(batch.matrix)
     total = np.zeros(len(batch), np.uint64)
     for name, notation in notations.items():
-        if notation.is_quantity:
-            values = pl.Series(quantities(batch, name, notation))
-        elif notation.kind == "category":
-            values = loose_keys(category_keys(batch, name), notation)
-        else:
-            values = batch.cells[name].cast(pl.String).str.to_lowercase()
-        total = total * np.uint64(1_000_003) + values.hash().to_numpy()
+        total = total * np.uint64(1_000_003) + COLUMN_KINDS[notation.kind].hashes(batch, name, notation)
     return total

@@ -27,6 +27,7 @@ from rosenblatt.engine.stopping import Stopping
 MARGIN_IN_UPDATES, KERNEL_MARGIN_IN_UPDATES = 3, 2
 # Rows to show in all: small tables get many epochs, and large ones few.
 STEPS, MIN_EPOCHS, MAX_EPOCHS = 1_000_000, 5, 100
+LONGEST_ROW = 5  # In further training, a row is damped if its squared length passes this many margins.
 
 
 def squared_lengths(X: Matrix) -> Array:
@@ -44,59 +45,51 @@ def epochs_for(rows: int) -> int:
     return int(np.clip(STEPS // rows, MIN_EPOCHS, MAX_EPOCHS))
 
 
-@dataclass(frozen=True)
-class Paused:
-    """Where learning left off, for `resume.py`."""
-
-    last: Linear
-    average: Linear
-    rows: int
-    margin: float | None  # None if it is not known
-
-
 def train_perceptron(
     rows: Batches, classes: int, *, epochs: int | None = None, seed: int = 0, record: bool = False,
     class_weights: Array | None = None, progress: Callable[[int], None] = lambda rows: None,
-) -> tuple[FitResult[Linear], Replay | None, Paused]:  # fmt: skip
+    start: Linear | None = None, margin: float | None = None,
+) -> tuple[FitResult[Linear], Replay | None, Linear, float]:  # fmt: skip
     """Train with a margin on shuffled rows, and average the weights unless the rows end up separated.
 
-    Returns the result, its replay if `record` is set, and where it left off. `progress` is told of each
-    further number of rows that have been shown. A class's weight multiplies its rows' corrections.
+    Returns the result, its replay if `record` is set, the last weights and the margin. Give those two as
+    `start` and `margin` to go on with further rows. A class's weight multiplies its rows' updates.
     """
     random = np.random.default_rng([seed, 2])
-    start = first_run(rows, classes, seed, class_weights, random)
-    result, end = train_from(start, rows, epochs or epochs_for(len(rows)), random, progress)
-    replay = Replay.of(start, result, end.rule) if record and rows.fit_in_memory else None
-    return result, replay, Paused(end.state.last(), result.model, len(rows), start.rule.margin)
+    run = _first_run(rows, classes, seed, class_weights, random)
+    margin = margin or run.rule.margin
+    run.rule = run.rule._replace(margin=margin)
+    if start:
+        run.state.weights[:], run.state.biases[:] = start.weights, start.biases
+
+    def row_weights(X: Matrix) -> Array | None:
+        return _damping(X, LONGEST_ROW * margin) if start else None
+
+    stopping = Stopping((epochs or epochs_for(len(rows))) * len(rows))
+    if not rows.fit_in_memory:
+        run.state.prepare(average=True, l1=False)
+        run.X = run.X[:0].copy()  # This frees the first batch.
+        result = run_epochs(Stream(rows, run, run.state, random, progress, row_weights), stopping, "auto")
+        return result, None, run.state.last(), margin
+    run.row_weights = row_weights(run.X)
+    result, end = run_in_memory(run.fork, stopping, "auto", lambda _, new: progress(len(new) * len(rows)))
+    return result, Replay.of(run, result, end.rule) if record else None, end.state.last(), margin
 
 
-def first_run(
+def _first_run(
     rows: Batches, classes: int, seed: int, class_weights: Array | None, random: np.random.Generator
 ) -> Run:
     """A run from weights of 0, over all the rows or over their first batch."""
     X, labels = rows.whole() if rows.fit_in_memory else next(rows.mixed(random))
     state = State.zeros(X, neuron_count(classes), seed)
-    # Weights of 1 stand for none, so that the same machine code serves both.
+    # Unweighted classes get weights of 1, so that the same machine code serves both cases.
     by_class = weights_by_neuron(np.ones(classes) if class_weights is None else class_weights)
     return Run(X, labels, rule_for(X, classes), state, "shuffle", by_class, threads=thread_count())
 
 
-def train_from(
-    start: Run, rows: Batches, epochs: int, random: np.random.Generator, progress: Callable[[int], None],
-    row_weights: Callable[[Matrix], Array | None] = lambda X: None,
-) -> tuple[FitResult[Linear], Run]:  # fmt: skip
-    """Take the epochs, in memory or a batch at a time. Returns the result, and the run as it ended."""
-    stopping = Stopping(epochs * len(rows))
-    if rows.fit_in_memory:
-        start.row_weights = row_weights(start.X)
-        return run_in_memory(
-            start.fork, stopping, "auto", lambda _, latest: progress(len(latest) * len(rows))
-        )
-    start.state.prepare(average=True, l1=False)
-    start.X = start.X[:0].copy()  # frees the first batch
-    return run_epochs(
-        Stream(rows, start, start.state, random, progress, row_weights), stopping, "auto"
-    ), start
+def _damping(X: Matrix, longest: float) -> Array:
+    """A weight for each row. Further rows keep the old scale, so one outlier could outweigh all the rest."""
+    return np.asarray(longest / np.maximum(longest, squared_lengths(X).astype(np.float64)))
 
 
 @dataclass

@@ -4,22 +4,27 @@ They run once for each distinct cell. Where nearly all cells differ, Polars firs
 that it can cast, and the rules read what is left, which seldom differs.
 """
 
-from collections.abc import Callable
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import polars as pl
 
 from rosenblatt.base.arrays import Array
+from rosenblatt.base.lazy import pl
+from rosenblatt.base.limits import MAX_CATEGORIES
 from rosenblatt.base.spellings import MISSING
 from rosenblatt.features import values as rules
 from rosenblatt.features.values import DAY, DIGITS, SEPARATORS, Notation
-from rosenblatt.read.table import Batch
 
-FEW_CELLS = 50  # so few are read sooner one by one
+if TYPE_CHECKING:
+    from rosenblatt.read.table import Batch
+
+FEW_CELLS = 50  # Up to this many are faster to read one by one.
 _SPACES = "[ '’\u00a0\u202f]"
 _STAMP = (
     r"^(?P<day>[^:午]*[ T])?(?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])"
@@ -51,7 +56,7 @@ def read_quantities(cells: pl.Series, notation: Notation, mark: str | None) -> A
         values = values.copy()
     steps = [_bare_numbers, _numbers_with_units] if notation.kind == "number" else [_stamps]
     filled = cells.is_not_null().to_numpy()
-    for step in steps:
+    for step in steps if notation.has_vectorised_rules else ():
         if len(rows := np.flatnonzero(np.isnan(values) & filled)) > FEW_CELLS:
             values[rows] = step(cells[rows], notation, mark)
     if len(rows := np.flatnonzero(np.isnan(values) & filled)):
@@ -69,12 +74,12 @@ def exact_quantities(batch: Batch, column: str, notation: Notation) -> Callable[
     if cells.dtype != pl.String:
         cells, mark = (cells.cast(pl.Int8) if cells.dtype == pl.Boolean else cells).cast(pl.String), "."
     elif notation.kind == "number":
-        absurd = cells.str.contains(rules.HUGE_EXPONENT) | (cells.str.len_bytes() > rules.LONGEST_NUMBER)
+        too_long = cells.str.contains(rules.HUGE_EXPONENT) | (cells.str.len_bytes() > rules.LONGEST_NUMBER)
         if (
-            absurd.any()
-            and (absurd := absurd & pl.Series(~np.isnan(quantities(batch, column, notation)))).any()
+            too_long.any()
+            and (too_long := too_long & pl.Series(~np.isnan(quantities(batch, column, notation)))).any()
         ):
-            raise batch.error(f"{{}} {rules.TOO_LONG}", column, absurd)
+            raise batch.error(f"{{}} {rules.TOO_LONG}", column, too_long)
 
     def exact(row: int) -> Fraction:
         try:
@@ -103,6 +108,23 @@ def category_keys(batch: Batch, column: str) -> pl.Series:
     return cells.fill_null("") if cells.has_nulls() else cells
 
 
+def count_categories(
+    batches: Iterable[Batch], names: list[str], most: int = 20 * MAX_CATEGORIES
+) -> dict[str, pl.DataFrame]:
+    """Each column's keys with their counts, commonest first. Beyond `most`, the rarest are forgotten."""
+    counts = dict.fromkeys(names, pl.DataFrame(schema={"key": pl.String, "count": pl.UInt32}))
+    for batch in batches:
+        for name in names:
+            both = pl.concat([counts[name], category_keys(batch, name).rename("key").value_counts()])
+            counts[name] = commonest(both, "key", most)
+    return counts
+
+
+def commonest(counts: pl.DataFrame, key: str, most: int) -> pl.DataFrame:
+    """The keys with the greatest total counts. Ties go by the key, so that the order is always the same."""
+    return counts.group_by(key).agg(pl.sum("count")).sort(["count", key], descending=[True, False]).head(most)
+
+
 def is_ascii(texts: pl.Series) -> pl.Series:
     return texts.str.len_bytes() == texts.str.len_chars()
 
@@ -123,7 +145,7 @@ def is_missing(cells: pl.Series) -> pl.Series:
     return cells.str.to_lowercase().is_in(MISSING).fill_null(True)
 
 
-def gap_words(cells: pl.Series) -> pl.Series:
+def missing_markers(cells: pl.Series) -> pl.Series:
     """What stands where a quantity should, with "" for every way of writing "missing"."""
     cells = cells.cast(pl.String)
     return cells.set(is_missing(cells), "")
@@ -183,7 +205,7 @@ def _numbers_with_units(cells: pl.Series, notation: Notation, mark: str | None) 
     either = mark or "."
     spaced = rf"[0-9]{{1,3}}(?:{_SPACES}[0-9]{{3}})+(?:[{either}][0-9]+)?"
     number = DIGITS[mark] if mark else "[0-9]+"  # with no mark, only these are sure
-    if mark and not notation.format_1:  # where spaces depend on what surrounds them
+    if mark:
         number += f"|{spaced}"
     parts = cells.str.extract_groups(rf"^([^\pN.,]*)({number})((?:[^\pN.,][^\pN]*)?)$")
     before, digits, after = parts.struct.unnest()
@@ -206,8 +228,6 @@ def _stamps(cells: pl.Series, notation: Notation, mark: str | None) -> Array:
     hours = hour + ":00" + rest.fill_null("")
     whole = days + _each(hours, lambda hour: _seconds(origin + hour, notation, mark), pl.Int64)
     whole += 60 * minute.cast(pl.Int64)
-    if notation.format_1:
-        return _floats(whole) / scale
     whole += second.cast(pl.Int64).fill_null(0)
     values = _floats(whole) / scale
     nanoseconds = fraction.str.pad_end(9, "0").cast(pl.Int64)

@@ -1,32 +1,27 @@
-"""`Encoder`: which features a table's columns become. `encode.py` works them out for a batch."""
+"""`Encoder`: the fitted columns of a model, and the features that they become."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.text import listing
-from rosenblatt.features.columns import Column, FreeText, Indexed, Number
+from rosenblatt.features.columns import Column, Libsvm, Text
 
 BIAS = "(bias)"
-ALWAYS_DENSE = 32  # features
-DESCRIPTIONS = {
-    "number": "Numbers, standardised",
-    "date": "Dates, as days",
-    "time": "Times, as seconds",
-    "category": "Categories, one-hot",
-    "text": "Text, as terms",
-    "libsvm": "Scaled",
-}
+ALWAYS_DENSE = 32  # A matrix with up to this many features is never stored sparse.
 
 
 @dataclass(frozen=True)
 class Encoder:
-    columns: list[Column]
-    raw: bool = False  # the numbers as they are, in float64 and with no gaps, for the textbook neuron
+    """`batch.py` applies it to a table, and `row.py` to one row."""
+
+    columns: Sequence[Column]
+    raw: bool = False  # whether numbers stay as they are, in float64, for the textbook neuron
 
     @cached_property
     def features(self) -> list[str]:
@@ -35,20 +30,31 @@ class Encoder:
 
     @cached_property
     def starts(self) -> list[int]:
-        """The place of each column's first feature, and then the number of features."""
-        return [0, *np.cumsum([len(column.features()) for column in self.columns]).tolist()]
+        """The index of each column's first feature, and then the number of features."""
+        return list(accumulate((len(column.features()) for column in self.columns), initial=0))
+
+    @property
+    def width(self) -> int:
+        return self.starts[-1]
+
+    @cached_property
+    def groups(self) -> dict[str, slice]:
+        """The features of each part that is explained and ranked as one, which is usually a column."""
+        widths = {name: width for column in self.columns for name, width in column.groups().items()}
+        ends = accumulate(widths.values())
+        return {name: slice(end - widths[name], end) for name, end in zip(widths, ends, strict=True)}
 
     @cached_property
     def sparse(self) -> bool:
         """Whether most of a wide row would be zeros."""
         if self.reads_libsvm:
             return not self.units()[0].any()
-        filled = sum(not isinstance(column, FreeText) for column in self.columns)
-        return self.starts[-1] > max(ALWAYS_DENSE, 4 * filled)
+        filled = sum(not isinstance(column, Text) for column in self.columns)
+        return self.width > max(ALWAYS_DENSE, 4 * filled)
 
     @property
     def reads_libsvm(self) -> bool:
-        return isinstance(self.columns[0], Indexed)
+        return isinstance(self.columns[0], Libsvm)
 
     def units(self) -> tuple[Array, Array]:
         """The center and scale of each feature x: its value in the data's units is center + scale · x."""
@@ -60,11 +66,10 @@ class Encoder:
 
     def describe(self) -> str:
         """A sentence for each kind of column."""
-        groups = defaultdict(list)
+        by_kind = defaultdict(list)
         for column in self.columns:
-            size = "" if isinstance(column, Number) else f" ({len(column.features()):,})"
-            groups[DESCRIPTIONS[column.kind]].append(column.name + size)
-        return " ".join(f"{kind}: {listing(names, 4)}." for kind, names in groups.items())
+            by_kind[column.description].append(column.summary())
+        return " ".join(f"{kind}: {listing(names, 4)}." for kind, names in by_kind.items())
 
 
 def distinct_names(wanted: Iterable[str]) -> list[str]:

@@ -15,7 +15,7 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.reporter import option
 from rosenblatt.base.spool import Spool
 from rosenblatt.base.text import quoted
-from rosenblatt.features.values import DOTTED_DATE, MARKS, Notation, readings
+from rosenblatt.features.values import DOTTED_DATE, Notation, readings
 from rosenblatt.read.table import Batch, Origin
 
 CLEAR_LEAD = 100  # in cells; no more are counted after it
@@ -135,7 +135,7 @@ class Vote:
 
     def scores(self) -> dict[str, int]:
         """How many cells each mark can read."""
-        marks = [mark for mark in MARKS[self.notation.kind] if not (mark == "ymd" and self.notation.format_1)]
+        marks = self.notation.marks
         return {mark: sum(n for ballot, n in self.ballots.items() if _reads(ballot, mark)) for mark in marks}
 
     def leaders(self) -> list[str]:
@@ -167,11 +167,9 @@ class Vote:
 @lru_cache(maxsize=1 << 14)
 def _ballot(form: str, notation: Notation) -> Ballot:
     """Empty if the cell is unreadable, or the same under every mark."""
-    if notation.format_1 and notation.kind == "number":
-        notation = Notation("number")  # format 1 reads 1.5 even among commas, yet it votes for the point
-    values = readings(form, notation)
+    values = readings(form, notation.for_voting())
     ballot = frozenset(frozenset(mark for mark in values if values[mark] == one) for one in values.values())
-    return ballot - {frozenset(MARKS[notation.kind])}
+    return ballot - {frozenset(notation.marks)}
 
 
 def _reads(ballot: Ballot, mark: str) -> bool:
@@ -183,8 +181,8 @@ class FileVotes:
 
     def __init__(self, origin: Origin, notations: Mapping[str, Notation]) -> None:
         self.origin = origin
-        # Only comma-delimited and typed formats have a customary decimal mark.
-        self.customary = origin.decimal if origin.delimiter in (",", None) else None
+        # Only comma-delimited and typed formats have a default decimal mark.
+        self.default_mark = origin.decimal if origin.delimiter in (",", None) else None
         self.votes: dict[str, Vote] = {}
         self.marks: dict[str, str] = {}
         self.doubtful: set[str] = set()
@@ -194,7 +192,7 @@ class FileVotes:
 
     def add(self, name: str, notation: Notation) -> None:
         """Give a column a vote, if it is of a kind that has marks. The user's own mark settles it."""
-        if notation.kind in MARKS:
+        if notation.marks:
             self.votes[name], origin = Vote(notation), self.origin
             given = {"number": origin.decimal if origin.decimal_given else None, "date": origin.dates}
             if mark := given[notation.kind]:
@@ -237,13 +235,13 @@ class FileVotes:
         A column that stays in doubt raises a question, or without `ask` is put in `doubtful`.
         """
         # Columns that the schema writes differently say nothing of each other.
-        pools: dict[tuple[str, str | None], Vote] = {}
+        totals: dict[tuple[str, str | None], Vote] = {}
         for vote in self.votes.values():
             for mark in {None, vote.notation.mark}:
-                pools.setdefault((vote.notation.kind, mark), Vote(vote.notation)).ballots += vote.ballots
+                totals.setdefault((vote.notation.kind, mark), Vote(vote.notation)).ballots += vote.ballots
         for name, vote in self.unsettled().items():
             try:
-                if mark := self._decide(name, vote, pools[vote.notation.kind, vote.notation.mark]):
+                if mark := self._decide(name, vote, totals[vote.notation.kind, vote.notation.mark]):
                     self.marks[name] = self.origin.marks[name] = mark
             except InputError:
                 if ask:
@@ -254,9 +252,9 @@ class FileVotes:
     def unsettled(self) -> dict[str, Vote]:
         return {name: vote for name, vote in self.votes.items() if name not in self.marks}
 
-    def _decide(self, name: str, vote: Vote, pool: Vote) -> str | None:
-        """Narrow the marks down: by the file's cells, then by the schema, then by custom."""
-        marks = self._shown(vote, pool)
+    def _decide(self, name: str, vote: Vote, total: Vote) -> str | None:
+        """Narrow the marks down: by the file's cells, then by the schema, then by default."""
+        marks = self._shown(vote, total)
         if len(marks) == 1:
             return marks[0]
         if self._are_stored_numbers(vote):
@@ -266,46 +264,51 @@ class FileVotes:
         if "ymd" in marks and _cannot_be_year_first(vote.forms):
             marks.remove("ymd")
         if unclear := vote.left_open(marks):
-            if custom := self._custom(vote, marks):
-                return custom
+            if default := self._default(vote, marks):
+                return default
             raise self._question(name, marks, *min(vote.examples[ballot] for ballot in unclear))
         if vote.ballots:  # any of them will do for this file, but the schema learns nothing
             self.origin.marks[name] = marks[0]
         return marks[0] if len(marks) == 1 else None
 
-    def _shown(self, vote: Vote, pool: Vote) -> list[str]:
+    def _shown(self, vote: Vote, total: Vote) -> list[str]:
         """The marks that read the most cells of the column, and of those, the most of the other columns."""
         notation, marks = vote.notation, vote.leaders()
         is_number = notation.kind == "number"
-        if is_number and notation.format_1 and (len(marks) == 1 or self._custom(vote, marks)):
+        if is_number and notation.votes_alone and (len(marks) == 1 or self._default(vote, marks)):
             return marks
-        usual = notation.mark or (self.customary if is_number else None)
-        # One odd cell cannot change the value of the others. A format's custom is weaker than a schema.
+        usual = notation.mark or (self.default_mark if is_number else None)
+        # A single outlier cannot change the other cells. A format's default is weaker than a schema.
         allowed = 0 if notation.mark else CELLS_PER_ODD_ONE
-        if usual and usual not in marks and _is_odd(vote, marks[0], usual, vote, allowed):
+        if usual and usual not in marks and _is_outlier(vote, marks[0], usual, vote, allowed):
             marks = [usual, *marks]
-        else:  # in a file of one row, a cell of another column is not odd
+        else:  # In a file of one row, a cell of another column is no outlier.
             allowed = max(1, allowed)
-        scores = pool.scores()
+        scores = total.scores()
         best = [mark for mark in marks if scores[mark] == max(scores[mark] for mark in marks)]
-        if usual and usual in marks and usual not in best and _is_odd(pool, best[0], usual, vote, allowed):
+        if (
+            usual
+            and usual in marks
+            and usual not in best
+            and _is_outlier(total, best[0], usual, vote, allowed)
+        ):
             return marks
         return best
 
     def _are_stored_numbers(self, vote: Vote) -> bool:
         """Whether the unclear cells may be a workbook's or JSON's numbers, which reach us as text."""
-        if self.origin.delimiter or self.origin.typed or not self.customary or not vote.forms:
+        if self.origin.delimiter or self.origin.typed or not self.default_mark or not vote.forms:
             return False
         return all(re.fullmatch(r"-?\d+\.\d\d1", form) for form in vote.forms)  # they never end in 0
 
-    def _custom(self, vote: Vote, marks: list[str]) -> str | None:
+    def _default(self, vote: Vote, marks: list[str]) -> str | None:
         if vote.notation.kind == "date":
             dotted = all(re.match(DOTTED_DATE, form) for form in vote.forms)
             return "dmy" if dotted and "dmy" in marks else None
-        if self.customary or self.origin.delimiter == ";" or any("," in form for form in vote.forms):
-            return self.customary
+        if self.default_mark or self.origin.delimiter == ";" or any("," in form for form in vote.forms):
+            return self.default_mark
         # Amounts with thousands separators would have some below a thousand, with no point.
-        return "." if vote.notation.format_1 or not vote.has_whole_numbers else None
+        return "." if vote.notation.votes_alone or not vote.has_whole_numbers else None
 
     def _question(self, name: str, marks: list[str], line: int, cell: str) -> InputError:
         if "." in marks:
@@ -318,8 +321,8 @@ class FileVotes:
         return self.origin.error(f"{quoted([cell])} could have {doubt}", line, name)
 
 
-def _is_odd(evidence: Vote, mark: str, usual: str, column: Vote, allowed: int) -> bool:
-    """Whether just one cell speaks for `mark`, which would change more than `allowed` cells of the column."""
+def _is_outlier(evidence: Vote, mark: str, usual: str, column: Vote, allowed: int) -> bool:
+    """Whether the only evidence for `mark` is one cell, and it would change over `allowed` others."""
     return evidence.contrary(mark, usual) < 2 and column.left_open([mark, usual]).total() > allowed
 
 

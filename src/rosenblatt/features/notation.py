@@ -10,7 +10,7 @@ import polars as pl
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.features.cells import is_missing, read_quantities
-from rosenblatt.features.values import MARKS, TRUTHS, Notation, is_currency, number_parts, quantity
+from rosenblatt.features.values import TRUTHS, Notation, is_currency, number_parts, quantity
 from rosenblatt.read.table import Batch
 
 NUMBER, DATE, TIME = Notation("number"), Notation("date"), Notation("time")
@@ -28,10 +28,10 @@ def find_notation(batches: Sequence[Batch], column: str) -> Notation | None:
         return None if all(np.isnan(cast.to_numpy()).all() for cast in floats) else NUMBER
     cells = pl.concat([part.cast(pl.String) for part in parts]).drop_nulls()
     distinct = cells.unique(maintain_order=True)
-    hopeful = distinct.filter(distinct.str.contains(rf"\d|^(?i:{'|'.join(TRUTHS)})$"))
-    if not len(hopeful):
+    candidates = distinct.filter(distinct.str.contains(rf"\d|^(?i:{'|'.join(TRUTHS)})$"))
+    if not len(candidates):
         return None
-    trial = _trial(hopeful)
+    trial = _trial(candidates)
     read = {NUMBER: 0}
     for notation in (replace(NUMBER, unit=_steady_unit(trial)), DATE, TIME):  # of equals, the first wins
         if max(read.values()) < len(trial):
@@ -52,7 +52,7 @@ def _trial(cells: pl.Series) -> list[str]:
 
 
 def _is_readable(cell: str, notation: Notation) -> bool:
-    return any(quantity(cell, notation, mark) is not None for mark in MARKS.get(notation.kind, [None]))
+    return any(quantity(cell, notation, mark) is not None for mark in notation.marks or [None])
 
 
 def _steady_unit(cells: list[str]) -> str:
@@ -67,7 +67,7 @@ def _steady_unit(cells: list[str]) -> str:
 def _read_any_way(cells: pl.Series, notation: Notation) -> Array:
     """Each cell under the first mark that reads it. Which mark is right is for the whole file to say."""
     values = np.full(len(cells), np.nan)
-    for mark in MARKS.get(notation.kind, [None]):
+    for mark in notation.marks or [None]:
         if len(rows := np.flatnonzero(np.isnan(values))):
             values[rows] = read_quantities(cells[rows], notation, mark)
     return values

@@ -13,7 +13,7 @@ from typing import Any
 
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.spellings import name_key
-from rosenblatt.features.values import DOTTED_DATE, MARKS, Notation, quantity, readings
+from rosenblatt.features.values import DOTTED_DATE, Notation, quantity, readings
 
 _THOUSANDS = re.compile(r"[.,．，]\d{3}(?!\d)")  # what a number with two readings must have
 _YEAR_FIRST = re.compile(r"[0-9]{4}")
@@ -44,7 +44,7 @@ def _listed(names: list[Any], most: int = 6) -> str:
 
 
 def as_cell(value: Any) -> Any:
-    """Stripped text, None for a gap, or another value of Python's own, in place of NumPy's."""
+    """Stripped text, None for a missing value, or another value of Python's own, in place of NumPy's."""
     if isinstance(value, str):
         return value.strip() or None
     if isinstance(value, Sized):
@@ -77,7 +77,7 @@ class RowMarks:
         self.cells, self.notations = cells, notations
 
     def quantity(self, name: str, cell: str, notation: Notation) -> float | None:
-        """The cell's value. What the row leaves open, the model settles, and then custom."""
+        """The cell's value. Try the row's own cells, then the model's mark, then the usual one."""
         is_number = notation.kind == "number"
         usual = notation.mark or ("." if is_number else None)
         if notation.kind == "time" or (not is_number and _YEAR_FIRST.match(cell)):
@@ -85,8 +85,8 @@ class RowMarks:
         is_clear = is_number and not _THOUSANDS.search(cell)
         if is_clear and (value := quantity(cell, notation, usual)) is not None:
             return value
-        found = _readings(cell, notation)
-        if len(set(found.values())) > 1 and not (is_number and notation.format_1):
+        found = readings(cell, notation)
+        if len(set(found.values())) > 1 and not (is_number and notation.votes_alone):
             votes = self._votes[notation.kind, notation.mark]
             most = max(votes[mark] for mark in found)
             found = {mark: value for mark, value in found.items() if votes[mark] == most}
@@ -103,15 +103,8 @@ class RowMarks:
         """How many cells each mark can read. Columns that the model writes differently are counted apart."""
         votes: dict[tuple[str, str | None], Counter[str]] = {}
         for cell, notation in zip(map(as_cell, self.cells), self.notations, strict=True):
-            if isinstance(cell, str) and notation.kind in MARKS:
-                marks = list(_readings(cell, notation))
+            if isinstance(cell, str) and notation.marks:
+                marks = list(readings(cell, notation))
                 for mark in {None, notation.mark}:
                     votes.setdefault((notation.kind, mark), Counter()).update(marks)
         return votes
-
-
-def _readings(cell: str, notation: Notation) -> dict[str, float]:
-    found = readings(cell, notation)
-    if notation.format_1:
-        found.pop("ymd", None)
-    return found

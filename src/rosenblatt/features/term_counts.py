@@ -1,21 +1,19 @@
-"""How often each text has each term. Cutting texts is the slow part, so it is done once, on every core."""
+"""Document-term counts. Tokenising is the slow part, so it is done once, on every core."""
 
-from collections.abc import Mapping
+from __future__ import annotations
+
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from rosenblatt.base.arrays import Array, Csr
-from rosenblatt.features.columns import FreeText
-from rosenblatt.features.kinds import Sample
-from rosenblatt.features.tokens import terms
-from rosenblatt.features.values import Notation
+from rosenblatt.base.lazy import pl, sparse
+from rosenblatt.features.tokenize import column_terms
 
-PIECE_BYTES = 1 << 19  # of text for a thread to cut at once; its terms take many times as much
+PIECE_BYTES = 1 << 19  # of text for a thread to tokenise at once; its terms take many times as much
 COUNTS_AT_ONCE = 1_000_000
 
 
@@ -24,14 +22,14 @@ class Counted(NamedTuple):
     counts: Csr  # texts × terms
 
 
-class CutTexts:
-    """The sample of a text column, cut into terms. It serves to choose the terms, and then to encode."""
+class TokenizedTexts:
+    """The sample of a text column, tokenised. It serves to choose the terms, and then to encode."""
 
     def __init__(self, texts: pl.Series, by_characters: bool) -> None:
         self.texts = texts.fill_null("").rechunk()
         pieces = _count_in_pieces(self.texts, by_characters)
         self.terms = pl.concat(piece.terms for piece in pieces).unique()
-        self.counts = _joined(pieces, self.terms)
+        self.counts = _stacked(pieces, self.terms)
         self._hashes, self._rows = np.unique(self.texts.hash().to_numpy(), return_index=True)
 
     def rows_of(self, texts: pl.Series) -> Array:
@@ -47,44 +45,32 @@ class CutTexts:
         return pl.DataFrame({"term": self.terms, "count": counts}).filter(pl.col("count") > 0)
 
 
-def cut_texts(sample: Sample, notations: Mapping[str, Notation]) -> dict[str, CutTexts]:
-    """Each text column of the sample."""
-    return {
-        name: CutTexts(sample.text(name), notation.by_characters)
-        for name, notation in notations.items()
-        if notation.kind == "text"
-    }
-
-
 class TermCounter:
-    """Counts the terms of a model's column. Texts that are `cut` already are not cut again."""
+    """Counts the terms of a vocabulary. Texts that are `tokenized` already are looked up there."""
 
-    def __init__(self, column: FreeText, cut: CutTexts | None = None) -> None:
-        self.column, self.cut = column, cut
-        self.vocabulary, self.idf = pl.Series(column.terms), np.array(column.idf)
-        if cut:
-            self.places = _places(cut.terms, self.vocabulary)
+    def __init__(self, vocabulary: list[str], by_characters: bool, tokenized: TokenizedTexts | None) -> None:
+        self.vocabulary, self.by_characters, self.tokenized = pl.Series(vocabulary), by_characters, tokenized
+        if tokenized:
+            self.indices = _indices(tokenized.terms, self.vocabulary)
 
     def __call__(self, texts: pl.Series) -> Csr:
-        """Texts × the column's terms."""
+        """The counts, as texts × vocabulary."""
         # Polars groups terms in no fixed order, and sums must not depend on it. This is the quickest sort.
         return self._unsorted(texts.cast(pl.String)).tocsc().tocsr()
 
     def _unsorted(self, texts: pl.Series) -> Csr:
-        import scipy.sparse
-
-        if not self.cut:
+        if not self.tokenized:
             return self._count(texts)
-        rows = self.cut.rows_of(texts)
+        rows = self.tokenized.rows_of(texts)
         is_new = rows < 0
-        old = _renumbered(self.cut.counts[rows[~is_new]], self.places, len(self.vocabulary))
+        old = _renumbered(self.tokenized.counts[rows[~is_new]], self.indices, len(self.vocabulary))
         if not is_new.any():
             return old
-        both = scipy.sparse.vstack([old, self._count(texts.filter(is_new))])
+        both = sparse.vstack([old, self._count(texts.filter(is_new))])
         return both[np.argsort(np.argsort(is_new, kind="stable"))]  # back in the order of the texts
 
     def _count(self, texts: pl.Series) -> Csr:
-        return _joined(_count_in_pieces(texts, self.column.by_characters), self.vocabulary)
+        return _stacked(_count_in_pieces(texts, self.by_characters), self.vocabulary)
 
 
 def _count_in_pieces(texts: pl.Series, by_characters: bool) -> list[Counted]:
@@ -99,41 +85,35 @@ def _count_in_pieces(texts: pl.Series, by_characters: bool) -> list[Counted]:
 
 
 def _count_piece(texts: pl.Series, by_characters: bool) -> Counted:
-    import scipy.sparse
-
-    found = terms(texts, by_characters).group_by("term").agg("row")
+    found = column_terms(texts, by_characters).group_by("term").agg("row")
     rows = found["row"].explode().drop_nulls().to_numpy().astype(np.int32)
     starts = np.append(0, found["row"].list.len().cum_sum()).astype(np.int32)
-    counts = scipy.sparse.csc_array((np.ones_like(rows), rows, starts), shape=(len(texts), len(found)))
+    counts = sparse.csc_array((np.ones_like(rows), rows, starts), shape=(len(texts), len(found)))
     counts.sum_duplicates()
     counts.data = counts.data.astype(np.min_scalar_type(counts.data.max(initial=0)))  # usually one byte
     return Counted(found["term"], counts.tocsr())
 
 
-def _joined(pieces: list[Counted], vocabulary: pl.Series) -> Csr:
-    """All their texts × the vocabulary. The list gives its pieces up, to save memory."""
-    import scipy.sparse
-
-    places, parts = _places(pl.concat(piece.terms for piece in pieces), vocabulary), []
+def _stacked(pieces: list[Counted], vocabulary: pl.Series) -> Csr:
+    """All their texts × the vocabulary. The list is emptied on the way, to save memory."""
+    indices, parts = _indices(pl.concat(piece.terms for piece in pieces), vocabulary), []
     while pieces:
         counts = pieces.pop(0).counts
-        parts.append(_renumbered(counts, places[: counts.shape[1]], len(vocabulary)))
-        places = places[counts.shape[1] :]
-    return scipy.sparse.vstack(parts)
+        parts.append(_renumbered(counts, indices[: counts.shape[1]], len(vocabulary)))
+        indices = indices[counts.shape[1] :]
+    return sparse.vstack(parts)
 
 
-def _places(found: pl.Series, vocabulary: pl.Series) -> Array:
-    """The place of each term in the vocabulary, or -1."""
+def _indices(found: pl.Series, vocabulary: pl.Series) -> Array:
+    """The index of each term in the vocabulary, or -1."""
     known = vocabulary.to_frame("term").with_row_index("place")
-    places = found.to_frame("term").join(known, "term", "left", maintain_order="left")["place"]
-    return places.cast(pl.Int32).fill_null(-1).to_numpy()
+    indices = found.to_frame("term").join(known, "term", "left", maintain_order="left")["place"]
+    return indices.cast(pl.Int32).fill_null(-1).to_numpy()
 
 
-def _renumbered(counts: Csr, places: Array, width: int) -> Csr:
-    """With each term's counts moved to its place, or left out if it has none."""
-    import scipy.sparse
-
-    moved = places[counts.indices]
+def _renumbered(counts: Csr, indices: Array, width: int) -> Csr:
+    """With each term's counts moved to its index, or left out if it has none."""
+    moved = indices[counts.indices]
     kept = np.flatnonzero(moved >= 0)
     starts = np.searchsorted(kept, counts.indptr).astype(np.int32)
-    return scipy.sparse.csr_array((counts.data[kept], moved[kept], starts), shape=(counts.shape[0], width))
+    return sparse.csr_array((counts.data[kept], moved[kept], starts), shape=(counts.shape[0], width))

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Context, Decimal
 from fractions import Fraction
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 from unicodedata import normalize
 
-MARKS = {"number": (".", ","), "date": ("dmy", "mdy", "ymd")}
+from rosenblatt.base.spellings import ERROR_TEXTS
+
 DAY = 86_400  # seconds
 LONGEST_CELL = 400  # of a quantity, unless it is a plain number
 LONGEST_NUMBER, HUGE_EXPONENT = 1000, r"[0-9.][eE][+-]?0*[1-9][0-9]{3}"
@@ -25,19 +26,52 @@ TOO_LONG = (
 class Notation:
     """What a column holds, and how that is written."""
 
-    kind: Literal["number", "date", "time", "category", "text"]
+    kind: Literal["number", "date", "time", "category", "text", "libsvm"]
     mark: str | None = None  # the decimal mark or the date order, if the training data showed one
     unit: str = ""
-    by_characters: bool = False  # whether a text is cut into runs of characters, not words
+    by_characters: bool = False  # whether a text also gives character n-grams
     first_year: int = 1950  # of the hundred that a two-digit year can stand for
     truths: bool = True  # whether TRUE is 1 and FALSE is 0
-    # Only the forms that a format 1 model knew, without their units, seconds and offsets.
-    # To such a model, #DIV/0! in a text file is a word like any other.
-    format_1: bool = False
+
+    # Only `format_1.py` changes these.
+    error_texts: ClassVar[frozenset[str]] = frozenset(ERROR_TEXTS)  # cells that count as empty
+    date_orders: ClassVar[tuple[str, ...]] = ("dmy", "mdy", "ymd")
+    votes_alone: ClassVar[bool] = False  # whether other columns have no say in its decimal mark
+    has_vectorised_rules: ClassVar[bool] = True  # whether the shortcuts in `cells.py` follow its rules
 
     @property
     def is_quantity(self) -> bool:
         return self.kind in ("number", "date", "time")
+
+    @property
+    def marks(self) -> tuple[str, ...]:
+        """The decimal marks or date orders that its cells could be written with, the usual one first."""
+        return (".", ",") if self.kind == "number" else self.date_orders if self.kind == "date" else ()
+
+    def number(self, text: str, mark: str | None) -> str | None:
+        """The number as Python would write it, with no digit lost."""
+        if (mark or self.mark) == "." and not self.unit and _PLAIN.fullmatch(text):
+            return text
+        if self.truths and not self.unit and text.lower() in TRUTHS:
+            return TRUTHS[text.lower()]
+        mark = mark or own_mark(text, self) or "."
+        parts = number_parts(text)
+        if parts and _fits(parts.unit, self.unit) and (number := _join(parts, mark)):
+            return number
+        is_plain = _PLAIN.fullmatch(text) and (mark == "." or "." not in text)
+        return text if is_plain and _fits("", self.unit) else None
+
+    def seconds(self, text: str, mark: str | None) -> int | Fraction | None:
+        """A date's seconds since 1970 in UTC, a time's seconds since midnight, or a duration's length."""
+        if len(text) >= LONGEST_CELL:
+            return None
+        plain = normalize("NFKC", text).lower().replace("−", "-")
+        plain = " ".join(plain.replace("時半", "時30分").replace("時間半", "時間30分").split())
+        return _time(plain) if self.kind == "time" else _moment(plain, self, mark or own_mark(text, self))
+
+    def for_voting(self) -> "Notation":
+        """The notation under which its cells vote for a mark."""
+        return self
 
 
 def quantity(cell: object, notation: Notation, mark: str | None = None) -> float | None:
@@ -69,7 +103,7 @@ def exact_quantity(cell: object, notation: Notation, mark: str | None = None) ->
 
 def readings(cell: str, notation: Notation) -> dict[str, float]:
     """The cell's value under each decimal mark or date order that can read it."""
-    values = {mark: quantity(cell, notation, mark) for mark in MARKS.get(notation.kind, ())}
+    values = {mark: quantity(cell, notation, mark) for mark in notation.marks}
     return {mark: value for mark, value in values.items() if value is not None}
 
 
@@ -78,7 +112,7 @@ def own_mark(cell: str, notation: Notation) -> str | None:
     if notation.mark and quantity(cell, notation, notation.mark) is not None:
         return notation.mark
     found = readings(cell, notation)
-    # Marks are in order of custom. Of dates, only those with dots have a custom.
+    # Fall back on the usual mark. Among dates, only those written with dots have a usual order.
     if len(set(found.values())) == 1 or notation.kind == "number" or re.match(DOTTED_DATE, cell):
         return next(iter(found), None)
     return None
@@ -110,10 +144,6 @@ _NUMBER = (
     rf" *(?!(?:nd|rd|th)$)(?P<after>(?:(?:[^\W\d_]|[{_SYMBOLS}%‰°/])(?:[^\W\d_]|[{_SYMBOLS}°/.·]){{0,11}}"
     r"(?:(?<=m)[23])?)?) *(?P<last_sign>-?)"
 )
-_FORMAT_1_NUMBER = (
-    r"(?:[+-]?\s*[$€£¥\\]\s*)?(?:[+-]?(?:[0-9.,]|(?<=[0-9])[ '’](?=[0-9]{3}))+(?:[eE][+-]?[0-9]+)?"
-    r"|\([$€£¥]?[0-9.,]+\))(?:\s*[$€£¥円%])?"
-)
 _EXACT = Context(prec=2 * LONGEST_CELL)
 
 
@@ -125,34 +155,17 @@ class NumberParts(NamedTuple):
 
 def plain_number(cell: object, notation: Notation, mark: str | None = None) -> str | None:
     """The cell's number as Python would write it, with no digit lost."""
-    if isinstance(cell, bool):
-        cell = int(cell)
-    text = str(cell).strip()
-    if not isinstance(cell, str):
-        mark = "."
-    if (mark or notation.mark) == "." and not notation.unit and _PLAIN.fullmatch(text):
-        return text
-    if notation.truths and not notation.unit and text.lower() in TRUTHS:
-        return TRUTHS[text.lower()]
-    mark = mark or own_mark(text, notation) or "."
-    parts = number_parts(text, notation.format_1)
-    if parts and _fits(parts.unit, notation.unit) and (number := _join(parts, mark)):
-        return number
-    is_plain = _PLAIN.fullmatch(text) and (mark == "." or "." not in text or notation.format_1)
-    return text if is_plain and _fits("", notation.unit) else None
+    if isinstance(cell, str):
+        return notation.number(cell.strip(), mark)
+    return notation.number(str(int(cell) if isinstance(cell, bool) else cell), ".")
 
 
-def number_parts(cell: str, format_1: bool = False) -> NumberParts | None:
+def number_parts(cell: str) -> NumberParts | None:
     """A number's sign, digits and unit, whatever its decimal mark."""
     if len(cell) >= LONGEST_CELL:
         return None
     text = normalize("NFKC", cell)
-    if format_1:
-        text = re.sub("[−–]", "-", text)
-        if not re.fullmatch(_FORMAT_1_NUMBER, text):
-            return None
-        text = re.sub(r"[$€£¥円%'’\\\s]", "", text)
-    elif re.search("[0-9][²³¹⁰-⁻]", cell):  # 10² is not 102
+    if re.search("[0-9][²³¹⁰-⁻]", cell):  # 10² is not 102.
         return None
     text = re.sub(r"(?<=[0-9])[ '’](?=[0-9]{3}(?![0-9]))", "", text.translate(_MINUSES))
     if bracketed := re.fullmatch(r"([^0-9()]*)\( *([^()]*[0-9][^()]*)\)([^0-9()]*)", text):
@@ -256,36 +269,17 @@ _SPANS: dict[str, int | Fraction] = {
     "ns": Fraction(1, 10**9),
 }
 _DURATION = "".join(f"(?:{_AMOUNT} ?(?:{names}),? ?)?" for names in _SPANS)
-_FORMAT_1_DATE = (
-    r"(?:(?P<short>[0-9]{2}-(?:[0-9]{1,2}|[a-z]{3})-[0-9])|(?P<day>[0-9]{4}-[a-z]{3}-[0-9]{1,2}"
-    r"|[0-9]{4} ?[-/.年] ?[0-9]{1,2} ?[-/.月] ?[0-9]{1,2}日?|[12][0-9]{3}[-/年][0-9]{1,2}月?$"
-    rf"|(?:[0-9]{{1,2}}[-. ]+{_NAME}\.?[-, ]+|[0-9]{{1,2}}[-/.][0-9]{{1,2}}[-/.])(?:[0-9]{{4}}|[0-9]{{2}})\b"
-    rf"|{_NAME}\.? [0-9]{{1,2}},? [0-9]{{4}}))"
-    r"(?:[ t,]+(?P<time>[0-9]{1,2}:[0-9]{2})(?::[0-9]{2}(?:[.,][0-9]+)?)? ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|[+-][0-9:]{2,5})?)?"
-)
 
 
 def seconds(cell: object, notation: Notation, mark: str | None = None) -> int | Fraction | None:
-    """A date's seconds since 1970 in UTC, a time's seconds since midnight, or the length of a duration."""
-    written = str(cell).strip()
-    if len(written) >= LONGEST_CELL:
-        return None
-    text = normalize("NFKC", written).lower()
-    if notation.format_1:
-        if not (old := re.fullmatch(_FORMAT_1_DATE, text)):
-            return None
-        text = f"{old['day'] or '00' + old['short']} {old['time'] or ''}{old['half'] or ''}"
-    text = " ".join(text.replace("−", "-").replace("時半", "時30分").replace("時間半", "時間30分").split())
-    if notation.kind == "time":
-        return _time(text)
-    return _moment(text, notation, mark or own_mark(written, notation))
+    """`Notation.seconds` for a cell of any type."""
+    return notation.seconds(str(cell).strip(), mark)
 
 
 def _moment(text: str, notation: Notation, order: str | None) -> int | Fraction | None:
     time: int | Fraction = 0
     if clock := re.search(_CLOCK + _ZONE, text):
-        if not notation.format_1 and (int(clock["hour"]) > 24 or not _is_valid(clock)):
+        if int(clock["hour"]) > 24 or not _is_valid(clock):
             return None
         offset = 3600 * int(clock["hours"] or 0) + 60 * int(clock["minutes"] or 0)
         offset = 9 * 3600 if clock["zone"] == "jst" else -offset if clock["sign"] == "-" else offset
@@ -303,9 +297,9 @@ def _day(text: str, notation: Notation, order: str | None) -> int | None:
     if not (found := next(filter(None, (re.fullmatch(form, text) for form in forms)), None)):
         return None
     year, month = int(found["y"]), _MONTH_NUMBERS.get(found["m"][:3]) or int(found["m"])
-    if found["m"].isalpha() and not _MONTHS[month - 1].startswith(found["m"]) and not notation.format_1:
+    if found["m"].isalpha() and not _MONTHS[month - 1].startswith(found["m"]):
         return None
-    if len(found["y"]) == 2 or (year < 100 and notation.format_1):
+    if len(found["y"]) == 2:
         year = notation.first_year + (year - notation.first_year) % 100
     try:
         return date(year, month, int(found.groupdict().get("d", 1))).toordinal() - _EPOCH
@@ -338,9 +332,8 @@ def _since_midnight(clock: re.Match[str]) -> int | Fraction:
 
 def _is_valid(clock: re.Match[str]) -> bool:
     second = _amount(clock["second"] or clock["japanese_second"])
-    return (
-        int(clock["minute"] or clock["japanese_minute"] or 0) < 60 and second < 61
-    )  # with room for a leap second
+    minute = int(clock["minute"] or clock["japanese_minute"] or 0)
+    return minute < 60 and second < 61  # There is room for a leap second.
 
 
 def _amount(digits: str | None) -> int | Fraction:

@@ -10,7 +10,7 @@ import polars as pl
 from rosenblatt.base.arrays import Array
 from rosenblatt.features.encoder import BIAS
 from rosenblatt.features.matching import MatchedTable
-from rosenblatt.model.model import Model
+from rosenblatt.model.pipeline import Pipeline
 
 REASONS = 3  # for each row of a CSV or a workbook
 
@@ -39,12 +39,12 @@ class Answers(NamedTuple):
 class Answerer:
     """Made before any row is read, so that what the model cannot give is refused at once."""
 
-    def __init__(self, model: Model, wanted: Wanted) -> None:
-        self.model, self.wanted = model, wanted
-        self.names = pl.Series("prediction", [str(label) for label in model.classes])
-        self.decide = model.decider(wanted.threshold)
-        self.calibration = model.calibration() if wanted.probabilities else None
-        self.explain = model.explainer() if wanted.explain else None
+    def __init__(self, pipeline: Pipeline, wanted: Wanted) -> None:
+        self.pipeline, self.wanted = pipeline, wanted
+        self.names = pl.Series("prediction", [str(label) for label in pipeline.schema.classes])
+        self.decide = pipeline.decider(wanted.threshold)
+        self.calibration = pipeline.calibration() if wanted.probabilities else None
+        self.explain = pipeline.explainer if wanted.explain else None
 
     def kept(self, matched: MatchedTable) -> list[str]:
         named = matched.table.find_all(self.wanted.keep)
@@ -52,9 +52,9 @@ class Answerer:
 
     def answers(self, matched: MatchedTable) -> Iterator[Answers]:
         kept = self.kept(matched)
-        for batch, X in matched.batches(as_typed=set(kept)):
+        for batch, X in matched.batches(kept):
             start = 0
-            for scores in self.model.classifier.scores_in_parts(X):
+            for scores in self.pipeline.classifier.scores_in_parts(X):
                 rows, predicted = slice(start, start := start + len(scores)), self.decide(scores)
                 yield Answers(
                     batch.lines[rows],
@@ -66,11 +66,11 @@ class Answerer:
 
     def columns(self, answers: Answers) -> list[pl.Series]:
         """Our own columns, which follow the kept ones."""
-        ours, encoder = [answers.predictions], self.model.encoder
+        ours = [answers.predictions]
         if answers.probabilities is not None:
             ours += map(pl.Series, (f"probability {name}" for name in self.names), answers.probabilities.T)
         if answers.explanations is not None:
-            width = len(encoder.features if encoder.reads_libsvm else encoder.columns)
+            width = len(self.pipeline.encoder.groups)
             ours.extend(_strongest_reasons(answers.explanations, min(REASONS, width)))
         return ours
 

@@ -12,7 +12,7 @@ import polars as pl
 from rosenblatt.features.cells import read_quantities
 from rosenblatt.features.marks import FileVotes
 from rosenblatt.features.notation import find_notation
-from rosenblatt.features.values import DAY, MARKS, TRUTHS, Notation, is_currency, number_parts, quantity
+from rosenblatt.features.values import DAY, TRUTHS, Notation, is_currency, number_parts, quantity
 from rosenblatt.read.cell_patterns import LOST_AS_A_FLOAT
 from rosenblatt.read.table import Batch, Origin
 
@@ -49,7 +49,7 @@ def notations_of(
     as_text |= votes.doubtful - origin.marks.keys()
     marks = votes.origin.marks | origin.marks  # the model's own reading comes first
     return {
-        name: replace(one, mark=marks.get(name, one.mark), truths=False, format_1=False)
+        name: Notation(one.kind, marks.get(name, one.mark), one.unit, first_year=one.first_year, truths=False)
         for name, one in found.items()
         if name not in as_text
     }
@@ -65,7 +65,7 @@ def _notation(batch: Batch, name: str, known: Notation | None, origin: Origin) -
     if found.unit not in ("", "%") and not is_currency(found.unit):  # 12A may be a seat
         return TEXT
     # Where its own cells leave the mark open, it is that of the columns which the model reads.
-    shown = set(origin.marks.values()).intersection(MARKS.get(found.kind, ()))
+    shown = set(origin.marks.values()).intersection(found.marks)
     return replace(found, mark=shown.pop() if len(shown) == 1 else None)
 
 

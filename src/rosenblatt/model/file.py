@@ -1,10 +1,8 @@
 """The model file: versioned JSON. Loading builds only the plain values declared here, and runs no code."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import msgspec
 
@@ -12,14 +10,18 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, replacing
 from rosenblatt.base.linear import neuron_count
 from rosenblatt.engine.calibration import Calibration
-from rosenblatt.features.columns import Column, Indexed
-from rosenblatt.features.schema import Label, OtherLabels
+from rosenblatt.features.columns import AnyColumn
+from rosenblatt.features.encoder import Encoder
+from rosenblatt.features.format_1 import Format1Notation
+from rosenblatt.features.schema import Label, OtherLabels, Schema
 from rosenblatt.features.values import Notation
 from rosenblatt.model.kinds import KINDS
-from rosenblatt.model.migration import format_1_notation
-from rosenblatt.model.running import Running
+from rosenblatt.model.migration import implied_notations, implied_resume_state
+from rosenblatt.model.pipeline import Classifier, Pipeline
+from rosenblatt.model.resume import ResumeState
+from rosenblatt.read.options import TableFormat
 
-FORMAT, VERSION = "rosenblatt-model", 2
+FORMAT, VERSION = "rosenblatt-model", 3
 
 
 class TrainingTable(msgspec.Struct):
@@ -41,15 +43,15 @@ class ModelFile(msgspec.Struct, kw_only=True):
     other_labels: OtherLabels = "unseen"
     training: dict[str, Any]
     table: TrainingTable
-    schema: dict[str, Notation] = {}
-    columns: Annotated[list[Column], msgspec.Meta(min_length=1)]
+    schema: dict[str, dict[str, Any]] = {}  # the fields of each `Notation`
+    columns: Annotated[list[AnyColumn], msgspec.Meta(min_length=1)]
     features: list[str]
     fires_at_zero: bool
     exact: bool
     calibration: Calibration | None = None
     importance: dict[str, float] | None = None
     learnt: msgspec.Raw  # of the type that the model's kind stores
-    running: Running | None = None
+    running: ResumeState | None = None
 
     def __post_init__(self) -> None:
         if self.model not in KINDS:
@@ -60,21 +62,6 @@ class ModelFile(msgspec.Struct, kw_only=True):
             raise ValueError("`calibration` must have a weight for each class")
         if self.running:
             self.running.check(len(self.classes), neuron_count(len(self.classes)), len(self.features))
-        libsvm = any(isinstance(column, Indexed) for column in self.columns)
-        if self.columns[1:] if libsvm else {column.name for column in self.columns} - set(self.table.columns):
-            raise ValueError("`columns` must be those of the table")
-        if self.version == 1 and not libsvm:  # it had no schema, and read each kind of column in one way
-            textbook = KINDS[self.model].textbook
-            self.schema = {
-                column.name: replace(
-                    format_1_notation(column.kind, textbook),
-                    by_characters=getattr(column, "by_characters", False),
-                )
-                for column in self.columns
-            }
-        kinds = {column.name: column.kind for column in self.columns if not libsvm}
-        if kinds != {name: notation.kind for name, notation in self.schema.items()}:
-            raise ValueError("`schema` must have the same columns and kinds as `columns`")
 
 
 class _Heading(msgspec.Struct):
@@ -84,7 +71,25 @@ class _Heading(msgspec.Struct):
     version: Any = None
 
 
-def write(contents: ModelFile, path: PathLike) -> None:
+def write_model(pipeline: Pipeline, path: PathLike) -> None:
+    schema, classifier = pipeline.schema, pipeline.classifier
+    contents = ModelFile(
+        model=pipeline.kind,
+        label=schema.label,
+        classes=schema.classes,
+        other_labels=schema.other_labels,
+        training=pipeline.training,
+        table=TrainingTable(left_out=schema.left_out, **asdict(schema.format)),
+        schema={name: asdict(notation) for name, notation in schema.notations.items()},
+        columns=cast("list[AnyColumn]", pipeline.encoder.columns),
+        features=pipeline.encoder.features,
+        fires_at_zero=classifier.fires_at_zero,
+        exact=classifier.exact,
+        calibration=classifier.calibration,
+        importance=pipeline.importance,
+        learnt=msgspec.Raw(msgspec.json.encode(KINDS[pipeline.kind].stored.of(classifier.scorer))),
+        running=pipeline.resume,
+    )
     # One key a line keeps the file readable without giving every weight a line of its own.
     lines = (
         b'  "%s": %s' % (key.encode(), msgspec.json.format(msgspec.json.encode(value), indent=0))
@@ -94,9 +99,7 @@ def write(contents: ModelFile, path: PathLike) -> None:
         scratch.write_bytes(b"{\n" + b",\n".join(lines) + b"\n}\n")
 
 
-@contextmanager
-def reading(path: PathLike) -> Iterator[ModelFile]:
-    """The contents of a model file. A ValueError in the block means that the file is damaged."""
+def read_model(path: PathLike) -> Pipeline:
     try:
         data = Path(path).read_text(encoding="utf-8-sig")
         heading = msgspec.json.decode(data, type=_Heading)
@@ -112,8 +115,44 @@ def reading(path: PathLike) -> Iterator[ModelFile]:
         newer = f"its format, version {heading.version}, is newer than our {VERSION}"
         raise InputError(f"{path}: {newer}. Upgrade rosenblatt.")
     try:
-        if heading.version not in (1, VERSION):
+        if heading.version not in range(1, VERSION + 1):
             raise ValueError("`version` is unknown")
-        yield msgspec.json.decode(data, type=ModelFile)
+        return _pipeline(msgspec.json.decode(data, type=ModelFile))
     except ValueError as error:
         raise InputError(f"{path}: the model file is damaged: {error}.") from error
+
+
+def _pipeline(saved: ModelFile) -> Pipeline:
+    """Raises ValueError if the parts of the file do not fit together."""
+    kind, table, classes = KINDS[saved.model], saved.table, len(saved.classes)
+    encoder = Encoder(saved.columns, kind.textbook)
+    if encoder.features != saved.features:
+        raise ValueError("`features` must be those of the columns")
+    stored = msgspec.json.decode(saved.learnt, type=kind.stored)
+    scorer = stored.scorer(neuron_count(classes), encoder.width)
+    classifier = Classifier(scorer, classes, saved.fires_at_zero, saved.exact, saved.calibration)
+    format_ = TableFormat(table.columns, table.named, table.delimiter, table.encoding)
+    schema = Schema(
+        saved.label, saved.classes, format_, _notations(saved), table.left_out, saved.other_labels
+    )
+    resume = (saved.running or implied_resume_state(classes, saved.training)) if kind.resumes else None
+    return Pipeline(saved.model, schema, encoder, classifier, saved.training, saved.importance, resume)
+
+
+def _notations(saved: ModelFile) -> dict[str, Notation]:
+    kinds = {column.name: column.kind for column in saved.columns}
+    is_libsvm = "libsvm" in kinds.values()
+    if len(saved.columns) > 1 if is_libsvm else kinds.keys() - saved.table.columns:
+        raise ValueError("`columns` must be those of the table")
+    if saved.version == 1 or is_libsvm:
+        notations = implied_notations(saved.columns, KINDS[saved.model].textbook)
+    else:
+        notations = {name: _notation(fields) for name, fields in saved.schema.items()}
+    if kinds != {name: notation.kind for name, notation in notations.items()}:
+        raise ValueError("`schema` must have the same columns and kinds as `columns`")
+    return notations
+
+
+def _notation(fields: dict[str, Any]) -> Notation:
+    """This is where a column gets the rules that its model was trained under."""
+    return msgspec.convert(fields, Format1Notation if fields.get("format_1") else Notation)

@@ -1,81 +1,114 @@
-"""The kinds of model. A new kind is one more entry in `KINDS`.
-
-The engine is imported only when a model is trained, because it loads SciPy and the compiler.
-"""
+"""The kinds of model: how each is stored in a model file and shown. `training/fitting.py` fits them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from rosenblatt.base.arrays import Batches
-from rosenblatt.base.linear import Linear, Scorer
-from rosenblatt.base.reporter import progress
-from rosenblatt.base.result import FitResult
-from rosenblatt.model.classifier import Classifier
-from rosenblatt.model.learnt import StoredKernel, StoredLinear, StoredNetwork
+import msgspec
+import numpy as np
+
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.lazy import sparse
+from rosenblatt.base.linear import Layered, Linear, Scorer
 
 if TYPE_CHECKING:
-    from rosenblatt.engine.defaults import Paused
     from rosenblatt.engine.kernel.model import KernelModel
-    from rosenblatt.engine.replay import Replay
 
-HIDDEN = 16
-_count_rows = partial(progress, "Training")
+Index = Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
 
 
-class Fitted(NamedTuple):
-    classifier: Classifier
-    result: FitResult[Scorer]
-    replay: "Replay | None" = None  # of a linear model that was recorded
-    paused: "Paused | None" = None  # of a model that can learn on
+class StoredLinear(msgspec.Struct):
+    weights: list[list[float]]  # neurons × features
+    biases: list[float]
 
+    @classmethod
+    def of(cls, layer: Linear) -> Self:
+        return cls(layer.weights.tolist(), layer.biases.tolist())
 
-def _fit_perceptron(
-    rows: Batches, classes: int, record: bool = False, paused: "Paused | None" = None, **settings: Any
-) -> Fitted:
-    from rosenblatt.engine.defaults import train_perceptron
-    from rosenblatt.engine.resume import resume_perceptron
-
-    if paused:
-        result, paused = resume_perceptron(paused, rows, classes, progress=_count_rows, **settings)
-        replay = None
-    else:
-        result, replay, paused = train_perceptron(
-            rows, classes, record=record, progress=_count_rows, **settings
+    def scorer(self, neurons: int, features: int) -> Linear:
+        return Linear(
+            _array("weights", self.weights, (neurons, features)), _array("biases", self.biases, (neurons,))
         )
-    return Fitted(Classifier(result.model.widened(), classes), result, replay, paused)
 
 
-def load_the_loop() -> None:
-    """Start Numba now, which can be done while a file is being read."""
-    from rosenblatt.engine.defaults import warm_up
+class StoredNetwork(msgspec.Struct):
+    first: StoredLinear
+    output: StoredLinear
 
-    warm_up()
+    @classmethod
+    def of(cls, network: Layered) -> Self:
+        return cls(StoredLinear.of(network.first), StoredLinear.of(network.output))
 
+    def scorer(self, neurons: int, features: int) -> Scorer:
+        from rosenblatt.engine.network.backprop import Network
 
-def _fit_neuron(rows: Batches, classes: int, record: bool, epochs: int = 0, **settings: Any) -> Fitted:
-    from rosenblatt.engine.textbook import Textbook
-
-    limit: dict[str, Any] = {"max_steps": epochs * len(rows)} if epochs else {}
-    replay, exact = Textbook(**limit, **settings).record_run(*rows.whole(), classes)
-    return Fitted(Classifier(replay.final, classes, replay.rule.fires_at_zero, exact), replay.result, replay)
-
-
-def _fit_kernel(rows: Batches, classes: int, **settings: Any) -> Fitted:
-    from rosenblatt.engine.defaults import kernel_settings
-    from rosenblatt.engine.kernel.train import train_kernel
-
-    result = train_kernel(*rows.whole(), classes, progress=_count_rows, **kernel_settings(**settings))
-    return Fitted(Classifier(result.model, classes), result)
+        hidden = len(self.first.biases)
+        return Network(self.first.scorer(hidden, features), self.output.scorer(neurons, hidden))
 
 
-def _fit_network(rows: Batches, classes: int, hidden: int = HIDDEN, **settings: Any) -> Fitted:
-    from rosenblatt.engine.defaults import train_penalised_network
+class StoredSparseRows(msgspec.Struct):
+    """A CSR matrix."""
 
-    result = train_penalised_network(*rows.whole(), classes, hidden=hidden, progress=_count_rows, **settings)
-    network = replace(result.model, first=result.model.first.widened(), output=result.model.output.widened())
-    return Fitted(Classifier(network, classes), result)
+    values: list[float]
+    columns: list[Index]
+    starts: Annotated[list[Index], msgspec.Meta(min_length=2)]
+
+
+class StoredKernel(msgspec.Struct):
+    kernel: str
+    degree: int
+    gamma: float
+    coef0: float
+    dtype: Literal["float32", "float64"]
+    support: list[list[float]] | StoredSparseRows
+    terms: list[Index]
+    weights: list[list[float]]
+    votes: list[list[Annotated[float, msgspec.Meta(ge=0)]]] | None
+    biases: list[float] | None = None  # format 1 has none
+
+    @classmethod
+    def of(cls, model: "KernelModel") -> Self:
+        kernel, rows = model.kernel, model.support
+        return cls(
+            kernel.name,
+            int(kernel.degree),
+            float(kernel.gamma),
+            float(kernel.coef0),
+            "float32" if rows.dtype == np.float32 else "float64",
+            rows.tolist()
+            if isinstance(rows, np.ndarray)
+            else StoredSparseRows(rows.data.tolist(), rows.indices.tolist(), rows.indptr.tolist()),
+            model.terms.tolist(),
+            model.weights.tolist(),
+            None if model.votes is None else model.votes.tolist(),
+            model.biases.tolist(),
+        )
+
+    def scorer(self, neurons: int, features: int) -> Scorer:
+        from rosenblatt.engine.kernel.functions import Kernel
+        from rosenblatt.engine.kernel.model import KernelModel
+
+        if isinstance(rows := self.support, list):
+            support = _array("support", rows, (len(rows), features), self.dtype)
+        else:
+            values = _array("values", rows.values, (rows.starts[-1],), self.dtype)
+            matrix = sparse.csr_array((values, rows.columns, rows.starts), (len(rows.starts) - 1, features))
+            matrix.check_format()
+            support = matrix
+        if max(self.terms, default=0) >= support.shape[0]:
+            raise ValueError("`terms` must be rows of `support`")
+        weights = _array("weights", self.weights, (len(self.terms), neurons))
+        votes = None if self.votes is None else _array("votes", self.votes, weights.shape)
+        kernel = Kernel(self.kernel, self.degree, self.gamma, self.coef0)
+        biases = np.zeros(neurons) if self.biases is None else _array("biases", self.biases, (neurons,))
+        return KernelModel(kernel, support, np.array(self.terms, np.intp), weights, votes, biases)
+
+
+def _array(name: str, values: list[Any], shape: tuple[int, ...], dtype: str = "float64") -> Array:
+    array = np.array(values, np.float64)
+    if array.shape != shape or not (abs(array) <= np.finfo(dtype).max).all():
+        raise ValueError(f"`{name}` must be finite numbers of shape {shape}")
+    return array.astype(dtype, copy=False)
 
 
 def _kernel_settings(model: "KernelModel") -> dict[str, Any]:
@@ -86,17 +119,15 @@ def _kernel_settings(model: "KernelModel") -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Kind:
-    """How one kind of model is trained, saved and shown."""
+    """How one kind of model is saved and shown, and what it can do."""
 
-    # Takes the rows, the number of classes, `seed`, `record`, and `epochs` and its settings if given.
-    fit: Callable[..., Fitted]
-    stored: Any = StoredLinear  # its class in `learnt.py`
+    stored: Any = StoredLinear
     settings: tuple[str, ...] = ()  # the options that only this kind takes
-    layers: Callable[[Any], dict[str, Linear]] = lambda line: {"weights": line}  # from inputs to outputs
-    summary: Callable[[Any], dict[str, Any]] = lambda learnt: {}  # what to show of it beside its layers
+    layers: Callable[[Any], dict[str, Linear]] = lambda layer: {"weights": layer}  # from inputs to outputs
+    summary: Callable[[Any], dict[str, Any]] = lambda model: {}  # what to show of it beside its layers
     reports: tuple[str, ...] = ()  # the fields of its `FitResult` that `Model.training` also holds
     streams: bool = False  # whether it can learn from rows on disk
-    resumes: bool = False  # whether it can learn on, for which `fit` also takes `paused`
+    resumes: bool = False  # whether it can be trained further
     textbook: bool = False  # whether it works as on paper: on raw numbers, and by default on every row
 
     @property
@@ -105,19 +136,15 @@ class Kind:
 
 
 KINDS = {
-    "perceptron": Kind(_fit_perceptron, streams=True, resumes=True),
-    "neuron": Kind(
-        _fit_neuron, settings=("rule", "rate", "init", "order", "max_steps", "fires_at_zero"), textbook=True
-    ),
+    "perceptron": Kind(streams=True, resumes=True),
+    "neuron": Kind(settings=("rule", "rate", "init", "order", "max_steps", "fires_at_zero"), textbook=True),
     "kernel": Kind(
-        _fit_kernel,
         StoredKernel,
         ("kernel", "degree", "gamma", "coef0", "combine"),
         layers=lambda model: {},
         summary=_kernel_settings,
     ),
     "network": Kind(
-        _fit_network,
         StoredNetwork,
         ("hidden",),
         layers=lambda network: {"hidden": network.first, "output": network.output},

@@ -1,15 +1,32 @@
-"""What a format 1 model file leaves unsaid: how its columns were read."""
+"""Filling in what the files of earlier formats leave unsaid, so that their models predict as they did."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from rosenblatt.base.linear import neuron_count
+from rosenblatt.features.columns import Column, Libsvm, Text
+from rosenblatt.features.columns.libsvm import LIBSVM_SCHEMA
+from rosenblatt.features.format_1 import format_1_notation
 from rosenblatt.features.values import Notation
-
-_NOTATIONS = {
-    "number": Notation("number", truths=False, format_1=True),
-    "date": Notation("date", first_year=1969, format_1=True),
-    "category": Notation("category", truths=False, format_1=True),
-    "text": Notation("text", format_1=True),
-}
+from rosenblatt.model.resume import ResumeState
 
 
-def format_1_notation(kind: str, textbook: bool) -> Notation:
-    """The notation under which a column of this kind reads as it did. Only the neuron read TRUE as 1."""
-    return Notation("number", format_1=True) if textbook and kind == "number" else _NOTATIONS[kind]
+def implied_notations(columns: Sequence[Column], textbook: bool) -> dict[str, Notation]:
+    """The schema of a file that has none. Format 1 read each kind of column in one way."""
+    if isinstance(columns[0], Libsvm):
+        return LIBSVM_SCHEMA
+    return {
+        column.name: replace(
+            format_1_notation(column.kind, textbook),
+            by_characters=isinstance(column, Text) and column.by_characters,
+        )
+        for column in columns
+    }
+
+
+def implied_resume_state(classes: int, training: dict[str, Any]) -> ResumeState:
+    """A format 1 perceptron goes on from its weights. It kept no class sizes, so they count as equal."""
+    rows = training.get("rows")
+    rows = max(rows, classes) if isinstance(rows, int) else classes
+    return ResumeState(rows, [rows // classes] * classes, None, [0.0] * neuron_count(classes))

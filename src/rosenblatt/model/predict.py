@@ -18,8 +18,10 @@ from rosenblatt.base.text import count, spreadsheet_safe
 from rosenblatt.features.matching import MatchedTable, open_matched
 from rosenblatt.model.answers import Answerer, Answers, Wanted
 from rosenblatt.model.model import Model, load
+from rosenblatt.model.pipeline import Pipeline
 from rosenblatt.read.open import paths_among
 from rosenblatt.read.options import Data
+from rosenblatt.read.several import sources_of
 
 
 def predict(
@@ -40,7 +42,7 @@ def predict(
     Parameters
     ----------
     model : Model or path
-    data : path, "-" for standard input, or a frame
+    data : path, list of paths, "-" for standard input, or a frame
     out : path, optional
         A workbook if it ends in .xlsx, and otherwise CSV. By default, standard output.
     keep : column or list of columns, optional
@@ -83,20 +85,19 @@ def write_predictions(
     wanted: Wanted,
     reading: Mapping[str, Any],
     json_warnings: list[str] | None,
-) -> Model:
-    """Returns the model. With `json_warnings`, the list in which warnings gather, it writes JSON."""
+) -> Pipeline:
+    """Returns what answered. With `json_warnings`, the list in which warnings gather, it writes JSON."""
     is_json = json_warnings is not None
-    check_outputs(paths_among([model, data]), out=out)
+    check_outputs(paths_among([model, *sources_of(data)]), out=out)
     check_format(out, *(["json"] if is_json else ["csv", "xlsx"]))
     if is_json and (wanted.keep or wanted.keep_all):
         keep = option("keep") if wanted.keep else option("keep_all")
         raise InputError(f"{keep} adds columns to the CSV, so it cannot go with {option('json')}.")
-    model = model if isinstance(model, Model) else load(model)
-    answerer = Answerer(model, wanted)
-    reading = {**reading, "live": out is None and not is_json, "every_column": wanted.keep_all}
-    with open_matched(data, reading, model.schema, model.encoder) as matched:
+    pipeline = (model if isinstance(model, Model) else load(model)).pipeline
+    answerer, live = Answerer(pipeline, wanted), out is None and not is_json
+    with open_matched(data, reading, pipeline.schema, pipeline.encoder, live, wanted.keep_all) as matched:
         if json_warnings is not None:
-            write_whole(_as_json(model, answerer.answers(matched), json_warnings), out, "the predictions")
+            write_whole(_as_json(pipeline, answerer.answers(matched), json_warnings), out, "the predictions")
         elif out is not None and Path(out).suffix.lower() == ".xlsx":
             from rosenblatt.model.excel import write_workbook  # its library is loaded only now
 
@@ -105,7 +106,7 @@ def write_predictions(
             _answer_as_they_come(answerer, matched)
         else:
             write_whole(_as_csv(answerer, matched), out, "the predictions")
-    return model
+    return pipeline
 
 
 def _as_csv(answerer: Answerer, matched: MatchedTable) -> Iterator[str]:
@@ -148,7 +149,7 @@ def _safe(column: pl.Series) -> pl.Series:
     return column.replace(changed) if changed else column
 
 
-def _as_json(model: Model, parts: Iterator[Answers], warnings: list[str]) -> Iterator[str]:
+def _as_json(pipeline: Pipeline, parts: Iterator[Answers], warnings: list[str]) -> Iterator[str]:
     """`warnings` is read last, so it may grow meanwhile. The lists wait on disk for their turn."""
     with ExitStack() as scratch:
         lists: dict[str, Spool[str]] = defaultdict(lambda: scratch.enter_context(closing(Spool[str]())))
@@ -163,5 +164,5 @@ def _as_json(model: Model, parts: Iterator[Answers], warnings: list[str]) -> Ite
             yield f'"{key}": ['
             yield from (", " * bool(place) + piece[1:-1] for place, piece in enumerate(pieces))
             yield "], "
-    classes = {"classes": [str(name) for name in model.classes]} if "probabilities" in lists else {}
+    classes = {"classes": [str(name) for name in pipeline.schema.classes]} if "probabilities" in lists else {}
     yield json.dumps(classes | {"warnings": warnings})[1:] + "\n"

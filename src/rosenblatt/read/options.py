@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from rosenblatt.base import limits
 from rosenblatt.base.checks import BOOL, Allowed, one_of
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.limits import Sizes
@@ -54,7 +55,7 @@ class ReadOptions:
     live: bool = False  # whether to give a pipe's rows as they come
     every_column: bool = False  # whether the caller wants all the columns, not only the needed ones
     kept: bool = False  # whether the caller keeps every row in memory, so that more can be read at once
-    sizes: Sizes = field(default_factory=Sizes)
+    sizes: Sizes = field(default_factory=lambda: limits.SIZES)
 
     @property
     def known_names(self) -> list[str]:
@@ -64,7 +65,7 @@ class ReadOptions:
     @classmethod
     def of(cls, keywords: dict[str, Any]) -> Self:
         """The options among a caller's keywords, which must hold nothing else."""
-        if unknown := sorted(keywords.keys() - {*KEYWORDS, "sizes", "live", "every_column"}):
+        if unknown := sorted(keywords.keys() - KEYWORDS.keys()):
             raise InputError(f"There is no option {quoted(unknown)}.")
         for name, allowed in KEYWORDS.items():
             if keywords.get(name) is not None:

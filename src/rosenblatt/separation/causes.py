@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rosenblatt.base.arrays import Array, Csr
+from rosenblatt.features.exact import ExactColumn
 from rosenblatt.proof.problem import Exact
-from rosenblatt.separation.table import Block, ExactTable, Question
+from rosenblatt.separation.table import ExactTable, Question
 
 # A column of integers may be a coded factor if it has few values, with a few rows each on average.
 MAX_FACTOR_LEVELS, MIN_ROWS_PER_LEVEL = 20, 3
@@ -69,13 +70,13 @@ def find_causes_as_factors(table: ExactTable, question: Question, known: list[Ca
     return causes
 
 
-def level_counts(block: Block, question: Question) -> tuple[Array, Array]:
+def level_counts(block: ExactColumn, question: Question) -> tuple[Array, Array]:
     """How many rows of each of the two classes have each level."""
     one_hot, signs = block.floats[question.rows].T, question.problem.signs
     return one_hot @ (signs < 0).astype(np.int64), one_hot @ (signs > 0).astype(np.int64)
 
 
-def _pure_levels(name: str, block: Block, start: int, question: Question) -> Iterator[Cause]:
+def _pure_levels(name: str, block: ExactColumn, start: int, question: Question) -> Iterator[Cause]:
     """The levels whose rows all have the same class."""
     below, above = level_counts(block, question)
     one_hot: Csr = block.floats[question.rows]
@@ -86,7 +87,7 @@ def _pure_levels(name: str, block: Block, start: int, question: Question) -> Ite
         yield Cause(name, start + j, relation, value, rows, int(above[j] > 0))
 
 
-def _cut_points(name: str, block: Block, start: int, question: Question) -> Iterator[Cause]:
+def _cut_points(name: str, block: ExactColumn, start: int, question: Question) -> Iterator[Cause]:
     """If neither class crosses some value of this column, a cause for each side of that value."""
     floats = block.floats[question.rows, 0]
     classes = [np.flatnonzero(question.problem.signs == sign) for sign in (-1, 1)]

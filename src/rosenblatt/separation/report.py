@@ -10,13 +10,14 @@ from fractions import Fraction
 
 from rosenblatt.base.reporter import option
 from rosenblatt.base.text import count, listing, number, printable, quoted
+from rosenblatt.features.exact import GAP
 from rosenblatt.proof.margin import Margin
 from rosenblatt.proof.quick_check import describe_witness
 from rosenblatt.separation.causes import Cause
 from rosenblatt.separation.coefficients import BIAS
 from rosenblatt.separation.comparison import Comparison, text_columns
 from rosenblatt.separation.render import Grid, Paragraph
-from rosenblatt.separation.table import GAP, ExactTable
+from rosenblatt.separation.table import ExactTable
 
 MAX_CLASSES_IN_PAIRS = 20
 MAX_PROOF_ROWS, MAX_PROOF_DIGITS = 40, 40

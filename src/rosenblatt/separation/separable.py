@@ -15,15 +15,15 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, check_outputs
 from rosenblatt.base.reporter import note, option, separately, warn
 from rosenblatt.base.text import quoted
-from rosenblatt.dataset.dataset import Dataset, open_sources, read_dataset, sources_of
+from rosenblatt.dataset.dataset import Dataset, open_sources, read_dataset
 from rosenblatt.dataset.roles import ColumnChoice
-from rosenblatt.dataset.sampling import sample_rows
-from rosenblatt.dataset.schema import learn_schema
+from rosenblatt.dataset.sampling import infer_schema, sample_rows
 from rosenblatt.features.labels import pick_classes
 from rosenblatt.logic.function import truth_table
 from rosenblatt.proof.verdict import TIME_LIMIT, Verdict
 from rosenblatt.read.open import paths_among, title_of
 from rosenblatt.read.options import Data, ReadOptions
+from rosenblatt.read.several import sources_of
 from rosenblatt.read.table import distinct_names
 from rosenblatt.separation.coefficients import Countdown
 from rosenblatt.separation.comparison import Comparison, add_quick_results, countdown
@@ -101,7 +101,7 @@ def separable(
     with open_sources(sources, ColumnChoice.of(label, features, drop, categorical), options) as (file, roles):
         if gate:
             file.origin.name, file.form = quoted([data]), "a gate's truth table"
-        dataset = read_dataset(file, roles, options.sizes, as_typed=True)
+        dataset = read_dataset(file, roles, as_typed=True)
     names = dataset.classes
     chosen = pick_classes(names, listed(classes))
     if len(chosen) > 2:
@@ -151,7 +151,7 @@ def _exact_table(
     reader, origin = dataset.label_reader(), dataset.table.origin
     rows = list(dataset.rows("Proving", reader))
     reader.report(origin)
-    schema = learn_schema(dataset, sample_rows(dataset))
+    schema = infer_schema(dataset, sample_rows(dataset))
     if len(chosen) == 2:
         rows = [part.take(wanted) for part in rows if (wanted := np.isin(part.labels, chosen)).any()]
     build = ExactTable.of_complete_cases if complete_cases else ExactTable.of

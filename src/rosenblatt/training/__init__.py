@@ -1,1 +1,1 @@
-"""From a dataset to the parts of a model. `train` and `Model.partial_fit` both come this way."""
+"""From files to a tested model. Start at `train.py`; `recipe.py` lists the steps."""

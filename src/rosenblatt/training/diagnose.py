@@ -4,35 +4,36 @@ from dataclasses import replace
 
 import numpy as np
 
+from rosenblatt.base import limits
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.reporter import option
 from rosenblatt.base.result import Diagnosis
 from rosenblatt.base.text import quoted
 from rosenblatt.dataset.dataset import Dataset
 from rosenblatt.dataset.split import Split
-from rosenblatt.features.columns import Date, FreeText
-from rosenblatt.model.model import Model
+from rosenblatt.features.columns import Date, Text
+from rosenblatt.model.pipeline import Pipeline
 from rosenblatt.proof.quick_check import MAX_CELLS, diagnose
 from rosenblatt.separation.table import ExactTable
 
 MAX_FEATURES = 200
 
 
-def diagnose_training(dataset: Dataset, split: Split, model: Model) -> Diagnosis | None:
+def diagnose_training(dataset: Dataset, split: Split, pipeline: Pipeline) -> Diagnosis | None:
     """None, and soon, if the table is large or nothing is proved."""
-    encoder = model.encoder
+    encoder = pipeline.encoder
     width, names = len(encoder.features), [str(name) for name in dataset.classes]
     large = (
         width > MAX_FEATURES
         or len(dataset) * width > MAX_CELLS
-        or dataset.table.size >= dataset.sizes.large_file
+        or dataset.table.size >= limits.SIZES.large_file
     )
     # Weighted terms and weekdays are features that a proof about the typed values would not cover.
-    if large or any(isinstance(c, FreeText) or (isinstance(c, Date) and c.weekly) for c in encoder.columns):
+    if large or any(isinstance(c, Text) or (isinstance(c, Date) and c.weekly) for c in encoder.columns):
         return None
     try:
         rows = list(split.training(dataset.rows("Proving")))
-        table = ExactTable.of(rows, model.schema, dataset.table.origin)
+        table = ExactTable.of(rows, pipeline.schema, dataset.table.origin)
     except InputError:  # a number too long to work with exactly must not spoil a finished run
         return None
     complete = np.flatnonzero(table.complete)

@@ -10,25 +10,27 @@ from rosenblatt.base.result import Diagnosis
 from rosenblatt.dataset.dataset import Dataset
 from rosenblatt.engine.replay import Replay
 from rosenblatt.model.kinds import KINDS
-from rosenblatt.model.layers import named_layers
 from rosenblatt.show.drawable import Drawable
 from rosenblatt.show.history import History
 from rosenblatt.show.names import Names
 from rosenblatt.show.nonlinear import NonlinearHistory
 from rosenblatt.show.page.facts import MAX_INPUTS
 from rosenblatt.show.page.report import Accuracy, Report, Weights
-from rosenblatt.training.fit import Fit
-from rosenblatt.training.trained import TrainedModel
+from rosenblatt.training.report import Outcome, TrainedModel
 
 MAX_EPOCHS_SCORED = 40
 
 
-def history_of(dataset: Dataset, fit: Fit, model: TrainedModel, title: str) -> Drawable:
-    replay = fit.replay
-    lines = np.concatenate([rows.batch.lines for rows in fit.split.training(dataset.rows("Drawing"))])
+def history_of(dataset: Dataset, outcome: Outcome, model: TrainedModel, title: str) -> Drawable:
+    replay = outcome.replay
+    lines = np.concatenate([rows.batch.lines for rows in outcome.split.training(dataset.rows("Drawing"))])
     classes = [str(name) for name in model.classes]
-    names = Names(model.encoder.features, classes, title, *model.encoder.units(), lines=lines)
-    history = History(replay, names) if replay else NonlinearHistory(*fit.rows.whole(), model.result, names)
+    names = Names(
+        model.pipeline.encoder.features, classes, title, *model.pipeline.encoder.units(), lines=lines
+    )
+    history = (
+        History(replay, names) if replay else NonlinearHistory(*outcome.rows.whole(), model.result, names)
+    )
     history.diagnosis = Diagnosis(True) if replay and model.train_scores.accuracy == 1 else model.diagnosis
     history.report = partial(_report, model, replay)
     return history
@@ -46,15 +48,14 @@ def _report(model: TrainedModel, replay: Replay | None) -> Report:
         scores.baseline,
         scores.confusion,
         scores.unseen_labels,
-        model.importance() if model.has_importance else {},
+        model.pipeline.importance or {},
         _strongest_weights(model) if kind.linear else None,
         _errors(replay) if replay and not kind.textbook else None,
     )
 
 
 def _strongest_weights(model: TrainedModel) -> Weights:
-    layers = KINDS[model.kind].layers(model.classifier.learnt)
-    (layer,) = named_layers(layers, model.encoder, model.classes, centred=True).values()
+    (layer,) = model.pipeline.layers(centred=True).values()
     shown, own = np.arange(len(layer.inputs)), layer.own_units
     if len(shown) > MAX_INPUTS:
         shown = np.argsort(-layer.strengths, kind="stable")[:MAX_INPUTS]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from rosenblatt.base.checks import BOOL, NONE, Allowed, is_number, one_of, whole_number
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.reporter import option
@@ -16,6 +18,8 @@ SHARE = Allowed("a share from 0 to below 1, such as 0.2", lambda value: is_numbe
 
 @dataclass(frozen=True)
 class TrainOptions:
+    """The checked options of `train`."""
+
     model: str = "perceptron"
     holdout: float | None = None
     epochs: int | None = None
@@ -27,6 +31,9 @@ class TrainOptions:
     folds: int | None = None
 
     def __post_init__(self) -> None:
+        # NumPy's scalars overflow where Python's do not, and JSON cannot hold them.
+        for values in vars(self), self.settings:
+            values.update({name: _as_python(one) for name, one in values.items() if isinstance(one, np.generic)})
         one_of(*KINDS, AUTO).check(model=self.model)
         (one_of("mild", "balanced", "none") | NONE).check(class_weight=self.class_weight)
         (whole_number(2, MAX_FOLDS) | NONE).check(folds=self.folds)
@@ -50,15 +57,24 @@ class TrainOptions:
         if self.stream and self.record:
             raise InputError(f"Pictures need the rows in memory, so they cannot go with {stream}.")
         for model, kind in KINDS.items():
-            for name in self.settings.keys() & kind.settings if model != self.model else ():
-                raise InputError(f"{option(name)} goes only with {option('model', model)}.")
+            if model != self.model and (given := sorted(self.settings.keys() & kind.settings)):
+                raise InputError(f"{option(given[0])} goes only with {option('model', model)}.")
 
     @property
     def kind(self) -> Kind:
         """With "auto", the kind that is tried first."""
         return KINDS["perceptron" if self.model == AUTO else self.model]
 
+    @property
+    def class_weight_scheme(self) -> str:
+        return self.class_weight or ("none" if self.kind.textbook else "mild")
+
     def held_share(self, rows: int) -> float:
         if self.holdout is not None:
             return self.holdout
         return HOLDOUT if rows >= MIN_ROWS_FOR_HOLDOUT and not (self.kind.textbook or self.folds) else 0
+
+
+def _as_python(scalar: np.generic) -> Any:
+    """A float32 0.1 becomes 0.1, the decimal that it prints as."""
+    return float(str(scalar)) if isinstance(scalar, np.floating) else scalar.item()

@@ -1,4 +1,4 @@
-"""`train`: from files to a saved, tested and drawn model. `model/training/` has the learning itself."""
+"""`train`: from files to a saved, tested and drawn model. `recipe.py` has the learning itself."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -7,24 +7,28 @@ from contextvars import copy_context
 from dataclasses import replace
 from typing import Any
 
+from rosenblatt.base import limits
 from rosenblatt.base.checks import BOOL, Allowed, listed
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, check_format, check_outputs, is_pipe
 from rosenblatt.base.reporter import option, separately
 from rosenblatt.base.text import quoted
-from rosenblatt.dataset.dataset import Dataset, open_sources, read_dataset, sources_of
+from rosenblatt.dataset.dataset import open_sources, read_dataset
 from rosenblatt.dataset.roles import ColumnChoice
-from rosenblatt.model.kinds import KINDS, load_the_loop
+from rosenblatt.engine.defaults import warm_up
+from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.model import Model, load
 from rosenblatt.read.open import check_exists, open_table, paths_among, title_of
 from rosenblatt.read.options import Data, ReadOptions, TableFormat
+from rosenblatt.read.several import sources_of
 from rosenblatt.show.words import Language, check_language
 from rosenblatt.training.diagnose import diagnose_training
-from rosenblatt.training.fit import fit_dataset
-from rosenblatt.training.further import fit_further
 from rosenblatt.training.history import history_of
+from rosenblatt.training.incremental import train_further
 from rosenblatt.training.options import TrainOptions
-from rosenblatt.training.trained import TrainedModel
+from rosenblatt.training.prepare import Prepared
+from rosenblatt.training.recipe import run_recipe
+from rosenblatt.training.report import TrainedModel
 
 MODEL = Allowed("a model or its path", lambda value: isinstance(value, Model | str | os.PathLike | None))
 
@@ -70,7 +74,7 @@ def train(
         Learn only these classes, or one against the rest.
     start : path or Model
         Learn on from this model, which is left as it is. No rows are then held out by default.
-    test : path or data frame
+    test : path, list of paths or data frame
         Rows to measure the accuracy on, in place of held-out ones.
     holdout : float
         The share of each class kept for testing. By default a fifth, from 100 rows up.
@@ -105,7 +109,7 @@ def train(
     (45, True)
     """
     sources, pictures = sources_of(data), [path for path in (gif, html, plot) if path]
-    inputs = paths_among([*sources, test])
+    inputs = paths_among([*sources, *sources_of(test)])
     _check_inputs(inputs)
     check_outputs(inputs, out=out, gif=gif, html=html, plot=plot)
     MODEL.check(start=start)
@@ -123,18 +127,14 @@ def train(
     with ExitStack() as scratch:
         on_disk = scratch if stream else None
         if start is None:
-            meanwhile = scratch.enter_context(ThreadPoolExecutor(1))
-            dataset = _read(sources, choice, reading, plan, test, on_disk, meanwhile).of_classes(
-                listed(classes)
-            )
-            fit = fit_dataset(dataset, plan, on_disk, before_learning=meanwhile.shutdown)
+            prepared = _prepare(sources, choice, listed(classes), reading, plan, test, on_disk)
+            outcome = run_recipe(prepared, plan, on_disk)
         else:
-            old = start if isinstance(start, Model) else load(start)
-            if test is not None:
-                _check_test(test, old.schema.format, old.label, reading)
-            fit = fit_further(old, sources, options, plan, choice, listed(classes), on_disk)
+            old = (start if isinstance(start, Model) else load(start)).pipeline
+            _check_test(test, old.schema.format, old.schema.label, reading)
+            outcome = train_further(old, sources, options, plan, choice, listed(classes), on_disk)
 
-    trained = TrainedModel.of(fit)
+    trained = TrainedModel(outcome.pipeline, outcome.report)
     try:
         if start is not None and test is not None:
             # Nothing is saved until the test has passed, or a second try would learn the same rows twice.
@@ -144,9 +144,13 @@ def train(
         # A proof names its rows by their lines, which takes one file, in memory.
         if (html or (diagnose and unseparated)) and not stream and len(sources) == 1 and start is None:
             with separately():
-                trained.diagnosis = diagnose_training(dataset, fit.split, trained)
+                trained.report.diagnosis = diagnose_training(
+                    prepared.dataset, outcome.split, trained.pipeline
+                )
         if record:
-            trained.history = history = history_of(dataset, fit, trained, title_of(sources))
+            trained.report.history = history = history_of(
+                prepared.dataset, outcome, trained, title_of(sources)
+            )
             for path in pictures:
                 with separately():
                     history.save(path, lang=lang)
@@ -157,16 +161,19 @@ def train(
     return trained
 
 
-def _read(
-    sources: list[Data], choice: ColumnChoice, reading: ReadOptions, plan: TrainOptions,
-    test: Data, on_disk: ExitStack | None, meanwhile: ThreadPoolExecutor,
-) -> Dataset:  # fmt: skip
-    with open_sources(sources, choice, replace(reading, kept=on_disk is None), plan.seed) as (table, roles):
-        if test is not None:
-            _check_test(test, table.format, roles.label, reading)
-        if plan.kind.streams and table.size >= reading.sizes.large_file:
-            meanwhile.submit(copy_context().run, load_the_loop)
-        return read_dataset(table, roles, reading.sizes, on_disk)
+def _prepare(
+    sources: list[Data], choice: ColumnChoice, classes: list[Any], reading: ReadOptions, plan: TrainOptions,
+    test: Data, on_disk: ExitStack | None,
+) -> Prepared:  # fmt: skip
+    """Read the rows and infer their schema. For a large file, Numba starts meanwhile on another thread."""
+    reading = replace(reading, kept=on_disk is None)
+    with ThreadPoolExecutor(1) as background:
+        with open_sources(sources, choice, reading, plan.seed) as (table, roles):
+            _check_test(test, table.format, roles.label, replace(reading, kept=False))
+            if plan.kind.streams and table.size >= limits.SIZES.large_file:
+                background.submit(copy_context().run, warm_up)
+            dataset = read_dataset(table, roles, on_disk)
+        return Prepared.of(dataset.of_classes(classes), plan)
 
 
 def _check_inputs(paths: list[str]) -> None:
@@ -178,15 +185,15 @@ def _check_inputs(paths: list[str]) -> None:
 
 def _check_test(test: Data, training: TableFormat, label: str, reading: ReadOptions) -> None:
     """Refuse now what would be wrong whatever is learnt. A pipe can be read only once, so it has to wait."""
-    if any(map(is_pipe, paths_among([test]))):
-        return
-    with open_table(test, replace(reading, trained=training)) as table:
-        if training.named and table.named and table.match(label) is None:
-            raise table.origin.error(
-                f"the label column {quoted([label])} is missing. {table.suggestion(label)}"
-            )
-        for _ in table.read():
-            pass
+    for source in sources_of(test):
+        if source is None or any(map(is_pipe, paths_among([source]))):
+            continue
+        with open_table(source, replace(reading, trained=training)) as table:
+            if training.named and table.named and table.match(label) is None:
+                cause = f"the label column {quoted([label])} is missing. {table.suggestion(label)}"
+                raise table.origin.error(cause)
+            for _ in table.read():
+                pass
 
 
 def _save_and_test(model: TrainedModel, out: PathLike | None, test: Data, reading: dict[str, Any]) -> None:
@@ -195,7 +202,7 @@ def _save_and_test(model: TrainedModel, out: PathLike | None, test: Data, readin
     def save(path: PathLike) -> None:
         try:
             model.save(path)
-        except KeyboardInterrupt:  # the training is done, so only a second Ctrl-C gives it up
+        except KeyboardInterrupt:  # The training is done, so only a second Ctrl-C gives it up.
             model.save(path)
             raise
 

@@ -1,4 +1,4 @@
-"""Scores on rows that a model did not learn from, by training it again without them."""
+"""Cross-validation within the training rows, which gives scores for rows that were not learnt from."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,13 +7,13 @@ import numpy as np
 
 from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.hashing import row_hashes, uniform
-from rosenblatt.dataset.blocks import Block
+from rosenblatt.dataset.encoded import Block
 from rosenblatt.dataset.split import common_rows, draw
-from rosenblatt.model.classifier import Classifier
+from rosenblatt.model.pipeline import Classifier
 
 FOLDS = 5
 ENOUGH_ROWS, MAX_ROWS_A_FOLD = 2000, 5000
-VALUES_HASHED_AT_ONCE = 100_000  # so few stay in the cache
+VALUES_HASHED_AT_ONCE = 100_000  # This many fit in the processor's cache.
 
 
 class Fold(NamedTuple):
@@ -49,14 +49,12 @@ def cross_validate(
     for number in range(FOLDS):
         held, kept = np.flatnonzero(fold_of == number), np.flatnonzero(fold_of != number)
         if len(held) and len(kept) and sum(len(fold.labels) for fold in folds) < enough:
-            classifier, (rows, their_labels) = (
-                fit((X[kept], labels[kept])),
-                at_most((X[held], labels[held]), MAX_ROWS_A_FOLD, seed),
-            )
+            classifier = fit((X[kept], labels[kept]))
+            rows, their_labels = at_most((X[held], labels[held]), MAX_ROWS_A_FOLD, seed)
             folds.append(Fold(classifier, rows, their_labels, classifier.scores(rows)))
     return folds
 
 
-def pooled(folds: list[Fold]) -> tuple[Array, Array]:
+def out_of_fold(folds: list[Fold]) -> tuple[Array, Array]:
     """The scores and labels of all the folds."""
     return np.vstack([fold.scores for fold in folds]), np.concatenate([fold.labels for fold in folds])

@@ -12,11 +12,12 @@ from rosenblatt.base.arrays import Array
 from rosenblatt.features.cells import category_keys, is_missing, quantities
 from rosenblatt.features.marks import settle_marks
 from rosenblatt.features.notation import find_notation
-from rosenblatt.features.tokens import UNSPACED
+from rosenblatt.features.sample import Sample
+from rosenblatt.features.tokenize import UNSPACED
 from rosenblatt.features.values import Notation
 from rosenblatt.read.table import Batch, unnamed
 
-CONSTANT, IDENTIFIER = "constant", "identifier"
+IDENTIFIER = "identifier"
 CATEGORY, TEXT = Notation("category"), Notation("text")
 # From this many rows up, values that all differ are too unlikely by chance to need a name that says so.
 MANY_ROWS = 100
@@ -34,23 +35,6 @@ CODE_NAME = re.compile(r"(?i:(.*[\s_.-]|zip|post|postal)?code|zip)|.*[a-z]Code|.
 COUNTER_NAME = re.compile(
     r"(.*[\s_./])?(index|idx|no|nr|num|number|serial|seq|obs|row|#|№)\.?|.{4,}id|.*番号|項番", re.IGNORECASE
 )
-
-
-@dataclass(frozen=True)
-class Sample:
-    """Rows chosen at random from a table, which may come from several batches and files."""
-
-    batches: Sequence[Batch]
-    labels: Array
-
-    def text(self, name: str) -> pl.Series:
-        return pl.concat([batch.cells[name].cast(pl.String) for batch in self.batches])
-
-    def keys(self, name: str) -> pl.Series:
-        return pl.concat([category_keys(batch, name) for batch in self.batches])
-
-    def quantities(self, name: str, notation: Notation) -> Array:
-        return np.concatenate([quantities(batch, name, notation) for batch in self.batches])
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Encoded rows, in a list or on disk."""
 
+import math
 from array import array
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -8,28 +9,28 @@ from typing import Self
 
 import numpy as np
 
+from rosenblatt.base import limits
 from rosenblatt.base.arrays import Array, Matrix, stack
-from rosenblatt.base.limits import Sizes
 from rosenblatt.base.prefetch import prefetch
 from rosenblatt.base.spool import Spool
 
-ROW_BYTES = 12  # for a row's label, and its place in the order
+ROW_BYTES = 12  # for a row's label and its position in the order
 Block = tuple[Matrix, Array]  # rows and their class numbers
 
 
-class Blocks:
+class EncodedRows:
     """The `Batches` that a model learns from. On disk, blocks are small, so that a buffer can mix many."""
 
-    def __init__(self, store: list[Block] | Spool[Block], sizes: Sizes, most_rows: int = 0) -> None:
+    def __init__(self, store: list[Block] | Spool[Block], most_rows: int = 0) -> None:
         """Given `most_rows`, dense rows in memory go straight into one matrix."""
         self.most_rows = most_rows if isinstance(store, list) else 0
         self._matrix: Array | None = None
-        self.store, self.sizes, self.heights = store, sizes, array("q")
+        self.store, self.sizes, self.heights = store, limits.SIZES, array("q")
 
     @classmethod
     def of(cls, block: Block) -> Self:
         """Rows that are in memory already."""
-        blocks = cls([], Sizes())
+        blocks = cls([])
         blocks.add(*block, np.arange(len(block[1])))
         return blocks
 
@@ -38,7 +39,7 @@ class Blocks:
 
     @property
     def fit_in_memory(self) -> bool:
-        """Whether they take no more room than the two buffers that streaming would."""
+        """Whether they take no more memory than the two buffers that streaming would."""
         return isinstance(self.store, list) or len(self.store) <= 2 * self.sizes.blocks_in_buffer
 
     def add(self, X: Matrix, labels: Array, rows: Array) -> None:
@@ -46,7 +47,8 @@ class Blocks:
         if self.most_rows and isinstance(X, np.ndarray):
             if self._matrix is None:
                 self._matrix = np.empty((self.most_rows, X.shape[1]), X.dtype)
-            X = X.take(rows, axis=0, out=self._matrix[len(self) :][: len(rows)], mode="clip")  # unbuffered
+            # Under its default mode, `take` would copy the rows through a buffer.
+            X = X.take(rows, axis=0, out=self._matrix[len(self) :][: len(rows)], mode="clip")
             labels, rows = labels[rows], np.arange(len(rows))
             if not len(rows):
                 return
@@ -67,7 +69,7 @@ class Blocks:
         return self._join(range(len(self.store)))
 
     def mixed(self, random: np.random.Generator) -> Iterator[Block]:
-        """Every row once, in buffers that each take a random block from every stretch of the file.
+        """Every row once, in buffers that each take a random block from every part of the file.
 
         So even in a file sorted by class, each buffer has the classes in about their true shares.
         The next buffer is read while the caller learns from this one.
@@ -76,14 +78,14 @@ class Blocks:
 
     def _buffers(self, random: np.random.Generator) -> Iterator[Block]:
         blocks = len(self.heights)
-        buffers = -(-blocks // self.sizes.blocks_in_buffer)
-        stretches = np.arange(-(-blocks // buffers) * buffers).reshape(-1, buffers)
-        most_rows = len(stretches) * max(self.heights)
-        rooms = cycle(self._room(most_rows) for _ in range(2))  # reused, since fresh memory is slow
-        for places in random.permuted(stretches, axis=1).T:
-            yield self._join(places[places < blocks].tolist(), next(rooms))
+        buffers = math.ceil(blocks / self.sizes.blocks_in_buffer)
+        strata = np.arange(math.ceil(blocks / buffers) * buffers).reshape(-1, buffers)
+        most_rows = len(strata) * max(self.heights)
+        spaces = cycle(self._space(most_rows) for _ in range(2))  # reused, since fresh memory is slow
+        for indices in random.permuted(strata, axis=1).T:
+            yield self._join(indices[indices < blocks].tolist(), next(spaces))
 
-    def _room(self, rows: int) -> Array | None:
+    def _space(self, rows: int) -> Array | None:
         """Space for so many dense rows. What is never written takes no memory."""
         X, _ = self.store[0]
         return np.empty((rows, X.shape[1]), X.dtype) if isinstance(X, np.ndarray) else None
@@ -95,17 +97,17 @@ class Blocks:
     def in_order(self, at_once: int = 32) -> Iterator[Block]:
         if self.fit_in_memory:
             return iter([self.whole()] if self.heights else [])
-        places = range(len(self.store))
-        return prefetch(self._join(places[start : start + at_once]) for start in places[::at_once])
+        indices = range(len(self.store))
+        return prefetch(self._join(indices[start : start + at_once]) for start in indices[::at_once])
 
-    def _join(self, places: Sequence[int], room: Array | None = None) -> Block:
+    def _join(self, indices: Sequence[int], space: Array | None = None) -> Block:
         labels = []
 
         def matrices() -> Iterator[Matrix]:
-            for place in places:
-                # A list gives its blocks up, so that no row is in memory twice.
-                X, its_labels = self.store.pop(0) if isinstance(self.store, list) else self.store[place]
+            for index in indices:
+                # A list is emptied on the way, so that no row is in memory twice.
+                X, its_labels = self.store.pop(0) if isinstance(self.store, list) else self.store[index]
                 labels.append(its_labels)
                 yield X
 
-        return stack(matrices(), sum(self.heights[place] for place in places), room), np.concatenate(labels)
+        return stack(matrices(), sum(self.heights[index] for index in indices), space), np.concatenate(labels)

@@ -1,6 +1,4 @@
-"""Warnings of an accuracy that should not be believed."""
-
-from collections.abc import Iterable
+"""Warnings of an accuracy that should not be believed: target leakage, and overfitting."""
 
 import numpy as np
 
@@ -8,20 +6,21 @@ from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.hashing import row_hashes
 from rosenblatt.base.reporter import option, warn
 from rosenblatt.base.text import quoted
-from rosenblatt.dataset.blocks import Block
+from rosenblatt.dataset.encoded import EncodedRows
 from rosenblatt.dataset.split import common_rows
 from rosenblatt.features.encoder import Encoder
-from rosenblatt.model.evaluation import Evaluation
-from rosenblatt.training.importance import feature_groups
+from rosenblatt.model.metrics import Evaluation
+from rosenblatt.training.validation import at_most
 
 MIN_ROWS, MIN_ROWS_OF_OTHER_CLASSES = 50, 10
 LEAK = 0.05  # a column gives the label away if it leaves this share of the disagreement that chance does
+SUSPECTS, ROWS_FOR_LEAKS = 5, 3000
 WIDE_GAP = 0.1
 
 
-def warn_of_leaks(encoder: Encoder, names: Iterable[str], block: Block) -> None:
-    """Warn of each of these columns that tells the class of nearly every row by itself."""
-    (X, labels), groups = block, feature_groups(encoder)
+def warn_of_leaks(encoder: Encoder, importance: dict[str, float] | None, training: EncodedRows) -> None:
+    """Warn of each leading column that tells the class of nearly every row by itself."""
+    (X, labels), groups = at_most(training.sample(0), ROWS_FOR_LEAKS, 0), encoder.groups
     if len(groups) < 2:
         return
     hashes = row_hashes(X)
@@ -33,7 +32,7 @@ def warn_of_leaks(encoder: Encoder, names: Iterable[str], block: Block) -> None:
     others = len(rows) - np.bincount(labels[rows]).max()
     if len(rows) < MIN_ROWS or others < MIN_ROWS_OF_OTHER_CLASSES:
         return
-    for name in names:
+    for name in list(importance or ())[:SUSPECTS]:
         if _tells_the_class(X[:, groups[name]][rows], labels[rows]):
             advice = f"If it is known when you predict, all is well. If not, name it in {option('drop')}."
             warn(
@@ -58,7 +57,7 @@ def _tells_the_class(features: Matrix, labels: Array) -> bool:
     return bool(changes <= LEAK * pairs * (1 - shares @ shares))
 
 
-def warn_of_a_gap(train: Evaluation, test: Evaluation) -> None:
+def warn_of_overfitting(train: Evaluation, test: Evaluation) -> None:
     """Warn if the training accuracy is above the test accuracy by much, and by more than chance explains."""
     gap, chance = train.accuracy - test.accuracy, (test.accuracy * (1 - test.accuracy) / test.rows) ** 0.5
     if gap > max(WIDE_GAP, 2 * chance):

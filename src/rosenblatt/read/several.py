@@ -10,20 +10,26 @@ from rosenblatt.read.options import Data, ReadOptions
 from rosenblatt.read.table import Batch, Origin, Table
 
 
-def joined(
-    first: Table, paths: Sequence[Data], features: list[str], label: str, options: ReadOptions, seed: int
+def sources_of(data: Data) -> list[Data]:
+    """A list of paths is several sources. Any other list is the rows of one."""
+    several = isinstance(data, list | tuple) and 0 < len(data) == len(paths_among(data))
+    return list(data) if several else [data]
+
+
+def concatenated(
+    first: Table, paths: Sequence[Data], needed: list[str], options: ReadOptions, seed: int = 0
 ) -> Table:
     """The first table's rows, then those of each path. Files are opened in turn, so any number will do."""
     if not paths:
         return first
     origin = replace(first.origin, name=f"{1 + len(paths)} files", notes=[])
-    options = replace(options, trained=first.format, needed=[*features, label])
+    options = replace(options, trained=first.format, needed=needed)
 
     def files(numeric: Collection[str]) -> Iterator[tuple[Origin, Iterator[Batch]]]:
         yield first.origin, first.batches(numeric)
         for path in paths:
             with open_table(path, options, seed) as table:
-                yield table.origin, _renamed(table, _our_names(table, first, [*features, label]), numeric)
+                yield table.origin, _renamed(table, _our_names(table, first, needed), numeric)
 
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
         for source, its_batches in files(numeric):

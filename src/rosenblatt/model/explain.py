@@ -1,15 +1,15 @@
-"""A model's weights with their names, in the data's own units."""
+"""Reading a model: its named weights in the data's own units, and each column's share of a score."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from rosenblatt.base.arrays import Array
+from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.linear import Linear
 from rosenblatt.base.text import hidden_names
-from rosenblatt.features.encoder import BIAS, Encoder
+from rosenblatt.features.encoder import BIAS, Encoder, distinct_names
 from rosenblatt.features.schema import Label
 
 
@@ -33,12 +33,12 @@ def named_layers(
 ) -> dict[str, NamedLayer]:
     """Each layer's inputs are the neurons of the one before. A lone output goes by the second class."""
     named, inputs = {}, encoder.features
-    for place, (name, layer) in enumerate(layers.items(), 1):
+    for depth, (name, layer) in enumerate(layers.items(), 1):
         hidden = hidden_names(len(layer.biases), inputs)
-        neurons: Sequence[Label] = hidden if place < len(layers) else classes[-len(layer.biases) :]
-        own_units = layer.for_raw_values(*encoder.units()) if place == 1 else layer
+        neurons: Sequence[Label] = hidden if depth < len(layers) else classes[-len(layer.biases) :]
+        own_units = layer.for_raw_values(*encoder.units()) if depth == 1 else layer
         named[name] = NamedLayer(inputs, neurons, own_units, np.abs(layer.weights).max(axis=0))
-        if centred and place == 1:
+        if centred and depth == 1:
             named[name] = _centred(named[name], encoder)
         inputs = hidden
     return named
@@ -64,3 +64,36 @@ def _centred(layer: NamedLayer, encoder: Encoder) -> NamedLayer:
             weights.append(-average[:, None])
             strengths.append(np.zeros(1))
     return NamedLayer(inputs, layer.neurons, Linear(np.hstack(weights), biases), np.concatenate(strengths))
+
+
+class Explainer:
+    """Splits a linear model's score for a row into a share for each column, and the bias.
+
+    A share is measured from its column's average in training, and the bias takes up the averages.
+    """
+
+    def __init__(self, linear: Linear, encoder: Encoder) -> None:
+        self.weights, self.reads_libsvm = linear.weights, encoder.reads_libsvm
+        self.names = distinct_names(encoder.groups)
+        self.starts = np.array([group.start for group in encoder.groups.values()])
+        self.averages = np.add.reduceat(linear.weights * encoder.one_hot_shares(), self.starts, axis=1)
+        self.biases = linear.biases + self.averages.sum(axis=1)
+
+    def __call__(self, X: Matrix, predicted: Array) -> Iterator[dict[str, float]]:
+        """For each row, the shares of the predicted class's score, or of the lone neuron's."""
+        neurons = predicted if len(self.biases) > 1 else np.zeros_like(predicted)
+        for row, neuron in enumerate(neurons):
+            yield self._shares(X, row, neuron) | {BIAS: float(self.biases[neuron])}
+
+    def _shares(self, X: Matrix, row: int, neuron: int) -> dict[str, float]:
+        if isinstance(X, np.ndarray):
+            sums = np.add.reduceat(X[row] * self.weights[neuron], self.starts)
+        else:
+            entries = slice(X.indptr[row], X.indptr[row + 1])
+            features = X.indices[entries]
+            products = X.data[entries] * self.weights[neuron, features]
+            if self.reads_libsvm:  # There may be millions of features, so those that are 0 are left out.
+                return dict(zip((self.names[j] for j in features), products.tolist(), strict=True))
+            columns = self.starts.searchsorted(features, "right") - 1
+            sums = np.bincount(columns, products, len(self.names))
+        return dict(zip(self.names, (sums - self.averages[neuron]).tolist(), strict=True))

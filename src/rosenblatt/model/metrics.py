@@ -6,11 +6,47 @@ from typing import Self
 import numpy as np
 
 from rosenblatt.base.arrays import Array
-from rosenblatt.model.ranking import ScoreCounts, area_under_curve
 
 CUT_OFFS = (0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98)  # either class may be the rare one
 LEAST_PROBABILITY = float(np.finfo(float).eps)  # keeps the log loss finite
 Z_95 = 1.959963984540054  # 95% of a normal distribution lies within this many standard deviations
+MAX_SCORES = 20_000  # kept for each class. Up to here the AUC is exact, and beyond it right to 4 decimals.
+
+
+@dataclass(frozen=True)
+class ScoreCounts:
+    """The scores of one class in rising order, with their counts, in bounded memory."""
+
+    scores: Array
+    counts: Array
+
+    @classmethod
+    def of(cls, scores: Array) -> Self:
+        return cls(*np.unique(scores, return_counts=True))._thinned()
+
+    def __add__(self, other: Self) -> Self:
+        scores, counts = np.append(self.scores, other.scores), np.append(self.counts, other.counts)
+        order = np.argsort(scores, kind="stable")
+        return type(self)(scores[order], counts[order])._thinned()
+
+    def _thinned(self) -> Self:
+        """If there are too many scores, cut the rows into equal groups and keep the middle score of each."""
+        if len(self.scores) <= MAX_SCORES:
+            return self
+        so_far = np.cumsum(self.counts)
+        edges = np.linspace(0, so_far[-1], MAX_SCORES + 1)
+        middles = np.searchsorted(so_far, (edges[:-1] + edges[1:]) / 2)
+        return type(self)(self.scores[middles], np.diff(edges))
+
+
+def area_under_curve(first: ScoreCounts, second: ScoreCounts) -> float | None:
+    """The chance that a row of the second class scores above one of the first. A tie counts as half."""
+    if not (pairs := float(first.counts.sum()) * float(second.counts.sum())):
+        return None
+    so_far = np.append(0.0, np.cumsum(first.counts))
+    below = so_far[np.searchsorted(first.scores, second.scores, "left")]
+    not_above = so_far[np.searchsorted(first.scores, second.scores, "right")]
+    return min(1.0, float((below + not_above) @ second.counts) / 2 / pairs)
 
 
 @dataclass(frozen=True)
@@ -85,8 +121,8 @@ class Evaluation:
         """A 95% interval for the accuracy on more rows like these (Wilson, 1927)."""
         rows, right = self.rows, self.right
         middle = right + Z_95**2 / 2
-        reach = Z_95 * (right * (rows - right) / rows + Z_95**2 / 4) ** 0.5
-        low, high = (middle - reach) / (rows + Z_95**2), (middle + reach) / (rows + Z_95**2)
+        half_width = Z_95 * (right * (rows - right) / rows + Z_95**2 / 4) ** 0.5
+        low, high = (middle - half_width) / (rows + Z_95**2), (middle + half_width) / (rows + Z_95**2)
         return low if right else 0.0, high if right < rows else 1.0
 
     @property

@@ -1,0 +1,165 @@
+"""Categories: each value becomes a one-hot feature."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.lazy import pl
+from rosenblatt.base.limits import MAX_CATEGORIES
+from rosenblatt.base.text import count, quoted
+from rosenblatt.features.cells import category_keys, count_categories, loose_keys
+from rosenblatt.features.columns.base import (
+    CONSTANT,
+    EMPTY_CELL,
+    CellEncoder,
+    Column,
+    Entries,
+    RowFeatures,
+    Transform,
+    one_hot,
+    require_distinct,
+)
+from rosenblatt.features.exact import GAP, ExactColumn
+from rosenblatt.features.row_cells import RowMarks, cell_text
+from rosenblatt.features.values import Notation, category_key, loose_key
+
+if TYPE_CHECKING:
+    from rosenblatt.features.drift import Drift
+    from rosenblatt.features.sample import Sample, TrainingRows
+    from rosenblatt.features.term_counts import TokenizedTexts
+    from rosenblatt.read.table import Batch
+
+Share = Annotated[float, msgspec.Meta(gt=0, le=1)]
+
+
+class Category(Column, tag="category", frozen=True):
+    """A one-hot category. A value that was not seen in training sets nothing."""
+
+    values: Annotated[list[str], msgspec.Meta(min_length=1)]  # "" stands for a missing value
+    shares: list[Share] | None = None  # of the training rows; if they are not known, they count as equal
+
+    description: ClassVar[str] = "Categories, one-hot"
+
+    def __post_init__(self) -> None:
+        require_distinct(self.values, *([] if self.shares is None else [self.shares]))
+
+    @classmethod
+    def fit(cls, name: str, notation: Notation, training: TrainingRows) -> Self | str:
+        counts = training.category_counts[name]
+        respelt = counts.with_columns(key=_commonest_spellings(counts["key"]))
+        totals = respelt.group_by("key", maintain_order=True).agg(pl.sum("count"))
+        if len(totals) < 2:
+            return CONSTANT
+        values, rows = totals.head(MAX_CATEGORIES).sort("key")
+        return cls(name, values.to_list(), (rows / totals["count"].sum()).round_sig_figs(6).to_list())
+
+    def grow(self, notation: Notation, training: TrainingRows, rows_before: int) -> Self:
+        keys, counts = training.category_counts[self.name]
+        sizes = dict(zip(self.values, (self.one_hot_shares() * rows_before).tolist(), strict=True))
+        known = dict(zip(loose_keys(pl.Series(self.values), notation), self.values, strict=True))
+        for key, loose, spelling, times in zip(
+            keys, loose_keys(keys, notation), _commonest_spellings(keys), counts, strict=True
+        ):
+            value = key if key in sizes else known.get(loose, spelling)
+            if value in sizes or len(sizes) < MAX_CATEGORIES:
+                sizes[value] = sizes.get(value, 0) + times
+        shares = pl.Series(list(sizes.values())) / (rows_before + int(counts.sum()))
+        return replace(self, values=list(sizes), shares=shares.round_sig_figs(6).to_list())
+
+    def transformer(self, notation: Notation, tokenized: TokenizedTexts | None) -> Transform:
+        return partial(self._transform, notation)
+
+    def _transform(self, notation: Notation, batch: Batch, source: str, drift: Drift) -> list[Entries]:
+        keys, known = category_keys(batch, source), pl.Series(self.values, dtype=pl.String)
+        if len(unseen := keys.filter(~keys.is_in(known.implode())).unique()):
+            spellings = dict(zip(loose_keys(known, notation), known, strict=True))
+            loose = loose_keys(unseen, notation)
+            keys = keys.replace(
+                unseen, loose.replace_strict(spellings, default=unseen, return_dtype=pl.String)
+            )
+        rows, indices = one_hot(keys, known)
+        is_filled = (keys != "").to_numpy()
+        drift.filled += int(is_filled.sum())
+        drift.known += int(is_filled[rows].sum())
+        is_unknown = is_filled.copy()
+        is_unknown[rows] = False
+        if is_unknown.any():
+            cells = batch.cells[source]
+            shown = (
+                cells if cells.dtype == pl.String else keys
+            )  # A code that was parsed as 7.0 was typed as 7.
+            drift.unknown.add(batch, np.flatnonzero(is_unknown), shown.filter(is_unknown))
+        return [Entries(rows, indices)]
+
+    @classmethod
+    def hashes(cls, batch: Batch, name: str, notation: Notation) -> Array:
+        return loose_keys(category_keys(batch, name), notation).hash().to_numpy()
+
+    @classmethod
+    def exact(cls, name: str, notation: Notation, rows: Sample) -> ExactColumn:
+        height = len(rows.labels)
+        written = count_categories(rows.batches, [name], most=height)[name]["key"]
+        keys = rows.keys(name).replace(written, _commonest_spellings(written)).replace("", GAP)
+        return ExactColumn.of_indicators(
+            "category", lambda level: f"{name} = {level}", np.arange(height), keys, height
+        )
+
+    def features(self) -> list[str]:
+        return [f"{self.name} = {value or GAP}" for value in self.values]
+
+    def one_hot_shares(self) -> Array:
+        return np.array(self.shares or [1 / len(self.values)] * len(self.values))
+
+    def drift_warnings(self, drift: Drift, new_table: bool) -> list[str]:
+        # Held-out rows always have some rare values of their own, which is no news.
+        if not drift.unknown.total or not (new_table or len(self.values) >= MAX_CATEGORIES):
+            return []
+        cells = count(drift.unknown.total, "cell")
+        return [
+            f"{cells} with a value that the model has no weight for counted for nothing ({drift.unknown})"
+        ]
+
+    def why_unusable(self, drift: Drift) -> str:
+        cause = f"no value of {quoted([self.name])} is one that the model knows ({drift.unknown})"
+        return f"{cause}. It knows {quoted(self.values)}"
+
+    def expects_missing(self) -> bool:
+        return "" in self.values
+
+
+def _commonest_spellings(keys: pl.Series) -> pl.Series:
+    """For each key, the first that has the same value, as Paris is for PARIS. Keys come commonest first."""
+    pairs = pl.DataFrame({"key": keys, "loose": loose_keys(keys, Notation("category"))})
+    return pairs.select(pl.first("key").over("loose")).to_series()
+
+
+class CategoryCell(CellEncoder):
+    """The one-row form of `Category`."""
+
+    def __init__(self, column: Mapping[str, Any], notation: Notation) -> None:
+        super().__init__(column, notation)
+        self.indices = {key: index for index, key in enumerate(column["values"], self.start)}
+        self.loose_indices = {loose_key(key, notation): index for key, index in self.indices.items()}
+        self.as_written = {
+            key: index
+            for key, index in self.indices.items()
+            if category_key(key) == key and key not in notation.error_texts
+        }
+
+    def add(self, value: Any, features: RowFeatures, marks: RowMarks) -> None:
+        if type(value) is str and value in self.as_written:  # The usual case comes first, for speed.
+            features[self.as_written[value]] = 1.0
+            return
+        key = "" if (cell := self.cell(value)) is None else category_key(cell_text(cell))
+        index = self.indices.get(key, self.loose_indices.get(loose_key(key, self.notation)))
+        if index is not None:
+            features[index] = 1.0
+        else:
+            self.warn("a value that the model has no weight for counted for nothing" if key else EMPTY_CELL)

@@ -1,0 +1,155 @@
+"""Free text: each term becomes a TF-IDF feature. `tokenize.py` says what a term is."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from rosenblatt.base.arrays import Array
+from rosenblatt.base.lazy import pl
+from rosenblatt.base.text import quoted
+from rosenblatt.features.cells import commonest
+from rosenblatt.features.columns.base import (
+    EMPTY_CELL,
+    CellEncoder,
+    Column,
+    Entries,
+    Positive,
+    RowFeatures,
+    Transform,
+    require_distinct,
+)
+from rosenblatt.features.exact import ExactColumn
+from rosenblatt.features.row_cells import RowMarks, cell_text
+from rosenblatt.features.term_counts import TermCounter, TokenizedTexts
+from rosenblatt.features.tokenize import column_terms, text_terms
+from rosenblatt.features.values import Notation
+
+if TYPE_CHECKING:
+    from rosenblatt.features.drift import Drift
+    from rosenblatt.features.sample import Sample, TrainingRows
+    from rosenblatt.read.table import Batch
+
+MAX_TERMS = 200_000
+# From this many rows up, a term must occur in two rows, because one that occurs once can only be memorised.
+MIN_ROWS_FOR_REPEATS = 200
+
+
+class Text(Column, tag="text", frozen=True):
+    """Text as TF-IDF: (1 + log count) · idf for each term, with each row scaled to length 1."""
+
+    by_characters: bool
+    terms: Annotated[list[str], msgspec.Meta(min_length=1)]
+    idf: list[Positive] = msgspec.field(name="rarities")
+
+    description: ClassVar[str] = "Text, as terms"
+
+    def __post_init__(self) -> None:
+        require_distinct(self.terms, self.idf)
+
+    @classmethod
+    def fit(cls, name: str, notation: Notation, training: TrainingRows) -> Self | str:
+        counts = _document_frequencies(name, training).sort("term")
+        if not len(counts):
+            return "having no repeated words"
+        idf = _idf(counts, len(training.sample.labels))
+        return cls(name, notation.by_characters, counts["term"].to_list(), idf)
+
+    def grow(self, notation: Notation, training: TrainingRows, rows_before: int) -> Self:
+        """A new term's idf is among all the rows so far, since the earlier ones lacked it, or nearly."""
+        room = max(0, MAX_TERMS - len(self.terms))
+        counts = _document_frequencies(self.name, training, known=self.terms).head(room).sort("term")
+        idf = _idf(counts, rows_before + len(training.sample.labels))
+        return replace(self, terms=self.terms + counts["term"].to_list(), idf=self.idf + idf)
+
+    def transformer(self, notation: Notation, tokenized: TokenizedTexts | None) -> Transform:
+        return partial(_transform, TermCounter(self.terms, self.by_characters, tokenized), np.array(self.idf))
+
+    @classmethod
+    def hashes(cls, batch: Batch, name: str, notation: Notation) -> Array:
+        return batch.cells[name].cast(pl.String).str.to_lowercase().hash().to_numpy()
+
+    @classmethod
+    def exact(cls, name: str, notation: Notation, rows: Sample) -> ExactColumn:
+        found = column_terms(rows.text(name), notation.by_characters).unique()
+        return ExactColumn.of_indicators(
+            "text", partial(_feature_name, name), found["row"].to_numpy(), found["term"], len(rows.labels)
+        )
+
+    def features(self) -> list[str]:
+        return [_feature_name(self.name, term) for term in self.terms]
+
+    def frequencies(self) -> Array:
+        """They follow from the idf, which is 1 − log(frequency)."""
+        return np.asarray(np.exp(1 - np.array(self.idf)))
+
+    def drift_warnings(self, drift: Drift, new_table: bool) -> list[str]:
+        if 2 * drift.known >= drift.filled:
+            return []
+        return [f"{drift.filled - drift.known:,} of {drift.filled:,} texts had no word that the model knows"]
+
+    def why_unusable(self, drift: Drift) -> str:
+        return f"no word of {quoted([self.name])} is one that the model knows"
+
+
+def _feature_name(column: str, term: str) -> str:
+    return f"{column} has '{term}'"
+
+
+def _document_frequencies(name: str, training: TrainingRows, known: Sequence[str] = ()) -> pl.DataFrame:
+    """The new terms that are worth a feature, with the number of rows that have each. Commonest first."""
+    texts = training.sample.text(name)
+    least = 2 if len(texts) >= MIN_ROWS_FOR_REPEATS else 1
+    is_new = ~pl.col("term").is_in(pl.Series(known, dtype=pl.String).implode())
+    counts = training.tokenized[name].frequencies(texts).filter(is_new, pl.col("count") >= least)
+    return commonest(counts, "term", MAX_TERMS)
+
+
+def _idf(counts: pl.DataFrame, rows: int) -> list[float]:
+    """The smoothed inverse document frequency of each counted term."""
+    return list((1 + np.log((1 + rows) / (1 + counts["count"].to_numpy()))).round(4).tolist())
+
+
+def _transform(
+    count_terms: TermCounter, idf: Array, batch: Batch, source: str, drift: Drift
+) -> list[Entries]:
+    counts = count_terms(batch.cells[source]).tocoo()
+    values = (1 + np.log(counts.data, dtype=np.float64)) * idf[counts.col]
+    lengths = np.sqrt(np.bincount(counts.row, values**2))
+    drift.filled += batch.cells[source].count()
+    drift.known += int(np.count_nonzero(lengths))
+    return [Entries(counts.row, counts.col, values / lengths[counts.row])]
+
+
+class TextCell(CellEncoder):
+    """The one-row form of `Text`."""
+
+    def __init__(self, column: Mapping[str, Any], notation: Notation) -> None:
+        super().__init__(column, notation)
+        self.by_characters = column["by_characters"]
+        # Each term has its feature's index and its idf.
+        self.terms = dict(zip(column["terms"], enumerate(column["rarities"], self.start), strict=True))
+
+    def add(self, value: Any, features: RowFeatures, marks: RowMarks) -> None:
+        if (cell := self.cell(value)) is None:
+            self.warn(EMPTY_CELL)
+            return
+        weights: RowFeatures = {}
+        repeats: dict[tuple[int, float], int] = {}
+        for term in filter(None, map(self.terms.get, text_terms(cell_text(cell), self.by_characters))):
+            index, idf = term
+            if index in weights:
+                repeats[term] = repeats.get(term, 1) + 1
+            weights[index] = idf
+        for (index, idf), times in repeats.items():
+            weights[index] = (1 + math.log(times)) * idf
+        if not (length := math.hypot(*weights.values())):
+            self.warn("a text had no word that the model knows")
+        for index, weight in weights.items():
+            features[index] = weight / length

@@ -1,0 +1,118 @@
+"""`Pipeline`: the immutable contents of a model. A schema reads, an encoder encodes, a classifier scores."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.base.arrays import Array, Matrix
+from rosenblatt.base.checks import Allowed, is_number
+from rosenblatt.base.decimals import exact_scores
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.linear import Linear, Scorer, winners
+from rosenblatt.base.reporter import option
+from rosenblatt.engine.calibration import Calibration
+from rosenblatt.features.encoder import Encoder
+from rosenblatt.features.schema import Schema
+from rosenblatt.model.explain import Explainer, NamedLayer, named_layers
+from rosenblatt.model.kinds import KINDS
+from rosenblatt.model.metrics import Evaluation
+from rosenblatt.model.resume import ResumeState
+
+VALUES_AT_ONCE = 2_000_000
+TOO_OLD = "Version 0.1.0 saved none, so train it again."
+PROBABILITY = Allowed("a probability from 0 to 1", lambda value: is_number(value) and 0 <= value <= 1)
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """The part of a model that works on encoded rows."""
+
+    scorer: Scorer
+    classes: int
+    fires_at_zero: bool = False
+    exact: bool = False  # whether ties are settled in exact decimals, as they were in training
+    calibration: Calibration | None = None  # None if it has no probabilities
+
+    def scores(self, X: Matrix) -> Array:
+        """Rows × neurons, with one neuron for two classes."""
+        if self.exact and isinstance(self.scorer, Linear) and isinstance(X, np.ndarray):
+            return exact_scores(X, self.scorer.weights, self.scorer.biases)
+        return self.scorer.scores(X)
+
+    def scores_in_parts(self, X: Matrix) -> Iterator[Array]:
+        """The scores, worked out some rows at a time to bound the memory."""
+        step = max(256, VALUES_AT_ONCE // (10 * self.classes + X.size // X.shape[0]))
+        return (self.scores(X[start : start + step]) for start in range(0, X.shape[0], step))
+
+    def class_numbers(self, X: Matrix) -> Array:
+        """The prediction for each row."""
+        return np.concatenate([winners(scores, self.fires_at_zero) for scores in self.scores_in_parts(X)])
+
+    def evaluate(self, X: Matrix, labels: Array) -> Evaluation:
+        """How well it predicts these class numbers. A negative one is a label that it never saw."""
+        total = Evaluation.empty(self.classes)
+        for scores in self.scores_in_parts(X):
+            total += self.evaluate_scores(scores, labels[total.rows : total.rows + len(scores)])
+        return total
+
+    def evaluate_scores(self, scores: Array, labels: Array) -> Evaluation:
+        found = Evaluation.of(labels, winners(scores, self.fires_at_zero), self.classes)
+        scores, calibration = scores.astype(np.float64, copy=False), self.calibration
+        if calibration:
+            found = found.with_probabilities(labels, calibration.probabilities(scores))
+        if self.classes > 2:
+            return found
+        if calibration:  # Log-odds, unlike scores, can be ranked together with those of other folds.
+            first, second = calibration.class_weights
+            scores = calibration.slope * scores + np.log(first / second)
+        return found.with_ranking(labels, scores[:, 0])
+
+
+@dataclass(frozen=True, repr=False)
+class Pipeline:
+    """All that a model file holds. Training makes a new one, so a caller never sees one half changed."""
+
+    kind: str  # a key of `KINDS`
+    schema: Schema
+    encoder: Encoder
+    classifier: Classifier
+    training: dict[str, Any]  # the figures of the latest training
+    importance: dict[str, float] | None = None  # of each column, greatest first
+    resume: ResumeState | None = None  # None if this kind cannot be trained further
+
+    def calibration(self) -> Calibration:
+        """The classifier's calibration, or else an error that says why there is none."""
+        if KINDS[self.kind].textbook:
+            perceptron = option("model", "perceptron")
+            raise InputError(f"The textbook neuron has no probabilities; {perceptron} has.")
+        if self.classifier.calibration is None:
+            raise InputError(f"This model has no probabilities. {TOO_OLD}")
+        return self.classifier.calibration
+
+    def decider(self, threshold: float | None) -> Callable[[Array], Array]:
+        """The function from scores to class numbers."""
+        if threshold is None:
+            return partial(winners, fires_at_zero=self.classifier.fires_at_zero)
+        PROBABILITY.check(threshold=threshold)
+        if (classes := self.classifier.classes) > 2:
+            raise InputError(f"{option('threshold')} needs two classes, and this model has {classes}.")
+        probabilities = self.calibration().probabilities
+        return lambda scores: (probabilities(scores)[:, 1] >= threshold).astype(np.intp)
+
+    @cached_property
+    def explainer(self) -> Explainer:
+        """The function from encoded rows to their columns' shares."""
+        if not isinstance(linear := self.classifier.scorer, Linear):
+            raise InputError(
+                f"A {self.kind} model's score is not a sum over columns, so its rows cannot be explained. "
+                "`inspect` and `importance()` show which columns matter to it."
+            )
+        return Explainer(linear, self.encoder)
+
+    def layers(self, centred: bool = False) -> dict[str, NamedLayer]:
+        """The weights with their names. If `centred`, a category's are measured from its column's mean."""
+        layers = KINDS[self.kind].layers(self.classifier.scorer)
+        return named_layers(layers, self.encoder, self.schema.classes, centred)

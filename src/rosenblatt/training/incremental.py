@@ -1,0 +1,180 @@
+"""Incremental training: further rows take the same recipe as the first, but from a trained model."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from rosenblatt.base.errors import InputError
+from rosenblatt.base.reporter import note, option, warn
+from rosenblatt.base.text import count, quoted
+from rosenblatt.dataset.dataset import Dataset
+from rosenblatt.dataset.roles import ColumnChoice, Roles
+from rosenblatt.dataset.storage import BatchStore
+from rosenblatt.features.batch import BatchEncoder
+from rosenblatt.features.columns import Number
+from rosenblatt.features.columns.base import CONSTANT
+from rosenblatt.features.labels import UNSEEN, grow_classes, pick_classes
+from rosenblatt.features.matching import MatchedTable, open_matched
+from rosenblatt.features.schema import Label, Schema
+from rosenblatt.model.metrics import Evaluation
+from rosenblatt.model.pipeline import Pipeline
+from rosenblatt.read.options import Data
+from rosenblatt.read.several import sources_of
+from rosenblatt.read.table import Batch
+from rosenblatt.training.options import TrainOptions
+from rosenblatt.training.prepare import Prepared
+from rosenblatt.training.recipe import run_recipe
+from rosenblatt.training.report import Outcome, TrainedModel
+from rosenblatt.training.warm_start import linear_state
+
+ROWS_EXPECTED = 20  # If chance would have brought this many rows of a class, their absence is no chance.
+
+
+def partial_fit(
+    old: Pipeline, data: Data, reading: Mapping[str, Any], epochs: int | None, seed: int
+) -> TrainedModel:
+    """What `Model.partial_fit` puts in the model's place."""
+    outcome = train_further(
+        old, sources_of(data), reading, TrainOptions(epochs=epochs, seed=seed), ColumnChoice()
+    )
+    return TrainedModel(outcome.pipeline, outcome.report)
+
+
+def train_further(
+    old: Pipeline, sources: Sequence[Data], reading: Mapping[str, Any], options: TrainOptions,
+    choice: ColumnChoice, classes: Sequence[Label] = (), on_disk: ExitStack | None = None,
+) -> Outcome:  # fmt: skip
+    """A new model that has learnt these rows too."""
+    _, state = linear_state(old)
+    options = _with_models_options(options, old)
+    _require_same_classes(classes, old.schema)
+    dataset = _read_rows(old, sources, choice, reading, on_disk)
+    _warn_of_changed_classes(dataset, state.class_sizes)
+    note(f"Learning on from a model of {state.rows:,} rows.")
+    before = _evaluate_before(old, dataset)
+    outcome = run_recipe(Prepared.of(dataset, options, old), options, on_disk)
+    outcome.report.scores_before = before
+    return outcome
+
+
+def _with_models_options(options: TrainOptions, old: Pipeline) -> TrainOptions:
+    """The options, with the model's own class weights. By default every new row is learnt."""
+    scheme, start = old.training.get("class_weight"), option("start")
+    for name, given, own in (
+        ("model", options.model, old.kind),
+        ("class_weight", options.class_weight, scheme),
+    ):
+        if given and own and given != own:
+            raise InputError(
+                f"The model of {start} was trained with {option(name, own)}, not {option(name, given)}."
+            )
+    if options.record:
+        raise InputError(f"Pictures and steps show a run from its beginning, so they cannot go with {start}.")
+    # A model that names no scheme is of format 1, which weighed every class alike.
+    return replace(
+        options, class_weight=options.class_weight or scheme or "none", holdout=options.holdout or 0
+    )
+
+
+def _require_same_classes(wanted: Sequence[Label], schema: Schema) -> None:
+    first = 1 if schema.other_labels == "the rest" else 0
+    picked = list(range(first, len(schema.classes)))
+    if wanted and (pick_classes(schema.classes, wanted) != picked or schema.other_labels == "unseen"):
+        raise InputError(
+            f"{option('classes')} cannot change the classes of a model that learns on. "
+            f"They are {quoted(schema.classes)}."
+        )
+
+
+def _warn_of_changed_classes(dataset: Dataset, old_sizes: list[int]) -> None:
+    if new := dataset.classes[len(old_sizes) :]:
+        warn(f"The model has gained the {'classes' if len(new) > 1 else 'class'} {quoted(new)}.")
+    expected = np.array(old_sizes) / sum(old_sizes) * len(dataset)
+    is_absent = (dataset.class_sizes[: len(old_sizes)] == 0) & (expected >= ROWS_EXPECTED)
+    if absent := [dataset.classes[k] for k in np.flatnonzero(is_absent)]:
+        warn(
+            f"The new rows have no {quoted(absent)}, which the model may partly forget. "
+            "It learns best from batches in which the classes are mixed."
+        )
+
+
+def _evaluate_before(old: Pipeline, dataset: Dataset) -> Evaluation:
+    """How the model does on the rows before it learns them. Those of a new class count as wrong."""
+    encode, classes = BatchEncoder(old.encoder, old.schema.notations), len(old.schema.classes)
+    total = Evaluation.empty(classes)
+    for batch, labels, _ in dataset.rows("Testing"):
+        total += old.classifier.evaluate(encode(batch), np.where(labels < classes, labels, UNSEEN))
+    # Unknown categories and words are fine, since they will become features. Unreadable numbers are not.
+    if not any(drift.known if isinstance(one, Number) else drift.filled for one, drift in encode.tallies()):
+        raise encode.nothing_readable(dataset.table.origin)
+    return total
+
+
+def _read_rows(
+    old: Pipeline, sources: Sequence[Data], choice: ColumnChoice, reading: Mapping[str, Any],
+    on_disk: ExitStack | None,
+) -> Dataset:  # fmt: skip
+    """Read as `evaluate` does. The classes are the model's and then any new ones, and some may be empty."""
+    schema, reading = old.schema, {**reading, "categorical": choice.categorical}
+    features = [] if old.encoder.reads_libsvm else list(schema.notations)
+    roles = Roles(schema.label, features, chosen=False, categorical=set())
+    store, varied = BatchStore(roles, on_disk), Counter[str]()
+    for source in sources:
+        with open_matched(source, reading, schema, old.encoder) as matched:
+            _require_same_columns(choice, matched)
+            table, rows_before = matched.table, store.rows
+            store.require_room(table)
+            for batch in _with_models_names(matched, features, varied):
+                store.add(batch)
+            table.report(store.rows - rows_before)
+    if varied:
+        warn(
+            f"{quoted(varied)} stayed out: constant when the model was first trained, but not here. "
+            f"To learn from {'it' if len(varied) == 1 else 'them'}, train without {option('start')}."
+        )
+    if len(sources) > 1:
+        table = replace(table, origin=replace(table.origin, name=count(len(sources), "file")))
+    classes = grow_classes(schema, store.labels, table.origin)
+    return Dataset.of(table, roles, classes, store, schema.other_labels)
+
+
+def _with_models_names(matched: MatchedTable, features: list[str], varied: Counter[str]) -> Iterator[Batch]:
+    """Only the label and the columns in use. Counts in `varied` the constant columns that now differ."""
+    table, schema = matched.table, matched.schema
+    theirs = dict(zip(features, matched.sources(), strict=False)) | {schema.label: matched.label_column()}
+    constants = [name for name, reason in schema.left_out.items() if reason == CONSTANT]
+    origin = replace(table.origin, marks={})
+    for batch in matched.cells():
+        marks = table.origin.marks
+        origin.marks |= {ours: marks[name] for ours, name in theirs.items() if name in marks}
+        for name in constants if table.named else ():
+            if (source := table.match(name)) and batch.cells[source].drop_nulls().n_unique() > 1:
+                varied[name] += 1
+        cells = pl.DataFrame({ours: batch.cells[name] for ours, name in theirs.items()})
+        yield replace(batch, cells=cells, origin=origin)
+
+
+def _require_same_columns(choice: ColumnChoice, matched: MatchedTable) -> None:
+    """The user may name the columns again, but only as the model has them."""
+    table, used, start = matched.table, matched.sources(), option("start")
+    if choice.label is not None and (label := table.find(choice.label)) != matched.label_column():
+        raise table.origin.error(
+            f"the model of {start} predicts {quoted([matched.schema.label])}, not {quoted([label])}."
+        )
+    wanted, dropped = table.find_all(choice.features), table.find_all(choice.drop)
+    left_out = [table.match(name) for name in matched.schema.left_out]
+    clashes = {
+        "drop": set(dropped) & set(used),
+        "features": set(wanted).difference(left_out) ^ set(used) if wanted else set(),
+    }
+    for name, columns in clashes.items():
+        if columns:
+            raise table.origin.error(
+                f"{option(name)} disagrees with the model about {quoted(sorted(columns))}. "
+                f"With {start}, the columns stay those of the model."
+            )

@@ -1,0 +1,69 @@
+"""Model selection: `model="auto"` keeps the linear model unless another is clearly better."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from rosenblatt.base.linear import winners
+from rosenblatt.base.reporter import note
+from rosenblatt.dataset.encoded import Block, EncodedRows
+from rosenblatt.model.kinds import KINDS
+from rosenblatt.model.metrics import Evaluation
+from rosenblatt.training.fitting import Fitter
+from rosenblatt.training.options import AUTO
+from rosenblatt.training.validation import at_most, cross_validate, out_of_fold
+
+# The linear model comes first. Of the others, the earlier wins a tie.
+CANDIDATES: dict[str, tuple[str, dict[str, Any]]] = {
+    "line": ("perceptron", {}),
+    "kernel": ("kernel", {}),
+    "narrow kernel": ("kernel", {"gamma_factor": 4}),
+    "network": ("network", {}),
+}
+# These bound the time: the rows and values on which kinds are compared, and that a nonlinear winner learns.
+COMPARED_ROWS, COMPARED_VALUES = 4000, 400_000
+FINAL_ROWS, FINAL_VALUES = 20_000, 4_000_000
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One kind of model, and how it did on training rows that it had not learnt from."""
+
+    name: str
+    scores: Evaluation
+    chosen: bool
+
+
+def select_model(fitter: Fitter, rows: EncodedRows) -> tuple[Fitter, EncodedRows, list[Candidate]]:
+    """The fitter for the kind that is asked for or found best, the rows for it, and any comparison."""
+    options = fitter.options
+    if options.model != AUTO:
+        return replace(fitter, kind=options.model, settings=options.settings), rows, []
+    fitters = {name: replace(fitter, kind=kind, settings=own) for name, (kind, own) in CANDIDATES.items()}
+    sample = rows.sample(options.seed)
+    comparison = _compare(fitters, _bounded(sample, COMPARED_ROWS, COMPARED_VALUES, options.seed))
+    best = next(fitters[one.name] for one in comparison if one.chosen)
+    fewer = _bounded(sample, FINAL_ROWS, FINAL_VALUES, options.seed)
+    if KINDS[best.kind].linear or fewer is sample:
+        return best, rows, comparison
+    note(f"To bound the time, the {best.kind} learns from {len(fewer[1]):,} of the {len(rows):,} rows.")
+    return best, EncodedRows.of(fewer), comparison
+
+
+def _bounded(block: Block, rows: int, values: int, seed: int) -> Block:
+    X, labels = block
+    return at_most(block, min(rows, max(500, values * len(labels) // max(1, X.size))), seed)
+
+
+def _compare(fitters: dict[str, Fitter], block: Block) -> list[Candidate]:
+    """Another kind is chosen if it leads the linear model by more than the standard error of that lead."""
+    gains, evaluations = {}, {}
+    for name, fitter in fitters.items():
+        scores, labels = out_of_fold(cross_validate(fitter.fit_fold, block, fitter.options.seed))
+        gains[name] = (winners(scores) == labels) * fitter.class_weights[labels]
+        evaluations[name] = Evaluation.of(labels, winners(scores), fitter.classes)
+    best = max(gains, key=lambda name: gains[name].sum())
+    lead = gains[best] - gains["line"]
+    chosen = best if lead.mean() > lead.std() / np.sqrt(len(lead)) else "line"
+    return [Candidate(name, evaluations[name], name == chosen) for name in fitters]
