@@ -17,8 +17,7 @@ from rosenblatt.base.reporter import option, warn
 from rosenblatt.base.text import count, listing, printable, quoted
 from rosenblatt.dataset.dataset import Dataset, open_sources, read_dataset
 from rosenblatt.dataset.roles import ColumnChoice
-from rosenblatt.dataset.sampling import sample_rows
-from rosenblatt.dataset.sampling import infer_schema
+from rosenblatt.dataset.sampling import infer_schema, sample_rows
 from rosenblatt.engine.order import Order
 from rosenblatt.engine.textbook import RuleName, Textbook
 from rosenblatt.features.cells import quantities

@@ -34,7 +34,7 @@ def test_data_paths_are_expanded(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("USERPROFILE", str(tmp_path))
     assert cli("train", "part*.csv", "--test", "*1.csv", "--out", "m.json", "--json").json["rows"] == 8
     assert cli("evaluate", "m.json", "~/par?2.csv", "--json").json["rows"] == 4
-    assert "matches 2 files" in cli("predict", "m.json", "part*.csv").err
+    assert "matches 2 files" in cli("train", "part1.csv", "--test", "part*.csv").err
     assert "no such file" in cli("train", "other*.csv").err
 
 

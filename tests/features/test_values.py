@@ -1,8 +1,6 @@
 """Cells as values, one by one and by the column."""
 
 import random
-import subprocess
-import sys
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
 from decimal import Decimal
@@ -14,7 +12,6 @@ import polars as pl
 import pytest
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.features import values
 from rosenblatt.features.cells import category_keys, exact_quantities, loose_keys, quantities
 from rosenblatt.features.format_1 import format_1_notation
 from rosenblatt.features.values import Notation, category_key, exact_quantity, quantity

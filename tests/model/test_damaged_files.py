@@ -14,7 +14,7 @@ import rosenblatt
     ("damage", "cause"),
     [
         (lambda text: text[:-40], "cut short"),
-        (lambda text: text.replace('"version": 2', '"version": 99'), "newer"),
+        (lambda text: text.replace('"version": 3', '"version": 99'), "newer"),
         (lambda text: "[]", "not a rosenblatt model"),
         (lambda text: text.replace('"biases": [', '"biases": [1, '), "biases"),
     ],

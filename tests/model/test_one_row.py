@@ -158,7 +158,8 @@ def test_the_neuron_settles_ties_as_on_paper(folder, and_gate, fires):
     model = rosenblatt.load("and.json")
     model.predict_one({"x1": 0, "x2": 0})  # a scorer that is then out of date
     line = Linear(np.array([[0.1, 0.2]]), np.array([-0.3]))
-    model.pipeline.classifier = replace(model.pipeline.classifier, scorer=line, fires_at_zero=fires)
+    classifier = replace(model.pipeline.classifier, scorer=line, fires_at_zero=fires)
+    model.pipeline = replace(model.pipeline, classifier=classifier)
     pairs = list(product(range(-10, 31), range(11)))
     rows = [{"x1": a / 10, "x2": b / 10} for a, b in pairs]
     scores = [Fraction(a + 2 * b - 30, 100) for a, b in pairs]

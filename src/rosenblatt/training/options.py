@@ -33,7 +33,9 @@ class TrainOptions:
     def __post_init__(self) -> None:
         # NumPy's scalars overflow where Python's do not, and JSON cannot hold them.
         for values in vars(self), self.settings:
-            values.update({name: _as_python(one) for name, one in values.items() if isinstance(one, np.generic)})
+            values.update(
+                {name: _as_python(one) for name, one in values.items() if isinstance(one, np.generic)}
+            )
         one_of(*KINDS, AUTO).check(model=self.model)
         (one_of("mild", "balanced", "none") | NONE).check(class_weight=self.class_weight)
         (whole_number(2, MAX_FOLDS) | NONE).check(folds=self.folds)
