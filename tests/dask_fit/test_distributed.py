@@ -201,7 +201,7 @@ def test_killing_a_worker_changes_nothing(tmp_path):
         epochs = 0
 
         def transition(self, key, start, finish, **_):
-            self.epochs += finish == "executing" and str(key).startswith("_learn")
+            self.epochs += finish == "executing" and str(key).startswith("_local_epoch")
             if self.epochs == 10:
                 try:
                     marker.touch(exist_ok=False)
