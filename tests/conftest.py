@@ -13,6 +13,14 @@ from rosenblatt.cli import main
 from rosenblatt.features.matching import open_matched
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Every test that starts a browser is slow."""
+    for item in items:
+        if {"browser", "firefox"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
 @dataclass
 class Result:
     code: int

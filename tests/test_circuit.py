@@ -34,6 +34,7 @@ def test_every_table_of_three_inputs():
     assert alone == 104  # the threshold functions of three inputs, OEIS A000609
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("inputs", range(4, 9))
 @pytest.mark.parametrize(
     "learning",

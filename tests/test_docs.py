@@ -81,6 +81,7 @@ def run_page(text, cli):
             check_output(shown, printed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_give_what_the_page_shows(page, cli, folder):
     run_page(page.read_text(encoding="utf-8"), cli)
@@ -100,6 +101,7 @@ def test_a_wrong_result_on_a_page_is_caught(page, cli):
         run_page(page, cli)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["README.md", "README.ja.md"])
 def test_the_readme_example_can_be_redirected_under_cp932(name):
     code = "".join(re.findall(r"```python\n(.*?)```", (ROOT / name).read_text(encoding="utf-8"), re.DOTALL))

@@ -40,12 +40,14 @@ def test_xor_is_a_cycle(fires_at_zero):
     assert neuron.updates < 20
 
 
+@pytest.mark.slow
 def test_or_is_learnt_from_any_start():
     for start in np.random.default_rng(0).uniform(-1, 1, (2000, 3)):
         neuron = Neuron(rate=0.1, init=start.tolist()).fit(G, OR)
         assert (neuron.stop_reason, neuron.predict(G).tolist()) == ("separated", OR)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("t", [AND, OR])
 def test_the_classic_exercise(t):
     for seed in range(1000):

@@ -28,6 +28,7 @@ def test_a_slip_is_refused_before_any_work(and_gate, cli, command, cause):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("option", ["--label", "--features", "--drop"])
 def test_a_mistyped_column_gets_the_nearest(refused, option):
     assert "Did you mean 'width'" in refused("train", "good.csv", option, "widht", "--out", "old")

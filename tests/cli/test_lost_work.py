@@ -122,6 +122,7 @@ def test_a_closed_pipe_on_both_streams_does_not_cost_the_model():
     assert Path("p.html").exists()
 
 
+@pytest.mark.slow
 @linux
 @pytest.mark.parametrize(
     "line",
@@ -143,6 +144,7 @@ def test_a_closed_pipe_ends_every_command_quietly(cli, line):
     assert (run.returncode, run.stderr) == (1, cli(*line.split()).err)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stream", [Broken(errno.EPIPE), Broken(errno.EINVAL), Broken(errno.ENOSPC), None])
 @pytest.mark.parametrize(
     "line",

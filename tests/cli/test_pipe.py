@@ -59,6 +59,7 @@ def test_csv_with_a_title_a_header_and_a_quoted_line_break(shop, start, cli):
     converse(start, cli, lines, "--keep", "year", "--probabilities", "--explain")
 
 
+@pytest.mark.slow
 def test_a_title_and_half_a_quoted_cell_are_waited_out(shop, start):
     process = start()
     say(process, "Sales of May,,,\n", 0)
@@ -94,6 +95,7 @@ def test_an_unseen_libsvm_feature_is_no_sign_of_other_numbering(folder, start, c
     converse(start, cli, ["0 0:1 2:2\n", "0 3:1\n"], header=False)
 
 
+@pytest.mark.slow
 def test_one_text_a_line(folder, start, cli):
     Path("old").write_text(
         "".join(f"spam\twin a free prize {n}\nham\tsee you at home {n}\n" for n in range(30))
@@ -102,6 +104,7 @@ def test_one_text_a_line(folder, start, cli):
     converse(start, cli, ["ok,see you at home\n", '"win a prize\n', "zzz\n", "# free prize\n"], header=False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bad", ["1,2\n", "not a row\n"])
 def test_a_bad_line_is_named_at_once(shop, start, bad):
     process = start()
@@ -123,6 +126,7 @@ def test_an_answer_that_later_lines_disprove_is_an_error(folder, start):
     assert b"line 2, column 'a': later lines show that '1,500' was misread" in errors
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["gzip", "parquet", "xlsx", "array", "utf-16"])
 def test_formats_that_are_read_whole(shop, start, cli, form):
     shop.write_parquet("parquet")
@@ -141,6 +145,7 @@ def test_formats_that_are_read_whole(shop, start, cli, form):
     assert process.communicate(data[-9:])[0].decode() == cli("predict", "m.json", "shop.csv").out
 
 
+@pytest.mark.slow
 def test_a_large_file_whose_last_rows_settle_its_mark(shop, start, cli):
     rows = [f'{1990 + n % 35};{300 + n % 400}.000;red;"{"x" * 40}\n{n}"\n' for n in range(300_000)]
     data = ("year;price;colour;note\n" + "".join(rows) + "2000;1.300.000,5;red;\n" * 5).encode()

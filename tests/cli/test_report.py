@@ -7,6 +7,7 @@ import pytest
 import rosenblatt
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["perceptron", "kernel", "network"])
 def test_the_report_fits_a_screen_and_reads_as_no_failure(cli, kind):
     result, model = (
@@ -25,6 +26,7 @@ def test_the_textbook_neuron_keeps_its_account_of_the_run(and_gate, cli):
     assert "Stopped after 11 updates" in cli("train", "and.csv", "--model", "neuron").out
 
 
+@pytest.mark.slow
 def test_the_new_options_reach_the_model(cli):
     flags = ["--folds", 3, "--classes", "versicolor,virginica", "--class-weight", "none", "--model", "auto"]
     found, out = cli("train", "iris", *flags, "--json").json, cli("train", "iris", *flags).out

@@ -19,6 +19,7 @@ def modules_loaded_by(*arguments):
     return loaded
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "unloaded"),
     [
@@ -40,6 +41,7 @@ def test_inspecting_a_linear_model_loads_no_heavy_library(name):
     assert not modules_loaded_by("inspect", MODELS / name) & {"polars", "numba", "scipy", "sklearn"}
 
 
+@pytest.mark.slow
 def test_only_the_first_run_says_that_it_is_compiling(tmp_path):
     command, env = (
         [sys.executable, "-m", "rosenblatt", "train", "moons"],

@@ -16,6 +16,7 @@ def test_a_holdout_of_no_rows_is_reported(and_gate, cli):
     assert "Nothing was tested" in cli("train", "and.csv", "--holdout", 0.01).err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "label", "rows"),
     [

@@ -45,6 +45,7 @@ def weights(model):
     return np.column_stack([model.coef_, model.intercept_])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("classes", "partitions"), [(2, 2), (2, 40), (4, 8)])
 def test_sorted_classes_score_within_half_a_point_of_memory(classes, partitions):
     X, y = noisy(40_000, classes, by_class=True)
@@ -81,6 +82,7 @@ def test_rounds_follow_the_paper():
         np.testing.assert_allclose(weights(model)[0], expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "parameters",
     [
@@ -101,6 +103,7 @@ def test_one_round_on_one_partition_is_scikit_learns_epoch(parameters):
     )
 
 
+@pytest.mark.slow
 def test_every_container_gives_the_same_model():
     X, y = noisy(600, classes=3, by_class=True)
     dX, dy = chunked(X, y, 200)
@@ -192,6 +195,7 @@ def test_dask_is_loaded_lazily_and_asked_for_by_name():
     assert b"rosenblatt[dask]. In the clone, run: pip install '.[dask]'" in result.stderr
 
 
+@pytest.mark.slow
 def test_killing_a_worker_changes_nothing(tmp_path):
     marker = tmp_path / "killed"
 

@@ -63,12 +63,14 @@ def assert_paired(X, y):
     assert np.array_equal(np.concatenate([rows[:, 0] for rows, _ in parts]), labels)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reordering", REORDERINGS)
 def test_columns_of_one_frame_are_paired(method, frame, reordering):
     for form in PAIRED.values():
         assert_paired(*form(REORDERINGS[reordering](frame)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reordering", REORDERINGS)
 def test_sides_computed_apart_are_refused(method, frame, reordering):
     for form in COMPUTED_APART.values():
@@ -76,6 +78,7 @@ def test_sides_computed_apart_are_refused(method, frame, reordering):
             partitions_of(*form(REORDERINGS[reordering](frame)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reordering", REORDERINGS)
 def test_persisting_pairs_every_form(method, frame, reordering):
     persisted = REORDERINGS[reordering](frame).persist()

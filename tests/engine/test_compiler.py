@@ -90,6 +90,7 @@ def test_a_changed_option_compiles_again(folder):
     assert [is_loaded_from_disk(options), is_loaded_from_disk(options)] == [False, True]
 
 
+@pytest.mark.slow
 def test_a_changed_helper_in_another_file_compiles_again(tmp_path):
     package = tmp_path / "rosenblatt"
     shutil.copytree(Path(rosenblatt.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))

@@ -35,6 +35,7 @@ def labels_of(classes):
     return np.sin(2 * X[:, :classes]).argmax(axis=1).astype(np.int32)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("classes", [2, 4])
 def test_a_correction_of_the_line_is_multiplied_by_its_class_weight(classes):
     labels, weights = labels_of(classes), np.arange(1.0, classes + 1)

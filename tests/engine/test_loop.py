@@ -66,6 +66,7 @@ def weights_of(model):
     return np.column_stack([model.coef_, model.intercept_])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("average", [False, True])
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
@@ -83,6 +84,7 @@ def test_the_loop_matches_a_naive_one(variant, classes, average):
         assert_allclose(weights_of(model.fit(X, y)), expected, atol=1e-8)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("classes", [2, 5])
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
 def test_storage_does_not_matter(variant, classes):
@@ -155,6 +157,7 @@ def averaged(X, y, rule, threads=1, **limits):
 RULES = [Rule(), Rule(margin=0.2, shrink=0.93, l1_step=0.03)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("storage", [np.asarray, csr_array])
 @pytest.mark.parametrize("rule", RULES)
 def test_threads_and_calls_do_not_change_the_result(storage, rule):
@@ -200,6 +203,7 @@ sys.exit("numba" in sys.modules)"""
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
+@pytest.mark.slow
 def test_the_uncompiled_loop_passes_the_same_tests():
     chosen = "(naive and elasticnet) or stored_in_two or short_calls"
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, "-k", chosen]
@@ -239,6 +243,7 @@ except KeyboardInterrupt:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
 def test_ctrl_c_answers_within_a_second_and_keeps_the_model():
     with subprocess.Popen([sys.executable, "-c", ENDLESS_FIT], stdout=subprocess.PIPE, text=True) as child:

@@ -58,6 +58,7 @@ def test_weights_mean_what_scikit_learns_do(classes):
     assert wrong == np.count_nonzero(peer.predict(X) != y)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("bits", "hidden"), [(2, 2), (4, 8)])
 def test_parity_is_learnt_on_every_seed(bits, hidden):
     assert [seed for seed in range(100) if not learns(*parity(bits), hidden=hidden, seed=seed)] == []

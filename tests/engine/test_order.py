@@ -33,6 +33,7 @@ ARRANGEMENTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arrangement", ARRANGEMENTS)
 @pytest.mark.parametrize("kind", [{}, {"rare": True}, {"classes": 20}], ids=str)
 @pytest.mark.parametrize(("average", "seeds", "slack"), [(True, 2, 0.002), (False, 12, 0.025)])

@@ -151,6 +151,7 @@ def by_hand(equation, row):
     return int(eval(text.replace("≥", ">=")))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rate", [1 / 3, 1 / 7, math.pi, 0.123456789, 0.333333333333333])
 @pytest.mark.parametrize("fires", [True, False])
 @pytest.mark.parametrize("init", ["zeros", [1 / 3, 0, 1 / 3, 0]])

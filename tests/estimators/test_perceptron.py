@@ -78,6 +78,7 @@ def assert_learnt(model, X, y):
     assert (model.stop_reason_, model.predict(X).tolist()) == ("separated", list(y))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"shuffle": False}, {"pocket": True}, {"eta0": 0.1}], ids=str)
 @pytest.mark.parametrize("y", [AND, NAND, [0, 1, 2, 2]], ids=str)
 @pytest.mark.parametrize("form", FORMS)
@@ -160,6 +161,7 @@ def test_it_is_quick_to_stop_where_epochs_are_dear():
     assert model.n_iter_ < 20
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize(

@@ -195,6 +195,7 @@ def feed(model, rows, y, places):
 SPARSE_OPTIONS = [{}, {"average": True}, {"average": True, "penalty": "elasticnet", "alpha": 0.6}]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", SPARSE_OPTIONS, ids=str)
 @pytest.mark.parametrize("classes", [2, 3])
 def test_sparse_rows_leave_the_right_weights_however_they_are_read(options, classes):

@@ -7,6 +7,7 @@ from sklearn.exceptions import NotFittedError
 from rosenblatt import Perceptron
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("settings", [{}, {"multiclass": "joint", "average": True}, {"penalty": "l1"}])

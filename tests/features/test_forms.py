@@ -128,6 +128,7 @@ def in_memory(rows, path, choose):
 FORMS = [*[write_text] * 5, write_workbook, write_parquet, write_json, in_memory]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(40))
 def test_two_random_forms_give_the_same_predictions(tmp_path, seed):
     choose = random.Random(seed)

@@ -80,6 +80,7 @@ def test_a_column_can_be_declared_a_category(cli, folder):
     assert "trained" in cli("predict", "m.json", "t.csv", "--categorical", "ward").err
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("stream", [False, True])
 @pytest.mark.parametrize(

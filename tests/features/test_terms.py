@@ -60,6 +60,7 @@ def random_texts(seed, count):
     return [text or None for text in texts]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("piece_bytes", [7, 300, 1 << 19])
 @pytest.mark.parametrize("by_characters", [False, True])
 def test_counts_are_those_of_a_plain_loop(monkeypatch, piece_bytes, by_characters):

@@ -16,6 +16,7 @@ def neurons(inputs):
     return {table: found for table in tables if (found := integer_weights(table))}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("inputs", "count", "largest"), [(1, 4, 1), (2, 14, 1), (3, 104, 2), (4, 1882, 3)])
 def test_the_counts_of_oeis_a000609_and_the_largest_weights(inputs, count, largest):
     found, rows = neurons(inputs), corners(inputs)

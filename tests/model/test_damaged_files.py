@@ -39,6 +39,7 @@ def damaged_copies(value):
                 yield changed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("data", ["v1-table.csv", "v1-sparse.svm"])
 def test_a_damaged_model_is_refused_or_still_works(tmp_path, data):
     refusals, path = 0, tmp_path / "m.json"

@@ -12,6 +12,7 @@ from rosenblatt.read.samples import sample
 KINDS = ["network", "kernel"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["moons", "circles", "xor"])
 @pytest.mark.parametrize("kind", KINDS)
 def test_they_learn_what_a_line_cannot(cli, kind, name):
@@ -60,6 +61,7 @@ def test_points_lie_in_the_region_of_their_prediction(estimator, data):
         assert (drawn_classes(panel.views[-1]) != model.predict(X)).sum() <= (data == "moons")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_they_are_drawn_with_each_ring_in_its_own_region(cli, tmp_path, kind):
     gif = tmp_path / "a.gif"

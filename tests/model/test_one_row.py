@@ -93,6 +93,7 @@ def assert_agree(model, rows, batch, export=True):
         np.testing.assert_allclose(their_chances, chances, rtol=0, atol=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_random_tables(folder, seed):
     r = random.Random(seed)
@@ -110,6 +111,7 @@ def test_random_tables(folder, seed):
     assert_agree(model, new, write_csv("new.csv", new))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["kernel", "network"])
 @pytest.mark.parametrize("features", [["plain", "day", "truth"], list(COLUMNS)])
 def test_other_kinds_predict_but_are_not_exported(folder, kind, features):
@@ -171,6 +173,7 @@ def test_the_neuron_settles_ties_as_on_paper(folder, and_gate, fires):
         model.predict_proba_one(rows[0])
 
 
+@pytest.mark.slow
 def test_ties_between_classes_are_exact(folder):
     numbers = np.random.default_rng(0)
     for _ in range(4):

@@ -20,6 +20,7 @@ def people(classes=2, towns=3, rows=400):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["perceptron", "kernel", "network"])
 @pytest.mark.parametrize("classes", [2, 3])
 def test_the_prediction_follows_from_the_probabilities(kind, classes):

@@ -51,6 +51,7 @@ def by_linprog(X, y, order):
     )
 
 
+@pytest.mark.slow
 def test_each_coefficient_agrees_with_a_linear_program():
     seen = Counter()
     for X, y, order in map(table, range(300)):
@@ -80,6 +81,7 @@ SCALED = {
 SHIFTED = {"offset": lambda X: times_ten_to(X + 10**14, -5), "past 2^53": lambda X: X + 2**62}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("disguise", SCALED | SHIFTED)
 def test_the_answer_is_the_same_at_extremes(disguise):
     for X, y, order in map(table, range(24)):
@@ -135,6 +137,7 @@ def test_titanic(public_data):
     assert named_directions(X, data["Survived"], ["Parch_0"]) == {"Parch_4": "-", "Parch_6": "-"}
 
 
+@pytest.mark.slow
 def test_adult(public_data):
     cells = np.loadtxt((public_data / "adult.data").read_text().strip().splitlines(), str, delimiter=",")
     data, y = pl.DataFrame(np.char.strip(cells[:, :-1])), cells[:, -1] == " >50K"

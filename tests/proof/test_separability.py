@@ -88,6 +88,7 @@ DISGUISES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("disguise", DISGUISES)
 def test_degenerate_data_at_extremes_is_always_decided_rightly(disguise):
     answers = set()

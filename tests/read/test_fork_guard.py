@@ -44,6 +44,7 @@ def child_says(tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "parent",
     [
@@ -56,6 +57,7 @@ def test_a_child_of_a_parent_that_used_polars_is_told_the_remedy(child_says, par
     assert ["spawn or forkserver" in line for line in child_says(parent)] == [True] * 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("parent", ["import polars", "import rosenblatt; rosenblatt.load('m.json')"])
 def test_any_other_child_works(child_says, parent):
     assert child_says(parent) == ["['a', 'a', 'b', 'b']", "['a', 'b']", "1.0", "['a', 'b']"]

@@ -91,6 +91,7 @@ KINDS += ["dashes for units", "a fence", "a source with commas"]
 KINDS += ["total", "合計", "subtotals", "Summe and notes", "footnotes", "a closing sentence"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("length", [6, 500])
@@ -120,6 +121,7 @@ def test_a_comment_with_as_many_commas_as_a_row(read):
     assert read(text([comment, NAMES, *rows[:3], comment, *rows[3:]]))[:2] == (NAMES, rows)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "row",
     [

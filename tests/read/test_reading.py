@@ -114,6 +114,7 @@ WESTERN = ["café", "Nië Gôbî", "Müller", "Köln", "São Paulo", "it’s", "
 JAPANESE = ["東京", "男", "りんご", "A型", "カタカナ", "北海道札幌市", "ﾃｽﾄ", "はい"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("encoding", "words"),
     [("cp1252", WESTERN), ("cp932", JAPANESE)]
@@ -214,6 +215,7 @@ def test_a_named_encoding_and_sheet(save):
     assert cells_of(save(workbook(notes=[["hello"]], data=[NAMES, *ROWS])), sheet="data") == (NAMES, ROWS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("cell", ["plain", '"a, b"', '"two\nlines"'])
 @pytest.mark.parametrize("bad", ["1,a\n", "1,a,b,c\n", "1,a\n1,a,b,\n"])
@@ -299,6 +301,7 @@ def test_public_files(public_data, name, rows, columns):
     assert (len(cells), len(names)) == (rows, columns)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(150))
 def test_random_tables_in_random_forms(save, seed):
     pick = random.Random(seed).choice
@@ -357,6 +360,7 @@ for path in sys.argv[1:]:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap is set in Linux's way")
 def test_limits_under_a_memory_cap(save, tmp_path):
     paths = [save(make()).rename(tmp_path / str(i)) for i, make in enumerate(PAST_A_LIMIT.values())]

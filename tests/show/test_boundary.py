@@ -31,6 +31,7 @@ def regions_of_points(ax, y):
     return classes[found]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
 @pytest.mark.parametrize(
     "model",

@@ -105,6 +105,7 @@ def test_an_unknown_format_writes_nothing(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "classes"),
     [("gate not", 2), ("gate majority", 2), ("train iris", 3), ("train gaussians --model neuron", 2)],

@@ -199,6 +199,7 @@ def test_columns_are_ranked_by_how_much_they_matter(kind):
         assert list(rosenblatt.train(data, model=kind, epochs=20).importance())[:2] == ["a", "b"]
 
 
+@pytest.mark.slow
 def test_auto_keeps_the_line_unless_another_is_clearly_better():
     # A lead of one standard error does come by chance now and then.
     kinds = [rosenblatt.train(logistic(600, seed, 0)[0], model="auto").kind for seed in range(8)]

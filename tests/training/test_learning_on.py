@@ -42,6 +42,7 @@ def saved(model, folder):
     return (folder / "saved.json").read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("make", "classes", "points"),
     [
@@ -137,6 +138,7 @@ SMALL_BATCHES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [table, numbers])
 @pytest.mark.parametrize("classes", ["ab", "abc"])
 @pytest.mark.parametrize("batch", SMALL_BATCHES)
@@ -162,6 +164,7 @@ def test_a_large_batch_that_lacks_a_class_is_warned_of():
         train(numbers(100, 0)).partial_fit(numbers(100, 1, "a"))
 
 
+@pytest.mark.slow
 def test_rows_one_at_a_time_improve_a_model():
     model, test = train(numbers(20, 0)), numbers(3000, 1)
     for row in numbers(200, 2).to_dicts():

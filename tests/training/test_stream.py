@@ -20,6 +20,7 @@ from rosenblatt.read.table import Batch, Origin
 train = partial(sized(rosenblatt.train), sizes=SMALL)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("suffix", "classes"), [("csv", 2), ("csv", 4), ("parquet", 2), ("svm", 2)])
 def test_a_file_sorted_by_class_trains_as_well_as_in_memory(tmp_path, suffix, classes):
     data = write(noisy(30_000, classes).sort("label"), tmp_path / f"train.{suffix}")

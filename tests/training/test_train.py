@@ -47,6 +47,7 @@ def test_python_takes_every_option_of_the_command(name):
     assert flags - keywords == {"json"}
 
 
+@pytest.mark.slow
 def test_several_files_a_test_and_every_output(folder, cli):
     for seed, name in enumerate(["a.csv", "b.csv", "test.csv"]):
         noisy(40, seed=seed).write_csv(name)
