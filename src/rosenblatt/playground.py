@@ -15,6 +15,7 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, check_outputs, write_whole
 from rosenblatt.base.reporter import option, warn
 from rosenblatt.base.text import count, listing, printable, quoted
+from rosenblatt.base.values import Notation
 from rosenblatt.dataset.dataset import Dataset, open_sources, read_dataset
 from rosenblatt.dataset.roles import ColumnChoice
 from rosenblatt.dataset.sampling import infer_schema, sample_rows
@@ -24,7 +25,6 @@ from rosenblatt.features.cells import quantities
 from rosenblatt.features.columns import COLUMN_KINDS
 from rosenblatt.features.encoder import describe_left_out
 from rosenblatt.features.labels import pick_classes
-from rosenblatt.features.values import Notation
 from rosenblatt.logic.function import truth_table
 from rosenblatt.logic.truth import GATES, input_rows
 from rosenblatt.read.open import paths_among, title_of

@@ -8,9 +8,9 @@ import pytest
 
 import rosenblatt
 from rosenblatt.base.errors import InputError
+from rosenblatt.base.values import Notation
 from rosenblatt.features.cells import quantities
 from rosenblatt.features.marks import settle_marks, with_marks_settled
-from rosenblatt.features.values import Notation
 from rosenblatt.read.table import Batch, Origin
 
 CSV, TSV, SEMICOLONS = {"delimiter": ",", "decimal": "."}, {"delimiter": "\t"}, {"delimiter": ";"}

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 import pytest
 
+from rosenblatt.base.values import Notation
 from rosenblatt.features.notation import find_notation
-from rosenblatt.features.values import Notation
 from rosenblatt.read.table import Batch, Origin
 
 COUNTS = [str(number) for number in range(30)]

@@ -12,9 +12,9 @@ import polars as pl
 import pytest
 
 from rosenblatt.base.errors import InputError
+from rosenblatt.base.values import Notation, category_key, exact_quantity, quantity
 from rosenblatt.features.cells import category_keys, exact_quantities, loose_keys, quantities
 from rosenblatt.features.format_1 import format_1_notation
-from rosenblatt.features.values import Notation, category_key, exact_quantity, quantity
 from rosenblatt.read.table import Batch, Origin
 
 NUMBER, DATE, TIME = Notation("number", "."), Notation("date", "dmy"), Notation("time")

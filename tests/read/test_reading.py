@@ -18,9 +18,9 @@ import xlsxwriter
 
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.limits import Sizes
+from rosenblatt.base.values import Notation
 from rosenblatt.features.cells import quantities
 from rosenblatt.features.marks import with_marks_settled
-from rosenblatt.features.values import Notation
 from rosenblatt.read.open import open_table
 from rosenblatt.read.options import ReadOptions
 

@@ -13,6 +13,7 @@ from rosenblatt.base.hashing import uniform
 from rosenblatt.base.prefetch import prefetch
 from rosenblatt.base.reporter import note
 from rosenblatt.base.text import listing
+from rosenblatt.base.values import Notation
 from rosenblatt.dataset.dataset import Dataset, Rows
 from rosenblatt.features.columns.libsvm import LIBSVM_SCHEMA
 from rosenblatt.features.infer import KindFinder
@@ -20,7 +21,6 @@ from rosenblatt.features.marks import settle_marks
 from rosenblatt.features.notation import find_notation
 from rosenblatt.features.sample import Sample
 from rosenblatt.features.schema import Schema
-from rosenblatt.features.values import Notation
 from rosenblatt.read.table import Batch
 
 # A sample has fewer rows if they are wide, or their texts long.

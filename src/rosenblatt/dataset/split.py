@@ -9,9 +9,9 @@ import numpy as np
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.hashing import uniform
+from rosenblatt.base.values import Notation
 from rosenblatt.dataset.dataset import Dataset, Rows
 from rosenblatt.features.columns import COLUMN_KINDS
-from rosenblatt.features.values import Notation
 from rosenblatt.read.table import Batch
 
 # Duplicates are natural in a table with this few distinct rows, and for a row that is this common.

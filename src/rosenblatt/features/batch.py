@@ -11,12 +11,12 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.lazy import sparse
 from rosenblatt.base.reporter import warn
 from rosenblatt.base.text import quoted
+from rosenblatt.base.values import Notation
 from rosenblatt.features.columns import Column, Number
 from rosenblatt.features.columns.base import Entries
 from rosenblatt.features.drift import Drift
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.term_counts import TokenizedTexts
-from rosenblatt.features.values import Notation
 from rosenblatt.read.table import Batch, Origin
 
 MAX_WARNINGS = 20

@@ -1,4 +1,4 @@
-"""The rules of `values.py`, for a whole column.
+"""The rules of `base/values.py`, for a whole column.
 
 They run once for each distinct cell. Where nearly all cells differ, Polars first takes out the digits
 that it can cast, and the rules read what is left, which seldom differs.
@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from rosenblatt.base import values as rules
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.lazy import pl
 from rosenblatt.base.limits import MAX_CATEGORIES
 from rosenblatt.base.spellings import MISSING
-from rosenblatt.features import values as rules
-from rosenblatt.features.values import DAY, DIGITS, SEPARATORS, Notation
+from rosenblatt.base.values import DAY, DIGITS, SEPARATORS, Notation
 
 if TYPE_CHECKING:
     from rosenblatt.read.table import Batch

@@ -15,8 +15,8 @@ import numpy as np
 
 from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.lazy import pl, sparse
+from rosenblatt.base.values import Notation
 from rosenblatt.features.cells import exact_quantities, quantities, refuse_infinite
-from rosenblatt.features.values import Notation
 
 if TYPE_CHECKING:
     from rosenblatt.read.table import Batch

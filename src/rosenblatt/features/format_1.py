@@ -11,7 +11,7 @@ from datetime import date
 from typing import Any, ClassVar
 from unicodedata import normalize
 
-from rosenblatt.features.values import Notation, own_mark
+from rosenblatt.base.values import Notation, own_mark
 
 _OLD_LONGEST_CELL = 400
 _OLD_PLAIN = r"(?ai)[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)"

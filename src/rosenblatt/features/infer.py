@@ -9,12 +9,12 @@ import numpy as np
 import polars as pl
 
 from rosenblatt.base.arrays import Array
+from rosenblatt.base.values import Notation
 from rosenblatt.features.cells import category_keys, is_missing, quantities
 from rosenblatt.features.marks import settle_marks
 from rosenblatt.features.notation import find_notation
 from rosenblatt.features.sample import Sample
 from rosenblatt.features.tokenize import UNSPACED
-from rosenblatt.features.values import Notation
 from rosenblatt.read.table import Batch, unnamed
 
 IDENTIFIER = "identifier"

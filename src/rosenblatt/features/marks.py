@@ -15,7 +15,7 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.reporter import option
 from rosenblatt.base.spool import Spool
 from rosenblatt.base.text import quoted
-from rosenblatt.features.values import DOTTED_DATE, Notation, readings
+from rosenblatt.base.values import DOTTED_DATE, Notation, readings
 from rosenblatt.read.table import Batch, Origin
 
 CLEAR_LEAD = 100  # in cells; no more are counted after it

@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from rosenblatt.base.arrays import Array
+from rosenblatt.base.values import TRUTHS, Notation, is_currency, number_parts, quantity
 from rosenblatt.features.cells import is_missing, read_quantities
-from rosenblatt.features.values import TRUTHS, Notation, is_currency, number_parts, quantity
 from rosenblatt.read.table import Batch
 
 NUMBER, DATE, TIME = Notation("number"), Notation("date"), Notation("time")

@@ -13,7 +13,7 @@ from typing import Any
 
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.spellings import name_key
-from rosenblatt.features.values import DOTTED_DATE, Notation, quantity, readings
+from rosenblatt.base.values import DOTTED_DATE, Notation, quantity, readings
 
 _THOUSANDS = re.compile(r"[.,．，]\d{3}(?!\d)")  # what a number with two readings must have
 _YEAR_FIRST = re.compile(r"[0-9]{4}")

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from rosenblatt.base.arrays import Array
+from rosenblatt.base.values import Notation
 from rosenblatt.features.cells import category_keys, count_categories, quantities
 from rosenblatt.features.term_counts import TokenizedTexts
-from rosenblatt.features.values import Notation
 from rosenblatt.read.table import Batch
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from rosenblatt.features.values import Notation
+from rosenblatt.base.values import Notation
 from rosenblatt.read.options import TableFormat
 
 Label = str | int | float | bool

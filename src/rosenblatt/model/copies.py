@@ -9,10 +9,10 @@ from unicodedata import normalize
 
 import polars as pl
 
+from rosenblatt.base.values import DAY, TRUTHS, Notation, is_currency, number_parts, quantity
 from rosenblatt.features.cells import read_quantities
 from rosenblatt.features.marks import FileVotes
 from rosenblatt.features.notation import find_notation
-from rosenblatt.features.values import DAY, TRUTHS, Notation, is_currency, number_parts, quantity
 from rosenblatt.read.cell_patterns import LOST_AS_A_FLOAT
 from rosenblatt.read.table import Batch, Origin
 

@@ -9,12 +9,12 @@ import msgspec
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, replacing
 from rosenblatt.base.linear import neuron_count
+from rosenblatt.base.values import Notation
 from rosenblatt.engine.calibration import Calibration
 from rosenblatt.features.columns import AnyColumn
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.format_1 import Format1Notation
 from rosenblatt.features.schema import Label, OtherLabels, Schema
-from rosenblatt.features.values import Notation
 from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.migration import implied_notations, implied_resume_state
 from rosenblatt.model.pipeline import Classifier, Pipeline

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from rosenblatt.base.linear import neuron_count
+from rosenblatt.base.values import Notation
 from rosenblatt.features.columns import Column, Libsvm, Text
 from rosenblatt.features.columns.libsvm import LIBSVM_SCHEMA
 from rosenblatt.features.format_1 import format_1_notation
-from rosenblatt.features.values import Notation
 from rosenblatt.model.resume import ResumeState
 
 

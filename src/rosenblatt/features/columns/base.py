@@ -13,8 +13,8 @@ from rosenblatt.base.arrays import Array
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.lazy import pl
 from rosenblatt.base.reporter import warn
+from rosenblatt.base.values import Notation
 from rosenblatt.features.row_cells import RowMarks, as_cell
-from rosenblatt.features.values import Notation
 
 if TYPE_CHECKING:
     from rosenblatt.features.drift import Drift

@@ -14,6 +14,7 @@ from rosenblatt.base.arrays import Array
 from rosenblatt.base.lazy import pl
 from rosenblatt.base.limits import MAX_CATEGORIES
 from rosenblatt.base.text import count, quoted
+from rosenblatt.base.values import Notation, category_key, loose_key
 from rosenblatt.features.cells import category_keys, count_categories, loose_keys
 from rosenblatt.features.columns.base import (
     CONSTANT,
@@ -28,7 +29,6 @@ from rosenblatt.features.columns.base import (
 )
 from rosenblatt.features.exact import GAP, ExactColumn
 from rosenblatt.features.row_cells import RowMarks, cell_text
-from rosenblatt.features.values import Notation, category_key, loose_key
 
 if TYPE_CHECKING:
     from rosenblatt.features.drift import Drift

@@ -19,6 +19,7 @@ from rosenblatt.base.lazy import pl, sparse
 from rosenblatt.base.limits import HIGHEST_FEATURE_INDEX
 from rosenblatt.base.reporter import warn
 from rosenblatt.base.text import count, quoted
+from rosenblatt.base.values import HUGE_EXPONENT, LONGEST_NUMBER, TOO_LONG, Notation
 from rosenblatt.features.columns.base import (
     CONSTANT,
     LARGEST_FEATURE,
@@ -33,7 +34,6 @@ from rosenblatt.features.columns.base import (
 )
 from rosenblatt.features.exact import ExactColumn, ExactRow
 from rosenblatt.features.row_cells import RowMarks, as_cell
-from rosenblatt.features.values import HUGE_EXPONENT, LONGEST_NUMBER, TOO_LONG, Notation
 
 if TYPE_CHECKING:
     from rosenblatt.features.drift import Drift

@@ -15,6 +15,7 @@ from rosenblatt.base.lazy import pl
 from rosenblatt.base.reporter import option
 from rosenblatt.base.spellings import MISSING
 from rosenblatt.base.text import count, number, quoted
+from rosenblatt.base.values import Notation, quantity
 from rosenblatt.features.cells import missing_markers, quantities, refuse_infinite
 from rosenblatt.features.columns.base import (
     CONSTANT,
@@ -31,7 +32,6 @@ from rosenblatt.features.columns.base import (
 )
 from rosenblatt.features.exact import ExactColumn
 from rosenblatt.features.row_cells import RowMarks, cell_text
-from rosenblatt.features.values import Notation, quantity
 
 if TYPE_CHECKING:
     from rosenblatt.features.drift import Drift

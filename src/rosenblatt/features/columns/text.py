@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.lazy import pl
 from rosenblatt.base.text import quoted
+from rosenblatt.base.values import Notation
 from rosenblatt.features.cells import commonest
 from rosenblatt.features.columns.base import (
     EMPTY_CELL,
@@ -29,7 +30,6 @@ from rosenblatt.features.exact import ExactColumn
 from rosenblatt.features.row_cells import RowMarks, cell_text
 from rosenblatt.features.term_counts import TermCounter, TokenizedTexts
 from rosenblatt.features.tokenize import column_terms, text_terms
-from rosenblatt.features.values import Notation
 
 if TYPE_CHECKING:
     from rosenblatt.features.drift import Drift
