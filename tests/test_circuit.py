@@ -49,6 +49,7 @@ def test_random_tables(inputs, learning):
     assert len(circuit.hidden_neurons) <= 2**inputs / 4 + 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("inputs", [2, 3, 8, 10])
 def test_parity_takes_a_neuron_for_each_input(inputs):
     circuit = Circuit("xor", inputs)

@@ -12,6 +12,7 @@ def predictions(cli, path="shop.csv"):
     return cli("predict", "m.json", path, "--json").json["predictions"]
 
 
+@pytest.mark.slow
 def test_evaluate_agrees_with_scikit_learn(shop, cli):
     found, pair = cli("evaluate", "m.json", "shop.csv", "--json").json, (shop["sold"], predictions(cli))
     assert found["accuracy"] == metrics.accuracy_score(*pair)

@@ -17,6 +17,7 @@ MEANINGS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("inputs", [1, 2, 3, 7])
 @pytest.mark.parametrize("name", MEANINGS)
 def test_gates_are_learnt(cli, name, inputs):

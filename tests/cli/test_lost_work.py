@@ -175,6 +175,7 @@ def test_a_closed_pipe_on_windows_ends_quietly(cli, monkeypatch):
     assert the_model_works()
 
 
+@pytest.mark.slow
 @linux
 @pytest.mark.parametrize(
     ("line", "name"),
@@ -221,6 +222,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 """
 
 
+@pytest.mark.slow
 @linux
 @pytest.mark.parametrize(
     ("room", "code", "message"),

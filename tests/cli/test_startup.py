@@ -32,6 +32,7 @@ def test_a_command_loads_only_what_it_uses(command, unloaded):
     assert not modules_loaded_by(*command.split()) & set(unloaded.split())
 
 
+@pytest.mark.slow
 def test_training_does_not_import_scikit_learn(shop):
     assert "sklearn" not in modules_loaded_by("train", "shop.csv", "--drop", "colour")
 

@@ -17,6 +17,7 @@ def test_version(cli):
     assert cli("--version").out == f"rosenblatt {version('rosenblatt')}\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["cp932", "ascii"])
 def test_an_equation_is_readable_in_a_narrow_encoding(encoding):
     command = [sys.executable, "-m", "rosenblatt", "gate", "and"]

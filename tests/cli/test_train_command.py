@@ -79,6 +79,7 @@ def test_sheet_picks_the_sheet_in_every_command(folder, cli):
     assert "'二枚目'" in missing.err
 
 
+@pytest.mark.slow
 def test_learning_on_reports_the_old_model_and_may_replace_it(folder, cli):
     cli("train", "iris", "--out", "m.json")
     expected = cli("evaluate", "m.json", "iris", "--json").json["accuracy"]

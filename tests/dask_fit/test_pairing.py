@@ -103,6 +103,7 @@ def test_dask_still_uses_each_task_name_that_the_guard_looks_for(frame, step, sh
     assert any(step in name for name in pairing._pending_reorderings(tasks))
 
 
+@pytest.mark.slow
 def test_every_form_is_paired_where_nothing_reorders(frame):
     for form in (PAIRED | COMPUTED_APART).values():
         assert_paired(*form(frame))

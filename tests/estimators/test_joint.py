@@ -43,6 +43,7 @@ def table(model):
     return np.column_stack([model.coef_, model.intercept_])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("storage", [np.asarray, scipy.sparse.csr_array])
 @pytest.mark.parametrize("average", [False, True])
 @pytest.mark.parametrize("margin", [0, 9])

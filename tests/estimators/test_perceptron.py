@@ -47,6 +47,7 @@ def test_gates_are_always_learnt(t, rate):
         assert_allclose(weights_of(model), rate * weights_of(Perceptron(random_state=seed).fit(G, t)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("index", [np.int32, np.int64])
 def test_and_as_csr_gives_the_dense_model(index):
     X = csr_array(G)
@@ -99,6 +100,7 @@ def test_odd_units_are_learnt_through_the_origin(units, form):
     assert model.intercept_.tolist() == [0]
 
 
+@pytest.mark.slow
 def test_odd_units_are_learnt_with_weights_and_a_margin():
     X, weights = np.vstack([NEAR_1000, [[-1e9]]]), [1, 1e-3, 50, 1, 0]
     model = Perceptron(class_weight={0: 100}, margin=1e7).fit(X, [*HALVES, 1], sample_weight=weights)
@@ -228,6 +230,7 @@ def test_early_stopping_holds_rows_out():
 # The same weights as scikit-learn's.
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize(

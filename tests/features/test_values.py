@@ -156,6 +156,7 @@ def random_cell(kind, rng):
     return cell.strip() or None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "notation",
     [

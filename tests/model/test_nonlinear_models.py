@@ -20,6 +20,7 @@ def test_they_learn_what_a_line_cannot(cli, kind, name):
     assert cli("train", name, "--model", kind, "--json").json["test_accuracy"] >= 0.95
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", [False, True])
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_reloaded_model_scores_exactly_the_same(cli, tmp_path, kind, text):
@@ -38,6 +39,7 @@ def test_a_reloaded_model_scores_exactly_the_same(cli, tmp_path, kind, text):
     assert cli("inspect", tmp_path / "m.json", "--json").json["model"] == kind
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_damaged_file_is_refused(cli, tmp_path, kind):
     cli("train", "moons", "--model", kind, "--out", path := tmp_path / "m.json")

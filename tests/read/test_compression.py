@@ -34,6 +34,7 @@ def rows_of(tmp_path):
     return count
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("packer", [gzip, bz2, lzma])
 @pytest.mark.parametrize("padding", [0, 4, 100_000])
 def test_several_streams(rows_of, packer, padding):

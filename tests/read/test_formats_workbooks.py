@@ -146,6 +146,7 @@ def test_an_error_cell_in_ods(save):
     assert "'z' has 1 error cell" in notes[0]
 
 
+@pytest.mark.slow
 def test_one_long_text_in_many_cells_is_refused(save):
     with pytest.raises(InputError, match="more text than the limit"):
         read(save(xlsx(rows=[["x" * 32_000] * 20] * 900)))

@@ -176,6 +176,7 @@ STACKED = [["Taken: today"], [], ["", "East", "East", "East"], NAMES, ["", "", "
 NUMBERED = [["# sample", "", "", ""], ["field", "", "1", "2"], NAMES, *firms(30)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("lines", "line"), [(STACKED, 4), (NUMBERED, 3)])
 @pytest.mark.parametrize("form", FORMS)
 def test_stacked_headers(read, lines, line, form):

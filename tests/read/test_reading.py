@@ -99,6 +99,7 @@ FORMS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_clean_cells(save, form):
     assert cells_of(save(FORMS[form])) == (NAMES, ROWS)
@@ -251,7 +252,8 @@ def test_odd_cells_stay_as_typed(save, cell, mark):
         (FORMS["parquet"][:-20], "cut short"),
         (FORMS["xlsx"][:-40], "not a workbook"),
     ],
-    ids=lambda value: str(value)[:20],
+    # A gzip header holds the time, and parallel workers must agree on the ids.
+    ids=lambda value: "bytes" if isinstance(value, bytes) else str(value)[:20],
 )
 def test_bad_files(save, content, message):
     with pytest.raises(InputError, match=message):

@@ -36,6 +36,7 @@ def save_proof(path):
     rosenblatt.separable("xor", plot=path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("save", "suffix"),
     [*((save_history, suffix) for suffix in ("png", "svg", "pdf", "gif")), (save_proof, "png")],

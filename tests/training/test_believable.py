@@ -191,6 +191,7 @@ def test_healthy_data_gets_no_warning(data):
         assert rosenblatt.train(data).test_scores.accuracy > 0.7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["perceptron", "neuron", "kernel", "network"])
 def test_columns_are_ranked_by_how_much_they_matter(kind):
     data, _ = logistic(1500, 0, 0)

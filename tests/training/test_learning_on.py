@@ -150,6 +150,7 @@ def test_one_small_batch_does_not_wreck_a_model(make, classes, batch):
     assert after.log_loss < before.log_loss + 0.03
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scheme", ["none", "mild", "balanced"])
 @pytest.mark.parametrize("classes", ["ab", "abc"])
 def test_a_mistyped_class_does_no_harm_later_either(scheme, classes):

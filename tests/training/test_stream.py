@@ -42,6 +42,7 @@ def test_the_batches_do_not_change_the_model(tmp_path):
     assert few.weights() == many.weights()
 
 
+@pytest.mark.slow
 def test_a9a_sorted_by_class(tmp_path, public_data):
     data = tmp_path / "sorted"
     lines = (public_data / "libsvm/a9a").read_text().splitlines(keepends=True)
