@@ -7,13 +7,15 @@ import sys
 from codecs import iterdecode
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from io import FileIO
 from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryFile, gettempdir
-from typing import IO
+from typing import IO, TextIO
 
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.reporter import note, option
+from rosenblatt.base.text import terminal_safe
 
 PathLike = str | os.PathLike[str]
 
@@ -140,19 +142,40 @@ def write_whole(parts: Iterable[str], path: PathLike | None, contents: str) -> N
         for part in parts:
             pending.write(part.encode())
         pending.file.seek(0)
+        blocks = iterdecode(iter(lambda: pending.file.read(1 << 20), b""), "utf-8")
         if path is None:
-            for text in iterdecode(iter(lambda: pending.file.read(1 << 20), b""), "utf-8"):
+            for text in blocks:
                 write_now(text)
         else:
             with replacing(path) as scratch, scratch.open("wb") as file:
-                shutil.copyfileobj(pending.file, file)
+                if file.isatty():
+                    file.writelines(terminal_safe(text).encode() for text in blocks)
+                else:
+                    shutil.copyfileobj(pending.file, file)
 
 
 def write_now(text: str) -> None:
-    """Write UTF-8 to standard output, and flush it."""
+    """Write UTF-8 to standard output, and flush it. On a terminal, control characters are escaped."""
     sys.stdout.flush()
-    if hasattr(sys.stdout, "buffer"):
-        sys.stdout.buffer.write(text.encode())
-    else:  # A notebook's output takes only text.
-        sys.stdout.write(text)
-    sys.stdout.flush()
+    with buffered(sys.stdout) as output:
+        if output.isatty():
+            text = terminal_safe(text)
+        if hasattr(output, "buffer"):
+            output.buffer.write(text.encode())
+        else:  # A notebook's output takes only text.
+            output.write(text)
+        output.flush()
+
+
+@contextmanager
+def buffered(stream: TextIO) -> Iterator[TextIO]:
+    """The stream itself or, if it has no buffer, a line-buffered stream to the same place.
+
+    Under PYTHONUNBUFFERED, Python drops whatever a short write leaves over. A buffer goes on to write
+    the rest, and so meets the error.
+    """
+    if isinstance(getattr(stream, "buffer", None), FileIO):
+        with open(stream.fileno(), "w", 1, stream.encoding, stream.errors, closefd=False) as lines:
+            yield lines
+    else:
+        yield stream

@@ -5,7 +5,16 @@ from collections.abc import Iterable, Sequence
 
 # Control characters could drive a terminal, and the bidirectional ones could reorder a line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+# These start as a formula does, but have nothing to compute or to call.
+_NO_FORMULA = re.compile(
+    r"""
+    [=@] | [-+＋－/\ ]+                                 # signs alone, as in the grades ++ and +/-
+    | [-+＋－] [$£€¥]? [.,]?\d [\d.,\ \xa0\u202f]*      # or a signed number,
+      ([eE][-+]?\d+)? ([%％$£€¥℃] | °?[^\W\d_]*)        # with an exponent or a unit
+    """,
+    re.VERBOSE,
+)
 
 ALL_DIGITS = 17  # enough for any float
 
@@ -16,10 +25,15 @@ def printable(text: object, longest: int | None = None) -> str:
     return line if longest is None or len(line) <= longest else line[: longest - 1] + "…"
 
 
+def terminal_safe(text: str) -> str:
+    """The text with its control characters escaped, except for line feeds."""
+    return "\n".join(map(printable, text.split("\n")))
+
+
 def spreadsheet_safe(cell: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    is_formula = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(tuple("=+-@＝＋－＠"))
-    return "'" + cell if is_formula and not _NUMBER.fullmatch(cell) else cell
+    content = cell.strip()
+    return "'" + cell if content.startswith(_FORMULA_STARTS) and not _NO_FORMULA.fullmatch(content) else cell
 
 
 def number(value: float, digits: int = 4) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from typing import Any
 
-from rosenblatt.base.files import unwritable
+from rosenblatt.base.files import buffered, unwritable
 from rosenblatt.base.reporter import end_progress
 
 CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)  # Windows reports a closed pipe as EINVAL.
@@ -56,8 +56,8 @@ class GuardedStream:
 def guarded_streams() -> Iterator[None]:
     """Turn a failed write to standard output into a clear error, and ignore one to standard error."""
     # A stream that was closed before Python started is None, and the null device stands in for it.
-    with open(os.devnull, "w", encoding="utf-8") as null_device:
-        output: Any = GuardedStream(sys.stdout or null_device, required=True)
+    with open(os.devnull, "w", encoding="utf-8") as null_device, buffered(sys.stdout or null_device) as out:
+        output: Any = GuardedStream(out, required=True)
         notes: Any = GuardedStream(sys.stderr or null_device, required=False)
         with redirect_stdout(output), redirect_stderr(notes):
             yield

@@ -44,7 +44,8 @@ def predict(
     model : Model or path
     data : path, list of paths, "-" for standard input, or a frame
     out : path, optional
-        A workbook if it ends in .xlsx, and otherwise CSV. By default, standard output.
+        A workbook if it ends in .xlsx, and otherwise CSV. By default, standard output. On a terminal,
+        control characters are escaped.
     keep : column or list of columns, optional
         Columns to copy beside the prediction, such as an ID.
     keep_all : bool

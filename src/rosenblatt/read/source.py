@@ -29,6 +29,8 @@ def open_bytes(
 
     `piped` is the bytes of standard input, if the caller has begun to read it.
     """
+    if path == "-" and (sys.stdin is None or sys.stdin.closed):  # It is None if it was closed at the start.
+        raise origin.error("it is closed, so there is nothing to read. Pipe the data in, or name a file.")
     try:
         file: IO[bytes] = sys.stdin.buffer if path == "-" else cleanup.enter_context(open(path, "rb"))  # noqa: SIM115
         if path == "-" or not file.seekable():
