@@ -205,6 +205,31 @@ def test_a_full_standard_output_is_named(line):
     assert run.stderr.endswith("Error: standard output: cannot be written: No space left on device.\n")
 
 
+# Only standard output meets the limit, since it starts 3 bytes below it.
+NEARLY_FULL = "os.lseek(1, 2**24 - 3, 0); resource.setrlimit(resource.RLIMIT_FSIZE, (2**24, 2**24))"
+
+
+@linux
+@pytest.mark.parametrize("line", ["--version", "--help", "predict m.json good.csv", "inspect m.json --json"])
+def test_a_short_write_to_unbuffered_output_is_an_error(monkeypatch, line):
+    rosenblatt.train("good.csv").save("m.json")
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
+    with open("out", "w") as out:
+        run = command(line, NEARLY_FULL, stdout=out)
+    assert run.returncode == 2
+    assert run.stderr.endswith("Error: standard output: cannot be written: File too large.\n")
+
+
+@linux
+def test_a_short_write_to_unbuffered_output_is_an_error_in_python(monkeypatch):
+    rosenblatt.train("good.csv").save("m.json")
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
+    with open("out", "w") as out:
+        run = command("", f"{NEARLY_FULL}; rosenblatt.predict('m.json', 'good.csv'); exit()", stdout=out)
+    assert run.returncode == 1
+    assert "File too large" in run.stderr.splitlines()[-1]
+
+
 @linux
 def test_a_full_device_is_named(cli):
     assert "/dev/full: cannot be written" in cli("sample", "moons", "--out", "/dev/full").err

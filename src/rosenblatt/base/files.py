@@ -1,5 +1,6 @@
 """Writing files safely: paths are checked first, writes are atomic, and errors name the file."""
 
+import hashlib
 import os
 import secrets
 import shutil
@@ -65,15 +66,60 @@ def _same_file(one: os.stat_result, other: os.stat_result) -> bool:
     return bool(size_and_age(one) == size_and_age(other))
 
 
+class UpdateGuard:
+    """Prevents a lost update: the file is replaced only if it is still as it was when the guard was made.
+
+    The check and the rename happen under a lock file, as in Git, since creating one is atomic on every
+    system. Nobody waits for the lock: whoever holds it is about to change the file.
+    """
+
+    def __init__(self, path: PathLike, advice: str) -> None:
+        self._name, self._advice, self._expected = path, advice, [_digest(path)]
+
+    def replace(self, scratch: Path, target: Path) -> None:
+        """Move `scratch` to `target`, or else keep it under another name and raise an error."""
+        try:
+            cause = self._replace_if_unchanged(scratch, target)
+        except OSError as error:  # Windows cannot replace a file while another run reads it.
+            cause = f"it cannot be replaced ({error.strerror or error})"
+        if cause:
+            kept = scratch.rename(target.with_stem(f"{target.stem}.conflict-{secrets.token_hex(4)}"))
+            outcome = f"It is left as it is, and this run's result is in {kept}."
+            raise InputError(f"{self._name}: {cause}. {outcome} {self._advice}")
+
+    def _replace_if_unchanged(self, scratch: Path, target: Path) -> str | None:
+        """Return None if it was replaced, and otherwise the reason."""
+        lock, ours = target.with_name(f"{target.name}.lock"), _digest(scratch)
+        try:
+            lock.touch(exist_ok=False)
+        except FileExistsError:
+            return f"another run is saving it (if none is, delete {lock})"
+        try:
+            if target.exists() and _digest(target) not in self._expected:
+                return "something else changed it during this run"
+            self._expected.append(ours)  # A second try after Ctrl-C may find our own file there.
+            scratch.replace(target)
+            return None
+        finally:
+            with suppress(OSError):
+                lock.unlink()
+
+
+def _digest(path: PathLike) -> bytes:
+    """A hash of the contents. Timestamps can be two seconds coarse, and a new file can reuse an inode."""
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+
+
 @contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
+def replacing(path: PathLike, guard: UpdateGuard | None = None) -> Iterator[Path]:
     """Write atomically: yield a temporary path, which replaces `path` if the block succeeds."""
     path = Path(path)
     try:
         if is_pipe(path):
             yield path
         else:
-            with _scratch_beside(path.resolve(), path.suffix) as scratch:
+            with _scratch_beside(path.resolve(), path.suffix, guard) as scratch:
                 yield scratch
     except BrokenPipeError:
         raise
@@ -88,7 +134,7 @@ def is_pipe(path: PathLike) -> bool:
 
 
 @contextmanager
-def _scratch_beside(target: Path, suffix: str) -> Iterator[Path]:
+def _scratch_beside(target: Path, suffix: str, guard: UpdateGuard | None) -> Iterator[Path]:
     # The suffix is kept, because some libraries choose the format by it.
     scratch = target.with_name(f".{secrets.token_hex(6)}.part{suffix}")
     try:
@@ -98,7 +144,10 @@ def _scratch_beside(target: Path, suffix: str) -> Iterator[Path]:
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
-        scratch.replace(target)
+        if guard:
+            guard.replace(scratch, target)
+        else:
+            scratch.replace(target)
     finally:
         if scratch.exists():  # On a read-only disk, even removing a missing file is an error.
             scratch.unlink()

@@ -7,7 +7,7 @@ from typing import Annotated, Any, cast
 import msgspec
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.files import PathLike, replacing
+from rosenblatt.base.files import PathLike, UpdateGuard, replacing
 from rosenblatt.base.linear import neuron_count
 from rosenblatt.base.values import Notation
 from rosenblatt.engine.calibration import Calibration
@@ -71,7 +71,7 @@ class _Heading(msgspec.Struct):
     version: Any = None
 
 
-def write_model(pipeline: Pipeline, path: PathLike) -> None:
+def write_model(pipeline: Pipeline, path: PathLike, guard: UpdateGuard | None = None) -> None:
     schema, classifier = pipeline.schema, pipeline.classifier
     contents = ModelFile(
         model=pipeline.kind,
@@ -95,7 +95,7 @@ def write_model(pipeline: Pipeline, path: PathLike) -> None:
         b'  "%s": %s' % (key.encode(), msgspec.json.format(msgspec.json.encode(value), indent=0))
         for key, value in msgspec.structs.asdict(contents).items()
     )
-    with replacing(path) as scratch:
+    with replacing(path, guard) as scratch:
         scratch.write_bytes(b"{\n" + b",\n".join(lines) + b"\n}\n")
 
 

@@ -10,12 +10,13 @@ from typing import Any
 from rosenblatt.base import limits
 from rosenblatt.base.checks import BOOL, Allowed, listed
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.files import PathLike, check_format, check_outputs, is_pipe
+from rosenblatt.base.files import PathLike, UpdateGuard, check_format, check_outputs, is_pipe
 from rosenblatt.base.reporter import option, separately
 from rosenblatt.base.text import quoted
 from rosenblatt.dataset.dataset import open_sources, read_dataset
 from rosenblatt.dataset.roles import ColumnChoice
 from rosenblatt.engine.defaults import warm_up
+from rosenblatt.model.file import write_model
 from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.model import Model, load
 from rosenblatt.read.open import check_exists, open_table, paths_among, title_of
@@ -74,6 +75,7 @@ def train(
         Learn only these classes, or one against the rest.
     start : path or Model
         Learn on from this model, which is left as it is. No rows are then held out by default.
+        If `out` changes during the run, the model is saved beside it, and `InputError` says where.
     test : path, list of paths or data frame
         Rows to measure the accuracy on, in place of held-out ones.
     holdout : float
@@ -123,6 +125,7 @@ def train(
     holdout, record = holdout if test is None else 0, steps or bool(pictures)
     plan = TrainOptions(model, holdout, epochs, seed, stream, record, settings, class_weight, folds)
     choice, reading = ColumnChoice.of(label, features, drop, categorical), ReadOptions.of(options)
+    guard = None if start is None else _guard(out)  # It must see the file before `start` is loaded.
 
     with ExitStack() as scratch:
         on_disk = scratch if stream else None
@@ -139,7 +142,7 @@ def train(
         if start is not None and test is not None:
             # Nothing is saved until the test has passed, or a second try would learn the same rows twice.
             trained.add_test(trained.evaluate(test, **options))
-        _save_and_test(trained, out, test if start is None else None, options)
+        _save_and_test(trained, out, guard, test if start is None else None, options)
         unseparated = KINDS[trained.kind].linear and trained.train_scores.accuracy < 1
         # A proof names its rows by their lines, which takes one file, in memory.
         if (html or (diagnose and unseparated)) and not stream and len(sources) == 1 and start is None:
@@ -196,14 +199,25 @@ def _check_test(test: Data, training: TableFormat, label: str, reading: ReadOpti
                 pass
 
 
-def _save_and_test(model: TrainedModel, out: PathLike | None, test: Data, reading: dict[str, Any]) -> None:
+def _guard(out: PathLike | None) -> UpdateGuard | None:
+    """Two runs may update one model at once. The later must not save over what the earlier has learnt."""
+    if not (out and os.path.isfile(out) and os.access(out, os.R_OK)):
+        return None
+    return UpdateGuard(
+        out, f"For one model with the work of both, run again with {option('start', str(out))}."
+    )
+
+
+def _save_and_test(
+    model: TrainedModel, out: PathLike | None, guard: UpdateGuard | None, test: Data, reading: dict[str, Any]
+) -> None:
     """The model is saved before the test, and again with its accuracy. A pipe can take only one copy."""
 
     def save(path: PathLike) -> None:
         try:
-            model.save(path)
+            write_model(model.pipeline, path, guard)
         except KeyboardInterrupt:  # The training is done, so only a second Ctrl-C gives it up.
-            model.save(path)
+            write_model(model.pipeline, path, guard)
             raise
 
     try:
