@@ -47,8 +47,9 @@ Label = Annotated[
 ]
 Features = Annotated[list[str] | None, Option(help="Use only these columns; repeat it, or use commas.")]
 Categorical = Annotated[
-    list[str] | None, Option(help="Read these columns as categories, even if they hold numbers.")
+    list[str] | None, Option(help="Read these columns, or the label, as categories, exactly as typed.")
 ]
+Text = Annotated[list[str] | None, Option(help="Read these columns as free text, even if they repeat.")]
 KnownCategorical = Annotated[
     list[str] | None, Option(help="Check that the model reads these columns as categories.")
 ]

@@ -17,6 +17,7 @@ def separable(
     features: options.Features = None,
     drop: options.Drop = None,
     categorical: options.Categorical = None,
+    text: options.Text = None,
     classes: Annotated[
         list[str] | None, Option(help="Two classes to compare, as a,b; or one, against the rest.")
     ] = None,
@@ -44,7 +45,7 @@ def separable(
     from rosenblatt.separation.separable import separable as prove
 
     findings = prove(
-        data, label, features=features, drop=drop, categorical=categorical, classes=classes,
+        data, label, features=features, drop=drop, categorical=categorical, text=text, classes=classes,
         complete_cases=complete_cases, margin=margin, blame=blame, kind=kind, time_limit=time_limit,
         plot=plot, lang=lang, **reading,
     )  # fmt: skip

@@ -17,6 +17,7 @@ def train(
     features: options.Features = None,
     drop: options.Drop = None,
     categorical: options.Categorical = None,
+    text: options.Text = None,
     start: Annotated[
         Path | None, Option("--from", help="Learn on from this saved model. --out may name it too.")
     ] = None,
@@ -80,8 +81,8 @@ def train(
     if steps and model != "neuron":
         raise InputError("--steps goes only with --model neuron.")
     trained = train_model(
-        data, label, features=features, drop=drop, categorical=categorical, test=test, holdout=holdout,
-        start=start, folds=folds, classes=classes, class_weight=class_weight,
+        data, label, features=features, drop=drop, categorical=categorical, text=text, test=test,
+        holdout=holdout, start=start, folds=folds, classes=classes, class_weight=class_weight,
         model=model, epochs=epochs, seed=seed, stream=stream,
         out=out, gif=gif, html=html, plot=plot, lang=lang, steps=steps, diagnose=True,
         hidden=hidden, kernel=kernel, degree=degree, gamma=gamma, coef0=coef0, combine=combine,

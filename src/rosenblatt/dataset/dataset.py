@@ -14,8 +14,8 @@ from rosenblatt.base.reporter import progress
 from rosenblatt.base.text import count, quoted
 from rosenblatt.dataset.roles import ColumnChoice, Roles
 from rosenblatt.dataset.storage import BatchSpool, BatchStore
-from rosenblatt.features.labels import THE_REST, LabelReader, find_classes, pick_classes
-from rosenblatt.features.schema import Label, OtherLabels
+from rosenblatt.features.labels import THE_REST, LabelReader, find_classes, pick_classes, rules_for
+from rosenblatt.features.schema import Label, LabelRules, OtherLabels
 from rosenblatt.read.open import open_table
 from rosenblatt.read.options import Data, ReadOptions
 from rosenblatt.read.several import concatenated
@@ -45,18 +45,20 @@ class Dataset:
     class_sizes: Array
     rows_read: int  # those with no label too, but not those of a class that is left out
     text_bytes: int
+    label_rules: LabelRules
     other_labels: OtherLabels = "unseen"
 
     @classmethod
     def of(
         cls, table: Table, roles: Roles, classes: dict[Label, int], store: BatchStore,
-        other_labels: OtherLabels = "unseen",
+        label_rules: LabelRules, other_labels: OtherLabels = "unseen",
     ) -> Self:  # fmt: skip
         """`classes` has the number of rows of each."""
         sizes = np.array(list(classes.values()))
         return cls(
-            table, roles, list(classes), store.batches, sizes, store.rows, store.text_bytes, other_labels
-        )
+            table, roles, list(classes), store.batches, sizes, store.rows, store.text_bytes,
+            label_rules, other_labels,
+        )  # fmt: skip
 
     def __len__(self) -> int:
         return int(self.class_sizes.sum())
@@ -74,7 +76,7 @@ class Dataset:
         return replace(self, classes=[THE_REST, str(classes[0])], class_sizes=sizes, other_labels="the rest")
 
     def label_reader(self) -> LabelReader:
-        return LabelReader(self.classes, self.other_labels)
+        return LabelReader(self.classes, self.other_labels, self.label_rules)
 
     def rows(self, stage: str, reader: LabelReader | None = None) -> Iterator[Rows]:
         """One pass over the labelled rows, shown as this stage of the progress."""
@@ -105,12 +107,12 @@ def read_dataset(
     store = BatchStore(roles, on_disk)
     store.require_room(table)
     as_floats = table.size >= limits.SIZES.large_file and not as_typed
-    quantities = [name for name in roles.features if name not in roles.categorical]
+    quantities = [name for name in roles.features if name not in roles.categorical | roles.text]
     batches = table.read(table.plain_numbers(quantities) if as_floats else ())
     for batch in prefetch(batches) if on_disk else batches:
         store.add(replace(batch, cells=batch.cells[[roles.label]]) if table.sparse and as_floats else batch)
-    classes = find_classes(store.labels, roles.label, table.origin)
+    classes = find_classes(store.labels, roles.label, table.origin, roles.label_as_typed)
     table.report(
         store.rows, f" Label: {quoted([roles.label])}, with {count(len(classes), 'class', 'classes')}."
     )
-    return Dataset.of(table, roles, classes, store)
+    return Dataset.of(table, roles, classes, store, rules_for(classes, roles.label_as_typed))

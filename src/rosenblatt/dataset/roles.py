@@ -1,7 +1,7 @@
 """Which of a table's columns is the label, and which are learnt from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -24,27 +24,26 @@ class ColumnChoice:
     features: Columns = ()
     drop: Columns = ()
     categorical: Columns = ()
+    text: Columns = ()
 
     @classmethod
-    def of(cls, label: Any, features: Any, drop: Any, categorical: Any) -> Self:
+    def of(cls, label: Any, features: Any, drop: Any, categorical: Any, text: Any = None) -> Self:
         if np.ndim(np.asarray(label, dtype=object)):
             raise InputError(
                 "The label names a column of the data. "
                 "For X and y, use Perceptron().fit(X, y) to train, or separability(X, y) to prove."
             )
         (COLUMN | NONE).check(label=label)
-        for name, given in (("features", features), ("drop", drop), ("categorical", categorical)):
+        lists = {"features": features, "drop": drop, "categorical": categorical, "text": text}
+        for name, given in lists.items():
             for column in listed(given):
                 COLUMN.check(**{name: column})
-        return cls(label, listed(features), listed(drop), listed(categorical))
+        return cls(label, **{name: listed(given) for name, given in lists.items()})
 
     @property
     def names(self) -> list[str]:
-        return [
-            name
-            for name in (self.label, *self.features, *self.drop, *self.categorical)
-            if isinstance(name, str)
-        ]
+        columns = (self.label, *self.features, *self.drop, *self.categorical, *self.text)
+        return [name for name in columns if isinstance(name, str)]
 
 
 @dataclass(frozen=True)
@@ -55,6 +54,8 @@ class Roles:
     features: list[str]
     chosen: bool  # whether the user named the features
     categorical: set[str]  # as declared by the user or by the file
+    text: set[str] = field(default_factory=set)  # as declared by the user
+    label_as_typed: bool = False  # whether the user declared the label categorical
 
     @classmethod
     def of(cls, table: Table, choice: ColumnChoice) -> Self:
@@ -73,6 +74,10 @@ class Roles:
         if not others and not table.sparse:
             found = f"there is only the label {quoted([label])}, and no column to learn from."
             raise error(f"{found} If the columns were split wrongly, give {option('delimiter')}.")
-        return cls(
-            label, others, bool(wanted), {*table.find_all(choice.categorical), *table.origin.categorical}
-        )
+        declared, text = set(table.find_all(choice.categorical)), set(table.find_all(choice.text))
+        if label in text:
+            raise error(f"{quoted([label])} is the label, so it cannot be {option('text')}.")
+        if both := sorted(declared & text):
+            raise error(f"{quoted(both)} cannot be both {option('categorical')} and {option('text')}.")
+        categorical = (declared | table.origin.categorical) - text
+        return cls(label, others, bool(wanted), categorical, text, label in declared)

@@ -117,11 +117,15 @@ def infer_schema(dataset: Dataset, rows: list[Rows], only_numbers: bool = False)
     else:
         one_file = rows[0].batch.origin is dataset.table.origin  # Several files get an origin in common.
         finder = KindFinder(
-            sample, lambda: (part.batch for part in dataset.rows("Sampling")), len(dataset), one_file
+            sample, lambda: (part.batch for part in dataset.rows("Sampling")), len(dataset),
+            dataset.batches, one_file,
+        )  # fmt: skip
+        notations, left_out = finder.find(
+            roles.features, roles.categorical, roles.text, keep_identifiers=roles.chosen
         )
-        notations, left_out = finder.find(roles.features, roles.categorical, keep_identifiers=roles.chosen)
     if commas := [name for name, notation in notations.items() if notation.mark == ","]:
         note(f"Read with decimal commas: {listing(commas)}.")
     return Schema(
-        roles.label, dataset.classes, dataset.table.format, notations, left_out, dataset.other_labels
-    )
+        roles.label, dataset.classes, dataset.table.format, notations, left_out,
+        dataset.other_labels, dataset.label_rules,
+    )  # fmt: skip

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 import polars as pl
@@ -18,22 +17,23 @@ from rosenblatt.features.tokenize import UNSPACED
 from rosenblatt.read.table import Batch, unnamed
 
 IDENTIFIER = "identifier"
-CATEGORY, TEXT = Notation("category"), Notation("text")
-# From this many rows up, values that all differ are too unlikely by chance to need a name that says so.
+CATEGORY = Notation("category")
+# In a shorter table, a column may count up or never repeat by chance, so its name must agree.
 MANY_ROWS = 100
-ALL_DIFFERENT = 0.95  # real tables have a few rows twice
-YEARS = range(1500, 2101)
+HARDLY_REPEATS = 0.75  # different values for each cell; a case or an order may take a few rows
 
 PADDED = r"^0[0-9]+$"
 CODE = r"^[A-Za-z0-9_#./:-]*[0-9][A-Za-z0-9_#./:-]*$"
+# These have the characters of a code, but are measurements: 300g, 120/80, 5ft11in.
+MEASUREMENT = r"^[1-9][0-9]{0,3}(\.[0-9]+)?[a-z/:-]{1,3}([0-9]{1,3}(\.[0-9]+)?[a-z]{0,3})?$"
 ID_NAME = re.compile(
     r"(?i:(.*[\s_.-])?(id|uuid|guid)|id[\s_.-].*|row[\s_.]?(number|num|no|names?)|unnamed: 0"
     r"|__index_level_\d+__|番号|通し番号|連番|(学籍|出席|顧客|会員|受付|社員|管理|整理|注文|伝票)番号)|.*[a-z]I[dD]|.*[^\x00-\x7f]ID"
 )
 CODE_NAME = re.compile(r"(?i:(.*[\s_.-]|zip|post|postal)?code|zip)|.*[a-z]Code|.*コード|郵便番号")
-# These may be measurements too (NO is a gas, and "prepaid" ends in id), so their values must number the rows.
-COUNTER_NAME = re.compile(
-    r"(.*[\s_./])?(index|idx|no|nr|num|number|serial|seq|obs|row|#|№)\.?|.{4,}id|.*番号|項番", re.IGNORECASE
+# These may name measurements too, such as the gas NO or a Reynolds number, so the values must agree.
+NUMBERING_NAME = re.compile(
+    r"((.*[\s_./])?(no|nr|num|number|serial|#|№)|index|idx|seq|obs|row)\.?|.*番号|項番", re.IGNORECASE
 )
 
 
@@ -44,27 +44,27 @@ class KindFinder:
     sample: Sample
     every_batch: Callable[[], Iterable[Batch]]
     rows: int  # in the whole table
+    as_read: Iterable[Batch]  # also has the rows with no label, or of a class that was not picked
     one_file: bool = False
 
     def find(
-        self, names: Sequence[str], categorical: Collection[str], keep_identifiers: bool
+        self,
+        names: Sequence[str],
+        categorical: Collection[str],
+        text: Collection[str],
+        keep_identifiers: bool,
     ) -> tuple[dict[str, Notation], dict[str, str]]:
         """The notation of each column that is used, and the reason for each that is left out."""
         found = {
             name: CATEGORY if name in categorical else self._quantity_or_code(name, keep_identifiers)
             for name in names
+            if name not in text
         }
         with_marks = {name: one for name, one in found.items() if one and one.is_quantity}
         found |= settle_marks(self.every_batch(), with_marks, self.one_file)
-        notations, left_out = {}, {}
-        for name, notation in found.items():
-            notations[name] = notation or self._words(name)
-            if (
-                not keep_identifiers
-                and name not in categorical
-                and self._is_identifier(name, notations[name])
-            ):
-                left_out[name] = IDENTIFIER
+        notations = {name: found.get(name) or self._words(name, name in text) for name in names}
+        judged = [] if keep_identifiers else [name for name in found if name not in categorical]
+        left_out = {name: IDENTIFIER for name in judged if self._is_identifier(name, notations[name])}
         # With nothing else to learn from, only a name is evidence enough.
         if all(name in left_out or self.sample.keys(name).n_unique() == 1 for name in names):
             left_out = {name: reason for name, reason in left_out.items() if ID_NAME.fullmatch(name)}
@@ -73,11 +73,8 @@ class KindFinder:
     def _quantity_or_code(self, name: str, keep_identifiers: bool) -> Notation | None:
         """None if the column holds words."""
         notation = find_notation(self.sample.batches, name)
-        return (
-            CATEGORY
-            if notation and notation.kind == "number" and self._is_code(name, keep_identifiers)
-            else notation
-        )
+        is_code = notation and notation.kind == "number" and self._is_code(name, keep_identifiers)
+        return CATEGORY if is_code else notation
 
     def _is_code(self, name: str, keep_identifiers: bool) -> bool:
         """Whether the numbers only name things: by the column's name, or by their leading zeros."""
@@ -95,7 +92,7 @@ class KindFinder:
         padded = int((digits.str.contains(PADDED) & (widths > 2)).sum())
         return bool(named) or padded > len(digits) / 10 or (padded > 1 and widths.n_unique() == 1)
 
-    def _words(self, name: str) -> Notation:
+    def _words(self, name: str, declared_text: bool) -> Notation:
         """Text if the cells are long or seldom repeat, and otherwise a category."""
         filled = self._filled_keys(name)
         # The openings of long texts are enough to show that they are long.
@@ -103,61 +100,52 @@ class KindFinder:
             is_text = filled.n_unique() > min(30, len(filled) / 5)
         else:  # phrases that seldom repeat would tell nothing as categories, however few they are
             is_text = filled.n_unique() > (5 if length >= 1.5 else 30) and self._distinct_share(name) > 0.5
-        return Notation("text", by_characters=length < 2) if is_text else CATEGORY
+        return Notation("text", by_characters=length < 2) if is_text or declared_text else CATEGORY
 
     def _is_identifier(self, name: str, notation: Notation) -> bool:
-        if notation.is_quantity:
-            return notation.kind == "number" and not notation.unit and self._numbers_the_rows(name, notation)
-        if ID_NAME.fullmatch(name):
-            return self._distinct_share(name) > 0.5
-        named = CODE_NAME.fullmatch(name) or COUNTER_NAME.fullmatch(name) or self._has_blank_name(name)
+        """Whether its name says so, it counts the rows, or it holds codes that hardly repeat."""
+        # R and pandas leave the name of their row numbers blank.
+        blank = name == unnamed(0) and unnamed(1) not in self.sample.batches[0].cells.columns
+        is_id = bool(ID_NAME.fullmatch(name))
+        named = is_id or blank or bool(NUMBERING_NAME.fullmatch(name))
+        if not notation.is_quantity:
+            if is_id:
+                return self._distinct_share(name) > 0.5
+            judged = named or bool(CODE_NAME.fullmatch(name)) or self.rows >= MANY_ROWS
+            return judged and self._holds_codes(name) and self._distinct_share(name) >= HARDLY_REPEATS
+        if notation.kind != "number" or notation.unit or not (named or self.rows >= MANY_ROWS):
+            return False
+        opening = _known(self.sample.batches[0], name, notation)[:200]
+        if (opening % 1).any() or len(set(opening)) <= len(opening) / 2:  # Most columns end here.
+            return False
+        if (np.diff(opening) > 0).all() and self._counts_the_rows(name, notation):
+            return True
+        values = np.concatenate([_known(batch, name, notation) for batch in self.sample.batches])
+        if (values % 1).any() or 2 * len(values) < len(self.sample.labels):
+            return False
+        if is_id or blank or _are_serial_numbers(values):
+            return self._distinct_share(name) >= HARDLY_REPEATS
+        return named and bool(np.ptp(values) < 2 * self.rows) and self._distinct_share(name) >= 0.95
+
+    def _counts_the_rows(self, name: str, notation: Notation) -> bool:
+        """Whether it runs 0, 1, 2… or 1, 2, 3… in order. It may skip a few, and start again in each file."""
+        last, origin, skips = np.nan, None, 0
+        for batch in self.as_read:
+            if len(values := _known(batch, name, notation)):
+                if batch.origin is not origin and values[0] in (0, 1):
+                    last = values[0] - 1
+                steps = np.diff(values, prepend=last)
+                last, origin, skips = values[-1], batch.origin, skips + int((steps != 1).sum())
+                if not (steps >= 1).all() or skips > self.rows / 20:
+                    return False
+        return bool(last > 0)
+
+    def _holds_codes(self, name: str) -> bool:
         filled = self._filled_keys(name)
-        if not (named or self.rows >= MANY_ROWS) or 2 * len(filled) < len(self.sample.labels):
-            return False
         return (
-            filled.str.contains(CODE).sum() >= 0.9 * len(filled)
-            and self._distinct_share(name) >= ALL_DIFFERENT
-        )
-
-    def _numbers_the_rows(self, name: str, notation: Notation) -> bool:
-        """Whether, in each file, they are whole numbers that all differ and nearly fill their range.
-
-        Differing alone proves nothing, since prices do too.
-        """
-        named = bool(COUNTER_NAME.fullmatch(name)) or self._has_blank_name(name)
-        if not named and self.rows < MANY_ROWS:
-            return False
-        files = [list(same) for _, same in groupby(self.sample.batches, lambda batch: id(batch.origin))]
-        for batches in files:
-            if not _whole_and_distinct(quantities(batches[0], name, notation)[:200]):  # most columns end here
-                return False
-            values = np.concatenate([quantities(batch, name, notation) for batch in batches])
-            known, rows = values[~np.isnan(values)], len(values) * self.rows / len(self.sample.labels)
-            if not _whole_and_distinct(known) or len(known) < 0.9 * len(values):
-                return False
-            # R and pandas leave the name of their row numbers blank, and those may be a few of many.
-            fills = np.ptp(known) < 2 * rows and (
-                named or not (known.min() in YEARS and known.max() in YEARS)
-            )
-            if not (fills or self._has_blank_name(name) or self._are_serial_numbers(name, values)):
-                return False
-        return self._distinct_share(name) * len(files) >= ALL_DIFFERENT
-
-    def _has_blank_name(self, name: str) -> bool:
-        return name == unnamed(0) and unnamed(1) not in self.sample.batches[0].cells.columns
-
-    def _are_serial_numbers(self, name: str, values: Array) -> bool:
-        """Whether these are long numbers that open a table with no header, beside many measurements."""
-        first, labels = self.sample.batches[0], self.sample.labels
-        if name != unnamed(0) or len(values) != len(labels) or not np.median(values) >= 100_000:
-            return False
-        others = [first.cells[other].cast(pl.Float64, strict=False) for other in first.cells.columns[1:40]]
-        if sum(bool((column != column.round()).any()) for column in others) < max(8, len(others) - 1):
-            return False
-        # They say nothing of the class, so within a class their ranks look random.
-        ranks, sizes = values.argsort().argsort() / len(values) - 0.5, np.bincount(labels).clip(1)
-        return all(
-            np.abs(np.bincount(labels, part) / sizes).max() < 0.1 for part in (ranks, np.abs(ranks) - 0.25)
+            2 * len(filled) >= len(self.sample.labels)
+            and filled.str.contains(CODE).sum() >= 0.9 * len(filled)
+            and filled.str.contains(MEASUREMENT).sum() < len(filled) / 2
         )
 
     def _filled_keys(self, name: str) -> pl.Series:
@@ -178,9 +166,8 @@ class KindFinder:
         values, totals = filled.unique().to_frame(), np.zeros(filled.n_unique())
         for batch in self.every_batch():
             counts = category_keys(batch, name).rename("key").value_counts()
-            totals += (
-                values.join(counts, "key", "left", maintain_order="left")["count"].fill_null(0).to_numpy()
-            )
+            found = values.join(counts, "key", "left", maintain_order="left")
+            totals += found["count"].fill_null(0).to_numpy()
         return float((1 / filled.replace_strict(values["key"], totals).to_numpy()).mean())
 
 
@@ -194,6 +181,16 @@ def _mean_words(texts: pl.Series) -> float:
     return (len(texts) + spaces + unspaced / 3) / max(1, len(texts))
 
 
-def _whole_and_distinct(values: Array) -> bool:
-    known = values[~np.isnan(values)]
-    return np.array_equal(known, np.rint(known)) and len(np.unique(known)) >= ALL_DIFFERENT * len(known) > 0
+def _known(batch: Batch, name: str, notation: Notation) -> Array:
+    values = quantities(batch, name, notation)
+    return values[np.isfinite(values)]
+
+
+def _are_serial_numbers(values: Array) -> bool:
+    """Whether numbers of several lengths begin alike, as 8670, 842302 and 84300903 do.
+
+    An amount that spans several powers of ten passes through every first digit on its way.
+    """
+    powers = np.log10(values.clip(1)).astype(int)
+    common_lengths = (np.bincount(powers) >= len(values) / 20).sum()
+    return bool(common_lengths >= 3) and len(np.unique(values // 10.0**powers)) <= 2

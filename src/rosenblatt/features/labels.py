@@ -1,8 +1,9 @@
 """The label column: which classes there are, and which one each row names."""
 
+import math
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -12,36 +13,17 @@ from rosenblatt.base.arrays import Array
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.limits import MAX_CLASSES
 from rosenblatt.base.reporter import option, warn
-from rosenblatt.base.spellings import MISSING, name_key
+from rosenblatt.base.spellings import MISSING
 from rosenblatt.base.text import count, listing, quoted
-from rosenblatt.features.schema import Label, OtherLabels, Schema
+from rosenblatt.features.label_keys import PADDED, class_key, label_value, loose_key
+from rosenblatt.features.schema import Label, LabelRules, Merging, OtherLabels, Schema
 from rosenblatt.read.table import Batch, Origin
 
 NO_LABEL, UNSEEN, NOT_PICKED = -1, -2, -3
 THE_REST = "the rest"
-_NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|\.[0-9]+)(e[+-]?[0-9]{1,3})?")
-_CODE = re.compile(r"0[0-9]+")
-_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+MANY_CLASSES = 20
+_NO_LABEL_WORDS = tuple(word for word in MISSING if word != "none")  # "none" is a grade, beside 1 and 2
 _PLAIN_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
-
-
-def _value(label: Label) -> Decimal | None:
-    text = name_key(str(label)).replace("−", "-")
-    return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
-
-
-def _loosely(label: Label) -> Hashable:
-    """The label without its letter case, a final full stop, or the way in which its number is written."""
-    text, value = name_key(str(label)), _value(label)
-    return {"true": 1, "false": 0}.get(text, text.removesuffix(".") or text) if value is None else value
-
-
-def _meaning(label: Label) -> Hashable:
-    """What all spellings of a label share. a is not A, 01 is not 1, and 1,000 may not be 1."""
-    text = str(label)
-    if text.isalpha() and len(text) == 1 and text.lower() != text.upper():
-        return "letter", text
-    return text if _CODE.fullmatch(text) or _MAYBE_THOUSANDS.fullmatch(text) else _loosely(label)
 
 
 def count_labels(
@@ -52,55 +34,108 @@ def count_labels(
     for batch in batches:
         counts.update(dict(batch.cells[column].drop_nulls().rename("label").value_counts().iter_rows()))
         if len(counts) > MAX_CLASSES + len(MISSING):
-            find_classes(counts, column, batch.origin)
+            _checked_classes(counts, column, batch.origin, as_typed=False)
     return counts
 
 
-def find_classes(written: Counter[Label], column: str, origin: Origin) -> dict[Label, int]:
-    """The classes and their sizes, in order of value if they are numbers. Each has its commonest spelling."""
-    counts = _by_commonest_spelling(written)
-    if len(counts) == 1 and all(str(label).isalpha() and len(str(label)) == 2 for label in written):
-        counts = written  # letter case is all that tells AA, Aa and aa apart
-    numeric = {label: value for label in counts if (value := _value(label)) is not None}
+def find_classes(
+    written: Counter[Label], column: str, origin: Origin, as_typed: bool = False
+) -> dict[Label, int]:
+    """The classes and their sizes, in order of value if they are numbers. Each has its commonest spelling.
+
+    With `as_typed`, the user has declared that every spelling is a class.
+    """
+    sizes = _checked_classes(written, column, origin, as_typed)
+    if not as_typed and (doubt := _like_tags(sizes) or _like_amounts(sizes)):
+        warn(f"{doubt} If they are classes, give {option('categorical', column)}.")
+    if all(_PLAIN_WHOLE.fullmatch(str(label)) for label in sizes):
+        return {int(label): size for label, size in sizes.items()}
+    if any(isinstance(label, float) and math.isinf(label) for label in sizes):
+        # JSON has no infinity, so these labels are text, as they would be from a CSV file.
+        return {str(label): size for label, size in sizes.items()}
+    return sizes
+
+
+def rules_for(classes: Collection[Label], as_typed: bool) -> LabelRules:
+    """The rules by which `find_classes` found these, for a model to keep."""
+    if as_typed:
+        return LabelRules("none", ())
+    names = {str(label).lower() for label in classes}
+    return LabelRules("sure", tuple(word for word in _NO_LABEL_WORDS if word not in names))
+
+
+def _checked_classes(
+    written: Counter[Label], column: str, origin: Origin, as_typed: bool
+) -> dict[Label, int]:
+    counts = _by_commonest_spelling(written, "none" if as_typed else "sure")
+    numeric = {label: value for label in counts if (value := label_value(label)) is not None}
     # Among numbers, NA means that the label is missing. Among words or codes it may be North America.
-    codes = any(_CODE.fullmatch(str(label)) for label in numeric)
-    if (
-        len(numeric) > 1
-        and not codes
-        and all(str(word).lower() in MISSING for word in counts.keys() - numeric)
-    ):
+    codes = any(PADDED.fullmatch(str(label)) for label in numeric)
+    missing = () if as_typed else _NO_LABEL_WORDS
+    words = {str(word).lower() for word in counts.keys() - numeric}
+    if len(numeric) > 1 and not codes and words.issubset(missing):
         classes = sorted(numeric, key=lambda label: (numeric[label], str(label)))
     else:
         classes = sorted(counts, key=str)
-    if cause := _why_not_classes(classes, list(numeric.values()), counts):
+    if cause := _why_not_classes(classes, [] if as_typed else list(numeric.values()), counts):
         raise origin.error(f"{cause} Name the column of classes with {option('label')}.", column=column)
-    whole = all(_PLAIN_WHOLE.fullmatch(str(label)) for label in classes)
-    return {int(label) if whole else label: counts[label] for label in classes}
+    return {label: counts[label] for label in classes}
 
 
-def _by_commonest_spelling(written: Counter[Label]) -> Counter[Label]:
+def _by_commonest_spelling(written: Counter[Label], merging: Merging) -> Counter[Label]:
     spellings, counts = dict[Hashable, Label](), Counter[Label]()
     for label in sorted(written, key=lambda label: (-written[label], len(str(label)), str(label))):
-        counts[spellings.setdefault(_meaning(label), label)] += written[label]
+        counts[spellings.setdefault(class_key(label, merging), label)] += written[label]
     return counts
 
 
 def _why_not_classes(classes: list[Label], numbers: list[Decimal], counts: Counter[Label]) -> str | None:
     rows, fractional = counts.total(), any(value != value.to_integral_value() for value in numbers)
-    scattered = len(classes) > max(4 if fractional else 20, rows / (2 if fractional else 4))
-    if 2 * len(numbers) > len(counts) and (scattered or len(classes) > (20 if fractional else MAX_CLASSES)):
+    scattered = len(classes) > max(4 if fractional else MANY_CLASSES, rows / (2 if fractional else 4))
+    most = MANY_CLASSES if fractional else MAX_CLASSES
+    if 2 * len(numbers) > len(counts) and (scattered or len(classes) > most):
         limit = f" The limit is {MAX_CLASSES:,} classes." if len(classes) > MAX_CLASSES else ""
         return (
             f"the label looks continuous: {len(classes):,} different numbers in {count(rows, 'row')}.{limit}"
         )
     if len(classes) > MAX_CLASSES:
-        return f"it has more than the limit of {MAX_CLASSES:,} classes."
-    if len(classes) > max(20, rows / 2):
-        return "most rows have a label of their own, so these are not classes."
+        return f"it has more than the limit of {MAX_CLASSES:,} classes. {_like_tags(classes)}".strip()
+    if len(classes) > max(MANY_CLASSES, rows / 2):
+        return f"most rows have a label of their own, so these are not classes. {_like_tags(classes)}".strip()
     if len(classes) < 2:
         found = f"only one class, {quoted(classes)}" if classes else "no labels"
         return f"it has {found}, and at least two classes are needed."
     return None
+
+
+def _like_tags(classes: Collection[Label]) -> str:
+    """What to say if some labels are lists of others, as bug;login is beside bug and login."""
+    for separator in ";,|、 ":
+        parts = {
+            label: {part.strip(" []'\"") for part in str(label).split(separator)} - {""} for label in classes
+        }
+        alone = {tag for tags in parts.values() if len(tags) == 1 for tag in tags}
+        lists = [label for label, tags in parts.items() if len(tags) > 1 and tags <= alone]
+        if lists := [label for label in lists if label_value(label) is None]:  # 1,5 has a decimal comma
+            return (
+                f"The labels look like lists of tags, such as {quoted(lists[:1])}. Each combination "
+                "counts as a class. To predict tags, train a model for each, on a column of yes and no."
+            )
+    return ""
+
+
+def _like_amounts(classes: Collection[Label]) -> str:
+    """What to say if the labels are many numbers, unless those are codes or number the classes."""
+    values = sorted(value for label in classes if (value := label_value(label)) is not None)
+    if len(values) <= max(MANY_CLASSES, len(classes) / 2):
+        return ""
+    is_numbering = values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1
+    if is_numbering or any(PADDED.fullmatch(str(label)) for label in classes):
+        return ""
+    return (
+        f"The labels look like amounts: {len(values):,} different numbers, from {values[0]} to {values[-1]}. "
+        "Each counts as a class, so a near miss is as wrong as any other. Group them into a few ranges."
+    )
 
 
 @dataclass
@@ -109,6 +144,8 @@ class LabelReader:
 
     classes: Sequence[Label]
     others: OtherLabels = "unseen"
+    rules: LabelRules = field(default_factory=LabelRules)
+    learning: bool = False  # whether a label that may differ from every class can become a new one
     respelt: dict[Label, Label] = field(default_factory=dict)
     unseen: Counter[Label] = field(default_factory=Counter)
     unlabelled: int = 0
@@ -131,20 +168,29 @@ class LabelReader:
 
     def __post_init__(self) -> None:
         self._places = {str(label): place for place, label in enumerate(self.classes)}
-        self._alike: dict[Hashable, list[int]] = {}
+        self._same, self._alike = dict[Hashable, list[int]](), dict[Hashable, list[int]]()
         for place, label in enumerate(self.classes):
-            for same in (_meaning, _loosely):
-                self._alike.setdefault((same.__name__, same(label)), []).append(place)
+            self._same.setdefault(class_key(label, self.rules.merging), []).append(place)
+            self._alike.setdefault(loose_key(label), []).append(place)
+
+    def _may_match_loosely(self, label: Label) -> bool:
+        """Whether a label that is not surely any class may be taken for the only one that it resembles."""
+        merging = self.rules.merging
+        if merging != "loose" and (not isinstance(label, str) or isinstance(self.classes[0], float)):
+            return True  # A number in a frame has no spelling.
+        return self.others == "unseen" and (merging == "loose" or (merging == "sure" and not self.learning))
 
     def number(self, label: Label, times: int) -> int:
         """The class that this label names, however it is spelt, so long as that leaves no doubt."""
         if str(label) in self._places:
             return self._places[str(label)]
-        for same in (_meaning, _loosely) if self.others == "unseen" else (_meaning,):
-            if len(alike := self._alike.get((same.__name__, same(label)), [])) == 1:
-                self.respelt[label] = self.classes[alike[0]]
-                return alike[0]
-        if str(label).lower() in MISSING:
+        places = self._same.get(class_key(label, self.rules.merging), [])
+        if not places and self._may_match_loosely(label):
+            places = self._alike.get(loose_key(label), [])
+        if len(places) == 1:
+            self.respelt[label] = self.classes[places[0]]
+            return places[0]
+        if str(label).lower() in self.rules.missing:
             return NO_LABEL
         if self.others != "unseen":
             return 0 if self.others == THE_REST else NOT_PICKED
@@ -170,23 +216,38 @@ class LabelReader:
 
 def grow_classes(schema: Schema, written: Counter[Label], origin: Origin) -> dict[Label, int]:
     """A model's classes and then the new ones among these labels, each with its number of rows here."""
-    reader, sizes = LabelReader(schema.classes, schema.other_labels), Counter[int]()
+    reader = LabelReader(schema.classes, schema.other_labels, schema.label_rules, learning=True)
+    sizes, merging = Counter[int](), schema.label_rules.merging
     for label, times in written.items():
         sizes[reader.number(label, times)] += times
     counts = {label: sizes[place] for place, label in enumerate(schema.classes)}
-    if new := _by_commonest_spelling(reader.unseen):
-        counts |= {label: new[label] for label in sorted(new, key=lambda one: (_value(one) or 0, str(one)))}
-        numbers = [value for label in new if (value := _value(label)) is not None]
+    if new := _by_commonest_spelling(reader.unseen, merging):
+        counts |= {
+            label: new[label] for label in sorted(new, key=lambda one: (label_value(one) or 0, str(one)))
+        }
+        numbers = [value for label in new if (value := label_value(label)) is not None]
         cause = _why_not_classes(list(new), numbers, new) if len(new) > 1 else None
         if cause or len(counts) > MAX_CLASSES:
             cause = cause or f"with the model's, it has more than the limit of {MAX_CLASSES:,} classes."
             raise origin.error(cause, column=schema.label)
-        were_whole = all(type(label) is int for label in schema.classes)
-        whole = were_whole and all(_PLAIN_WHOLE.fullmatch(str(label)) for label in new)
-        counts = {int(label) if whole else str(label): times for label, times in counts.items()}
+        added = list(counts)[len(schema.classes) :]
+        counts = dict(zip(_of_one_type(schema.classes, added, merging), counts.values(), strict=True))
     if not any(counts.values()):
         raise origin.error(f"no row has a label to learn, such as {quoted(counts)}.", column=schema.label)
     return counts
+
+
+def _of_one_type(old: list[Label], new: list[Label], merging: Merging) -> list[Label]:
+    """The old classes and the new. Numbers stay numbers, unless a new label can only be text."""
+    numbers: list[Label] = []
+    for label in new:
+        if (value := label_value(label)) is not None and abs(value) < 10**18:
+            number = int(value) if type(old[0]) is int and value == int(value) else float(value)
+            if not isinstance(label, str) or class_key(number, merging) == class_key(label, merging):
+                numbers.append(number)
+    if len(numbers) == len(new) and all(type(label) in (int, float) for label in old):
+        return [*old, *numbers]
+    return [str(label) for label in (*old, *new)]
 
 
 def pick_classes(classes: Sequence[Label], wanted: Sequence[Label]) -> list[int]:

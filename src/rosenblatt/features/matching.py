@@ -83,7 +83,7 @@ class MatchedTable:
     def labelled(self, label: str | int | None = None) -> Iterator[tuple[Matrix, Array]]:
         """The features and class numbers of the rows that have a label. An unseen label is negative."""
         column, any_known = self.label_column(label), False
-        reader = LabelReader(self.schema.classes, self.schema.other_labels)
+        reader = LabelReader(self.schema.classes, self.schema.other_labels, self.schema.label_rules)
         for batch, X in self.batches([column]):
             labels = reader.read(batch, column)
             any_known |= bool((labels >= 0).any())

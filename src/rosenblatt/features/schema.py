@@ -3,12 +3,23 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from rosenblatt.base.spellings import MISSING
 from rosenblatt.base.values import Notation
 from rosenblatt.read.options import TableFormat
 
 Label = str | int | float | bool
 # What a label that is none of the classes means, once the user has picked some. The rest is the first class.
 OtherLabels = Literal["unseen", "left out", "the rest"]
+# Which spellings of a label are one class: nearly all that look alike, those that surely are, or none.
+Merging = Literal["loose", "sure", "none"]
+
+
+@dataclass(frozen=True)
+class LabelRules:
+    """How labels are read. The defaults are for a model file that does not say."""
+
+    merging: Merging = "loose"
+    missing: tuple[str, ...] = tuple(MISSING)  # the words that mean no label, in lower case
 
 
 @dataclass(frozen=True)
@@ -19,3 +30,4 @@ class Schema:
     notations: dict[str, Notation]  # for each column in use, what it holds and how that is written
     left_out: dict[str, str]  # the other columns, with the reason for each
     other_labels: OtherLabels = "unseen"
+    label_rules: LabelRules = LabelRules()

@@ -14,7 +14,7 @@ from rosenblatt.engine.calibration import Calibration
 from rosenblatt.features.columns import AnyColumn
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.format_1 import Format1Notation
-from rosenblatt.features.schema import Label, OtherLabels, Schema
+from rosenblatt.features.schema import Label, LabelRules, OtherLabels, Schema
 from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.migration import implied_notations, implied_resume_state
 from rosenblatt.model.pipeline import Classifier, Pipeline
@@ -41,6 +41,7 @@ class ModelFile(msgspec.Struct, kw_only=True):
     label: str
     classes: list[Label]
     other_labels: OtherLabels = "unseen"
+    label_rules: LabelRules = LabelRules()
     training: dict[str, Any]
     table: TrainingTable
     schema: dict[str, dict[str, Any]] = {}  # the fields of each `Notation`
@@ -78,6 +79,7 @@ def write_model(pipeline: Pipeline, path: PathLike, guard: UpdateGuard | None = 
         label=schema.label,
         classes=schema.classes,
         other_labels=schema.other_labels,
+        label_rules=schema.label_rules,
         training=pipeline.training,
         table=TrainingTable(left_out=schema.left_out, **asdict(schema.format)),
         schema={name: asdict(notation) for name, notation in schema.notations.items()},
@@ -133,8 +135,9 @@ def _pipeline(saved: ModelFile) -> Pipeline:
     classifier = Classifier(scorer, classes, saved.fires_at_zero, saved.exact, saved.calibration)
     format_ = TableFormat(table.columns, table.named, table.delimiter, table.encoding)
     schema = Schema(
-        saved.label, saved.classes, format_, _notations(saved), table.left_out, saved.other_labels
-    )
+        saved.label, saved.classes, format_, _notations(saved), table.left_out,
+        saved.other_labels, saved.label_rules,
+    )  # fmt: skip
     resume = (saved.running or implied_resume_state(classes, saved.training)) if kind.resumes else None
     return Pipeline(saved.model, schema, encoder, classifier, saved.training, saved.importance, resume)
 

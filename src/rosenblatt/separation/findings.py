@@ -8,7 +8,7 @@ from typing import Any
 from rosenblatt.separation.causes import Cause
 from rosenblatt.separation.comparison import Comparison
 from rosenblatt.separation.render import as_html, as_text
-from rosenblatt.separation.report import ANSWERS, report
+from rosenblatt.separation.report import ANSWERS, report, without_columns
 from rosenblatt.separation.table import ExactTable
 
 
@@ -43,7 +43,7 @@ class Findings:
 
     def __repr__(self) -> str:
         kind = f", {self.kind}" if "kind" in self.record else ""
-        return f"<Findings: {ANSWERS[self.separable]}{kind}>"
+        return f"<Findings: {ANSWERS[self.separable]}{kind}{without_columns(self.table)}>"
 
     def __str__(self) -> str:
         return as_text(report(self.table, self.comparisons, self.is_gate))

@@ -10,6 +10,7 @@ from fractions import Fraction
 
 from rosenblatt.base.reporter import option
 from rosenblatt.base.text import count, listing, number, printable, quoted
+from rosenblatt.features.columns.base import CONSTANT
 from rosenblatt.features.exact import GAP
 from rosenblatt.proof.margin import Margin
 from rosenblatt.proof.quick_check import describe_witness
@@ -24,9 +25,9 @@ MAX_PROOF_ROWS, MAX_PROOF_DIGITS = 40, 40
 MAX_NAMES, MAX_UNGROUPED_CAUSES, MAX_CAUSE_LINES = 60, 12, 15
 ANSWERS = {True: "separable", False: "not separable", None: "undecided"}
 KINDS = {
-    "complete": "Complete separation: logistic regression has no finite fit.",
-    "quasi-complete": "Quasi-complete separation: logistic regression has no finite fit.",
-    "overlapping": "The classes overlap: logistic regression has a finite fit.",
+    "complete": "Complete separation: logistic regression has no finite fit",
+    "quasi-complete": "Quasi-complete separation: logistic regression has no finite fit",
+    "overlapping": "The classes overlap: logistic regression has a finite fit",
 }
 DIRECTIONS = {"+": "+Inf", "-": "-Inf", "either": "+Inf or -Inf"}
 
@@ -44,11 +45,22 @@ def report(table: ExactTable, comparisons: list[Comparison], is_gate: bool) -> l
     # Nobody fits a regression to a gate or to every term of a text, so causes and remedies would not help.
     kind_is_enough = is_gate or (due_to_text and not comparison.coefficients)
     if comparison.kind and kind_is_enough:
-        paragraphs.append([KINDS[comparison.kind]])
+        paragraphs.append([_verdict(KINDS[comparison.kind], table)])
     elif comparison.verdict.separable is not None:
         paragraphs.append([*_logistic_regression(comparison)])
     remarks = _remarks(comparison, cite_cover=not due_to_text and not is_gate)
     return [*paragraphs, [*_proof(comparison), *remarks]]
+
+
+def without_columns(table: ExactTable) -> str:
+    """The clause by which a verdict names the columns left out, since it may not hold with them."""
+    names = sorted(table.left_out, key=lambda name: table.left_out[name] == CONSTANT)
+    described = [f"{quoted([name])} ({table.left_out[name]})" for name in names]
+    return f", without {_list_names(described)}" if names else ""
+
+
+def _verdict(sentence: str, table: ExactTable) -> str:
+    return f"{sentence}{without_columns(table)}."
 
 
 def _text_warning(comparison: Comparison) -> list[str]:
@@ -69,10 +81,14 @@ def _multiclass(table: ExactTable, comparisons: list[Comparison]) -> Iterator[Pa
     if separated := [each.question.sides[1] for each in against_rest if each.is_separated]:
         verb = "is" if len(separated) == 1 else "are each"
         cause = f"{listing(separated)} {verb} separated from the rest"
-        yield [f"Multinomial logistic regression has no finite fit: {cause}."]
+        yield [_verdict(f"Multinomial logistic regression has no finite fit: {cause}", table)]
     elif pairs and all(pair.kind == "overlapping" for pair in pairs):
-        yield ["Every pair of classes overlaps: multinomial logistic regression has a finite fit."]
-    lines = ["Each class against the rest:", *_summaries(against_rest)]
+        yield [
+            _verdict(
+                "Every pair of classes overlaps: multinomial logistic regression has a finite fit", table
+            )
+        ]
+    lines = [f"Each class against the rest{without_columns(table)}:", *_summaries(against_rest)]
     lines += ["Each pair:" if pairs else f"Pairs are listed for up to {MAX_CLASSES_IN_PAIRS} classes."]
     lines += _summaries(pairs)
     if any(each.kind is None and each.verdict.separable is False for each in comparisons):
@@ -94,7 +110,7 @@ def _logistic_regression(comparison: Comparison) -> Iterator[str]:
     if comparison.kind is None:
         yield f"The kind of separation was not found in time. {_how_to_allow_more_time()}"
     else:
-        yield KINDS[comparison.kind]
+        yield _verdict(KINDS[comparison.kind], comparison.table)
     if comparison.is_separated:
         yield from _coefficients(comparison)
         yield from _causes(comparison)
@@ -195,7 +211,9 @@ def _proof(comparison: Comparison) -> Iterator[str | Grid]:
     question, verdict, features = comparison.question, comparison.verdict, comparison.table.features
     below, above = (printable(side, 50) for side in question.sides)
     size = f"{count(len(question.lines), 'row')}, {count(len(features), 'feature')}"
-    yield f"{ANSWERS[verdict.separable].capitalize()}: {comparison.title} ({size})."
+    yield _verdict(
+        f"{ANSWERS[verdict.separable].capitalize()}: {comparison.title} ({size})", comparison.table
+    )
     if comparison.kind == "quasi-complete":
         yield "A plane can have no row on its wrong side, but some rows then lie on it."
     if plane := comparison.printable_plane():

@@ -43,6 +43,7 @@ def separable(
     features: Any = None,
     drop: Any = None,
     categorical: Any = None,
+    text: Any = None,
     classes: Any = None,
     complete_cases: bool = False,
     margin: bool = False,
@@ -59,7 +60,7 @@ def separable(
 
     Parameters
     ----------
-    data, label, features, drop, categorical, **reading
+    data, label, features, drop, categorical, text, **reading
         As for `train`. `data` may also be a gate, such as "and" or "a and not b".
     classes : label or list of two
         Two classes to compare, or one against the rest. By default, all.
@@ -97,8 +98,8 @@ def separable(
     if not (isinstance(time_limit, Real) and not isinstance(time_limit, bool) and time_limit >= 0):
         raise InputError(f"{option('time_limit')} is a number of seconds from 0 up, not {time_limit!r}.")
     BOOL.check(margin=margin, blame=blame, kind=kind, complete_cases=complete_cases)
-    options = ReadOptions.of(reading)
-    with open_sources(sources, ColumnChoice.of(label, features, drop, categorical), options) as (file, roles):
+    choice, options = ColumnChoice.of(label, features, drop, categorical, text), ReadOptions.of(reading)
+    with open_sources(sources, choice, options) as (file, roles):
         if gate:
             file.origin.name, file.form = quoted([data]), "a gate's truth table"
         dataset = read_dataset(file, roles, as_typed=True)

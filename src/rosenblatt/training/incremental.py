@@ -140,7 +140,7 @@ def _read_rows(
     if len(sources) > 1:
         table = replace(table, origin=replace(table.origin, name=count(len(sources), "file")))
     classes = grow_classes(schema, store.labels, table.origin)
-    return Dataset.of(table, roles, classes, store, schema.other_labels)
+    return Dataset.of(table, roles, classes, store, schema.label_rules, schema.other_labels)
 
 
 def _with_models_names(matched: MatchedTable, features: list[str], varied: Counter[str]) -> Iterator[Batch]:
@@ -168,7 +168,9 @@ def _require_same_columns(choice: ColumnChoice, matched: MatchedTable) -> None:
         )
     wanted, dropped = table.find_all(choice.features), table.find_all(choice.drop)
     left_out = [table.match(name) for name in matched.schema.left_out]
+    kinds = {source: one.kind for source, one in zip(used, matched.encoder.columns, strict=True)}
     clashes = {
+        "text": {name for name in table.find_all(choice.text) if kinds.get(name, "text") != "text"},
         "drop": set(dropped) & set(used),
         "features": set(wanted).difference(left_out) ^ set(used) if wanted else set(),
     }

@@ -89,6 +89,8 @@ def _raw_encoder(dataset: Dataset) -> Encoder:
         raise error(
             f"{neuron} takes only numbers, so {quoted(categories)} cannot be {option('categorical')}."
         )
+    if texts := [name for name in roles.features if name in roles.text]:
+        raise error(f"{neuron} takes only numbers, so {quoted(texts)} cannot be {option('text')}.")
     return Encoder([Number(name, 0.0, 1.0, []) for name in roles.features], raw=True)
 
 

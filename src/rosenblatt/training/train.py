@@ -41,6 +41,7 @@ def train(
     features: Any = None,
     drop: Any = None,
     categorical: Any = None,
+    text: Any = None,
     classes: Any = None,
     start: Model | PathLike | None = None,
     test: Data = None,
@@ -69,8 +70,9 @@ def train(
         The column of classes, by name or by number from 1. By default, the last.
     features, drop : column or list of columns
         Use only these columns, or leave these out.
-    categorical : column or list of columns
-        Read these as categories, whatever they look like.
+    categorical, text : column or list of columns
+        Read these as categories, exactly as typed, or as free text, whatever they look like.
+        `categorical` may name the label.
     classes : label or list of labels
         Learn only these classes, or one against the rest.
     start : path or Model
@@ -124,7 +126,7 @@ def train(
     settings = {name: value for name, value in given.items() if value is not None}
     holdout, record = holdout if test is None else 0, steps or bool(pictures)
     plan = TrainOptions(model, holdout, epochs, seed, stream, record, settings, class_weight, folds)
-    choice, reading = ColumnChoice.of(label, features, drop, categorical), ReadOptions.of(options)
+    choice, reading = ColumnChoice.of(label, features, drop, categorical, text), ReadOptions.of(options)
     guard = None if start is None else _guard(out)  # It must see the file before `start` is loaded.
 
     with ExitStack() as scratch:
