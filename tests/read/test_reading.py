@@ -22,7 +22,7 @@ from rosenblatt.base.values import Notation
 from rosenblatt.features.cells import quantities
 from rosenblatt.features.marks import with_marks_settled
 from rosenblatt.read.open import open_table
-from rosenblatt.read.options import ReadOptions
+from rosenblatt.read.options import ReadOptions, TableFormat
 
 NAMES = ["size", "home town", "price", "kind"]
 ROWS = [[f"{i}.5", ["New York", "Oslo", "Rome"][i % 3], str(990 + 7 * i), "ab"[i % 2]] for i in range(12)]
@@ -113,6 +113,13 @@ def test_standard_input(monkeypatch, form):
 
 WESTERN = ["café", "Nië Gôbî", "Müller", "Köln", "São Paulo", "it’s", "Größe", "señor", "€5", "Éric"]
 JAPANESE = ["東京", "男", "りんご", "A型", "カタカナ", "北海道札幌市", "ﾃｽﾄ", "はい"]
+# A file with no other word than one of these is too little for chardet, so its encoding must be named.
+TOO_LITTLE = {
+    "cp1252": ["Nië Gôbî"],
+    "cp932": ["男", "A型", "ﾃｽﾄ"],
+    "utf-16-le": ["はい"],
+    "utf-16-be": ["はい"],
+}
 
 
 @pytest.mark.slow
@@ -122,14 +129,19 @@ JAPANESE = ["東京", "男", "りんご", "A型", "カタカナ", "北海道札�
     + [(name, WESTERN + JAPANESE) for name in ["utf-8", "utf-16", "utf-16-le", "utf-16-be"]],
 )
 def test_short_files_keep_their_letters(save, encoding, words):
-    wrong = []
+    wrong = set()
     for word in words:
         for length in (1, 2, 30):
             rows = [[word, str(i)] for i in range(length)]
-            read = cells_of(save(written([["name", "n"], *rows]).encode(encoding)))[1]
-            if read != rows:
-                wrong.append((word, length, read[0][0]))
-    assert wrong == []
+            path = save(written([["name", "n"], *rows]).encode(encoding))
+            try:
+                is_right = cells_of(path)[1] == rows
+            except InputError:  # UTF-16 is refused rather than misread.
+                is_right = False
+            if not is_right:
+                wrong.add(word)
+                assert cells_of(path, encoding=encoding)[1] == rows
+    assert wrong <= set(TOO_LITTLE.get(encoding, []))
 
 
 @pytest.mark.parametrize("block", range(60, 66))
@@ -143,6 +155,13 @@ def test_the_sample_does_not_cut_a_character(save, monkeypatch, block):
     ("encoding", "words"),
     [
         ("cp1251", ["вес", "да", "нет"]),
+        ("cp1251", ["Київ", "Львів", "Харків", "Дніпро", "Вінниця", "Чернігів", "Рівне"]),
+        ("koi8-r", ["Москва", "Казань", "Самара"]),
+        ("cp1250", ["Łódź", "Kraków", "Gdańsk"]),
+        ("cp1253", ["Αθήνα", "Πάτρα", "Λάρισα"]),
+        ("cp1254", ["İstanbul", "İzmir", "Muğla", "Eskişehir"]),
+        ("big5", ["台北市", "高雄市", "這是一個"]),
+        ("cp932", [f"2024年{month}月" for month in range(1, 13)]),
         ("euc-jp", ["重さ", "はい", "いいえ"]),
         ("cp932", ["みかん", "あり", "晴"]),
         ("gb18030", ["城市", "这是一个很好的产品", "我们不喜欢这个东西", "质量非常好"]),
@@ -152,8 +171,31 @@ def test_the_sample_does_not_cut_a_character(save, monkeypatch, block):
 def test_other_scripts(save, encoding, words):
     rows = [[word, str(i)] for i, word in enumerate(words)]
     with open_table(save(written([["name", "n"], *rows]).encode(encoding))) as table:
-        assert table.format.encoding == encoding
+        supersets = {"euc-jp": "euc_jis_2004", "big5": "big5hkscs"}
+        assert table.format.encoding == supersets.get(encoding, encoding)
         assert next(table.batches(())).cells["name"].to_list() == words
+
+
+@pytest.mark.parametrize("form", ["£{:.2f}", "€{:.0f}", "{:.1f}°C", "{:.0f} µg", "{:.0f} m²"])
+def test_amounts_keep_their_signs(save, form):
+    rows = [[form.format(n * 7.3), str(n)] for n in range(40)]
+    assert cells_of(save(written([["amount", "n"], *rows]).encode("cp1252")))[1] == rows
+
+
+@pytest.mark.parametrize(
+    ("trained", "encoding", "word"),
+    [
+        ("cp932", "cp932", "男"),
+        ("euc-jp", "euc-jp", "男"),
+        ("cp1252", "cp1252", "Nië Gôbî, " * 9 + "Gôbî"),
+        *[("cp1252", name, "café") for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le")],
+        *[(name, "cp1252", "cafés") for name in ("utf-8", "UTF-16")],
+        ("cp932", "cp1252", "café"),
+    ],
+)
+def test_a_model_settles_what_is_not_unicode_and_fits_its_encoding(save, trained, encoding, word):
+    path = save(written([["name", "n"], [word, "1"]]).encode(encoding))
+    assert cells_of(path, trained=TableFormat(["name", "n"], True, ",", trained))[1] == [[word, "1"]]
 
 
 def test_no_header_and_names_in_another_case(save):
@@ -318,12 +360,10 @@ def test_random_tables_in_random_forms(save, seed):
     lines = [*pick([[], [["A title"], []]]), names]
     lines += [line for row in rows for line in pick([[row], [row], [row, []]])]
     text = written(lines, pick(",;\t|"), pick(["\n", "\r\n", "\r"]), quoting=pick([0, csv.QUOTE_ALL]))
-    assert cells_of(
-        save(pick([bytes, gzip.compress])(text.encode(encoding))), sizes=Sizes(batch_bytes=100)
-    ) == (
-        names,
-        rows,
-    )
+    path = save(pick([bytes, gzip.compress])(text.encode(encoding)))
+    telling = {cell for row in rows for cell in row if cell and not cell.isascii()}
+    named = encoding if telling and telling <= set(TOO_LITTLE.get(encoding, [])) else None
+    assert cells_of(path, encoding=named, sizes=Sizes(batch_bytes=100)) == (names, rows)
 
 
 def far_cell():

@@ -1,6 +1,5 @@
-"""Telling a text file's encoding. chardet decides; we choose what it sees, and what it may answer."""
+"""Telling a text file's encoding, with one call of chardet."""
 
-import codecs
 import re
 from typing import IO
 
@@ -8,25 +7,25 @@ import chardet
 import numpy as np
 
 BLOCK = 1 << 20
-UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-RARER = ["koi8-r", "gb18030", "big5", "cp949"]
-FEW_BYTES, MANY_BYTES = 16, 48  # that are not ASCII, in the distinct cells
-ENOUGH_ACCENTS = 8  # inside words, to tell Central European letters from Western ones
-_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+# To chardet, UTF-16 with no byte-order mark is utf-16-le or utf-16-be.
+ENCODINGS = [
+    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp932", "cp1251",
+    "cp1250", "euc-jp", "gb18030", "big5", "cp949", "cp1254", "cp1253", "koi8-r",
+]  # fmt: skip
 
 
 def find_encoding(file: IO[bytes], trained: str | None) -> str | None:
-    """The encoding, or None if nothing fits. `trained` is that of a model's training file."""
+    """The encoding, or None if it is not text. `trained` is that of a model's training file."""
     sample = _sample(file)
-    candidates = _candidates(sample, trained)
-    found = chardet.detect(
-        sample,
-        max_bytes=len(sample) + 1,
-        include_encodings=UNICODE + candidates,
-        no_match_encoding=next(iter(candidates), None),  # chardet knows only the commoner words
-        compat_names=False,
-    )["encoding"]
-    return "euc-jp" if found == "euc_jis_2004" and "euc-jp" in candidates else found
+    answer = chardet.detect(
+        sample, max_bytes=len(sample) + 1, include_encodings=ENCODINGS, compat_names=False
+    )
+    found = answer["encoding"]
+    # Unicode shows itself, but a few letters fit many other encodings, so there the model knows better.
+    is_unicode = any(name.lower().startswith("utf") for name in (found, trained) if name)
+    if trained and not is_unicode and "\ufffd" not in sample.decode(trained, "replace"):
+        return trained
+    return found
 
 
 def is_plain_ascii(data: bytes) -> bool:
@@ -41,34 +40,9 @@ def _sample(file: IO[bytes]) -> bytes:
     block = next((block for block in blocks if not is_plain_ascii(block)), b"")
     rest_of_line = b"".join(file.read(BLOCK).splitlines()[:1])  # so as not to end in half a character
     file.seek(0)
-    if not block or block.startswith(_BYTE_ORDER_MARKS):
-        return block
-    if b"\0" in block:  # in UTF-16 and UTF-32 it is the ASCII that shows the byte order
-        fours = [four for four in re.findall(rb"(?s)....", block[:4096]) if four.count(0) > 1]
-        return b"".join(fours * 4) if 100 * len(fours) > len(block[:4096]) else block
-    distinct = dict.fromkeys(re.split(rb"[,;\t\r\n]", block + rest_of_line))
-    cells = [cell for cell in distinct if not cell.isascii()]
-    return b"\n" + b" ".join(cells * 2) + b"\n"  # twice, since chardet passes over a lone character
-
-
-def _candidates(sample: bytes, trained: str | None) -> list[str]:
-    """A few letters fit many encodings, so these are the likely ones that fit, the likeliest first."""
-
-    def bytes_in(pattern: bytes) -> int:
-        return sum(map(len, re.findall(pattern, sample))) // 2
-
-    def fitting(encodings: list[str]) -> list[str]:
-        return [name for name in encodings if "\ufffd" not in sample.decode(name, "replace")]
-
-    if b"\0" in sample:
-        return ["utf-8"]  # in which a stray NUL is reported with its line
-    letters = bytes_in(rb"[\x80-\xff]+")
-    known = fitting([trained] if trained and not trained.lower().startswith("utf") else [])
-    if known and letters < FEW_BYTES:
-        return known
-    if 2 * bytes_in(rb"[\x81-\xff]{3,}") <= letters:  # accents stand alone, or in pairs
-        in_words = bytes_in(rb"(?<=[A-Za-z])[\x80-\xff]+(?=[a-z])") >= ENOUGH_ACCENTS
-        return known + fitting(["cp1252", "cp932", *(["cp1250"] if in_words else [])])
-    cyrillic = ["cp1251"] if bytes_in(rb"[\xa8\xb8\xc0-\xff]+") > 0.9 * letters else []
-    others = fitting([*cyrillic, "euc-jp", "cp932", *(RARER if letters >= MANY_BYTES else [])])
-    return known + (others or fitting(["cp1252", "cp1251"]))
+    if b"\0" in block:
+        return block  # UTF-16 and UTF-32, which have NUL bytes, cannot be split into cells as bytes.
+    cells = dict.fromkeys(re.split(rb"[,;\t\r\n]", block + rest_of_line))
+    lines = b"".join(cell + b"\n" for cell in cells if not cell.isascii())
+    # Numbers say nothing either, and amounts such as £5 and £7 would outweigh every word.
+    return b"".join(dict.fromkeys(re.sub(rb"[0-9][0-9.]*", b"0", lines).splitlines(keepends=True)))
