@@ -16,9 +16,9 @@ PARTS = [b"x,y\n1,a\n", b"2,b\n" * 400_000, b"3,a\n"]
 WHOLE = b"".join(PARTS)
 
 
-def zipped(files):
+def zipped(files, method=zipfile.ZIP_DEFLATED):
     out = io.BytesIO()
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(out, "w", method) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
     return out.getvalue()
@@ -72,3 +72,22 @@ def test_the_limit_holds(rows_of, monkeypatch, pack):
     monkeypatch.setattr(source, "UNPACKED_BYTES", 1 << 20)
     with pytest.raises(InputError, match="unpacks to more"):
         rows_of(pack(WHOLE))
+
+
+@pytest.mark.parametrize("name", ["licenses.csv", "License.csv", "license_plates.txt", "readme_scores.tsv"])
+def test_a_table_is_not_taken_for_a_licence_or_readme(rows_of, name):
+    assert rows_of(zipped({name: PARTS[0], "LICENSE": "MIT", "a/Licence.txt": "MIT", "README.md": "Hi"})) == 1
+    with pytest.raises(InputError, match=f"several files: '{name}', 'notes.txt'"):
+        rows_of(zipped({name: PARTS[0], "notes.txt": "Hello"}))
+
+
+@pytest.mark.parametrize("method", ["ZIP_DEFLATED", "ZIP_LZMA", "ZIP_ZSTANDARD"])
+@pytest.mark.parametrize("member", ["t.csv", "xl/worksheets/sheet1.bin"])
+def test_a_damaged_member_of_a_zip(rows_of, method, member):
+    if not hasattr(zipfile, method):
+        pytest.skip("Zstandard needs Python 3.14")
+    content = bytearray(zipped({member: PARTS[0] * 9}, getattr(zipfile, method)))
+    start = content.index(member.encode()) + len(member)
+    content[start : start + 8] = b"\xff\xff\x05\x00\xff\xff\xff\xff"
+    with pytest.raises(InputError, match=r"cut short or damaged|not a workbook that we can read"):
+        rows_of(content)

@@ -11,7 +11,7 @@ import xlwt
 
 from rosenblatt.base.errors import InputError
 from rosenblatt.read.open import open_table
-from rosenblatt.read.options import ReadOptions
+from rosenblatt.read.options import ReadOptions, TableFormat
 
 TABLE = [["x", "z", "y"], *([str(n), str(n * 1.5 + 0.25), "ab"[n % 2]] for n in range(6))]
 
@@ -119,6 +119,15 @@ def test_formulas_with_no_saved_values(save, saved):
         (datetime(2024, 1, 2, 3, 4, 5, 250_000), "dd/mm/yy hh:mm", "2024-01-02 03:04:05.250000"),
         (time(10, 30, 5), "hh:mm", "10:30:05"),
         (timedelta(hours=26), "[h]:mm", "1 day, 2:00:00"),
+        *[(1.1, shown_as, "1 day, 2:24:00") for shown_as in ("h:mm", "hh:mm:ss", '[Red]h"d"mm', "mm:ss.0")],
+        (1, "h:mm AM/PM", "1 day, 0:00:00"),
+        (60.5, "h:mm", "60 days, 12:00:00"),
+        (-0.25, "h:mm", "-1 day, 18:00:00"),
+        (45293.5, "h:mm", "2024-01-02 12:00:00"),
+        (1, "yyyy-mm-dd", "1900-01-01"),
+        (1.5, "d/m/yy h:mm", "1900-01-01 12:00:00"),
+        (1.5, '0.0" hours"', "1.5"),
+        (1.5, r"0.0\h", "1.5"),
     ],
 )
 def test_values_as_text(save, value, shown_as, text):
@@ -137,6 +146,47 @@ def test_the_sheet_that_has_the_columns(save):
         read(path, expected=["y"])
     assert read(path, needed=["x", "z"])[0] == TABLE
     assert read(path)[0] == TABLE
+
+
+@pytest.mark.parametrize("needed", [False, True])
+def test_a_glossary_does_not_hide_the_sheet_that_has_the_columns(save, needed):
+    def data(book, _):
+        sheet = book.add_worksheet("Data")
+        for place, row in enumerate(TABLE):
+            sheet.write_row(place, 0, row)
+
+    path = save(xlsx(data, [["Name", "Meaning"], ["x", "The width"], ["y", "The kind"], ["z", "The depth"]]))
+    if needed:
+        assert read(path, needed=["x", "z"], trained=TableFormat(TABLE[0], True))[0] == TABLE
+    else:
+        with pytest.raises(InputError, match=r"no column 'y'\. It is on the sheet 'Data'"):
+            read(path, expected=["y"])
+    assert read(path, expected=["Meaning"])[0][0] == ["Name", "Meaning"]
+
+
+@pytest.mark.parametrize(
+    "decorate",
+    [
+        lambda _, sheet: sheet.add_sparkline("E2", {"range": "first!A2:B2"}),
+        lambda _, sheet: sheet.conditional_format(
+            "B2:B7", {"type": "data_bar", "data_bar_2010": True, "min_type": "num", "min_value": 1}
+        ),
+    ],
+    ids=["sparkline", "data bar"],
+)
+def test_a_formula_outside_the_cells_changes_none(save, decorate):
+    assert read(save(xlsx(decorate))) == (TABLE, [])
+
+
+def test_a_drop_down_list_from_another_sheet_changes_no_cell(save):
+    with zipfile.ZipFile(io.BytesIO(xlsx())) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    rule = "<x14:dataValidation><x14:formula1><xm:f>lists!A1:A2</xm:f></x14:formula1></x14:dataValidation>"
+    end = f"<extLst><ext><x14:dataValidations>{rule}</x14:dataValidations></ext></extLst></worksheet>"
+    parts["xl/worksheets/sheet1.xml"] = parts["xl/worksheets/sheet1.xml"].replace(
+        b"</worksheet>", end.encode()
+    )
+    assert read(save(zipped(parts))) == (TABLE, [])
 
 
 def test_an_error_cell_in_ods(save):

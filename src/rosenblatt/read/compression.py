@@ -4,20 +4,24 @@ import bz2
 import gzip
 import lzma
 import re
-import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from importlib import import_module
 from typing import IO
+from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from rosenblatt.base.text import quoted
 from rosenblatt.read.table import Origin
 
 BLOCK = 1 << 20
-DAMAGE = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile)
+DAMAGE: tuple[type[Exception], ...] = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, BadZipFile)
+with suppress(ImportError):  # From Python 3.14, a member of a zip may be compressed with Zstandard.
+    DAMAGE += (import_module("compression.zstd").ZstdError,)
 _BZIP2 = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)")  # a block, or the end of an empty stream
 _PART_OF_A_WORKBOOK = re.compile(r"\[Content_Types\]\.xml|mimetype|content\.xml|xl[/\\].*")
 _NOT_A_TABLE = re.compile(
-    r"__MACOSX/.*|(.*/)?(|\.[^/]*|(readme|licen[cs]e)[^/]*|thumbs\.db|[^/]*\.(md|pdf|names))", re.I
+    r"(?i)__MACOSX/.*|(.*/)?(|\.[^/]*|(readme|licen[cs]e)(\.(txt|rst|html))?|thumbs\.db|[^/]*\.(md|pdf|names))"
 )
 
 
@@ -32,8 +36,8 @@ def unpacked_blocks(file: IO[bytes], origin: Origin) -> Iterator[bytes] | None:
         return _streams(file, lzma.LZMADecompressor)
     if _BZIP2.match(start):
         return _streams(file, bz2.BZ2Decompressor)
-    if start.startswith(b"PK\x03\x04") and zipfile.is_zipfile(file):
-        return _zipped_table(zipfile.ZipFile(file), origin)
+    if start.startswith(b"PK\x03\x04") and is_zipfile(file):
+        return _zipped_table(ZipFile(file), origin)
     return None
 
 
@@ -70,7 +74,7 @@ def _streams(
         unread = stream.unused_data
 
 
-def _zipped_table(archive: zipfile.ZipFile, origin: Origin) -> Iterator[bytes] | None:
+def _zipped_table(archive: ZipFile, origin: Origin) -> Iterator[bytes] | None:
     """The blocks of the one table in a zip. None if the zip is itself a workbook."""
     names = archive.namelist()
     if any(map(_PART_OF_A_WORKBOOK.fullmatch, names)):

@@ -1,13 +1,13 @@
 """Workbooks (.xlsx, .xlsm, .xlsb, .xls and .ods): choosing a sheet, and finding its table."""
 
 import struct
-import zlib
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from typing import IO
 from xml.parsers.expat import ExpatError
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 import polars as pl
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
@@ -16,6 +16,7 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.reporter import option, warn
 from rosenblatt.base.spellings import name_key
 from rosenblatt.base.text import quoted
+from rosenblatt.read import compression
 from rosenblatt.read.error_cells import ErrorCells
 from rosenblatt.read.formats.workbook_limits import (
     PROTECTED,
@@ -34,9 +35,9 @@ from rosenblatt.read.table import Batch, Origin, Table
 
 HEAD_ROWS = 200
 # What the libraries, and our scan, raise on a damaged file.
-DAMAGE = (
-    CalamineError, BadZipFile, ExpatError, zlib.error, struct.error,
-    EOFError, LookupError, NotImplementedError, OSError, StopIteration, ValueError,
+DAMAGE: tuple[type[Exception], ...] = (
+    *compression.DAMAGE, CalamineError, ExpatError, struct.error,
+    LookupError, NotImplementedError, OSError, StopIteration, ValueError,
 )  # fmt: skip
 
 
@@ -104,8 +105,9 @@ def _choose_sheet(book: _Workbook, options: ReadOptions, origin: Origin) -> Shee
     wanted = options.needed or [name for name in options.expected if not name.isdecimal()]
     if not wanted and not _is_table(sheet):  # Skip a cover sheet.
         sheet = next(filter(_is_table, sheets), sheet)
-    if missing := _missing_columns(wanted, sheet):
-        others = [name for name in book.visible if name != sheet.name and _has_columns(book, name, wanted)]
+    others = [name for name in book.visible if name != sheet.name]
+    if wanted and others and (missing := _missing_columns(wanted, sheet, options)):
+        others = [name for name in others if _has_columns(book, name, wanted, options)]
         if len(others) == 1 and options.needed and options.sheet is None:
             sheet = book.sheet(others[0])
         elif others:
@@ -126,15 +128,18 @@ def _is_table(sheet: Sheet) -> bool:
     return sum(len(cells) - cells.count("") > 1 for _, cells in sheet.rows) > 1
 
 
-def _missing_columns(names: Sequence[str], sheet: Sheet) -> list[str]:
-    """The names that are in none of the rows where a header could be."""
-    found = {name_key(cell) for _, cells in sheet.rows[:HEAD_ROWS] for cell in set(cells)}
+def _missing_columns(names: Sequence[str], sheet: Sheet, options: ReadOptions) -> list[str]:
+    """The names that are not in the sheet's header. A glossary has them too, but in its other rows."""
+    head = sheet.rows[:HEAD_ROWS]
+    found = {name_key(cell) for _, cells in head for cell in set(cells)}
+    with suppress(InputError):  # If the header is unclear, it could be any of these rows.
+        found &= set(map(name_key, find_layout(head, options, Origin(sheet.name)).names))
     return [name for name in names if name_key(name) not in found]
 
 
-def _has_columns(book: _Workbook, sheet: str, names: Sequence[str]) -> bool:
+def _has_columns(book: _Workbook, sheet: str, names: Sequence[str], options: ReadOptions) -> bool:
     try:
-        return not _missing_columns(names, book.sheet(sheet))
+        return not _missing_columns(names, book.sheet(sheet), options)
     except InputError:  # A sheet that is past a limit could not be read anyway.
         return False
 

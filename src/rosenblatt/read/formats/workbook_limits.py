@@ -1,7 +1,8 @@
 """Scanning a workbook before it is loaded, to refuse one that is past the limits.
 
 Calamine loads a sheet as a full grid, so one far-off cell can cost gigabytes. The scan also finds what
-Calamine does not report: formulas that have no saved value, and an .ods file's merged and error cells.
+Calamine does not report: formulas that have no saved value, an .xlsx file's times of 24 hours or more, and
+an .ods file's merged and error cells.
 """
 
 import posixpath
@@ -24,6 +25,8 @@ Attributes = dict[str, str]
 XLS_CELLS = {0x0006, 0x00BD, 0x00D6, 0x00FD, 0x0203, 0x0204, 0x0205, 0x027E}
 XLS_MULRK, XLS_BOF, XLS_PASSWORD = 0x00BD, 0x0809, 0x002F
 XLSB_CELLS, XLSB_ROW = range(2, 12), 0
+# Excel's built-in number formats that show only a time, such as h:mm, and the longest time that it takes.
+TIME_FORMATS, MAX_TIME_IN_DAYS = {"18", "19", "20", "21", "45", "47"}, 10_000 / 24
 PROTECTED = "the workbook is password-protected. Save a copy without the password."
 TOO_MUCH_TEXT = f"its cells hold more text than the limit of {UNPACKED_BYTES >> 20} MB."
 
@@ -39,6 +42,7 @@ class SheetScan:
     unsaved: list[Position] = field(default_factory=list)  # formulas that have no saved value
     failed: list[Position] = field(default_factory=list)  # error cells of an .ods file
     merged: list[Range] = field(default_factory=list)
+    durations: dict[Position, float] = field(default_factory=dict)  # in days; Calamine takes them for dates
 
     def add(self, row: int, column: int) -> None:
         """Count a value. We measure the cells, because the size that a sheet declares is often wrong."""
@@ -71,20 +75,24 @@ def scan_xlsx(archive: ZipFile, name: str, origin: Origin) -> SheetScan:
     target = next(attributes["Target"] for _, attributes in links if attributes.get("Id") == link)
     scan, row, column = SheetScan(origin), -1, -1
     formulas: dict[Position, str] = {}  # Each formula's saved value, which is "" if it has none.
-    in_formula = in_value = False
-    kind, shared, text_size = "", _shared_string_lengths(archive), 0
+    times: dict[Position, str] = {}  # The value of each number that is shown as a time.
+    in_formula = is_time = False
+    element = kind = ""
+    shared, time_styles, text_size = _shared_string_lengths(archive), _time_styles(archive), 0
 
     def start(tag: str, attributes: Attributes) -> None:
-        nonlocal row, column, in_formula, in_value, kind
-        in_value = tag == "v"
+        nonlocal row, column, in_formula, is_time, element, kind
+        previous, element = element, tag
         if tag == "c":  # a cell
-            in_formula, kind = False, attributes.get("t", "")
+            in_formula, kind = False, attributes.get("t", "n")
+            is_time = kind == "n" and attributes.get("s", "0") in time_styles
             if reference := attributes.get("r"):
                 letters = reference.rstrip("0123456789")
                 row, column = int(reference[len(letters) :]) - 1, _column_number(letters) - 1
             else:
                 column += 1
-        elif tag in ("v", "is", "f"):  # a value, an inline string or a formula
+        # A value, an inline string or a cell's formula. Sparklines and drop-down lists have formulas too.
+        elif tag in ("v", "is") or (tag == "f" and previous == "c"):
             if not in_formula:
                 scan.add(row, column)
             if tag == "f":
@@ -97,9 +105,13 @@ def scan_xlsx(archive: ZipFile, name: str, origin: Origin) -> SheetScan:
 
     def characters(text: str) -> None:
         nonlocal text_size
-        if in_value and in_formula:
+        if element != "v":
+            return
+        if in_formula:
             formulas[row, column] += text.strip()
-        if in_value and kind == "s" and text.isdecimal():
+        if is_time:
+            times[row, column] = times.get((row, column), "") + text.strip()
+        if kind == "s" and text.isdecimal():
             text_size += shared[int(text)]
             if text_size > UNPACKED_BYTES:
                 raise origin.error(TOO_MUCH_TEXT)
@@ -111,7 +123,26 @@ def scan_xlsx(archive: ZipFile, name: str, origin: Origin) -> SheetScan:
     recalculates = any(attributes.get("fullCalcOnLoad") in ("1", "true") for _, attributes in book)
     all_unsaved = recalculates and set(formulas.values()) <= {"0", ""}
     scan.unsaved = [position for position, value in formulas.items() if all_unsaved or not value]
+    days = ((position, float(value or 0)) for position, value in times.items())
+    scan.durations = {at: value for at, value in days if value < 0 or 1 <= value < MAX_TIME_IN_DAYS}
     return scan
+
+
+def _time_styles(archive: ZipFile) -> set[str]:
+    """The numbers of the cell styles whose format shows hours or seconds, and no day or year."""
+    is_time, styles = dict.fromkeys(TIME_FORMATS, True), list[bool]()
+    for tag, attributes in (
+        _elements(archive, "xl/styles.xml") if "xl/styles.xml" in part_names(archive) else ()
+    ):
+        if tag == "numFmt":
+            # Quoted text, escaped characters, and colours or locales in brackets are no fields.
+            fields = set(re.sub(r'"[^"]*"|[\\_*].|\[[^]]*\]', "", attributes["formatCode"].lower()))
+            is_time[attributes["numFmtId"]] = bool(fields & {"h", "s"}) and not fields & {"d", "y"}
+        elif tag == "cellXfs":  # The xf elements before this one are named styles, which cells do not count.
+            styles.clear()
+        elif tag == "xf":
+            styles.append(is_time.get(attributes.get("numFmtId", ""), False))
+    return {str(number) for number, shows_time in enumerate(styles) if shows_time}
 
 
 def _shared_string_lengths(archive: ZipFile) -> list[int]:

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 
 from python_calamine import CalamineSheet, CellError
 
@@ -45,6 +46,8 @@ def read_sheet(grid: CalamineSheet, merged: list[Range], scan: SheetScan) -> She
         for row, values in enumerate(typed, grid.start[0])
         if values.count("") < len(values)
     }
+    for (row, column), days in scan.durations.items():
+        cells[row][column] = str(timedelta(milliseconds=round(days * 86_400_000)))
     for marker, positions in ((UNSAVED, scan.unsaved), (FAILED, scan.failed)):
         for row, column in positions:
             cells.setdefault(row, [""] * width)[column] = marker
