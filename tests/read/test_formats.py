@@ -2,9 +2,11 @@
 
 import io
 import json
+import os
 import pickle
 import sqlite3
 import tarfile
+from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
@@ -57,6 +59,27 @@ def test_arff_agrees_with_scipy(save):
     text = "@relation r\n@attribute x numeric\n@attribute y {a,'b c'}\n@data\n-.5,'b c'\n1e3,a\n"
     expected, _ = scipy.io.arff.loadarff(io.StringIO(text))
     assert [(float(x), y.encode()) for x, y in read(save(text))[1]] == expected.tolist()
+
+
+def arff_dates(save, pattern, texts):
+    header = f'@relation r\n@attribute day date "{pattern}"\n@data\n'
+    return [day for (day,) in read(save(header + "\n".join(texts)))[1]]
+
+
+def test_arff_short_years_are_within_80_years_before_today_and_20_after(save):
+    days = [date.today() + timedelta(365.25 * years) for years in (-79.99, -72, -50, -27, 0, 19.99)]
+    assert arff_dates(save, "dd/MM/yy", [f"{day:%d/%m/%y}" for day in days]) == list(map(str, days))
+
+
+@pytest.mark.parametrize("pattern", ["dd/MM/yy", "dd/MM/yyyy"])
+def test_arff_full_years_stay(save, pattern):
+    assert arff_dates(save, pattern, ["01/02/1855", "01/02/2155"]) == ["1855-02-01", "2155-02-01"]
+
+
+@pytest.mark.parametrize("space", ["\u3000", "\xa0", "\u2028", "\x85"])
+def test_fasttext_splits_only_at_ascii_spaces(save, space):
+    rows = read(save(f"__label__新宿{space}東 a{space}b{space}c\n__label__新宿{space}西\vd\n"))[1]
+    assert rows == [[f"a{space}b{space}c", f"新宿{space}東"], ["d", f"新宿{space}西"]]
 
 
 def test_fasttext(save):
@@ -213,6 +236,32 @@ def test_periods_and_zones_are_as_in_the_csv(save, column, in_parquet):
     frame = pd.DataFrame({"when": column.insert(1, pd.NaT), "y": "a"})
     expected = pl.read_csv(frame.to_csv(index=False).encode(), infer_schema=False).rows()
     assert read(save(frame.to_parquet()) if in_parquet else frame)[1] == list(map(list, expected))
+
+
+def test_parquet_without_an_offset_leaves_the_environment_alone(save, monkeypatch):
+    path = save(pd.DataFrame({"when": pd.to_datetime(["2024-01-01"], utc=True), "y": "a"}).to_parquet())
+    monkeypatch.setattr("rosenblatt.read.formats.parquet.os", None)
+    assert read(path)[1] == [["2024-01-01 00:00:00.000000+00:00", "a"]]
+
+
+def test_parquet_with_an_offset_restores_the_environment(save):
+    before = dict(os.environ)
+    read(save(pd.DataFrame({"when": pd.to_datetime(["2024-01-01 01:30+05:30"])}).to_parquet()))
+    assert dict(os.environ) == before
+
+
+@pytest.mark.parametrize("in_parquet", [False, True])
+@pytest.mark.parametrize("dtype", [pl.Date, pl.Datetime("ms"), pl.Datetime("us"), pl.Datetime("us", "UTC")])
+def test_infinite_dates(save, dtype, in_parquet):
+    largest = 2**31 - 1 if dtype == pl.Date else 2**63 - 1  # as DuckDB stores infinity
+    frame = pl.DataFrame({"until": pl.Series([largest, -largest, 0, None]).cast(dtype)})
+    cells = [cell for (cell,) in read(save(written(frame.write_parquet)) if in_parquet else frame)[1]]
+    assert [cell and cell[:10] for cell in cells] == ["infinity", "-infinity", "1970-01-01", None]
+
+
+def test_unannotated_strings_in_parquet(save):
+    frame = pl.DataFrame({"town": ["Łódź".encode(), b"12", None, b"\xff"]})
+    assert read(save(written(frame.write_parquet)))[1] == [["Łódź"], ["12"], [None], [r"b'\xff'"]]
 
 
 def test_durations_in_frames():

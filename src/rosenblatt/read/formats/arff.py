@@ -40,7 +40,7 @@ class Attribute:
         if self.date_format is None:
             return value
         try:
-            moment = datetime.strptime(value, self.date_format)
+            moment = _parse_date(value, self.date_format)
         except (ValueError, re.error):
             raise ValueError(
                 f"{quoted([value])} is not in the date format of {quoted([self.name])}"
@@ -118,6 +118,19 @@ def _date_format(pattern: str) -> str:
         return _DATE_FIELDS[token]
 
     return re.sub(r"'[^']*'|([A-Za-z])\1*", field, pattern.replace("%", "%%"))
+
+
+def _parse_date(text: str, date_format: str) -> datetime:
+    """As in Java, a two-digit year is within the 80 years before today or the 20 after."""
+    try:
+        moment = datetime.strptime(text, date_format)
+    except ValueError:  # Java takes a year that is written in full, whatever the pattern.
+        return datetime.strptime(text, date_format.replace("%y", "%Y"))
+    if "%y" not in date_format:
+        return moment
+    today = datetime.now()
+    first_year = today.year - 80 + ((moment.month, moment.day) <= (today.month, today.day))
+    return moment.replace(year=first_year + (moment.year - first_year) % 100)
 
 
 def _row(line: str, attributes: list[Attribute], origin: Origin, number: int) -> list[str | None]:

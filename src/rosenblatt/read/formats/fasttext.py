@@ -10,13 +10,13 @@ from rosenblatt.read.source import Text, chunks, nonblank_lines
 from rosenblatt.read.table import Batch, Origin, Table, from_rows
 
 COLUMNS = ["text", "label"]
-_LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*")
+_LABEL = re.compile(r"(?<!\S)__label__(\S+)\s*", re.ASCII)  # fastText splits words only at ASCII spaces.
 _HEADER = re.compile(r'(^|[,;|\t])[ "]*text[ "]*([,;|\t]|$)', re.IGNORECASE)
 
 
 def is_fasttext(start: str, options: ReadOptions) -> bool:
     """Whether most lines have a label, and are not a delimited table with such labels in one column."""
-    lines, trained = start.splitlines(), options.trained
+    lines, trained = re.findall(".+", start), options.trained
     # A model that was trained on such lines takes them without labels too.
     if trained and trained.columns == COLUMNS and trained.encoding and not trained.delimiter:
         return not _has_header(lines)

@@ -1,6 +1,7 @@
 """Tables whose columns already have types, such as frames and arrays in memory."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sized
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -18,6 +19,10 @@ from rosenblatt.read.table import (
     tidy,
     unnamed,
 )
+
+# Polars cannot write a date that is much further from 1970 than this. DuckDB's infinite dates are.
+MAX_DAYS = 90_000_000
+TICKS_PER_DAY = {"day": 1, "ms": 86_400_000, "us": 86_400_000_000, "ns": 86_400_000_000_000}
 
 
 def read_frame(data: Any, origin: Origin) -> Table:
@@ -109,11 +114,25 @@ def _as_cells(column: pl.Series, name: str) -> pl.Series:
     if column.dtype.is_float():
         column = column.fill_nan(None) if np.isnan(column.to_numpy()).any() else column
     elif column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object, pl.Duration):
-        column = pl.Series(
-            [None if value is None else str(value) for value in column.to_list()], dtype=pl.String
-        )
+        column = pl.Series(list(map(_as_text, column.to_list())), dtype=pl.String)
+    elif column.dtype in (pl.Date, pl.Datetime):
+        column = _dates_as_text(column)
     elif column.dtype == pl.Time:
         column = column.dt.to_string("%T%.f")  # A cast would drop fractions of a second.
     elif not column.dtype.is_integer() and column.dtype != pl.Boolean:
         column = column.cast(pl.String)
     return column.rename(name)
+
+
+def _as_text(value: object) -> str | None:
+    if isinstance(value, bytes):  # Impala and older Hive and Spark store Parquet's strings as plain bytes.
+        with suppress(UnicodeDecodeError):
+            return value.decode()
+    return None if value is None else str(value)
+
+
+def _dates_as_text(column: pl.Series) -> pl.Series:
+    """Dates, with those beyond the calendar written as DuckDB and PostgreSQL write them in CSV."""
+    days = column.to_physical() / TICKS_PER_DAY[getattr(column.dtype, "time_unit", "day")]
+    finite = pl.select(pl.when(days.abs() <= MAX_DAYS).then(column)).to_series().cast(pl.String)
+    return finite.set(days > MAX_DAYS, "infinity").set(days < -MAX_DAYS, "-infinity")

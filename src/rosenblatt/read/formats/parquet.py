@@ -1,11 +1,14 @@
 """Parquet files, with what pandas adds to them: an index, periods and fixed time zones."""
 
+import binascii
 import io
 import json
 import os
 import re
+from base64 import b64decode
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from threading import Lock
 from typing import IO, Any
 
 import numpy as np
@@ -19,6 +22,7 @@ from rosenblatt.read.table import Origin, Table
 BATCHES_PER_SLICE, BATCHES_PER_IN_MEMORY_SLICE = 3, 12
 COLUMN_GROUPS = 8
 IGNORE_ZONE_ERRORS = "POLARS_IGNORE_TIMEZONE_PARSE_ERROR"
+_ENVIRONMENT_LOCK = Lock()
 # A period is stored as a count of these NumPy units since 1970.
 PERIOD_UNITS = {
     "Y": "Y", "A": "Y", "M": "M", "D": "D", "h": "h", "H": "h", "min": "m", "T": "m", "s": "s", "S": "s",
@@ -30,19 +34,22 @@ WEEKDAYS = ["SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"]
 def read_parquet(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table:
     # Polars reads from the descriptor's position, so use an unbuffered file, whose `seek` always moves it.
     file = io.FileIO(file.fileno(), closefd=False)
+    has_offset = False
 
     def guarded(read: Callable[[], Any]) -> Any:
         try:
             file.seek(0)
-            with _any_time_zone():
+            with _any_time_zone() if has_offset else nullcontext():
                 return read()
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, binascii.Error) as error:
             raise origin.error(f"the Parquet file is cut short or damaged ({error}).") from error
 
+    metadata = guarded(lambda: pl.read_parquet_metadata(file))
+    has_offset = guarded(lambda: re.search(rb"[+-]\d\d:?\d\d\0", b64decode(metadata.get("ARROW:schema", ""))))
     names = guarded(lambda: pl.scan_parquet(file).collect_schema().names())
     rows = guarded(lambda: pl.scan_parquet(file).select(pl.len()).collect().item())
     # pandas stores its index last, where it would be the label by default.
-    index = _index_columns(guarded(lambda: pl.read_parquet_metadata(file)))
+    index = _index_columns(metadata)
     order = sorted(range(len(names)), key=lambda position: names[position] not in index)
     # A slice is decoded from the start of its row group, so few long slices cost much less than many short.
     slice_rows = (BATCHES_PER_IN_MEMORY_SLICE if options.kept else BATCHES_PER_SLICE) * batch_length(
@@ -69,14 +76,15 @@ def read_parquet(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table
 
 @contextmanager
 def _any_time_zone() -> Iterator[None]:
-    """Polars refuses a zone such as +05:30 unless its environment says otherwise."""
-    was_set = IGNORE_ZONE_ERRORS in os.environ
-    os.environ.setdefault(IGNORE_ZONE_ERRORS, "1")
-    try:
-        yield
-    finally:
-        if not was_set:
-            os.environ.pop(IGNORE_ZONE_ERRORS, None)
+    """Polars refuses a zone such as +05:30 unless its environment says otherwise. It has no other switch."""
+    with _ENVIRONMENT_LOCK:  # Otherwise one thread could unset the variable while another is reading.
+        was_set = IGNORE_ZONE_ERRORS in os.environ
+        os.environ.setdefault(IGNORE_ZONE_ERRORS, "1")
+        try:
+            yield
+        finally:
+            if not was_set:
+                os.environ.pop(IGNORE_ZONE_ERRORS, None)
 
 
 def _index_columns(metadata: dict[str, str]) -> list[Any]:
