@@ -105,11 +105,10 @@ def test_one_text_a_line(folder, start, cli):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("bad", ["1,2\n", "not a row\n"])
-def test_a_bad_line_is_named_at_once(shop, start, bad):
+def test_a_bad_line_is_named_at_once(shop, start):
     process = start()
     assert say(process, "1991,300000,blue\n", 2) == "prediction\nslow\n"
-    assert say(process, bad) == ""
+    assert say(process, "1,2\n") == ""
     errors = process.stderr.read().decode()
     assert process.wait() == 2
     assert "standard input, line 2: the row has" in errors
@@ -154,3 +153,35 @@ def test_a_large_file_whose_last_rows_settle_its_mark(shop, start, cli):
     assert len(set(whole.split())) > 2
     out, errors = start().communicate(data)
     assert out.decode() == whole, errors
+
+
+@pytest.mark.slow
+def test_each_line_after_the_header_gets_a_line_back(shop, start):
+    process, header = start(), "year,price,colour\n"
+    assert say(process, header) == "prediction\n"
+    for line in "\n", ",,\n", "# a comment\n", "not a row\n", header:
+        assert say(process, line) == "\n"
+        assert say(process, "1991,300000,blue\n") == "slow\n"
+    assert say(process, "\n1991,300000,blue\n\n,,\n", 4) == "\nslow\n\n\n"
+    assert say(process, "Total,,\n").strip() in ("slow", "soon", "fast")
+    out, errors = process.communicate()
+    assert (out, process.returncode) == (b"", 0)
+    assert b"empty rows (lines 2, 4, 12, 14, 15)" in errors
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("training", "row"),
+    [
+        ('{"x": 1, "y": "a"}\n{"x": 9, "y": "b"}\n', '{"x": 1}\n'),
+        ("a 1:1\nb 2:1\n", "a 1:1\n"),
+        ("__label__a good one\n__label__b bad one\n", "good one\n"),
+        ("text,stars,y\nbad service,1,a\ngood,5,b\n", "bad service,\n"),
+    ],
+)
+def test_a_blank_line_of_any_format_gets_one_back_however_soon_the_pipe_ends(folder, start, training, row):
+    Path("old").write_text(training)
+    rosenblatt.train("old").save("m.json")
+    process = start()
+    assert say(process, row, 2) + say(process, "\n") + say(process, row) == "prediction\na\n\na\n"
+    assert start().communicate(f"{row}\n{row}".encode())[0] == b"prediction\na\n\na\n"

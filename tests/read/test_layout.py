@@ -2,15 +2,21 @@
 
 import io
 import re
+from functools import partial
 
 import polars as pl
 import pytest
 import xlsxwriter
+from tables import sized
 
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.limits import Sizes
+from rosenblatt.dataset.dataset import open_sources, read_dataset
+from rosenblatt.dataset.roles import ColumnChoice
 from rosenblatt.read.open import open_table
-from rosenblatt.read.options import ReadOptions, TableFormat
+from rosenblatt.read.options import Dialect, ReadOptions
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 NAMES = ["firm", "staff", "sales", "kind"]
 
@@ -59,9 +65,24 @@ def read(tmp_path):
                 for _ in range(2)
             )
             assert first == second
-            return table.columns, first, " ".join(table.origin.notes)
+            return table.columns, first, " ".join(table.origin.warnings())
 
     return read
+
+
+@pytest.fixture
+def learnt(tmp_path):
+    """Like `read`, but gives the rows that training keeps, labelled or not."""
+
+    def learnt(content, label=None, as_typed=True):
+        (tmp_path / "data").write_bytes(content.encode() if isinstance(content, str) else content)
+        with open_sources([tmp_path / "data"], ColumnChoice(label), ReadOptions()) as (table, roles):
+            dataset = read_dataset(table, roles, as_typed=as_typed)
+        rows = [[cell or "" for cell in row] for batch in dataset.batches for row in batch.cells.rows()]
+        assert dataset.rows_read == len(rows)
+        return table.columns, rows, " ".join(table.origin.warnings())
+
+    return partial(sized(learnt), sizes=Sizes(batch_bytes=300, large_file=0))
 
 
 def with_other_lines(kind, rows):
@@ -95,30 +116,30 @@ KINDS += ["total", "合計", "subtotals", "Summe and notes", "footnotes", "a clo
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("length", [6, 500])
-def test_other_lines_are_left_out_and_named(read, kind, form, length):
+def test_other_lines_are_left_out_and_named(learnt, kind, form, length):
     rows = firms(length)
     lines = with_other_lines(kind, rows)
-    names, cells, notes = read(FORMS[form](lines))
+    names, cells, notes = learnt(FORMS[form](lines))
     assert (names, cells) == (NAMES, rows)
     others = [place for place, row in enumerate(lines, 1) if row and row not in rows]
     others.remove(lines.index(NAMES) + 1)
     assert set(others[:12]) <= set(map(int, re.findall(r"\d+", notes)))
 
 
-def test_totals_are_found_among_parsed_numbers(read):
+def test_totals_are_found_among_parsed_numbers(learnt):
     rows = firms(500)
-    assert len(read(text([NAMES, *rows, total("Total", rows)]), numeric=["staff", "sales"])[1]) == 500
+    assert len(learnt(text([NAMES, *rows, total("Total", rows)]), as_typed=False)[1]) == 500
 
 
-def test_a_total_with_decimal_commas_and_one_under_numbers(read):
-    assert len(read("ort;kg;y\na;1.000,5;0\nb;2,25;1\nc;3;1\nSumme;1.005,75;2\n")[1]) == 3
-    assert len(read("year,kg,y\n2001,1,a\n2002,2,b\n2003,4,a\nTotal,9,\n")[1]) == 3
+def test_a_total_with_decimal_commas_and_one_under_numbers(learnt):
+    assert len(learnt("ort;kg;y\na;1.000,5;0\nb;2,25;1\nc;3;1\nSumme;1.005,75;2\n")[1]) == 3
+    assert len(learnt("year,kg,y\n2001,1,a\n2002,2,b\n2003,4,a\nTotal,9,\n")[1]) == 3
 
 
-def test_a_comment_with_as_many_commas_as_a_row(read):
+def test_a_comment_with_as_many_commas_as_a_row(learnt):
     rows = firms(6)
     comment = ["# by x", " y", " z", " and w"]
-    assert read(text([comment, NAMES, *rows[:3], comment, *rows[3:]]))[:2] == (NAMES, rows)
+    assert learnt(text([comment, NAMES, *rows[:3], comment, *rows[3:]]))[:2] == (NAMES, rows)
 
 
 @pytest.mark.slow
@@ -145,10 +166,10 @@ def test_a_comment_with_as_many_commas_as_a_row(read):
 )
 @pytest.mark.parametrize("form", ["csv", "sheet"])
 @pytest.mark.parametrize("place", [0, 4, 300])
-def test_data_is_kept(read, row, form, place):
+def test_data_is_kept(learnt, row, form, place):
     rows = firms(300)
     rows.insert(place, row)
-    assert read(FORMS[form]([NAMES, *rows])) == (NAMES, rows, "")
+    assert learnt(FORMS[form]([NAMES, *rows])) == (NAMES, rows, "")
 
 
 @pytest.mark.parametrize("last", ["Acme,3", "Acme", "Bolt & C", "#1,3", "Total,3", "Newco"])
@@ -158,8 +179,8 @@ def test_a_truncated_last_row_is_an_error(read, last, length):
         read(text([NAMES, *firms(length)]) + last)
 
 
-def test_texts_that_start_as_remarks_do(read):
-    assert len(read("text,y\n# hello,a\nNote: call me,b\nTotal,a\nsum it,b\n")[1]) == 4
+def test_texts_that_start_as_remarks_do(learnt):
+    assert len(learnt("text,y\n# hello,a\nNote: call me,b\nTotal,a\nsum it,b\n")[1]) == 4
 
 
 def test_unquoted_decimal_commas_are_no_row_names(read):
@@ -185,7 +206,7 @@ def test_stacked_headers(read, lines, line, form):
         read(content)
     assert read(content, header_line=line)[:2] == clean
     assert read(content, expected=["kind"])[:2] == clean
-    assert read(content, trained=TableFormat(NAMES, True, ","), needed=NAMES[:3])[:2] == clean
+    assert read(content, trained=Dialect(NAMES, True, ","), needed=NAMES[:3])[:2] == clean
 
 
 def test_a_header_line_far_down_or_past_the_end(read):
@@ -229,7 +250,7 @@ def test_a_name_that_polars_takes_for_a_pattern(cli, tmp_path, name):
 
 
 def model(columns, delimiter=",", encoding="utf-8", named=True, prose=False):
-    trained = TableFormat(columns, named, delimiter, encoding)
+    trained = Dialect(columns, named, delimiter, encoding)
     return {"trained": trained, "needed": columns[:-1], "prose": prose}
 
 

@@ -13,7 +13,7 @@ from rosenblatt.base.prefetch import prefetch
 from rosenblatt.base.reporter import progress
 from rosenblatt.base.text import count, quoted
 from rosenblatt.dataset.roles import ColumnChoice, Roles
-from rosenblatt.dataset.storage import BatchSpool, BatchStore
+from rosenblatt.dataset.storage import BatchStore
 from rosenblatt.features.labels import THE_REST, LabelReader, find_classes, pick_classes, rules_for
 from rosenblatt.features.schema import Label, LabelRules, OtherLabels
 from rosenblatt.read.open import open_table
@@ -41,7 +41,7 @@ class Dataset:
     table: Table
     roles: Roles
     classes: list[Label]
-    batches: list[Batch] | BatchSpool
+    batches: BatchStore
     class_sizes: Array
     rows_read: int  # those with no label too, but not those of a class that is left out
     text_bytes: int
@@ -56,7 +56,7 @@ class Dataset:
         """`classes` has the number of rows of each."""
         sizes = np.array(list(classes.values()))
         return cls(
-            table, roles, list(classes), store.batches, sizes, store.rows, store.text_bytes,
+            table, roles, list(classes), store, sizes, store.rows, store.text_bytes,
             label_rules, other_labels,
         )  # fmt: skip
 
@@ -95,7 +95,7 @@ def open_sources(
     sources: Sequence[Data], choice: ColumnChoice, options: ReadOptions, seed: int = 0
 ) -> Iterator[tuple[Table, Roles]]:
     """One or more sources as one table, with the roles of its columns."""
-    with open_table(sources[0], replace(options, expected=choice.names), seed) as first:
+    with open_table(sources[0], replace(options, expected=choice.names, label=choice.label), seed) as first:
         roles = Roles.of(first, choice)
         yield concatenated(first, sources[1:], [*roles.features, roles.label], options, seed), roles
 
@@ -111,6 +111,9 @@ def read_dataset(
     batches = table.read(table.plain_numbers(quantities) if as_floats else ())
     for batch in prefetch(batches) if on_disk else batches:
         store.add(replace(batch, cells=batch.cells[[roles.label]]) if table.sparse and as_floats else batch)
+        if table.free_form:
+            store.watch(batch, roles.label)
+    store.remove_remarks(table.origin)
     classes = find_classes(store.labels, roles.label, table.origin, roles.label_as_typed)
     table.report(
         store.rows, f" Label: {quoted([roles.label])}, with {count(len(classes), 'class', 'classes')}."

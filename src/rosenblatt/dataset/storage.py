@@ -1,7 +1,7 @@
 """Keeping a table's batches of cells, in memory or on disk."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from typing import NamedTuple
 
@@ -11,10 +11,11 @@ import polars as pl
 from rosenblatt.base.arrays import Array, Csr
 from rosenblatt.base.spool import Spool
 from rosenblatt.dataset.memory import require_memory
+from rosenblatt.dataset.remarks import RemarkFinder
 from rosenblatt.dataset.roles import Roles
 from rosenblatt.features.labels import count_labels
 from rosenblatt.features.schema import Label
-from rosenblatt.read.table import Batch, Origin, Table
+from rosenblatt.read.table import Batch, Origin, SkippedLines, Table
 
 # A table takes at least this share of its size in memory. Reading watches for the rest.
 LEAST_MEMORY_PER_BYTE = 0.5
@@ -31,6 +32,15 @@ class BatchStore:
         self.batches = on_disk.enter_context(closing(BatchSpool())) if on_disk else list[Batch]()
         self.labels = Counter[Label]()
         self.rows = self.text_bytes = self.still_needed = 0
+        self._finders: dict[int, RemarkFinder] = {}  # by the id of each file's origin
+        self._remark_lines: dict[int, list[int]] = {}
+
+    def __iter__(self) -> Iterator[Batch]:
+        for batch in self.batches:
+            lines = self._remark_lines.get(id(batch.origin))
+            kept = batch.take(np.flatnonzero(~np.isin(batch.lines, lines))) if lines else batch
+            if len(kept):
+                yield kept
 
     def require_room(self, table: Table) -> None:
         """Refuse at once a table that cannot fit."""
@@ -48,6 +58,26 @@ class BatchStore:
             values = len(batch) * len(self.roles.features) if batch.matrix is None else batch.matrix.size
             self.still_needed += BYTES_A_FEATURE * values + BYTES_A_ROW * len(batch)
             require_memory(self.still_needed, batch.origin)
+
+    def watch(self, batch: Batch, label: str) -> None:
+        """Look for totals and footnotes in the latest batch, given with all the columns of its file."""
+        if id(batch.origin) not in self._finders:
+            self._finders[id(batch.origin)] = RemarkFinder(batch, label)
+        self._finders[id(batch.origin)].watch(batch, self.labels)
+
+    def remove_remarks(self, origin: Origin, is_class: Callable[[Label], bool] = lambda label: False) -> None:
+        """Take out the totals and footnotes, with a warning. `is_class` knows a trained model's classes."""
+        ordinary = {label for label, times in self.labels.items() if times > 1 or is_class(label)}
+        for key, finder in self._finders.items():
+            remarks, skipped, source = finder.remarks(ordinary, self.batches), SkippedLines(), finder.origin
+            for line, (kind, row) in remarks.items():
+                skipped.add(kind, line, row.cells)
+                if row.label is not None:
+                    del self.labels[row.label]
+            self._remark_lines[key], self.rows = list(remarks), self.rows - len(remarks)
+            prefix = "" if source.name == origin.name else f"{source.name}: "
+            origin.notes += [prefix + sentence for sentence in skipped.sentences(source.unit)]
+        self._finders.clear()
 
 
 class Digits(NamedTuple):

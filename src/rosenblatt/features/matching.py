@@ -37,6 +37,7 @@ def open_matched(
         ReadOptions.of({key: value for key, value in reading.items() if key != "categorical"}),
         trained=schema.format,
         needed=list(schema.notations),
+        quantities=[name for name, notation in schema.notations.items() if notation.is_quantity],
         prose=[column.kind for column in encoder.columns] == ["text"],
         live=live and not others,
         every_column=every_column,
@@ -61,7 +62,7 @@ class MatchedTable:
         """Each batch with its features. It `also` has these columns, whose cells stay as they were typed."""
         encode = BatchEncoder(self.encoder, self.schema.notations, self.sources())
         for batch in self.cells(also):
-            yield batch, encode(batch)
+            yield batch, encode(batch) if len(batch) else np.empty((0, self.encoder.width))
         self.table.report(encode.rows)
         if not any(drift.known for drift in encode.drifts):
             raise encode.nothing_readable(self.table.origin)

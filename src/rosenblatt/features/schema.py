@@ -5,7 +5,7 @@ from typing import Literal
 
 from rosenblatt.base.spellings import MISSING
 from rosenblatt.base.values import Notation
-from rosenblatt.read.options import TableFormat
+from rosenblatt.read.options import Dialect
 
 Label = str | int | float | bool
 # What a label that is none of the classes means, once the user has picked some. The rest is the first class.
@@ -26,7 +26,7 @@ class LabelRules:
 class Schema:
     label: str
     classes: list[Label]
-    format: TableFormat  # of the training file
+    format: Dialect  # of the training file
     notations: dict[str, Notation]  # for each column in use, what it holds and how that is written
     left_out: dict[str, str]  # the other columns, with the reason for each
     other_labels: OtherLabels = "unseen"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -80,6 +79,8 @@ def _count_in_pieces(texts: pl.Series, by_characters: bool) -> list[Counted]:
     pieces = [texts[start:end] for start, end in pairwise(sorted({0, *cuts.tolist(), len(texts)}))]
     if len(pieces) == 1:
         return [_count_piece(texts, by_characters)]
+    from concurrent.futures import ThreadPoolExecutor  # Loading a model must not wait for it.
+
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         return list(pool.map(partial(_count_piece, by_characters=by_characters), pieces))
 

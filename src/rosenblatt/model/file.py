@@ -19,7 +19,7 @@ from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.migration import implied_notations, implied_resume_state
 from rosenblatt.model.pipeline import Classifier, Pipeline
 from rosenblatt.model.resume import ResumeState
-from rosenblatt.read.options import TableFormat
+from rosenblatt.read.options import Dialect
 
 FORMAT, VERSION = "rosenblatt-model", 3
 
@@ -30,6 +30,7 @@ class TrainingTable(msgspec.Struct):
     left_out: dict[str, str]
     delimiter: str | None = None
     encoding: str | None = None
+    header_lines: list[list[str]] = []
 
 
 class ModelFile(msgspec.Struct, kw_only=True):
@@ -133,7 +134,7 @@ def _pipeline(saved: ModelFile) -> Pipeline:
     stored = msgspec.json.decode(saved.learnt, type=kind.stored)
     scorer = stored.scorer(neuron_count(classes), encoder.width)
     classifier = Classifier(scorer, classes, saved.fires_at_zero, saved.exact, saved.calibration)
-    format_ = TableFormat(table.columns, table.named, table.delimiter, table.encoding)
+    format_ = Dialect(table.columns, table.named, table.delimiter, table.encoding, table.header_lines)
     schema = Schema(
         saved.label, saved.classes, format_, _notations(saved), table.left_out,
         saved.other_labels, saved.label_rules,

@@ -1,37 +1,52 @@
-"""Patterns that tell whether a cell looks like a number, a date, a missing value or a comment."""
+"""What a cell looks like: a value, a missing value, or the start of a comment, footnote or total."""
 
 import re
+from functools import lru_cache
 
 import polars as pl
 
 from rosenblatt.base.spellings import ERROR_TEXTS, MISSING
+from rosenblatt.base.values import DIGITS, Notation, is_currency, number_parts, quantity
 
-# These match numbers with a decimal point and with a decimal comma, with optional thousands separators.
-WITH_POINT = r"^[+-]?(([1-9][0-9]{0,2}(,[0-9]{2,3})*,[0-9]{3}|[0-9]+)(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?$"
-WITH_COMMA = r"^[+-]?(([1-9][0-9]{0,2}(\.[0-9]{3})+|[0-9]+)(,[0-9]*)?|,[0-9]+)([eE][+-]?[0-9]+)?$"
 # Parsing as a float would lose a leading zero, as in the code 007, or round a number of 16 digits.
 LOST_AS_A_FLOAT = r"[+-]?(0[0-9]|[0-9]{16})"
-_DATE = re.compile(r"\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}")
-_ROUGHLY_A_NUMBER = re.compile(r"[-+−–($€£¥\s]*[.,]?\d[\d.,'’\s]*([eE][+-]?\d+)?[)%$€£¥円]?|[+-]?inf", re.I)
+# Python and Polars read these patterns alike.
+COMMENT = r"^(#+([ \t]|$)|##|// |% )"  # "#1" and "#ff0000" are no comments.
+FOOTNOTE = (
+    r"^((?i:(data )?sources?|notes?|quelle|hinweis|anmerkung|fuente|nota|出典|資料|出所|備考) ?[:：]"
+    r"|[(（]?注[0-9０-９]*[)）:：.． ]|[※©†]|```|___|\*+[0-9]*\)? |[(\[]?[0-9a-z][)\]] )"
+)
+_SUM = r"(sub|sous)?[- ]?tota(l|ls|le|ux)|sum|suma|somme|(zwischen|gesamt)?summe|(ins)?gesamt|итого|всего"
+SUM = rf"(?i:^({_SUM})(\W|$)|\W({_SUM})\W*$|(^|[合小中総总累]|\s)\s*[計计]\W*$|^総数$)"
+TOTAL = SUM + r"|(?i:^(average|mean|mittelwert|durchschnitt|平均)\W*$)"
+
+_BARE = re.compile(r"[+-]?([0-9]+\.?[0-9]*|inf)", re.IGNORECASE)
+_DATE, _TIME = Notation("date"), Notation("time")
+
+
+def value_form(cell: str) -> str | None:
+    """The form of a cell's value: "number", "date", "time", or else its unit. None if it has no value."""
+    if _BARE.fullmatch(cell):  # This only saves time.
+        return "number"
+    return _value_form(cell) if len(cell) < 100 and re.search(r"\d", cell) else None
+
+
+@lru_cache(maxsize=1 << 12)
+def _value_form(cell: str) -> str | None:
+    if any(quantity(cell, _DATE, order) is not None for order in _DATE.marks):
+        return "date"
+    if parts := number_parts(cell):
+        return "number" if parts.unit in ("", "%") or is_currency(parts.unit) else parts.unit
+    return None if quantity(cell, _TIME) is None else "time"
 
 
 def looks_like_number(cell: str) -> bool:
-    return bool(_ROUGHLY_A_NUMBER.fullmatch(cell))
-
-
-def detect_decimal_separator(cells: pl.Series) -> str | None:
-    """The decimal separator of most of the unambiguous cells, if any. 1,5 is unambiguous; 1,500 is not."""
-    point, comma = cells.str.contains(WITH_POINT), cells.str.contains(WITH_COMMA)
-    point_votes, comma_votes = int((point & ~comma).sum()), int((comma & ~point).sum())
-    # A few cells such as "1,2" in a column of words prove nothing.
-    if point_votes == comma_votes or 2 * (point | comma).sum() < cells.count():
-        return None
-    return "." if point_votes > comma_votes else ","
+    return value_form(cell) == "number"
 
 
 def is_value(cell: str) -> bool:
-    """Whether it is a number or a date, which suggests data rather than a column's name."""
-    return looks_like_number(cell) or bool(_DATE.match(cell))
+    """Whether it is a value in any column. One with a unit may be a name, as 1月 and "2020 Sales" are."""
+    return value_form(cell) in ("number", "date", "time")
 
 
 def is_missing(cell: str) -> bool:
@@ -39,5 +54,9 @@ def is_missing(cell: str) -> bool:
 
 
 def is_comment(line: str) -> bool:
-    """Whether the line starts with a comment marker. "#1" and "#ff0000" do not."""
-    return line.lstrip().startswith(("# ", "#\t", "##", "// ", "% "))
+    return bool(re.match(COMMENT, line.lstrip()))
+
+
+def shows_decimal_points(cells: pl.Series) -> bool:
+    """Whether some of these plain numbers must have a decimal point. 1.5 must, and 1.500 need not."""
+    return not cells.str.contains(f"^[+-]?(?:{DIGITS[',']})([eE].*)?$").all()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from rosenblatt.read.cell_patterns import is_missing, is_value
+from rosenblatt.read.cell_patterns import is_missing, is_value, value_form
 
 UNIT = re.compile(
     r"[(\[].*[)\]]|[%‰$€£¥℃円人歳個件年]|°.?|deg.*|units?|([kcmµμndh]?([mglsvw]|pa|hz|mol)[23²³]?(/\w+)?)"
@@ -18,22 +18,32 @@ _UNKNOWN = re.compile(r"[<>≤≥#].*|unknown|missing|n\.?[da]\.?|tb[ad]|error|�
 
 @dataclass(frozen=True)
 class Column:
-    numeric: bool  # Most cells are numbers or dates.
+    """What the first cells of a column are like."""
+
+    numeric: bool  # Most cells are numbers, dates or times.
     repeats: bool  # There are few distinct values, as in a categorical column.
     counts: Counter[str]
+    forms: frozenset[str]  # of its values, as `value_form` names them
 
     @classmethod
     def of(cls, cells: Sequence[str]) -> "Column":
-        filled = [cell for cell in cells if not is_missing(cell)]
-        counts = Counter(filled)
-        values = sum(count for cell, count in counts.items() if is_value(cell))
-        numeric = 2 * values > len(filled)
-        repeats = len(filled) >= 3 and 2 * len(counts) <= len(filled) + 1
-        return cls(numeric, repeats, counts)
+        counts = Counter(cell for cell in cells if not is_missing(cell))
+        forms = {cell: form for cell in counts if (form := value_form(cell))}
+        numeric = 2 * sum(map(counts.__getitem__, forms)) > counts.total()
+        repeats = counts.total() >= 3 and 2 * len(counts) <= counts.total() + 1
+        return cls(numeric, repeats, counts, frozenset(forms.values()))
+
+    @property
+    def is_prose(self) -> bool:
+        return 4 * sum(cell.count(" ") > 3 for cell in self.counts) > len(self.counts)
+
+    def reads(self, cell: str) -> bool:
+        """Whether the cell is a value here. 5kg is one among weights, but 1月 is none among counts."""
+        return self.numeric and value_form(cell) in ("number", *self.forms)
 
     def is_stray_word(self, cell: str) -> bool:
         """Whether the cell is a word, in a column of numbers."""
-        return self.numeric and not is_missing(cell) and not is_value(cell)
+        return self.numeric and not is_missing(cell) and not self.reads(cell)
 
 
 def columns_of(rows: Sequence[Sequence[str]], width: int) -> list[Column]:
@@ -52,7 +62,7 @@ def header_votes(row: Sequence[str], columns: Sequence[Column]) -> int:
                 votes -= 1
             elif column.repeats:
                 votes += 1
-        elif not is_value(cell):
+        elif not column.reads(cell):
             if not is_missing(cell):
                 votes += 1
         elif not numbered:
@@ -64,19 +74,28 @@ def header_votes(row: Sequence[str], columns: Sequence[Column]) -> int:
     return votes
 
 
+def is_ruled_line(row: Sequence[str]) -> bool:
+    """Whether the cells only underline the header, as in Markdown."""
+    return all(re.fullmatch(r"[-=:]{3,}", cell) for cell in row)
+
+
 def describes_columns(row: Sequence[str], columns: Sequence[Column], after_units: bool = False) -> bool:
-    """Whether a row below the first gives units or further names: it has nothing in common with the data."""
+    """Whether a row below the header gives units or further names: it has words where the numbers are."""
     if not "".join(row).strip("-=:") and set(row) != {"-"}:  # It is a ruled line, or dashes for "no unit".
         return any(column.counts for column in columns)
     pairs = [(cell, column) for cell, column in zip(row, columns, strict=True) if not is_missing(cell)]
-    if any(is_value(cell) if column.numeric else cell in column.counts for cell, column in pairs):
+    if any(column.numeric and value_form(cell) for cell, column in pairs):
         return False
-    words = {cell for cell, column in pairs if column.numeric and not _UNKNOWN.fullmatch(cell)}
-    words -= {cell for cell, column in pairs if cell in column.counts}
-    new_category = any(column.repeats and not column.numeric for _, column in pairs)
+    words = {cell for cell, column in pairs if column.numeric and cell not in column.counts}
+    words = {word for word in words if not _UNKNOWN.fullmatch(word)}
+    if len(words) > 1:
+        return True
+    if any(cell in column.counts for cell, column in pairs):
+        return False
+    has_new_category = any(column.repeats and not column.numeric for _, column in pairs)
     if not words:
-        return after_units and new_category and any(column.numeric for column in columns)
-    return len(words) > 1 or new_category or any(map(UNIT.fullmatch, words))
+        return after_units and has_new_category and any(column.numeric for column in columns)
+    return has_new_category or any(map(UNIT.fullmatch, words))
 
 
 def counts_up(cells: list[str]) -> bool:

@@ -1,13 +1,13 @@
-"""Finding where a table starts, and which row names its columns."""
+"""Sniffing a table's layout: where it starts, and which lines name its columns. This is done once."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from rosenblatt.base.reporter import option
 from rosenblatt.base.spellings import name_key
 from rosenblatt.base.text import quoted
-from rosenblatt.read.cell_patterns import is_comment, is_value, looks_like_number
+from rosenblatt.read.cell_patterns import is_comment, is_missing, is_value, looks_like_number
 from rosenblatt.read.column_profile import (
     UNIT,
     Column,
@@ -15,10 +15,10 @@ from rosenblatt.read.column_profile import (
     counts_up,
     describes_columns,
     header_votes,
+    is_ruled_line,
 )
 from rosenblatt.read.options import ReadOptions
-from rosenblatt.read.remarks import LeftOut, Remarks
-from rosenblatt.read.table import Batch, Origin, check_width, column_names, distinct_names, from_rows, unnamed
+from rosenblatt.read.table import Origin, check_width, column_names, distinct_names, unnamed
 
 MAX_TITLE_ROWS, MAX_HEADER_ROWS = 50, 5
 ROWS_PER_HEADER = 10  # at least, where only its rarity tells a repeated header from a repeated row
@@ -28,33 +28,30 @@ Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
 @dataclass(frozen=True)
 class Layout:
+    """Where a table's cells are in its lines. `rows.py` applies it."""
+
     names: list[str]
     named: bool
+    header_lines: list[list[str]]  # units and further names, below the names
     first_line: int  # of the data
     margin: int  # empty columns on the left
     spare: int  # empty columns on the right
-    origin: Origin
-    remarks: Remarks
-
-    def batch(self, rows: Iterable[Row]) -> Batch:
-        """The data among a run of rows. Runs come in order; rows above the table's first are passed over."""
-        width, end = len(self.names), self.margin + len(self.names)
-        fitted, ragged = {}, {}
-        for line, cells in rows:
-            if line < self.first_line or not any(cell.strip() for cell in cells):
-                continue
-            if len(cells) < end or any(cell.strip() for cell in cells[: self.margin] + cells[end:]):
-                ragged[line] = [cell.strip() for cell in cells]
-                cells = cells[self.margin : end] if any(ragged[line][self.margin : end]) else ["?"]
-                fitted[line] = cells + [""] * (width - len(cells))
-            else:
-                fitted[line] = cells[self.margin : end]
-        batch = from_rows(list(fitted.values()), list(fitted), self.names, self.origin)
-        return self.remarks.without(batch, ragged)
+    columns: list[Column]
+    # The `row_key` of each line above the data, with the column and text of its first cell.
+    repeats: Mapping[tuple[str, ...], tuple[int, str]]
+    for_model: bool
+    advice: str  # for a row of the wrong length
 
 
-def find_layout(head: list[Row], options: ReadOptions, origin: Origin) -> Layout:
-    """Judge from the first rows."""
+def row_key(row: Sequence[str]) -> tuple[str, ...]:
+    """What a line says, whatever its padding and letter case. Joined files keep their byte-order marks."""
+    return tuple(cell.lstrip("\ufeff").strip('"').lower() for cell in row if cell)
+
+
+def find_layout(
+    head: list[Row], options: ReadOptions, origin: Origin, delimiter: str | None = None
+) -> Layout:
+    """Judge from the first rows, and note in `origin` the lines above the data."""
     rows = [(line, [cell.strip() for cell in cells]) for line, cells in head]
     rows = [row for row in rows if any(row[1])]
     if not rows:
@@ -64,17 +61,14 @@ def find_layout(head: list[Row], options: ReadOptions, origin: Origin) -> Layout
     known = _known_header(rows, width, options, origin)
     start = _first_row(rows, width, options) if known is None else known
     (line, first), *body = rows[start:]
-    if _lacks_row_names(first, body, width) and not _are_split_numbers(body, origin):
+    if _lacks_row_names(first, body, width) and not (delimiter == "," and _are_split_numbers(body)):
         first = [ROW_NAMES, *first]
         origin.notes.append(f"The header is one name short, so the first column is taken for {ROW_NAMES}.")
 
-    whole = [cells for _, cells in body if len(cells) == width and not _is_lone_remark(cells)]
-    used = [any(column) for column in zip((first + [""] * width)[:width], *whole, strict=True)]
-    margin, end = (used.index(True), width - used[::-1].index(True)) if any(used) else (0, width)
-    if options.trained and known is None and len(options.trained.columns) - width in (0, 1):
-        margin, end = 0, width  # the model's columns, which a few rows may all leave empty
-    if origin.is_paused and len(body) < MAX_TITLE_ROWS:
-        margin, end = 0, width  # rows that are yet to come may fill any column
+    margin, end = _used_columns(first, body, width)
+    lacks_header = options.trained and known is None and len(options.trained.columns) - width in (0, 1)
+    if lacks_header or (origin.is_paused and len(body) < MAX_TITLE_ROWS):
+        margin, end = 0, width  # Any of a model's columns may be empty in a few rows.
     advice = ""
     if len(first) != width and (len(first) < end or any(first[end:])):
         # The first row sets the width, so that the error names the first row that differs from it.
@@ -83,32 +77,86 @@ def find_layout(head: list[Row], options: ReadOptions, origin: Origin) -> Layout
     first = first[margin:end]
     table = [(at, cells[margin:end]) for at, cells in body if len(cells) == width]
     repeated = _may_be_repeated_header(first, [cells for _, cells in table])
-    extra, columns = _rows_of_units(_without_repeats(first, table) if repeated else table, body, len(first))
+    label = _label_index(first, options)
+    extra, columns = _header_lines(
+        _without_repeats(first, table) if repeated else table, body, first, options
+    )
 
     named = known is not None or _is_header(first, columns, options, origin, line)
     if not named:
         extra, columns = [], columns_of([first, *(cells for _, cells in table)], len(first))
-        while start and _is_sparse_row(rows[start - 1], rows[start], columns, margin, width, options):
+        while start and _is_data(rows[start - 1], rows[start], columns, margin, width, label, options):
             start -= 1
     elif known is None:
         _refuse_stacked_header((line, first), extra, origin)
 
-    left_out = LeftOut(origin)
-    for at, cells in rows[:start]:
-        left_out.add("the title above the table", at, cells)
     extra_lines = [at for at, _ in extra]
     first_data = [at for at, _ in rows].index(extra_lines[-1]) + 1 if extra else start + named
+    for row in rows[:start]:
+        origin.skipped.add("the title above the table", *row)
     for row in rows[start + named : first_data]:
-        left_out.add("units or further names below the header" if row[0] in extra_lines else "comments", *row)
-    left_out.report()
-    names = column_names(first, origin) if named else [unnamed(place) for place in range(len(first))]
-    first_line = rows[first_data][0] if first_data < len(rows) else head[-1][0] + 1
-    remarks = Remarks(columns, [cells for _, cells in rows[:first_data]], left_out, advice)
-    return Layout(names, named, first_line, margin, width - end, origin, remarks)
+        origin.skipped.add(
+            "units or further names below the header" if row[0] in extra_lines else "comments", *row
+        )
+    header_lines = [cells for _, cells in extra]
+    header = [
+        next(filter(_is_name, cells), "") or cells[0] for cells in zip(first, *header_lines, strict=True)
+    ]
+    names = column_names(header, origin) if named else [unnamed(index) for index in range(len(first))]
+    last_above = rows[first_data - 1][0] if first_data else 0
+    first_line = next((at for at, _ in head if at > last_above), head[-1][0] + 1)
+    above = [cells[margin:end] if len(cells) == width else cells for _, cells in rows[:first_data]]
+    repeats = _repeats(above, [cells for _, cells in table], columns, label)
+    for_model = options.trained is not None
+    return Layout(
+        names, named, header_lines, first_line, margin, width - end, columns, repeats, for_model, advice
+    )
+
+
+def _used_columns(first: list[str], body: list[Row], width: int) -> tuple[int, int]:
+    """The range of columns, without the empty ones on each side."""
+    whole = [cells for _, cells in body if len(cells) == width and not _is_lone_remark(cells)]
+    used = [any(column) for column in zip((first + [""] * width)[:width], *whole, strict=True)]
+    return (used.index(True), width - used[::-1].index(True)) if any(used) else (0, width)
+
+
+def _is_name(cell: str) -> bool:
+    return not is_missing(cell) and not is_ruled_line([cell])
+
+
+def _label_index(header: list[str], options: ReadOptions) -> int | None:
+    """Where the label is, when training. A model's new rows need not have one."""
+    if options.trained:
+        return None
+    keys, label = [name_key(name) for name in distinct_names(header)], name_key(options.label)
+    if options.label is not None and label in keys:
+        return keys.index(label)
+    return int(label) - 1 if label.isdecimal() and 0 < int(label) <= len(keys) else len(keys) - 1
+
+
+def _has_ordinary_class(row: list[str], table: list[list[str]], label: int | None) -> bool:
+    """Whether a different row has the same label, which makes this one data."""
+    if label is None or label >= len(row) or is_missing(row[label]):
+        return False
+    return any(other[label] == row[label] and row_key(other) != row_key(row) for other in table)
+
+
+def _repeats(
+    above: list[list[str]], table: list[list[str]], columns: list[Column], label: int | None
+) -> dict[tuple[str, ...], tuple[int, str]]:
+    """The lines above the data that would be out of index below it too."""
+    repeats = {}
+    for cells in above:
+        index, text = next(((index, cell) for index, cell in enumerate(cells) if cell), (0, ""))
+        is_word_among_words = len(columns) == 1 and not columns[0].numeric
+        is_stray = any(map(Column.is_stray_word, columns, cells))
+        if text and not is_word_among_words and (is_stray or not _has_ordinary_class(cells, table, label)):
+            repeats[row_key(cells)] = min(index, len(columns) - 1), text
+    return repeats
 
 
 def _usual_width(rows: list[Row], options: ReadOptions) -> int:
-    """Comments, titles and footnotes may outnumber the rows of a small table."""
+    """The commonest number of cells. Lines of one cell may outnumber the rows of a small table."""
     below = [cells for line, cells in rows if line >= (options.header_line or 0)] or [rows[-1][1]]
     widths = [len(cells) for cells in below[::-1] if not is_comment(cells[0])] or [len(below[-1])]
     several = [width for width in widths if width > 1]
@@ -116,7 +164,7 @@ def _usual_width(rows: list[Row], options: ReadOptions) -> int:
 
 
 def _known_header(rows: list[Row], width: int, options: ReadOptions, origin: Origin) -> int | None:
-    """The place of the row that the user named, or that holds the names that the user or a model knows."""
+    """The index of the row that the user named, or that holds the names that the user or a model knows."""
     if options.header_line is not None:
         lines = [line for line, _ in rows]
         if options.header is False:
@@ -129,35 +177,35 @@ def _known_header(rows: list[Row], width: int, options: ReadOptions, origin: Ori
     if options.header is False or not known:
         return None
     found = []
-    for place, (_, cells) in enumerate(rows[: 1 if options.prose and width == 1 else MAX_TITLE_ROWS]):
+    for index, (_, cells) in enumerate(rows[: 1 if options.prose and width == 1 else MAX_TITLE_ROWS]):
         names = known.intersection(map(name_key, distinct_names(cells)))
-        if names and len(cells) >= width - 1 and (len(cells) > 1 or width == 1 or not place):
-            below = columns_of([row for _, row in rows[place + 1 :] if len(row) == len(cells)], len(cells))
+        if names and len(cells) >= width - 1 and (len(cells) > 1 or width == 1 or not index):
+            below = columns_of([row for _, row in rows[index + 1 :] if len(row) == len(cells)], len(cells))
             # A cell of data may happen to be a column's name, as "y" for yes is.
             mostly = 2 * len(names) > sum(map(bool, cells))
             votes = header_votes(cells, below)
-            if mostly or votes > 0 or (votes == 0 and not place and not any(map(is_value, cells))):
-                found.append((len(names), -place))
+            if mostly or votes > 0 or (votes == 0 and not index and not any(map(is_value, cells))):
+                found.append((len(names), -index))
             if len(names) == len(known):
                 break
     return -max(found)[1] if found else None
 
 
 def _first_row(rows: list[Row], width: int, options: ReadOptions) -> int:
-    """The place of the first row that is no comment or title."""
+    """The index of the first row that is no comment or title."""
     if width == 1 and options.trained:
         return 0
-    start = next((place for place, row in enumerate(rows) if not _is_remark(row[1], width)), 0)
+    start = next((index for index, row in enumerate(rows) if not _is_remark(row[1], width)), 0)
     start += _count_titles(rows[start:], width)
     first, *below = [cells for _, cells in rows[start:] if len(cells) == width] or [[]]
     if _may_be_repeated_header(first, below):
         below = [cells for cells in below if cells != first]
     is_header = bool(below) and header_votes(first, columns_of(below, width)) > 0
-    full = next((place for place in range(start, len(rows)) if len(rows[place][1]) == width), start)
+    full = next((index for index in range(start, len(rows)) if len(rows[index][1]) == width), start)
     if is_header and full < start + MAX_TITLE_ROWS and not any(map(is_value, first)):
-        return full  # whatever is above a header, and is of another width, is a title
+        return full  # Whatever is above a header, and is of another width, is a title.
     if start and not is_header and is_comment(rows[start - 1][1][0]) and all(rows[start - 1][1]):
-        return start - (len(rows[start - 1][1]) == width)  # NumPy writes the header as a comment
+        return start - (len(rows[start - 1][1]) == width)  # NumPy writes the header as a comment.
     return start
 
 
@@ -200,10 +248,10 @@ def _count_titles(rows: list[Row], width: int) -> int:
     filled = [sum(map(bool, cells)) for _, cells in rows[::-1] if len(cells) == width]
     usual = Counter([n for n in filled if n > 1] or filled or [width]).most_common(1)[0][0]
     most = min(MAX_TITLE_ROWS, len(rows) - 1)
-    for place, (line, cells) in enumerate(rows[:most]):
+    for index, (line, cells) in enumerate(rows[:most]):
         words = [cell for cell in cells if cell]
-        ahead = min(place + 3, len(rows) - 1)
-        set_apart = rows[ahead][0] - line > ahead - place
+        ahead = min(index + 3, len(rows) - 1)
+        set_apart = rows[ahead][0] - line > ahead - index
         lone = len(words) == 1 and (usual > 1 or len(cells) < width) and (bool(cells[0]) or usual > 2)
         short = (
             len(words) < usual
@@ -211,16 +259,21 @@ def _count_titles(rows: list[Row], width: int) -> int:
             and (len(cells) < width or not cells[-1])
         )
         if looks_like_number(words[0]) or not (lone or short or _is_remark(cells, width)):
-            return place
-        if _lacks_row_names(cells, rows[place + 1 :], width):
-            return place
+            return index
+        if _lacks_row_names(cells, rows[index + 1 :], width):
+            return index
     return most
 
 
 def _lacks_row_names(first: list[str], body: list[Row], width: int) -> bool:
     """R writes a name for each row, but none above them."""
-    if len(first) != width - 1 or width < 3 or not all(first) or any(map(is_value, first)):
+    if len(first) != width - 1 or not all(first):
         return False
+    numbered = [cells[0] for _, cells in body] == [str(number + 1) for number in range(len(body))]
+    if width < 3 or any(
+        map(is_value, first)
+    ):  # This could be a title or a short row, so more proof is needed.
+        return numbered and len(body) > 1 and (width > 2 or " " not in first[0])
     rows = [cells for _, cells in body if len(cells) == width]
     names = {cells[0] for cells in rows if cells[0].isdecimal() or not looks_like_number(cells[0])}
     if not rows or len(names) < len(rows) or not any(cells[-1] for cells in rows):
@@ -229,15 +282,18 @@ def _lacks_row_names(first: list[str], body: list[Row], width: int) -> bool:
     return len(rows) == len(body) == 1 or (len(rows) > 1 and header_votes(rows[0], below) <= 0)
 
 
-def _are_split_numbers(body: list[Row], origin: Origin) -> bool:
+def _are_split_numbers(body: list[Row]) -> bool:
     """An unquoted decimal comma also makes each row one cell longer than the header."""
     starts = [cells[:2] for _, cells in body if len(cells) > 1]
     numbered = [cells[0] for cells in starts] == [str(n + 1) for n in range(len(starts))]
-    return origin.delimiter == "," and not numbered and all((a + b).isdecimal() for a, b in starts)
+    return not numbered and all((a + b).isdecimal() for a, b in starts)
 
 
-def _rows_of_units(table: list[Row], body: list[Row], width: int) -> tuple[list[Row], list[Column]]:
-    """The rows just below the first that describe the columns, and the columns below those."""
+def _header_lines(
+    table: list[Row], body: list[Row], header: list[str], options: ReadOptions
+) -> tuple[list[Row], list[Column]]:
+    """The lines just below the names that belong to the header, and the columns below those."""
+    width, label = len(header), _label_index(header, options)
     data = [
         cells
         for _, cells in table
@@ -249,10 +305,23 @@ def _rows_of_units(table: list[Row], body: list[Row], width: int) -> tuple[list[
         if line != next_line or cells not in data[:1] or any(map(is_value, cells[1:])):
             break
         below = columns_of(data[1:], width)
-        if not describes_columns(cells, below, bool(extra)):
+        if options.trained:
+            belongs = is_ruled_line(cells) or _is_known_line(cells, options.trained.header_lines)
+        else:
+            is_data = _has_ordinary_class(cells, data, label)
+            belongs = not is_data and describes_columns(cells, below, bool(extra))
+        if not belongs:
             break
         columns, extra, data = below, [*extra, (line, cells)], data[1:]
     return extra, columns
+
+
+def _is_known_line(cells: list[str], header_lines: list[list[str]]) -> bool:
+    """Whether it is a line of a model's header. A new file may reorder the columns, or lack some."""
+    words = set(row_key(cells))
+    return any(
+        words <= (known := set(row_key(line))) and 2 * len(words) >= len(known) for line in header_lines
+    )
 
 
 def _is_header(
@@ -264,7 +333,7 @@ def _is_header(
     if counts_up(values) and sum(name_key(cell) in known for cell in first) > 2:
         return True
     votes = header_votes(first, columns)
-    if options.trained:  # the model's names are not here, so it takes more than one new category
+    if options.trained:  # The model's names are not here, so one new category is too little evidence.
         stray = any(column.is_stray_word(cell) for cell, column in zip(first, columns, strict=True))
         return votes > 1 or (votes > 0 and stray)
     if votes == 0 and 0 < len(values) < len(first) and any(column.counts.total() >= 3 for column in columns):
@@ -276,17 +345,23 @@ def _is_header(
     return votes > 0 if votes else not values
 
 
-def _is_sparse_row(
-    row: Row, following: Row, columns: list[Column], margin: int, width: int, options: ReadOptions
-) -> bool:
-    """Whether what passed for a title, above a table with no header, fits as a row of that table."""
+def _is_data(
+    row: Row, following: Row, columns: list[Column], margin: int, width: int, label: int | None,
+    options: ReadOptions,
+) -> bool:  # fmt: skip
+    """Whether what passed for a title, above a table with no header, is a row of that table."""
     line, cells = row
-    if len(cells) != width or any(cells[:margin]) or is_comment(cells[0]):
+    if len(cells) != width or any(cells[:margin]):
         return False
     pairs = list(zip(cells[margin:], columns, strict=False))
+    if label is not None and pairs[label][0] in columns[label].counts:
+        return True
     if any(column.is_stray_word(cell) for cell, column in pairs):
         return False
-    return following[0] == line + 1 or any(cell in column.counts for cell, column in pairs)
+    if options.trained:
+        return True
+    is_near = following[0] == line + 1 or any(cell in column.counts for cell, column in pairs)
+    return is_near and not is_comment(cells[0])
 
 
 def _refuse_stacked_header(header: Row, extra: list[Row], origin: Origin) -> None:

@@ -67,7 +67,9 @@ def open_table(data: Data, options: ReadOptions | None = None, seed: int = 0) ->
             table.form = "built-in sample"
             yield table
         elif path == "-" and options.live and stdin_is_pipe():
-            yield _read_pipe(options, origin, cleanup)
+            table = _read_pipe(options, origin, cleanup)
+            table.live = origin.unit == "line" and origin.encoding is not None
+            yield table
         else:
             check_exists(path)
             file = open_bytes(path, origin, cleanup)
@@ -149,7 +151,17 @@ def _may_be_titles(start: str, options: ReadOptions) -> bool:
     if is_json(start, options):
         return False
     aligned = options.delimiter is not None or (options.trained and options.trained.delimiter == " ")
-    return not aligned and all(map(_is_lone_phrase, start.splitlines()))
+    lines = start.splitlines()
+    return not aligned and all(
+        _is_lone_phrase(line) and not _has_models_columns(line, options) for line in lines
+    )
+
+
+def _has_models_columns(line: str, options: ReadOptions) -> bool:
+    """Whether a phrase and empty cells can be a row of the model's, which is so unless it needs a number."""
+    assert options.trained
+    columns, cells = options.trained.columns, line.split(options.trained.delimiter or ",")
+    return len(cells) > 1 and len(columns) - len(cells) in (0, 1) and columns[0] not in options.quantities
 
 
 def _is_lone_phrase(line: str) -> bool:

@@ -28,13 +28,14 @@ KEYWORDS = {
 
 
 @dataclass(frozen=True)
-class TableFormat:
-    """How a table was written, which a model remembers of its training file."""
+class Dialect:
+    """How a table is written. Sniffing settles it once, and a model remembers that of its training file."""
 
     columns: list[str]
     named: bool  # False if it had no header
     delimiter: str | None = None  # None unless it was delimited text
     encoding: str | None = None  # None unless it was text
+    header_lines: list[list[str]] = field(default_factory=list)  # units and further names, below the names
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,12 @@ class ReadOptions:
     dates: str | None = None
     sheet: str | None = None
     expected: Sequence[str] = ()  # names that the user gave, whose presence marks a row as the header
-    trained: TableFormat | None = None  # settles whatever the file leaves open
+    label: str | int | None = None  # as the user gave it
+    trained: Dialect | None = None  # settles whatever the file leaves open
     needed: Sequence[str] = ()  # the columns that the model reads
+    quantities: Sequence[str] = ()  # those of them that hold numbers, dates or times
     prose: bool = False  # whether the model reads nothing but one column of text
-    live: bool = False  # whether to give a pipe's rows as they come
+    live: bool = False  # whether to give a pipe's rows as they come, and account for each of its lines
     every_column: bool = False  # whether the caller wants all the columns, not only the needed ones
     kept: bool = False  # whether the caller keeps every row in memory, so that more can be read at once
     sizes: Sizes = field(default_factory=lambda: limits.SIZES)

@@ -23,12 +23,12 @@ def stdin_is_pipe() -> bool:
     """Whether more may yet come, as it may from a program or a keyboard but not from a file."""
     try:
         return not os.path.isfile(sys.stdin.fileno())
-    except (AttributeError, OSError, ValueError):  # it is closed, or is an object in memory
+    except (AttributeError, OSError, ValueError):  # It is closed, or is an object in memory.
         return False
 
 
 class Pipe:
-    """A thread does the reading, because Windows cannot ask a pipe whether anything has arrived."""
+    """Standard input, read by a thread, because Windows cannot ask a pipe whether anything has arrived."""
 
     def __init__(self, origin: Origin) -> None:
         self.origin, self.ended = origin, False
@@ -74,14 +74,9 @@ class Pipe:
             self._in_bulk &= goes_on
             return not goes_on
 
-    def is_silent(self) -> bool:
-        """Whether it stays open for a good while, with nothing coming."""
-        with self._changed:
-            return not self._changed.wait_for(lambda: self.ended or self._blocks, PATIENCE)
-
     def _wait_for_any(self) -> None:
         while not self._changed.wait_for(lambda: self._blocks or self.ended, PAUSE):
-            pass  # on Windows, Ctrl-C cannot end a wait that has no limit
+            pass  # On Windows, Ctrl-C cannot end a wait that has no limit.
 
     def _take(self) -> bytes:
         with self._changed:
@@ -137,12 +132,9 @@ class PipedText(Text):
     def is_paused(self) -> bool:
         return self._bytes.tell() == self._size and self.pipe.is_paused()
 
-    def is_silent(self) -> bool:
-        return self.is_paused() and self.pipe.is_silent()
-
     def _open(self, data: bytes) -> None:
         self._bytes, self._size = BytesIO(data), len(data)
-        if not self._encoding_known and not data.isascii():  # ASCII said nothing of it
+        if not self._encoding_known and not data.isascii():  # ASCII said nothing of the encoding.
             self.encoding = find_encoding(BytesIO(data), self._trained) or self.encoding
             self._encoding_known = True
         self.stream = TextIOWrapper(self._bytes, self.encoding, "surrogateescape", newline="")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from rosenblatt.base.text import count, quoted
 from rosenblatt.read.open import open_table, paths_among
 from rosenblatt.read.options import Data, ReadOptions
-from rosenblatt.read.table import Batch, Origin, Table
+from rosenblatt.read.table import Batch, Origin, SkippedLines, Table
 
 
 def sources_of(data: Data) -> list[Data]:
@@ -22,7 +22,7 @@ def concatenated(
     """The first table's rows, then those of each path. Files are opened in turn, so any number will do."""
     if not paths:
         return first
-    origin = replace(first.origin, name=f"{1 + len(paths)} files", notes=[])
+    origin = replace(first.origin, name=f"{1 + len(paths)} files", notes=[], skipped=SkippedLines())
     options = replace(options, trained=first.format, needed=needed)
 
     def files(numeric: Collection[str]) -> Iterator[tuple[Origin, Iterator[Batch]]]:
@@ -34,7 +34,7 @@ def concatenated(
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
         for source, its_batches in files(numeric):
             yield from its_batches
-            origin.notes += [f"{source.name}: {note}" for note in source.notes]
+            origin.notes += [f"{source.name}: {note}" for note in source.warnings()]
 
     size = first.size + sum(os.path.getsize(path) for path in paths_among(paths) if os.path.isfile(path))
     return replace(first, origin=origin, batches=batches, size=size)
@@ -42,7 +42,7 @@ def concatenated(
 
 def _renamed(table: Table, ours: dict[str, str], numeric: Collection[str]) -> Iterator[Batch]:
     plain = table.plain_numbers([name for name in ours if ours[name] in numeric])
-    return (replace(batch, cells=batch.cells[list(ours)].rename(ours)) for batch in table.batches(plain))
+    return (replace(batch, cells=batch.cells.rename(ours)) for batch in table.batches(plain))
 
 
 def _our_names(table: Table, first: Table, needed: list[str]) -> dict[str, str]:

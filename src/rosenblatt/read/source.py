@@ -150,10 +150,6 @@ class Text:
         """Whether a pipe has no more input for now. Its writer may be waiting for our answers."""
         return False
 
-    def is_silent(self) -> bool:
-        """Whether a pipe is paused, and still is after a wait."""
-        return False
-
     def _undecodable(self, line: int | None) -> Exception:
         return self.origin.error(
             f"this is not {self.encoding} text. Name its encoding with {option('encoding')}.", line
@@ -173,6 +169,12 @@ def chunks(text: Text, options: ReadOptions) -> Iterator[tuple[int, str]]:
 def nonblank_lines(chunk: str, first: int) -> Iterator[tuple[int, str]]:
     """The lines of a chunk that are not blank, with their numbers."""
     return ((number, line) for number, line in enumerate(chunk.split("\n"), first) if line.strip())
+
+
+def blank_lines(chunk: str, first: int) -> list[int]:
+    """The numbers of a chunk's blank lines."""
+    lines = chunk.removesuffix("\n").split("\n")
+    return [number for number, line in enumerate(lines, first) if not line.strip()]
 
 
 def numbered_lines(text: Text, options: ReadOptions) -> Iterator[tuple[int, str]]:

@@ -16,16 +16,36 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.limits import MAX_COLUMNS
 from rosenblatt.base.reporter import note, option, progress, warn
 from rosenblatt.base.spellings import ERROR_TEXTS, name_key
-from rosenblatt.base.text import count, quoted
-from rosenblatt.read.cell_patterns import LOST_AS_A_FLOAT, detect_decimal_separator
+from rosenblatt.base.text import count, listing, quoted
+from rosenblatt.read.cell_patterns import LOST_AS_A_FLOAT, shows_decimal_points
 from rosenblatt.read.error_cells import ErrorCells
-from rosenblatt.read.options import TableFormat
+from rosenblatt.read.options import Dialect
 
 BATCH_CELLS = 2_000_000
 # Without this limit, a batch of short lines would have features far larger than its text.
 MAX_BATCH_ROWS = 100_000
 # Tokenising takes many occurrences as much memory as the text itself.
 MAX_BATCH_TEXT = 1 << 20
+
+
+class SkippedLines:
+    """The lines that were no rows, by kind. A line counts once, however often the table is read."""
+
+    def __init__(self) -> None:
+        self.lines: dict[str, set[int]] = {}
+        self.examples: dict[str, str] = {}
+
+    def add(self, kind: str, line: int, cells: Sequence[str]) -> None:
+        self.lines.setdefault(kind, set()).add(line)
+        self.examples.setdefault(kind, ", ".join(filter(None, cells)))
+
+    def sentences(self, unit: str) -> list[str]:
+        sentences = []
+        for kind, lines in self.lines.items():
+            where = f"{unit}{'s' if len(lines) > 1 else ''} {listing(sorted(lines), 12)}"
+            example = f": {quoted([self.examples[kind]])}" if self.examples[kind] else ""
+            sentences.append(f"Skipped {kind} ({where}){example}.")
+        return sentences
 
 
 @dataclass
@@ -43,8 +63,12 @@ class Origin:
     marks: dict[str, str] = field(default_factory=dict)  # the decimal mark that each column has shown
     categorical: set[str] = field(default_factory=set)  # the columns that the file declares as categories
     notes: list[str] = field(default_factory=list)
+    skipped: SkippedLines = field(default_factory=SkippedLines)
     # Only for rows that are read as they come: whether their writer may now be waiting for answers.
     is_paused: Callable[[], bool] | None = None
+
+    def warnings(self) -> list[str]:
+        return [*self.notes, *self.skipped.sentences(self.unit)]
 
     def error(self, cause: str, line: int | None = None, column: str | None = None) -> InputError:
         index = self.name if line is None else f"{self.name}, {self.unit} {line}"
@@ -59,6 +83,7 @@ class Batch:
     lines: Array
     origin: Origin
     matrix: Csr = None  # the features of a libsvm file, as CSR; the label is in `cells`
+    skipped: Sequence[int] = ()  # the lines among and after these rows that were no rows
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -75,7 +100,10 @@ class Batch:
         texts = [column for column in self.cells if column.dtype == pl.String and self.matrix is None]
         longest = max((int(column.estimated_size()) for column in texts), default=0)
         count = 1 + max(len(self) // (MAX_BATCH_ROWS + 1), longest // MAX_BATCH_TEXT)
-        return (self.take(rows) for rows in np.array_split(np.arange(len(self)), count) if len(rows))
+        parts = np.array_split(np.arange(len(self)), min(count, max(1, len(self))))
+        ends = np.searchsorted(self.skipped, [self.lines[rows[0]] for rows in parts[1:]])
+        for rows, skipped in zip(parts, np.split(np.array(self.skipped, int), ends), strict=True):
+            yield replace(self.take(rows), skipped=skipped.tolist())
 
     def error(self, cause: str, column: str, at: pl.Series) -> InputError:
         """The error for the first cell at which `at` is true; `{}` in the cause stands for that cell."""
@@ -98,6 +126,9 @@ class Table:
     named: bool = True  # False if the columns are known only by their position
     sparse: bool = False
     size: int = 0  # in bytes, where it is known
+    header_lines: list[list[str]] = field(default_factory=list)  # units and further names
+    free_form: bool = False  # whether people can type remarks among its rows, as in a sheet or a CSV file
+    live: bool = False  # whether each line of a pipe awaits an answer, so that a batch may have no rows
 
     def __post_init__(self) -> None:
         check_width(len(self.columns), self.origin)
@@ -106,8 +137,10 @@ class Table:
             self._by_key.setdefault(name_key(name), []).append(name)
 
     @property
-    def format(self) -> TableFormat:
-        return TableFormat(self.columns, self.named, self.origin.delimiter, self.origin.encoding)
+    def format(self) -> Dialect:
+        return Dialect(
+            self.columns, self.named, self.origin.delimiter, self.origin.encoding, self.header_lines
+        )
 
     def read(self, numeric: Collection[str] = (), error_texts: list[str] = ERROR_TEXTS) -> Iterator[Batch]:
         """The rows, in batches that are small enough to encode. Cells that hold an error text are emptied."""
@@ -115,9 +148,10 @@ class Table:
         for whole in self.batches(numeric):
             file_errors = errors.setdefault(whole.origin.name, ErrorCells(error_texts, whole.origin.unit))
             for batch in replace(whole, cells=file_errors.emptied(whole.cells, whole.lines)).pieces():
-                empty = False
+                empty = empty and not len(batch)
                 progress("Reading", len(batch))
-                yield batch
+                if len(batch) or (self.live and batch.skipped):
+                    yield batch
         if empty:
             raise self.origin.error("it has a header but no rows.")
         for file, found in errors.items():
@@ -134,7 +168,7 @@ class Table:
         if self.origin.delimiter != "," and not self.origin.decimal_given:
             # 1.400 may mean 1400, unless other cells show that the point is the decimal separator.
             commas = cells.str.contains(r"^[+-]?[0-9.]+,[0-9]+$").any()
-            if commas or detect_decimal_separator(cells.filter(plain)) != ".":
+            if commas or not shows_decimal_points(cells.filter(plain)):
                 return set()
         plain &= ~cells.str.contains(f"^{LOST_AS_A_FLOAT}")
         found = plain.to_numpy().reshape(len(names), len(head)).sum(axis=1)
@@ -145,7 +179,7 @@ class Table:
         """Say what was read, and warn of anything that was skipped."""
         form = self.form if self.named else f"{self.form}, no header"
         note(f"Read {count(rows, 'row')} from {self.origin.name} ({form}).{more}")
-        for text in self.origin.notes:
+        for text in self.origin.warnings():
             warn(text)
 
     def match(self, name: str) -> str | None:
@@ -214,14 +248,19 @@ def column_names(header: Sequence[str], origin: Origin) -> list[str]:
     return [f"{name} " if name == "*" or (name[0], name[-1]) == ("^", "$") else name for name in names]
 
 
+def stripped(cells: pl.DataFrame) -> pl.DataFrame:
+    """With no spaces round any text, and null for an empty one."""
+    texts = [name for name, dtype in cells.schema.items() if dtype == pl.String]
+    return pl.DataFrame(cells.to_dict() | _stripped(cells[texts])) if texts else cells
+
+
 def tidy(cells: pl.DataFrame, lines: Array, origin: Origin) -> Batch:
-    """Strip the text, and leave out blank rows."""
-    if texts := [name for name, dtype in cells.schema.items() if dtype == pl.String]:
-        cells = pl.DataFrame(cells.to_dict() | _stripped(cells[texts]))
-    batch = Batch(cells, lines, origin)
+    """Strip the text, and skip the empty rows."""
+    batch = Batch(cells := stripped(cells), lines, origin)
     if not all(column.has_nulls() for column in cells.iter_columns()):
         return batch
-    return batch.take(np.flatnonzero(cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()))
+    is_filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series().to_numpy()
+    return replace(batch.take(np.flatnonzero(is_filled)), skipped=lines[~is_filled].tolist())
 
 
 def _stripped(texts: pl.DataFrame) -> dict[str, pl.Series]:
@@ -237,4 +276,4 @@ def from_rows(
     rows: Sequence[Sequence[str | None]], lines: Sequence[int], names: list[str], origin: Origin
 ) -> Batch:
     cells = pl.DataFrame(rows, dict.fromkeys(names, pl.String), orient="row")
-    return tidy(cells, np.array(lines, dtype=np.int64), origin)
+    return Batch(stripped(cells), np.array(lines, dtype=np.int64), origin)

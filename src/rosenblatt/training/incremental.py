@@ -1,7 +1,7 @@
 """Incremental training: further rows take the same recipe as the first, but from a trained model."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
@@ -18,14 +18,13 @@ from rosenblatt.dataset.storage import BatchStore
 from rosenblatt.features.batch import BatchEncoder
 from rosenblatt.features.columns import Number
 from rosenblatt.features.columns.base import CONSTANT
-from rosenblatt.features.labels import UNSEEN, grow_classes, pick_classes
+from rosenblatt.features.labels import UNSEEN, LabelReader, grow_classes, pick_classes
 from rosenblatt.features.matching import MatchedTable, open_matched
 from rosenblatt.features.schema import Label, Schema
 from rosenblatt.model.metrics import Evaluation
 from rosenblatt.model.pipeline import Pipeline
 from rosenblatt.read.options import Data
 from rosenblatt.read.several import sources_of
-from rosenblatt.read.table import Batch
 from rosenblatt.training.options import TrainOptions
 from rosenblatt.training.prepare import Prepared
 from rosenblatt.training.recipe import run_recipe
@@ -124,13 +123,14 @@ def _read_rows(
     features = [] if old.encoder.reads_libsvm else list(schema.notations)
     roles = Roles(schema.label, features, chosen=False, categorical=set())
     store, varied = BatchStore(roles, on_disk), Counter[str]()
+    known = LabelReader(schema.classes)
     for source in sources:
         with open_matched(source, reading, schema, old.encoder) as matched:
             _require_same_columns(choice, matched)
             table, rows_before = matched.table, store.rows
             store.require_room(table)
-            for batch in _with_models_names(matched, features, varied):
-                store.add(batch)
+            _store_rows(matched, store, varied)
+            store.remove_remarks(table.origin, lambda label: known.number(label, 0) >= 0)
             table.report(store.rows - rows_before)
     if varied:
         warn(
@@ -143,10 +143,12 @@ def _read_rows(
     return Dataset.of(table, roles, classes, store, schema.label_rules, schema.other_labels)
 
 
-def _with_models_names(matched: MatchedTable, features: list[str], varied: Counter[str]) -> Iterator[Batch]:
-    """Only the label and the columns in use. Counts in `varied` the constant columns that now differ."""
+def _store_rows(matched: MatchedTable, store: BatchStore, varied: Counter[str]) -> None:
+    """Keep the model's columns under its own names. Count in `varied` the constant ones that now differ."""
     table, schema = matched.table, matched.schema
-    theirs = dict(zip(features, matched.sources(), strict=False)) | {schema.label: matched.label_column()}
+    theirs = dict(zip(store.roles.features, matched.sources(), strict=False)) | {
+        schema.label: matched.label_column()
+    }
     constants = [name for name, reason in schema.left_out.items() if reason == CONSTANT]
     origin = replace(table.origin, marks={})
     for batch in matched.cells():
@@ -156,7 +158,9 @@ def _with_models_names(matched: MatchedTable, features: list[str], varied: Count
             if (source := table.match(name)) and batch.cells[source].drop_nulls().n_unique() > 1:
                 varied[name] += 1
         cells = pl.DataFrame({ours: batch.cells[name] for ours, name in theirs.items()})
-        yield replace(batch, cells=cells, origin=origin)
+        store.add(replace(batch, cells=cells, origin=origin))
+        if table.free_form:
+            store.watch(replace(batch, origin=origin), theirs[schema.label])
 
 
 def _require_same_columns(choice: ColumnChoice, matched: MatchedTable) -> None:

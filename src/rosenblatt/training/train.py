@@ -20,7 +20,7 @@ from rosenblatt.model.file import write_model
 from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.model import Model, load
 from rosenblatt.read.open import check_exists, open_table, paths_among, title_of
-from rosenblatt.read.options import Data, ReadOptions, TableFormat
+from rosenblatt.read.options import Data, Dialect, ReadOptions
 from rosenblatt.read.several import sources_of
 from rosenblatt.show.words import Language, check_language
 from rosenblatt.training.diagnose import diagnose_training
@@ -188,7 +188,7 @@ def _check_inputs(paths: list[str]) -> None:
         raise InputError("Standard input can be read only once, so give - only once.")
 
 
-def _check_test(test: Data, training: TableFormat, label: str, reading: ReadOptions) -> None:
+def _check_test(test: Data, training: Dialect, label: str, reading: ReadOptions) -> None:
     """Refuse now what would be wrong whatever is learnt. A pipe can be read only once, so it has to wait."""
     for source in sources_of(test):
         if source is None or any(map(is_pipe, paths_among([source]))):

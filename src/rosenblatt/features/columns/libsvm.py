@@ -114,14 +114,14 @@ class Libsvm(Column, tag="libsvm", frozen=True):
                 2 * np.isin(indices + step, known, invert=True).sum()
                 < np.isin(indices, known, invert=True).sum()
             )
-            if shift is None:
+            if shift is None and len(batch):
                 shift = step if is_off_by_one else 0
                 if shift:
                     batch.origin.notes.append(f"Renumbered the file: {mismatch}.")
             # A pipe's batch may be one line, which proves nothing by lacking the feature 0.
             elif is_off_by_one and not shift and (step == 1 or not batch.origin.is_paused):
                 raise batch.origin.error(f"{mismatch}. Write both files in the same way.")
-            indices += shift
+            indices += shift or 0
             yield batch
 
     @classmethod

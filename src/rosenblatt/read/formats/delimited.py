@@ -24,6 +24,7 @@ from rosenblatt.base.spellings import name_key
 from rosenblatt.read.cell_patterns import LOST_AS_A_FLOAT, is_comment
 from rosenblatt.read.layout import Row, find_layout
 from rosenblatt.read.options import ReadOptions
+from rosenblatt.read.rows import RowParser
 from rosenblatt.read.sniff_delimiter import DELIMITERS, ONE_COLUMN, find_delimiter, split_at_gaps
 from rosenblatt.read.source import Text, bytes_with_plain_line_ends, count_byte, with_plain_line_ends
 from rosenblatt.read.table import MAX_BATCH_ROWS, Batch, Table, check_width, tidy
@@ -55,7 +56,10 @@ def read_delimited(text: Text, options: ReadOptions) -> Table:
     reader = _Reader(text, options)
     kind = "one column" if reader.delimiter == ONE_COLUMN else DELIMITERS.get(reader.delimiter, "CSV")
     form = f"{kind}, {text.encoding}"
-    return Table(text.origin, form, reader.layout.names, reader.batches, reader.head, reader.layout.named)
+    layout = reader.layout
+    table = Table(text.origin, form, layout.names, reader.batches, reader.head, layout.named)
+    table.header_lines, table.free_form = layout.header_lines, True
+    return table
 
 
 def _as_floats(cells: pl.Series) -> pl.Series:
@@ -65,7 +69,21 @@ def _as_floats(cells: pl.Series) -> pl.Series:
     return cells if lost else floats
 
 
+def _escapes_quotes(sample: str, delimiter: str) -> bool:
+    r"""Whether a quote inside a quoted cell is written \", as R's `write.table` does, rather than doubled."""
+    if '\\"' not in sample:
+        return delimiter == " "
+    edge = re.escape(delimiter) + "\r\n"
+
+    def stray_quotes(inner: str) -> int:
+        return re.sub(f'(?<![^{edge}])"(?:{inner}|[^"])*+"(?![^{edge}])', "", sample).count('"')
+
+    return stray_quotes(r'\\"') < stray_quotes('""')
+
+
 class _Reader:
+    """Sniffs the start of the file when it is made, and then parses every line by what it found."""
+
     def __init__(self, text: Text, options: ReadOptions) -> None:
         self.text, self.origin, self.width = text, text.origin, 0
         self.batch_bytes = options.sizes.batch_bytes
@@ -75,9 +93,10 @@ class _Reader:
         while text.line < least and len(sample) < LONGEST_LINE and (more := text.read()):
             sample += more
         self.delimiter = find_delimiter(with_plain_line_ends(sample), options, self.origin)
+        self.escape = _escapes_quotes(sample, self.delimiter)
         self.origin.delimiter = None if self.delimiter == ONE_COLUMN else self.delimiter
         lines = io.StringIO(sample, newline="").readlines()
-        comments = next((place for place, line in enumerate(lines) if not is_comment(line)), 0)
+        comments = next((index for index, line in enumerate(lines) if not is_comment(line)), 0)
         above = options.header_line - 1 if options.header_line else comments
         widths = [len(self._split(line)) for line in lines[above : above + HEAD_ROWS] if line.strip()]
         self.width = int(np.median(widths or [0]))
@@ -88,14 +107,14 @@ class _Reader:
         if not self.origin.decimal_given and self.delimiter != ";":
             self.origin.decimal = "." if self.delimiter == "," else None
         self.head_rows = list(islice(self._rows(sample, 1), above + HEAD_ROWS))
-        self.layout = find_layout(self.head_rows, options, self.origin)
+        self.layout = find_layout(self.head_rows, options, self.origin, self.delimiter)
         self.width = self.layout.margin + len(self.layout.names) + self.layout.spare
         line = max(map(len, lines[: above + HEAD_ROWS]))
         usual = min(self.batch_bytes, MAX_BATCH_ROWS * line)
         self.run_length = max(usual, min(8 * self.batch_bytes, BATCH_ROWS_AT_LEAST * line))
 
     def head(self) -> Batch:
-        return self.layout.batch(self.head_rows)
+        return RowParser(self.layout, self.origin).batch(self.head_rows)
 
     def batches(self, numeric: Collection[str]) -> Iterator[Batch]:
         self.text.rewind()
@@ -103,7 +122,7 @@ class _Reader:
             line = self.text.line
             if not self.text.read() or self.text.line == line:
                 return
-        whole = self._whole_numbers(numeric)
+        whole, parser = self._whole_numbers(numeric), RowParser(self.layout, self.origin)
         # Polars parses a few runs on other threads while this one reads on.
         waiting: deque[tuple[bytes, int, Future[Batch | None]]] = deque()
         with ThreadPoolExecutor(RUNS_AHEAD) as pool:
@@ -116,22 +135,19 @@ class _Reader:
                 if self.text.is_paused():
                     ahead = 0
                 while len(waiting) > ahead:
-                    yield self._finish(*waiting.popleft())
-                # Footnotes end a file. In a pipe that stays open, this is a bad row that awaits its answer.
-                if self.layout.remarks.unmarked and self.text.is_silent():
-                    self.layout.remarks.found_data()
+                    yield self._finish(parser, *waiting.popleft())
                 if not run:
                     return
 
-    def _finish(self, run: bytes, first: int, parsing: Future[Batch | None]) -> Batch:
+    def _finish(self, parser: RowParser, run: bytes, first: int, parsing: Future[Batch | None]) -> Batch:
         regular = parsing.result()
         if regular is None:
-            return self.layout.batch(self._rows(run.decode(), first))
-        return self.layout.remarks.without(regular, {})
+            return parser.batch(self._rows(run.decode(), first))
+        return parser.regular(regular)
 
     def _whole_numbers(self, numeric: Collection[str]) -> set[str]:
         """Those of these columns whose first rows show no fraction, which may yet turn out to be codes."""
-        columns = zip(self.layout.names, self.layout.remarks.columns, strict=True)
+        columns = zip(self.layout.names, self.layout.columns, strict=True)
         return {name for name, column in columns if name in numeric and "." not in "".join(column.counts)}
 
     def _parse_regular(
@@ -141,7 +157,9 @@ class _Reader:
         if self.delimiter == " " or self.width < 2 or self.width != len(self.layout.names):
             return None
         data = bytes_with_plain_line_ends(run)
-        if data.endswith(b"\n\n"):
+        if self.escape and b"\\" in data:
+            return None
+        if data.endswith(b"\n\n") and not self.layout.for_model:
             data = data.rstrip(b"\n")
         codes = np.frombuffer(data, np.uint8)[: len(data) - data.endswith(b"\n")]
         mark = f"\\x{ord(self.delimiter):02x}"
@@ -166,7 +184,7 @@ class _Reader:
             schema = {name: pl.Float64 if name in parsed else pl.String for name in self.layout.names}
             try:
                 cells = pl.read_csv(data, has_header=False, separator=self.delimiter, schema=schema)
-            except (pl.exceptions.PolarsError, OSError):  # text that starts with x^ passes for zlib
+            except (pl.exceptions.PolarsError, OSError):  # Text that starts with x^ passes for zlib.
                 continue
             # The delimiters add up, so a long row implies a short one, which Polars pads with nulls.
             if len(cells) == rows and (
@@ -179,8 +197,8 @@ class _Reader:
 
     def _rows_are_even(self, codes: Array) -> bool:
         ends = np.append(np.flatnonzero(codes == ord("\n")), len(codes))
-        marks_so_far = np.searchsorted(np.flatnonzero(codes == ord(self.delimiter)), ends)
-        return bool((np.diff(marks_so_far, prepend=0) == self.width - 1).all())
+        delimiters_so_far = np.searchsorted(np.flatnonzero(codes == ord(self.delimiter)), ends)
+        return bool((np.diff(delimiters_so_far, prepend=0) == self.width - 1).all())
 
     def _split(self, line: str) -> list[str]:
         """A line's cells, with quotes taken as ordinary characters."""
@@ -194,29 +212,30 @@ class _Reader:
         )
 
     def _rows(self, run: str, first: int) -> Iterator[Row]:
-        lines, place = io.StringIO(run, newline="").readlines(), 0
-        while place < len(lines):
+        lines, index = io.StringIO(run, newline="").readlines(), 0
+        while index < len(lines):
             cells, length = (
-                self._quoted(lines, place, first) if '"' in lines[place] else (self._split(lines[place]), 1)
+                self._quoted(lines, index, first) if '"' in lines[index] else (self._split(lines[index]), 1)
             )
-            yield first + place, cells
-            place += length
+            yield first + index, cells
+            index += length
 
     def _quoted(self, lines: list[str], start: int, first: int) -> tuple[list[str], int]:
         """The row that starts on this line, and how many lines it takes."""
 
         def following(padded: bool) -> Iterator[str]:
-            for place in range(start, start + 1_000_000):
-                if place == len(lines):  # a quoted cell may run on past the end of the batch
+            for index in range(start, start + 1_000_000):
+                if index == len(lines):  # A quoted cell may run on past the end of the batch.
                     if (may_be_stray and self.text.is_paused()) or not (more := self.text.read_on()):
                         return
                     lines.append(more)
-                line = lines[place].strip() if self.delimiter == " " else lines[place]
+                line = lines[index].strip() if self.delimiter == " " else lines[index]
+                line = line.replace('\\"', '""') if self.escape else line
                 yield re.sub(f'" +(?={re.escape(self.delimiter)}|\r?$)', '"', line) if padded else line
 
         as_typed = self._split(lines[start])
         may_be_stray = (self.delimiter == "\t" or self.bare) and len(as_typed) == self.width
-        for padded in (False, True):  # spaces after a closing quote are not strictly CSV
+        for padded in (False, True):  # Spaces after a closing quote are not strictly CSV.
             reader = _csv.reader(
                 following(padded), delimiter=self.delimiter, skipinitialspace=True, strict=True
             )

@@ -3,15 +3,18 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from rosenblatt.base.limits import LONGEST_LINE, MOSTLY_EMPTY, mostly_empty
 from rosenblatt.base.spellings import name_key
 from rosenblatt.base.text import quoted
+from rosenblatt.read.formats.frames import batch_length
 from rosenblatt.read.options import ReadOptions
-from rosenblatt.read.source import Text, chunks, nonblank_lines, numbered_lines
-from rosenblatt.read.table import BATCH_CELLS, Batch, Origin, Table, check_width, column_names, from_rows
+from rosenblatt.read.source import Text, blank_lines, chunks, nonblank_lines, numbered_lines
+from rosenblatt.read.table import Batch, Origin, Table, check_width, column_names, from_rows
 
 Record = dict[str, Any]
 OTHER_SHAPE = 'this shape of JSON is not read. Give one object for each row, as in [{"x": 1}, {"x": 2}].'
@@ -50,22 +53,28 @@ def read_json(text: Text, options: ReadOptions) -> Table:
             origin.notes.append(f"No row has the key {quoted(absent)}, so it is read as empty.")
     names, known = column_names([_cell(key) or "" for key in keys], origin), set(keys)
 
+    def batch(records: Iterable[tuple[int, Record]], blank: Sequence[int] = ()) -> Batch:
+        rows: dict[int, list[str | None]] = {}
+        for number, record in records:
+            if origin.is_paused and not record.keys() <= known:
+                record = _with_known_keys(record, keys, options, origin, number)
+            rows[number] = [_cell(record.get(key)) for key in keys]
+        found = from_rows(list(rows.values()), list(rows), names, origin)
+        return replace(found, skipped=blank)
+
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
+        length = batch_length(len(keys))
+        if not by_line:
+            objects = _objects(text, options)
+            while len(part_of_array := batch(islice(objects, length))):
+                yield part_of_array
+            return
         # Each chunk is yielded before the next is read, because reading from a pipe may block.
-        parts = (_records_in_chunk(chunk, first, origin) for first, chunk in chunks(text, options))
-        for part in parts if by_line else [_objects(text, options)]:
-            rows: dict[int, list[str | None]] = {}
-            previous_line = 0
-            for number, record in part:
-                if origin.is_paused and not record.keys() <= known:
-                    record = _with_known_keys(record, keys, options, origin, number)
-                rows[number] = [_cell(record.get(key)) for key in keys]
-                in_new_chunk = 0 < previous_line < text.line
-                if len(rows) * len(keys) >= BATCH_CELLS or in_new_chunk:
-                    yield from_rows(list(rows.values()), list(rows), names, origin)
-                    rows = {}
-                previous_line = text.line
-            yield from_rows(list(rows.values()), list(rows), names, origin)
+        for first, chunk in chunks(text, options):
+            lines = chunk.removesuffix("\n").split("\n")
+            for start in range(0, len(lines), length):
+                part, at = "\n".join(lines[start : start + length]) + "\n", first + start
+                yield batch(_records_in_chunk(part, at, origin), blank_lines(part, at))
 
     return Table(origin, f"{'JSON Lines' if by_line else 'JSON'}, {text.encoding}", names, batches)
 

@@ -53,11 +53,12 @@ def read_libsvm(text: Text, options: ReadOptions) -> Table:
 def _parse(chunk: str, first: int, origin: Origin) -> Batch:
     import scipy.sparse
 
-    lines = pl.Series(chunk.replace("\t", " ").split("\n"))
+    lines = pl.Series(chunk.replace("\t", " ").removesuffix("\n").split("\n"))
     if "#" in chunk or "qid:" in chunk:
         lines = lines.str.replace_all(r"#.*| qid:\S+", "")
     lines = lines.str.strip_chars()
     line_numbers = first + np.flatnonzero(lines != "")
+    skipped = (first + np.flatnonzero(lines == "")).tolist()
     labels, pair_texts = lines.filter(lines != "").str.splitn(" ", 2).struct.unnest().iter_columns()
     if (several := labels.str.contains(",", literal=True)).any():
         cause = "this is multi-label libsvm, which is not read. Keep one label a line."
@@ -94,7 +95,7 @@ def _parse(chunk: str, first: int, origin: Origin) -> Batch:
     if matrix.nnz != len(values):
         row = np.argmax(np.diff(matrix.indptr) != counts)
         raise origin.error("the same feature index is given twice.", int(line_numbers[row]))
-    return Batch(pl.DataFrame({LABEL: labels, PAIRS: pair_texts}), line_numbers, origin, matrix)
+    return Batch(pl.DataFrame({LABEL: labels, PAIRS: pair_texts}), line_numbers, origin, matrix, skipped)
 
 
 def _locate_error(

@@ -30,6 +30,7 @@ from rosenblatt.read.formats.workbook_limits import (
 from rosenblatt.read.formats.worksheet import UNSAVED, Sheet, read_sheet
 from rosenblatt.read.layout import find_layout
 from rosenblatt.read.options import ReadOptions
+from rosenblatt.read.rows import RowParser
 from rosenblatt.read.source import peek, too_large, unpacked_limit
 from rosenblatt.read.table import Batch, Origin, Table
 
@@ -55,12 +56,20 @@ def read_workbook(file: IO[bytes], options: ReadOptions, origin: Origin) -> Tabl
 
     @cache
     def whole() -> Batch:
-        return _without_errors(layout.batch(sheet.rows), sheet.errors, options)
+        return _without_errors(RowParser(layout, origin).batch(sheet.rows), sheet.errors, options)
 
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
         yield whole()
 
-    return Table(origin, "workbook", layout.names, batches, named=layout.named)
+    return Table(
+        origin,
+        "workbook",
+        layout.names,
+        batches,
+        named=layout.named,
+        header_lines=layout.header_lines,
+        free_form=True,
+    )
 
 
 class _Workbook:
