@@ -166,10 +166,13 @@ def test_a_comment_with_as_many_commas_as_a_row(learnt):
 )
 @pytest.mark.parametrize("form", ["csv", "sheet"])
 @pytest.mark.parametrize("place", [0, 4, 300])
-def test_data_is_kept(learnt, row, form, place):
+def test_data_is_kept(read, learnt, row, form, place):
     rows = firms(300)
     rows.insert(place, row)
-    assert learnt(FORMS[form]([NAMES, *rows])) == (NAMES, rows, "")
+    content = FORMS[form]([NAMES, *rows])
+    assert read(content) == read(content, **model(NAMES)) == (NAMES, rows, "")
+    if row[-1]:  # Training learns nothing from a row with no label, whatever it calls it.
+        assert learnt(content) == (NAMES, rows, "")
 
 
 @pytest.mark.parametrize("last", ["Acme,3", "Acme", "Bolt & C", "#1,3", "Total,3", "Newco"])

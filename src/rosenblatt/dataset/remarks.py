@@ -104,12 +104,13 @@ class RemarkFinder:
 
 
 def _remark_kind(row: Suspect, columns: list[Column], is_below_data: bool) -> str | None:
-    """A comment or a footnote has nothing that the columns could read."""
+    """A comment or a footnote fills one cell, or else has words where the numbers are."""
     filled = [(cell, column) for cell, column in zip(row.cells, columns, strict=True) if cell]
-    if not filled or any(column.reads(cell) or cell in column.counts for cell, column in filled):
+    is_lone = len(filled) == 1
+    if not (is_lone or any(column.is_stray_word(cell) for cell, column in filled)):
         return None
-    (text, its_column), is_lone = filled[0], len(filled) == 1
-    if not (is_lone or any(column.numeric for _, column in filled)):
+    text, its_column = filled[0]
+    if its_column.reads(text) or text in its_column.counts:
         return None
     if is_comment(text) or (text.startswith("#") and its_column.numeric):
         return "comments"

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from rosenblatt.base.arrays import Array
+from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.features.encoder import BIAS
 from rosenblatt.features.matching import MatchedTable
 from rosenblatt.model.pipeline import Pipeline
+from rosenblatt.read.table import Batch
 
 REASONS = 3  # for each row of a CSV or a workbook
 
@@ -53,16 +54,20 @@ class Answerer:
     def answers(self, matched: MatchedTable) -> Iterator[Answers]:
         kept = self.kept(matched)
         for batch, X in matched.batches(kept):
-            start = 0
-            for scores in self.pipeline.classifier.scores_in_parts(X):
-                rows, predicted = slice(start, start := start + len(scores)), self.decide(scores)
-                yield Answers(
-                    batch.lines[rows],
-                    [batch.cells[name][rows] for name in kept],
-                    self.names[predicted],
-                    self.calibration.probabilities(scores) if self.calibration else None,
-                    list(self.explain(X[rows], predicted)) if self.explain else None,
-                )
+            yield from self.answers_for(batch, X, kept)
+
+    def answers_for(self, batch: Batch, X: Matrix, kept: list[str]) -> Iterator[Answers]:
+        start = 0
+        for scores in self.pipeline.classifier.scores_in_parts(X) if len(batch) else ():
+            rows, predicted = slice(start, start + len(scores)), self.decide(scores)
+            yield Answers(
+                batch.lines[rows],
+                [batch.cells[name][rows] for name in kept],
+                self.names[predicted],
+                self.calibration.probabilities(scores) if self.calibration else None,
+                list(self.explain(X[rows], predicted)) if self.explain else None,
+            )
+            start = rows.stop
 
     def columns(self, answers: Answers) -> list[pl.Series]:
         """Our own columns, which follow the kept ones."""

@@ -1,6 +1,7 @@
 """Writing a model's predictions for a table: as CSV, as JSON or as a workbook."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
@@ -22,6 +23,8 @@ from rosenblatt.model.pipeline import Pipeline
 from rosenblatt.read.open import paths_among
 from rosenblatt.read.options import Data
 from rosenblatt.read.several import sources_of
+
+_CSV_RECORD = re.compile(r'(?:[^"\n]++|"[^"]*+")*+\n')
 
 
 def predict(
@@ -112,7 +115,18 @@ def write_predictions(
 
 def _as_csv(answerer: Answerer, matched: MatchedTable) -> Iterator[str]:
     yield _csv_header(answerer, matched)
-    yield from (_csv_rows(answerer, answers) for answers in answerer.answers(matched))
+    yield from (text for text, _ in _csv_batches(answerer, matched))
+
+
+def _csv_batches(answerer: Answerer, matched: MatchedTable) -> Iterator[tuple[str, int]]:
+    """Each batch's answers, and their number. A pipe gets an empty line for each line that is no row."""
+    kept = answerer.kept(matched)
+    for batch, X in matched.batches(kept):
+        text = "".join(_csv_rows(answerer, answers) for answers in answerer.answers_for(batch, X, kept))
+        if matched.table.live and batch.skipped:
+            records = dict(zip(batch.lines.tolist(), _CSV_RECORD.findall(text), strict=True))
+            text = "".join(records.get(line, "\n") for line in sorted([*records, *batch.skipped]))
+        yield text, len(batch)
 
 
 def _answer_as_they_come(answerer: Answerer, matched: MatchedTable) -> None:
@@ -120,9 +134,9 @@ def _answer_as_they_come(answerer: Answerer, matched: MatchedTable) -> None:
     write_now(_csv_header(answerer, matched))
     rows = 0
     try:
-        for answers in answerer.answers(matched):
-            write_now(_csv_rows(answerer, answers))
-            rows += len(answers.lines)
+        for text, answered in _csv_batches(answerer, matched):
+            write_now(text)
+            rows += answered
     except InputError:
         if rows:
             note(f"Answered {count(rows, 'row')} before this error.")
