@@ -13,13 +13,15 @@ from rosenblatt.features.cells import quantities
 from rosenblatt.features.marks import settle_marks, with_marks_settled
 from rosenblatt.read.table import Batch, Origin
 
-CSV, TSV, SEMICOLONS = {"delimiter": ",", "decimal": "."}, {"delimiter": "\t"}, {"delimiter": ";"}
-WORKBOOK = {"decimal": "."}
+CSV, TSV, SEMICOLONS = {"delimiter": ",", "decimal_point": True}, {"delimiter": "\t"}, {"delimiter": ";"}
+WORKBOOK = {"decimal_point": True}
 NAN = float("nan")
 
 
 def batches(columns, form, size=1000):
-    table, origin = pl.DataFrame(columns), Origin("t.csv", **form)
+    given = {key: form[key] for key in form.keys() & {"decimal", "dates"}}
+    origin = Origin("t.csv", **given).sniffed(**{key: form[key] for key in form.keys() - given.keys()})
+    table = pl.DataFrame(columns)
     lines = np.arange(len(table)) + 2
     return [Batch(table[at : at + size], lines[at : at + size], origin) for at in range(0, len(table), size)]
 
@@ -39,7 +41,7 @@ def read(columns, form, notation, size):
         ("number", ["1.400"] * 400 + ["1,5 €"], SEMICOLONS, ","),
         ("number", ["1.400", "2.100"], TSV, "."),
         ("number", ["1", "2"], CSV, None),
-        ("number", ["1.5", "2.5"], {"decimal": ",", "decimal_given": True}, ","),
+        ("number", ["1.5", "2.5"], {"decimal": ","}, ","),
         ("number", [1.5, 2.0], CSV, "."),
         ("number", [1.5, 2.0], WORKBOOK, None),
         ("date", ["13/01/55", "25/10/95"], CSV, "dmy"),
@@ -59,7 +61,7 @@ def test_training_marks(kind, cells, form, mark, size):
     ("kind", "cells", "form", "message"),
     [
         ("number", ["200", "1.400"], TSV, r"line 3.*'1\.400'.*decimal='\.' or decimal=','"),
-        ("number", ["200", "1.400"], TSV | {"decimal": "."}, "line 3.*thousands"),
+        ("number", ["200", "1.400"], SEMICOLONS, "line 3.*thousands"),
         ("number", ["1.400"], SEMICOLONS, "line 2.*thousands"),
         ("number", ["1,400"], TSV, "line 2.*thousands"),
         ("date", ["23/01/15", "24/11/05"], CSV, "line 2.*'23/01/15'.*dates='dmy' or dates='ymd'"),

@@ -46,7 +46,7 @@ clay, 1.50, "02/01/2024 10:30", 'it\\'s 5%', 1 % why
 def test_arff(save, end):
     table, rows = read(save(("% notes\n" * 2000 + ARFF).replace("\n", end)), sizes=Sizes(batch_bytes=50))
     assert table.columns == ["soil type", "water", "sown", "note", "plot"]
-    assert table.origin.categorical == {"soil type", "plot"}
+    assert table.categorical == {"soil type", "plot"}
     assert rows == [
         ["clay", "1.50", "2024-01-02 10:30:00", "it's 5%", "1"],
         ["dark, loam", None, None, "it's", "3"],

@@ -19,7 +19,7 @@ TABLE = [["x", "z", "y"], *([str(n), str(n * 1.5 + 0.25), "ab"[n % 2]] for n in 
 def read(path, **options):
     with open_table(path, ReadOptions(**options)) as table:
         rows = [list(row) for batch in table.read() for row in batch.cells.rows()]
-        return [table.columns, *rows], table.origin.notes
+        return [table.columns, *rows], table.origin.warnings()
 
 
 def xlsx(change=lambda book, sheet: None, rows=TABLE, top=0):

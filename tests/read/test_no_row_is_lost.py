@@ -2,12 +2,14 @@
 
 import csv
 import io
+import json
 import random
 import subprocess
 import sys
 import warnings
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import rosenblatt
@@ -179,3 +181,22 @@ def test_the_header_of_r_with_one_name_or_with_years(folder, names):
     )
     assert model.pipeline.schema.format.columns == ["row.names", *names]
     assert model.training["rows"] == 12
+
+
+def test_fasttext_lines_may_start_with_a_hashtag(folder):
+    model, _ = train("#win a prize __label__spam\n#home at six __label__ham\n" * 5)
+    assert (model.training["rows"], model.classes) == (10, ["ham", "spam"])
+
+
+def test_evaluate_reads_a_class_that_predict_had_to_mark_as_text(folder):
+    model, _ = train("x,y\n1,-ve\n2,-ve\n8,=pos\n9,=pos\n")
+    rosenblatt.predict(model, "t.csv", "out.csv", keep="x")
+    assert model.evaluate("out.csv", "prediction").accuracy == 1
+
+
+def test_a_model_of_an_earlier_format_keeps_its_rules_for_cells(folder):
+    rosenblatt.train({"tag": ["b'red'", "b'blue'"] * 3, "y": ["u", "v"] * 3}).save("m.json")
+    saved = json.loads(Path("m.json").read_text())
+    del saved["table"]["cell_rules"]
+    Path("m.json").write_text(json.dumps(saved | {"version": 2}))
+    assert rosenblatt.load("m.json").predict(pl.DataFrame({"tag": [b"red", b"blue"]})).tolist() == ["u", "v"]

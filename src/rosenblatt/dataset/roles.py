@@ -79,5 +79,5 @@ class Roles:
             raise error(f"{quoted([label])} is the label, so it cannot be {option('text')}.")
         if both := sorted(declared & text):
             raise error(f"{quoted(both)} cannot be both {option('categorical')} and {option('text')}.")
-        categorical = (declared | table.origin.categorical) - text
+        categorical = (declared | set(table.categorical)) - text
         return cls(label, others, bool(wanted), categorical, text, label in declared)

@@ -76,7 +76,7 @@ class BatchStore:
                     del self.labels[row.label]
             self._remark_lines[key], self.rows = list(remarks), self.rows - len(remarks)
             prefix = "" if source.name == origin.name else f"{source.name}: "
-            origin.notes += [prefix + sentence for sentence in skipped.sentences(source.unit)]
+            origin.notes.extend([prefix + sentence for sentence in skipped.sentences(source.unit)])
         self._finders.clear()
 
 

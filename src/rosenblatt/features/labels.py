@@ -14,7 +14,7 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.limits import MAX_CLASSES
 from rosenblatt.base.reporter import option, warn
 from rosenblatt.base.spellings import MISSING
-from rosenblatt.base.text import count, listing, quoted
+from rosenblatt.base.text import count, listing, quoted, spreadsheet_safe
 from rosenblatt.features.label_keys import PADDED, class_key, label_value, loose_key
 from rosenblatt.features.schema import Label, LabelRules, Merging, OtherLabels, Schema
 from rosenblatt.read.table import Batch, Origin
@@ -168,6 +168,8 @@ class LabelReader:
 
     def __post_init__(self) -> None:
         self._places = {str(label): place for place, label in enumerate(self.classes)}
+        # `predict` writes a class that looks like a formula with a leading apostrophe.
+        self._places = {spreadsheet_safe(name): place for name, place in self._places.items()} | self._places
         self._same, self._alike = dict[Hashable, list[int]](), dict[Hashable, list[int]]()
         for place, label in enumerate(self.classes):
             self._same.setdefault(class_key(label, self.rules.merging), []).append(place)

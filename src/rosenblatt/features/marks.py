@@ -82,7 +82,7 @@ def _after_the_vote(first: Batch, rest: Iterator[Batch], votes: "FileVotes") -> 
                 break
             if held is None:
                 held = stack.enter_context(closing(Spool()))
-            held.append(replace(batch, origin=Origin("")))  # the origin is shared, so it is not copied
+            held.append(replace(batch, origin=Origin("")))  # The origin is shared, so it is not copied.
             votes.count(batch)
             rows += len(batch)
         votes.check_answered()
@@ -106,7 +106,7 @@ class Vote:
             for start, length in (0, FIRST_CELLS), (FIRST_CELLS, len(cells)):
                 if start < len(cells) and not self.clear_winner():
                     self._count(cells.slice(start, length), batch, start)
-        elif cells.dtype.is_float() and batch.origin.delimiter and self.notation.kind == "number":
+        elif cells.dtype.is_float() and batch.origin.dialect.delimiter and self.notation.kind == "number":
             # The reader has already parsed this text, by its points.
             values = cells.to_numpy()
             points = int(np.count_nonzero(values > np.floor(values)))
@@ -181,11 +181,9 @@ class FileVotes:
 
     def __init__(self, origin: Origin, notations: Mapping[str, Notation]) -> None:
         self.origin = origin
-        # Only comma-delimited and typed formats have a default decimal mark.
-        self.default_mark = origin.decimal if origin.delimiter in (",", None) else None
+        self.default_mark = "." if origin.dialect.decimal_point else None
         self.votes: dict[str, Vote] = {}
         self.marks: dict[str, str] = {}
-        self.doubtful: set[str] = set()
         self.answered: dict[str, tuple[str, Vote]] = {}  # the mark that a pipe's cells were read by
         for name, notation in notations.items():
             self.add(name, notation)
@@ -194,7 +192,7 @@ class FileVotes:
         """Give a column a vote, if it is of a kind that has marks. The user's own mark settles it."""
         if notation.marks:
             self.votes[name], origin = Vote(notation), self.origin
-            given = {"number": origin.decimal if origin.decimal_given else None, "date": origin.dates}
+            given = {"number": origin.decimal, "date": origin.dates}
             if mark := given[notation.kind]:
                 self.marks[name] = origin.marks[name] = mark
 
@@ -229,10 +227,10 @@ class FileVotes:
                 cause = f"later lines show that {quoted([cell])} was misread, so its answer is wrong."
                 raise self.origin.error(f"{cause} Give {remedy}", line, name)
 
-    def settle(self, ask: bool = True) -> dict[str, str]:
+    def settle(self) -> dict[str, str]:
         """At the end of the file, the mark of every column that has or needs one.
 
-        A column that stays in doubt raises a question, or without `ask` is put in `doubtful`.
+        A column that stays in doubt raises an error that names the option to give.
         """
         # Columns that the schema writes differently say nothing of each other.
         totals: dict[tuple[str, str | None], Vote] = {}
@@ -240,13 +238,8 @@ class FileVotes:
             for mark in {None, vote.notation.mark}:
                 totals.setdefault((vote.notation.kind, mark), Vote(vote.notation)).ballots += vote.ballots
         for name, vote in self.unsettled().items():
-            try:
-                if mark := self._decide(name, vote, totals[vote.notation.kind, vote.notation.mark]):
-                    self.marks[name] = self.origin.marks[name] = mark
-            except InputError:
-                if ask:
-                    raise
-                self.doubtful.add(name)
+            if mark := self._decide(name, vote, totals[vote.notation.kind, vote.notation.mark]):
+                self.marks[name] = self.origin.marks[name] = mark
         return self.marks
 
     def unsettled(self) -> dict[str, Vote]:
@@ -297,7 +290,12 @@ class FileVotes:
 
     def _are_stored_numbers(self, vote: Vote) -> bool:
         """Whether the unclear cells may be a workbook's or JSON's numbers, which reach us as text."""
-        if self.origin.delimiter or self.origin.typed or not self.default_mark or not vote.forms:
+        if (
+            self.origin.dialect.delimiter
+            or self.origin.dialect.typed
+            or not self.default_mark
+            or not vote.forms
+        ):
             return False
         return all(re.fullmatch(r"-?\d+\.\d\d1", form) for form in vote.forms)  # they never end in 0
 
@@ -305,7 +303,11 @@ class FileVotes:
         if vote.notation.kind == "date":
             dotted = all(re.match(DOTTED_DATE, form) for form in vote.forms)
             return "dmy" if dotted and "dmy" in marks else None
-        if self.default_mark or self.origin.delimiter == ";" or any("," in form for form in vote.forms):
+        if (
+            self.default_mark
+            or self.origin.dialect.delimiter == ";"
+            or any("," in form for form in vote.forms)
+        ):
             return self.default_mark
         # Amounts with thousands separators would have some below a thousand, with no point.
         return "." if vote.notation.votes_alone or not vote.has_whole_numbers else None

@@ -16,10 +16,10 @@ from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.format_1 import Format1Notation
 from rosenblatt.features.schema import Label, LabelRules, OtherLabels, Schema
 from rosenblatt.model.kinds import KINDS
-from rosenblatt.model.migration import implied_notations, implied_resume_state
+from rosenblatt.model.migration import EARLIER_CELL_RULES, implied_notations, implied_resume_state
 from rosenblatt.model.pipeline import Classifier, Pipeline
 from rosenblatt.model.resume import ResumeState
-from rosenblatt.read.options import Dialect
+from rosenblatt.read.options import CellRules, Dialect
 
 FORMAT, VERSION = "rosenblatt-model", 3
 
@@ -31,6 +31,7 @@ class TrainingTable(msgspec.Struct):
     delimiter: str | None = None
     encoding: str | None = None
     header_lines: list[list[str]] = []
+    cell_rules: CellRules = EARLIER_CELL_RULES
 
 
 class ModelFile(msgspec.Struct, kw_only=True):
@@ -74,7 +75,7 @@ class _Heading(msgspec.Struct):
 
 
 def write_model(pipeline: Pipeline, path: PathLike, guard: UpdateGuard | None = None) -> None:
-    schema, classifier = pipeline.schema, pipeline.classifier
+    schema, dialect, classifier = pipeline.schema, pipeline.schema.format, pipeline.classifier
     contents = ModelFile(
         model=pipeline.kind,
         label=schema.label,
@@ -82,7 +83,15 @@ def write_model(pipeline: Pipeline, path: PathLike, guard: UpdateGuard | None = 
         other_labels=schema.other_labels,
         label_rules=schema.label_rules,
         training=pipeline.training,
-        table=TrainingTable(left_out=schema.left_out, **asdict(schema.format)),
+        table=TrainingTable(
+            dialect.columns,
+            dialect.named,
+            schema.left_out,
+            dialect.delimiter,
+            dialect.encoding,
+            dialect.header_lines,
+            dialect.cell_rules,
+        ),
         schema={name: asdict(notation) for name, notation in schema.notations.items()},
         columns=cast("list[AnyColumn]", pipeline.encoder.columns),
         features=pipeline.encoder.features,
@@ -134,7 +143,9 @@ def _pipeline(saved: ModelFile) -> Pipeline:
     stored = msgspec.json.decode(saved.learnt, type=kind.stored)
     scorer = stored.scorer(neuron_count(classes), encoder.width)
     classifier = Classifier(scorer, classes, saved.fires_at_zero, saved.exact, saved.calibration)
-    format_ = Dialect(table.columns, table.named, table.delimiter, table.encoding, table.header_lines)
+    format_ = Dialect(
+        table.columns, table.named, table.delimiter, table.encoding, table.header_lines, table.cell_rules
+    )
     schema = Schema(
         saved.label, saved.classes, format_, _notations(saved), table.left_out,
         saved.other_labels, saved.label_rules,

@@ -10,6 +10,9 @@ from rosenblatt.features.columns import Column, Libsvm, Text
 from rosenblatt.features.columns.libsvm import LIBSVM_SCHEMA
 from rosenblatt.features.format_1 import format_1_notation
 from rosenblatt.model.resume import ResumeState
+from rosenblatt.read.options import CellRules
+
+EARLIER_CELL_RULES = CellRules(arff_first_year=1969, bytes_as_text=False, long_times=False)
 
 
 def implied_notations(columns: Sequence[Column], textbook: bool) -> dict[str, Notation]:

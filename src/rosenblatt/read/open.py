@@ -22,7 +22,7 @@ from rosenblatt.read.formats.libsvm import is_libsvm, read_libsvm
 from rosenblatt.read.formats.parquet import read_parquet
 from rosenblatt.read.formats.unsupported import refuse_binary, refuse_text
 from rosenblatt.read.layout import MAX_TITLE_ROWS
-from rosenblatt.read.options import Data, ReadOptions
+from rosenblatt.read.options import CellRules, Data, Dialect, ReadOptions
 from rosenblatt.read.pipe import Pipe, PipedText, stdin_is_pipe
 from rosenblatt.read.samples import SAMPLES, sample
 from rosenblatt.read.source import Text, open_bytes, peek, size_of, with_plain_line_ends
@@ -57,8 +57,8 @@ def open_table(data: Data, options: ReadOptions | None = None, seed: int = 0) ->
     options = options or ReadOptions()
     path = os.fspath(data) if isinstance(data, str | os.PathLike) else None
     name = "the data" if path is None else _display_name(path)
-    origin = Origin(name, decimal=options.decimal, decimal_given=options.decimal is not None)
-    origin.dates = options.dates
+    rules = options.trained.cell_rules if options.trained else CellRules()
+    origin = Origin(name, dialect=Dialect(cell_rules=rules), decimal=options.decimal, dates=options.dates)
     with ExitStack() as cleanup:
         if path is None:
             yield read_frame(data, origin)
@@ -68,7 +68,7 @@ def open_table(data: Data, options: ReadOptions | None = None, seed: int = 0) ->
             yield table
         elif path == "-" and options.live and stdin_is_pipe():
             table = _read_pipe(options, origin, cleanup)
-            table.live = origin.unit == "line" and origin.encoding is not None
+            table.live = table.origin.unit == "line"
             yield table
         else:
             check_exists(path)
@@ -121,7 +121,6 @@ def _read_pipe(options: ReadOptions, origin: Origin, cleanup: ExitStack) -> Tabl
             break
         header_has_arrived = text.line >= (options.header_line or 0)
         if header_has_arrived and (text.line > MAX_TITLE_ROWS or not _may_be_titles(start, options)):
-            origin.is_paused = text.is_paused
             text.rewind()
             table = _read_text(text, options)
             text.following = True
@@ -192,11 +191,16 @@ def _first_content_lines(text: Text) -> str:
     for _ in range(MAX_LEADING_COMMENTS // SNIFF_LENGTH):
         chunk = text.read(SNIFF_LENGTH)
         lines = with_plain_line_ends(chunk).split("\n")
-        kept = [line for line in lines if line.strip(" ") and not line.lstrip().startswith(("#", "%"))]
+        kept = [line for line in lines if _is_content(line)]
         start += "".join(line[:MAX_SNIFFED_LINE] + "\n" for line in kept)
         if not chunk or len(start) >= SNIFF_LENGTH:
             break
     return start
+
+
+def _is_content(line: str) -> bool:
+    """A fastText line may start with a hashtag, and then it is no comment."""
+    return bool(line.strip(" ")) and ("__label__" in line or not line.lstrip().startswith(("#", "%")))
 
 
 def _suggestion(path: str) -> str:

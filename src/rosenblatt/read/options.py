@@ -28,14 +28,26 @@ KEYWORDS = {
 
 
 @dataclass(frozen=True)
+class CellRules:
+    """How a format's own types become cells. A model keeps the rules that it was trained under."""
+
+    arff_first_year: int | None = None  # of the century for two-digit years; None is Java's moving window
+    bytes_as_text: bool = True  # or else as Python prints them
+    long_times: bool = True  # whether a workbook's 26:24 under h:mm is a duration, or else a date
+
+
+@dataclass(frozen=True)
 class Dialect:
     """How a table is written. Sniffing settles it once, and a model remembers that of its training file."""
 
-    columns: list[str]
-    named: bool  # False if it had no header
-    delimiter: str | None = None  # None unless it was delimited text
-    encoding: str | None = None  # None unless it was text
+    columns: list[str] = field(default_factory=list)
+    named: bool = True  # False if it has no header
+    delimiter: str | None = None  # None unless it is delimited text
+    encoding: str | None = None  # None unless it is text
     header_lines: list[list[str]] = field(default_factory=list)  # units and further names, below the names
+    cell_rules: CellRules = CellRules()
+    decimal_point: bool = False  # whether the format's custom is a point, for a column that shows no mark
+    typed: bool = False  # whether its numbers reach us as numbers, so that its text was written as text
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from io import BytesIO, TextIOWrapper
 from threading import Condition, Thread
 
@@ -106,6 +107,7 @@ class PipedText(Text):
 
     def __init__(self, start: bytes, pipe: Pipe, options: ReadOptions, origin: Origin) -> None:
         super().__init__(BytesIO(start), options, origin)
+        self.origin = replace(self.origin, is_paused=self.is_paused)
         self.start, self.pipe, self.following = start, pipe, False
         self._trained = options.trained.encoding if options.trained else None
         self._encoding_known = bool(options.encoding) or not start.isascii()

@@ -34,7 +34,7 @@ def concatenated(
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
         for source, its_batches in files(numeric):
             yield from its_batches
-            origin.notes += [f"{source.name}: {note}" for note in source.warnings()]
+            origin.notes.extend([f"{source.name}: {note}" for note in source.warnings()])
 
     size = first.size + sum(os.path.getsize(path) for path in paths_among(paths) if os.path.isfile(path))
     return replace(first, origin=origin, batches=batches, size=size)

@@ -88,7 +88,7 @@ class Text:
             raise origin.error(
                 f"this is not text in an encoding that we recognise. Name it with {option('encoding')}."
             )
-        self.encoding = origin.encoding = encoding
+        self.encoding, self.origin = encoding, origin.sniffed(encoding=encoding)
         try:
             # Bytes that do not decode come through as lone surrogates, so that their line can be named.
             self.stream = TextIOWrapper(file, self.encoding, "surrogateescape", newline="")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from itertools import compress
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -48,24 +48,25 @@ class SkippedLines:
         return sentences
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Origin:
-    """Where rows come from, how that file writes numbers and dates, and what to tell the user of it."""
+    """The file that rows come from, how it is written, and what to tell the user of it."""
 
     name: str
     unit: str = "line"
-    decimal: str | None = None  # the mark of a column that does not show its own
-    decimal_given: bool = False
-    typed: bool = False  # whether its numbers reach us as numbers, so that its text was written as text
+    dialect: Dialect = field(default_factory=Dialect)
+    decimal: str | None = None  # the mark that the user gave
     dates: str | None = None  # the order that the user gave: dmy, mdy or ymd
-    delimiter: str | None = None
-    encoding: str | None = None
-    marks: dict[str, str] = field(default_factory=dict)  # the decimal mark that each column has shown
-    categorical: set[str] = field(default_factory=set)  # the columns that the file declares as categories
-    notes: list[str] = field(default_factory=list)
-    skipped: SkippedLines = field(default_factory=SkippedLines)
     # Only for rows that are read as they come: whether their writer may now be waiting for answers.
     is_paused: Callable[[], bool] | None = None
+    # These three gather while the file is read.
+    marks: dict[str, str] = field(default_factory=dict)  # the mark or order that each column has voted for
+    notes: list[str] = field(default_factory=list)
+    skipped: SkippedLines = field(default_factory=SkippedLines)
+
+    def sniffed(self, unit: str = "line", **found: Any) -> Self:
+        """The same file, with more of its dialect known."""
+        return replace(self, unit=unit, dialect=replace(self.dialect, **found))
 
     def warnings(self) -> list[str]:
         return [*self.notes, *self.skipped.sentences(self.unit)]
@@ -115,6 +116,8 @@ class Batch:
 
 @dataclass
 class Table:
+    """An open table. Its rows can be read any number of times, unless they come from a pipe."""
+
     """An open table: its column names, and a way to read its rows any number of occurrences."""
 
     origin: Origin
@@ -126,7 +129,7 @@ class Table:
     named: bool = True  # False if the columns are known only by their position
     sparse: bool = False
     size: int = 0  # in bytes, where it is known
-    header_lines: list[list[str]] = field(default_factory=list)  # units and further names
+    categorical: Collection[str] = ()  # the columns that the file declares as categories
     free_form: bool = False  # whether people can type remarks among its rows, as in a sheet or a CSV file
     live: bool = False  # whether each line of a pipe awaits an answer, so that a batch may have no rows
 
@@ -138,9 +141,7 @@ class Table:
 
     @property
     def format(self) -> Dialect:
-        return Dialect(
-            self.columns, self.named, self.origin.delimiter, self.origin.encoding, self.header_lines
-        )
+        return replace(self.origin.dialect, columns=self.columns, named=self.named)
 
     def read(self, numeric: Collection[str] = (), error_texts: list[str] = ERROR_TEXTS) -> Iterator[Batch]:
         """The rows, in batches that are small enough to encode. Cells that hold an error text are emptied."""
@@ -156,7 +157,7 @@ class Table:
             raise self.origin.error("it has a header but no rows.")
         for file, found in errors.items():
             notes = [text if file == self.origin.name else f"{file}: {text}" for text in found.notes()]
-            self.origin.notes += [text for text in notes if text not in self.origin.notes]
+            self.origin.notes.extend([text for text in notes if text not in self.origin.notes])
 
     def plain_numbers(self, names: Sequence[str]) -> set[str]:
         """The columns among `names` whose first rows hold only plain numbers, and may be read as floats."""
@@ -165,7 +166,7 @@ class Table:
         head = self.head().cells
         cells = pl.concat([head[name].rename("") for name in names])  # One pass then covers every column.
         plain = cells.cast(pl.Float64, strict=False).is_not_null()
-        if self.origin.delimiter != "," and not self.origin.decimal_given:
+        if self.origin.dialect.delimiter != "," and not self.origin.decimal:
             # 1.400 may mean 1400, unless other cells show that the point is the decimal separator.
             commas = cells.str.contains(r"^[+-]?[0-9.]+,[0-9]+$").any()
             if commas or not shows_decimal_points(cells.filter(plain)):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import combinations
 from numbers import Real
 from pathlib import Path
@@ -101,7 +102,7 @@ def separable(
     choice, options = ColumnChoice.of(label, features, drop, categorical, text), ReadOptions.of(reading)
     with open_sources(sources, choice, options) as (file, roles):
         if gate:
-            file.origin.name, file.form = quoted([data]), "a gate's truth table"
+            file.origin, file.form = replace(file.origin, name=quoted([data])), "a gate's truth table"
         dataset = read_dataset(file, roles, as_typed=True)
     names = dataset.classes
     chosen = pick_classes(names, listed(classes))

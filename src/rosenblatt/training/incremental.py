@@ -153,7 +153,7 @@ def _store_rows(matched: MatchedTable, store: BatchStore, varied: Counter[str]) 
     origin = replace(table.origin, marks={})
     for batch in matched.cells():
         marks = table.origin.marks
-        origin.marks |= {ours: marks[name] for ours, name in theirs.items() if name in marks}
+        origin.marks.update({ours: marks[name] for ours, name in theirs.items() if name in marks})
         for name in constants if table.named else ():
             if (source := table.match(name)) and batch.cells[source].drop_nulls().n_unique() > 1:
                 varied[name] += 1

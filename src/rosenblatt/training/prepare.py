@@ -84,7 +84,7 @@ def _raw_encoder(dataset: Dataset) -> Encoder:
     roles, error, neuron = dataset.roles, dataset.table.origin.error, option("model", "neuron")
     if dataset.table.sparse:
         raise error(f"{neuron} needs a table of numbers, not a libsvm file.")
-    declared = roles.categorical - dataset.table.origin.categorical
+    declared = roles.categorical.difference(dataset.table.categorical)
     if categories := [name for name in roles.features if name in declared]:
         raise error(
             f"{neuron} takes only numbers, so {quoted(categories)} cannot be {option('categorical')}."

@@ -30,7 +30,7 @@ class Attribute:
     choices: frozenset[str] | None = None  # These are the declared values of a nominal attribute.
     date_format: str | None = None
 
-    def cell(self, token: str) -> str | None:
+    def cell(self, token: str, first_year: int | None) -> str | None:
         """The cell's text, or None if it is missing. Raise ValueError if it breaks the declaration."""
         if token == "?":
             return None
@@ -40,7 +40,7 @@ class Attribute:
         if self.date_format is None:
             return value
         try:
-            moment = _parse_date(value, self.date_format)
+            moment = _parse_date(value, self.date_format, first_year)
         except (ValueError, re.error):
             raise ValueError(
                 f"{quoted([value])} is not in the date format of {quoted([self.name])}"
@@ -55,11 +55,10 @@ def is_arff(start: str, options: ReadOptions) -> bool:
 
 
 def read_arff(text: Text, options: ReadOptions) -> Table:
-    origin = text.origin
+    origin = text.origin.sniffed(decimal_point=True)
     attributes, data_line = _header(text, options)
     names = column_names([attribute.name for attribute in attributes], origin)
-    origin.decimal = origin.decimal or "."
-    origin.categorical |= {name for name, one in zip(names, attributes, strict=True) if one.choices}
+    nominal = {name for name, one in zip(names, attributes, strict=True) if one.choices}
 
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
         lines = dropwhile(lambda line: line[0] <= data_line, numbered_lines(text, options))
@@ -67,7 +66,7 @@ def read_arff(text: Text, options: ReadOptions) -> Table:
             rows = {number: row for number, line in part if (row := _row(line, attributes, origin, number))}
             yield from_rows(list(rows.values()), list(rows), names, origin)
 
-    return Table(origin, f"ARFF, {text.encoding}", names, batches)
+    return Table(origin, f"ARFF, {text.encoding}", names, batches, categorical=nominal)
 
 
 def _header(text: Text, options: ReadOptions) -> tuple[list[Attribute], int]:
@@ -120,8 +119,8 @@ def _date_format(pattern: str) -> str:
     return re.sub(r"'[^']*'|([A-Za-z])\1*", field, pattern.replace("%", "%%"))
 
 
-def _parse_date(text: str, date_format: str) -> datetime:
-    """As in Java, a two-digit year is within the 80 years before today or the 20 after."""
+def _parse_date(text: str, date_format: str, first_year: int | None) -> datetime:
+    """By default, as in Java, a two-digit year is within 80 years before today or 20 after."""
     try:
         moment = datetime.strptime(text, date_format)
     except ValueError:  # Java takes a year that is written in full, whatever the pattern.
@@ -129,12 +128,13 @@ def _parse_date(text: str, date_format: str) -> datetime:
     if "%y" not in date_format:
         return moment
     today = datetime.now()
-    first_year = today.year - 80 + ((moment.month, moment.day) <= (today.month, today.day))
+    first_year = first_year or today.year - 80 + ((moment.month, moment.day) <= (today.month, today.day))
     return moment.replace(year=first_year + (moment.year - first_year) % 100)
 
 
 def _row(line: str, attributes: list[Attribute], origin: Origin, number: int) -> list[str | None]:
     """The line's cells, or an empty list if it is a comment."""
+    first_year = origin.dialect.cell_rules.arff_first_year
     try:
         if not (tokens := _tokens(line)):
             return []
@@ -143,17 +143,19 @@ def _row(line: str, attributes: list[Attribute], origin: Origin, number: int) ->
                 raise ValueError("the row has an ARFF instance weight, which is not read")
             del tokens[-3:]
         if tokens[0] == "{":
-            return _sparse_row(tokens, attributes)
+            return _sparse_row(tokens, attributes, first_year)
         if len(tokens) != len(attributes):
             raise ValueError(
                 f"the row has {count(len(tokens), 'value')}, but the header has {len(attributes)}"
             )
-        return [attribute.cell(token) for attribute, token in zip(attributes, tokens, strict=True)]
+        return [
+            attribute.cell(token, first_year) for attribute, token in zip(attributes, tokens, strict=True)
+        ]
     except ValueError as error:
         raise origin.error(f"{error}.", number) from None
 
 
-def _sparse_row(tokens: list[str], attributes: list[Attribute]) -> list[str | None]:
+def _sparse_row(tokens: list[str], attributes: list[Attribute], first_year: int | None) -> list[str | None]:
     if tokens[-1] != "}" or len(tokens) % 2:
         raise ValueError("a sparse row is {index value, index value}")
     cells, last = [attribute.default for attribute in attributes], -1
@@ -161,7 +163,7 @@ def _sparse_row(tokens: list[str], attributes: list[Attribute]) -> list[str | No
         if not index.isdecimal() or not last < int(index) < len(cells):
             raise ValueError(f"indices must rise from 0 to {len(cells) - 1}, and {quoted([index])} does not")
         last = int(index)
-        cells[last] = attributes[last].cell(token)
+        cells[last] = attributes[last].cell(token, first_year)
     return cells
 
 

@@ -57,9 +57,7 @@ def read_delimited(text: Text, options: ReadOptions) -> Table:
     kind = "one column" if reader.delimiter == ONE_COLUMN else DELIMITERS.get(reader.delimiter, "CSV")
     form = f"{kind}, {text.encoding}"
     layout = reader.layout
-    table = Table(text.origin, form, layout.names, reader.batches, reader.head, layout.named)
-    table.header_lines, table.free_form = layout.header_lines, True
-    return table
+    return Table(reader.origin, form, layout.names, reader.batches, reader.head, layout.named, free_form=True)
 
 
 def _as_floats(cells: pl.Series) -> pl.Series:
@@ -94,7 +92,6 @@ class _Reader:
             sample += more
         self.delimiter = find_delimiter(with_plain_line_ends(sample), options, self.origin)
         self.escape = _escapes_quotes(sample, self.delimiter)
-        self.origin.delimiter = None if self.delimiter == ONE_COLUMN else self.delimiter
         lines = io.StringIO(sample, newline="").readlines()
         comments = next((index for index, line in enumerate(lines) if not is_comment(line)), 0)
         above = options.header_line - 1 if options.header_line else comments
@@ -104,10 +101,13 @@ class _Reader:
         # With no header there is no sign that bare texts are CSV, so a quote cannot join their lines.
         names = {name_key(name) for name in options.known_names}
         self.bare = self.delimiter == ONE_COLUMN and name_key("".join(lines[:1]).strip('"\r\n')) not in names
-        if not self.origin.decimal_given and self.delimiter != ";":
-            self.origin.decimal = "." if self.delimiter == "," else None
         self.head_rows = list(islice(self._rows(sample, 1), above + HEAD_ROWS))
         self.layout = find_layout(self.head_rows, options, self.origin, self.delimiter)
+        self.origin = self.origin.sniffed(
+            delimiter=None if self.delimiter == ONE_COLUMN else self.delimiter,
+            header_lines=self.layout.header_lines,
+            decimal_point=self.delimiter == ",",
+        )
         self.width = self.layout.margin + len(self.layout.names) + self.layout.spare
         line = max(map(len, lines[: above + HEAD_ROWS]))
         usual = min(self.batch_bytes, MAX_BATCH_ROWS * line)

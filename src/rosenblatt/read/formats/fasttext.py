@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from rosenblatt.base.text import quoted
 from rosenblatt.read.options import ReadOptions
-from rosenblatt.read.source import Text, chunks, nonblank_lines
+from rosenblatt.read.source import Text, blank_lines, chunks, nonblank_lines
 from rosenblatt.read.table import Batch, Origin, Table, from_rows
 
 COLUMNS = ["text", "label"]
@@ -42,7 +43,8 @@ def read_fasttext(text: Text, options: ReadOptions) -> Table:
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
         for first, chunk in chunks(text, options):
             rows = {number: _row(line, text.origin, number) for number, line in nonblank_lines(chunk, first)}
-            yield from_rows(list(rows.values()), list(rows), COLUMNS, text.origin)
+            batch = from_rows(list(rows.values()), list(rows), COLUMNS, text.origin)
+            yield replace(batch, skipped=blank_lines(chunk, first))
 
     return Table(text.origin, f"fastText, {text.encoding}", list(COLUMNS), batches)
 

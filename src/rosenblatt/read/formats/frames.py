@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from rosenblatt.read.options import CellRules
 from rosenblatt.read.table import (
     BATCH_CELLS,
     MAX_BATCH_ROWS,
@@ -16,7 +17,7 @@ from rosenblatt.read.table import (
     Table,
     check_width,
     column_names,
-    tidy,
+    stripped,
     unnamed,
 )
 
@@ -51,7 +52,7 @@ def read_frame(data: Any, origin: Origin) -> Table:
         data = pl.DataFrame(list(map(_to_polars, column_names(names, origin), columns)))
     table = typed_table(lambda: [data], data.columns, origin)
     table.named = named
-    origin.categorical |= {table.columns[index] for index in categorical}
+    table.categorical = {table.columns[index] for index in categorical}
     return table
 
 
@@ -93,28 +94,30 @@ def batch_length(columns: int) -> int:
 def typed_table(frames: Callable[[], Iterable[pl.DataFrame]], header: list[str], origin: Origin) -> Table:
     """A table over Polars frames. `frames` is called again for each pass over the rows."""
     check_width(len(header), origin)
-    origin.unit, origin.decimal, origin.typed = "row", origin.decimal or ".", True
+    origin = origin.sniffed("row", decimal_point=True, typed=True)
+    rules = origin.dialect.cell_rules
     names = column_names(header, origin)
     length = batch_length(len(names))
 
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
         start = 0
         for part in chain.from_iterable(frame.iter_slices(length) for frame in frames()):
-            cells = pl.DataFrame(list(map(_as_cells, part.iter_columns(), names)))
+            cells = pl.DataFrame(
+                [_as_cells(column, name, rules) for column, name in zip(part, names, strict=True)]
+            )
             lines = np.arange(start + 1, start + len(cells) + 1)
             start += len(cells)
-            # `tidy` drops blank rows, but in a frame a row of nulls is data. A temporary index keeps it.
-            yield Batch(tidy(cells.with_row_index("\0"), lines, origin).cells.drop("\0"), lines, origin)
+            yield Batch(stripped(cells), lines, origin)
 
     return Table(origin, "frame", names, batches)
 
 
-def _as_cells(column: pl.Series, name: str) -> pl.Series:
+def _as_cells(column: pl.Series, name: str, rules: CellRules) -> pl.Series:
     """Keep numbers and Booleans, and convert every other type to text."""
     if column.dtype.is_float():
         column = column.fill_nan(None) if np.isnan(column.to_numpy()).any() else column
     elif column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object, pl.Duration):
-        column = pl.Series(list(map(_as_text, column.to_list())), dtype=pl.String)
+        column = pl.Series([_as_text(value, rules) for value in column.to_list()], dtype=pl.String)
     elif column.dtype in (pl.Date, pl.Datetime):
         column = _dates_as_text(column)
     elif column.dtype == pl.Time:
@@ -124,8 +127,9 @@ def _as_cells(column: pl.Series, name: str) -> pl.Series:
     return column.rename(name)
 
 
-def _as_text(value: object) -> str | None:
-    if isinstance(value, bytes):  # Impala and older Hive and Spark store Parquet's strings as plain bytes.
+def _as_text(value: object, rules: CellRules) -> str | None:
+    # Impala and older Hive and Spark store Parquet's strings as plain bytes.
+    if isinstance(value, bytes) and rules.bytes_as_text:
         with suppress(UnicodeDecodeError):
             return value.decode()
     return None if value is None else str(value)

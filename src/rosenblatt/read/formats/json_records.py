@@ -38,11 +38,9 @@ def is_json_lines(first_line: str) -> bool:
 
 
 def read_json(text: Text, options: ReadOptions) -> Table:
-    origin = text.origin
     by_line = is_json_lines(next(numbered_lines(text, options))[1])
     records = _line_records if by_line else _objects
-    origin.unit = "line" if by_line else "row"
-    origin.decimal = origin.decimal or "."
+    origin = text.origin = text.origin.sniffed("line" if by_line else "row", decimal_point=True)
     keys = _keys(records(text, options), options, origin)
     # JSON leaves out the keys that have no value, so a few rows may lack one that the model reads.
     present = set(map(name_key, keys))

@@ -43,7 +43,7 @@ DAMAGE: tuple[type[Exception], ...] = (
 
 
 def read_workbook(file: IO[bytes], options: ReadOptions, origin: Origin) -> Table:
-    origin.unit, origin.decimal = "row", origin.decimal or "."
+    origin = origin.sniffed("row", decimal_point=True)
     try:
         sheet = _choose_sheet(_Workbook(file, origin), options, origin)
     except InputError:
@@ -53,6 +53,7 @@ def read_workbook(file: IO[bytes], options: ReadOptions, origin: Origin) -> Tabl
     except DAMAGE as error:
         raise origin.error(f"this is not a workbook that we can read ({error}).") from error
     layout = find_layout(sheet.rows[:HEAD_ROWS], options, origin)
+    origin = origin.sniffed("row", header_lines=layout.header_lines)
 
     @cache
     def whole() -> Batch:
@@ -67,7 +68,6 @@ def read_workbook(file: IO[bytes], options: ReadOptions, origin: Origin) -> Tabl
         layout.names,
         batches,
         named=layout.named,
-        header_lines=layout.header_lines,
         free_form=True,
     )
 
@@ -170,5 +170,5 @@ def _without_errors(batch: Batch, errors: set[str], options: ReadOptions) -> Bat
         columns.append(column.set(unsaved, None))
     failed = ErrorCells(list(errors), batch.origin.unit)
     cells = failed.emptied(pl.DataFrame(columns), batch.lines)
-    batch.origin.notes += failed.notes()
+    batch.origin.notes.extend(failed.notes())
     return replace(batch, cells=cells)

@@ -46,7 +46,8 @@ def read_sheet(grid: CalamineSheet, merged: list[Range], scan: SheetScan) -> She
         for row, values in enumerate(typed, grid.start[0])
         if values.count("") < len(values)
     }
-    for (row, column), days in scan.durations.items():
+    durations = scan.durations if scan.origin.dialect.cell_rules.long_times else {}
+    for (row, column), days in durations.items():
         cells[row][column] = str(timedelta(milliseconds=round(days * 86_400_000)))
     for marker, positions in ((UNSAVED, scan.unsaved), (FAILED, scan.failed)):
         for row, column in positions:
