@@ -37,7 +37,8 @@ def notation_of(*parts):
     ],
 )
 def test_quantities(cells, kind, unit):
-    assert notation_of(cells) == Notation(kind, unit=unit)
+    notation = notation_of(cells)
+    assert (notation.kind, notation.unit) == (kind, unit)
 
 
 @pytest.mark.parametrize(

@@ -163,7 +163,9 @@ def random_cell(kind, rng):
         *(Notation("number", mark, unit) for mark in (".", ",", None) for unit in ("", "kg", "k", "¥")),
         *(Notation("date", order) for order in ("dmy", "mdy", "ymd", None)),
         *(format_1_notation(kind, False) for kind in ("number", "date")),
+        *(Notation("number", mark, unit, percent_limit=50) for mark in (".", ",") for unit in ("", "%")),
         TIME,
+        Notation("time", short_times="m:ss"),
     ],
 )
 def test_a_column_reads_as_its_cells_do(notation):

@@ -51,3 +51,28 @@ def test_a_damaged_model_is_refused_or_still_works(tmp_path, data):
         except rosenblatt.InputError:
             refusals += 1
     assert refusals > 100
+
+
+@pytest.mark.parametrize(
+    ("part", "key", "value"),
+    [
+        *(("schema", "mark", value) for value in ("x", "dmy", "", 1)),
+        ("schema", "first_year", 10**30),
+        ("schema", "percent_limit", -1),
+        ("schema", "short_times", "m:ss"),
+        ("schema", "as_typed", True),
+        ("schema", "marks", ","),
+        ("table", "delimiter", ""),
+        ("table", "encoding", "rot13"),
+        *(("calibration", "slope", value) for value in (1e308, 1e-308, 0)),
+        ("calibration", "class_weights", [1e308, 1e-308]),
+    ],
+)
+def test_an_impossible_value_is_named(refused, part, key, value):
+    contents = json.loads(Path("m.json").read_bytes())
+    contents["calibration"] = {"slope": 1, "class_weights": [1, 1]}
+    (contents[part]["width"] if part == "schema" else contents[part])[key] = value
+    Path("m.json").write_text(json.dumps(contents))
+    message = refused("predict", "m.json", "good.csv")
+    assert "damaged" in message
+    assert key in message

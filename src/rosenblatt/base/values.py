@@ -5,6 +5,7 @@ This file needs only the standard library. `docs/values.md` states its rules.
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from decimal import Context, Decimal
@@ -15,7 +16,7 @@ from unicodedata import normalize
 from rosenblatt.base.spellings import ERROR_TEXTS
 
 DAY = 86_400  # seconds
-LONGEST_CELL = 400  # of a quantity, unless it is a plain number
+LONGEST_CELL = 400  # A cell of this length or more is no quantity, unless it is a plain number.
 LONGEST_NUMBER, HUGE_EXPONENT = 1000, r"[0-9.][eE][+-]?0*[1-9][0-9]{3}"
 TOO_LONG = (
     f"is too long to work with exactly. The limits are {LONGEST_NUMBER:,} digits and an exponent of 999."
@@ -24,14 +25,24 @@ TOO_LONG = (
 
 @dataclass(frozen=True)
 class Notation:
-    """What a column holds, and how that is written."""
+    """What a column holds, and how that is written.
+
+    A model file that lacks a field gets its default, so the defaults must never change.
+    """
 
     kind: Literal["number", "date", "time", "category", "text", "libsvm"]
     mark: str | None = None  # the decimal mark or the date order, if the training data showed one
     unit: str = ""
     by_characters: bool = False  # whether a text also gives character n-grams
-    first_year: int = 1950  # of the hundred that a two-digit year can stand for
+    first_year: int = 1950  # the earliest year that a two-digit year can stand for
     truths: bool = True  # whether TRUE is 1 and FALSE is 0
+    # 85% in a column with no unit, and 85 in a column of percentages, may each mean 85 or 0.85.
+    # The larger is meant if it is within this limit. With no limit, 85% is 0.85 and 85 is 85.
+    percent_limit: float | None = None
+    short_times: Literal["h:mm", "m:ss", "unclear"] = "h:mm"  # what 12:30 means; "unclear" reads as h:mm
+    dotted_times: bool = False  # whether the time after a date may be written as 15.06
+    as_typed: bool = False  # whether categories differ whenever their text does, as 038 and 38 do
+    not_missing: tuple[str, ...] = ()  # categories such as NA, which elsewhere mean a missing value
 
     # Only `format_1.py` changes these.
     error_texts: ClassVar[frozenset[str]] = frozenset(ERROR_TEXTS)  # cells that count as empty
@@ -57,7 +68,11 @@ class Notation:
         mark = mark or own_mark(text, self) or "."
         parts = number_parts(text)
         if parts and _fits(parts.unit, self.unit) and (number := _join(parts, mark)):
-            return number
+            if self.percent_limit is None or {parts.unit, self.unit} != {"%", ""}:
+                return number
+            larger = _join(parts.shifted(2), mark) if parts.unit else number
+            smaller = number if parts.unit else _join(parts.shifted(-2), mark)
+            return larger if larger and abs(float(larger)) <= self.percent_limit else smaller
         is_plain = _PLAIN.fullmatch(text) and (mark == "." or "." not in text)
         return text if is_plain and _fits("", self.unit) else None
 
@@ -67,7 +82,14 @@ class Notation:
             return None
         plain = normalize("NFKC", text).lower().replace("−", "-")
         plain = " ".join(plain.replace("時半", "時30分").replace("時間半", "時間30分").split())
-        return _time(plain) if self.kind == "time" else _moment(plain, self, mark or own_mark(text, self))
+        if self.kind == "time":
+            return _time(plain, self)
+        order = mark or own_mark(text, self)
+        moment = _moment(plain, self, order)
+        # This is only the second try, since 15.06.23 may be the date itself.
+        if moment is None and self.dotted_times and (clock := re.fullmatch(_DOTTED_CLOCK, plain)):
+            return _moment(f"{clock[1]} {clock[2].replace('.', ':', 2)}{clock[3]}", self, order)
+        return moment
 
     def for_voting(self) -> "Notation":
         """The notation under which its cells vote for a mark."""
@@ -126,7 +148,7 @@ DIGITS = {
     ".": r"(?:[1-9][0-9]{0,2}(?:,[0-9]{2,3})*,[0-9]{3}|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+",
     ",": r"(?:[1-9][0-9]{0,2}(?:\.[0-9]{3})+|[0-9]+)(?:,[0-9]*)?|,[0-9]+",
 }
-SEPARATORS = {".": ",", ",": "."}  # of thousands
+SEPARATORS = {".": ",", ",": "."}  # the thousands separator for each decimal mark
 _PLAIN = re.compile(r"[+-]?(?:(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)", re.I | re.A)
 _MINUSES = str.maketrans("−–‐▲△", "-----")
 _POWERS = {"": 0, "千": 3, "万": 4, "百万": 6, "千万": 7, "億": 8, "百億": 10, "千億": 11, "兆": 12}
@@ -137,7 +159,7 @@ _CURRENCY = rf"[{_SYMBOLS}]|[a-z]{{1,2}}\$|{_CODES}|kr|rs|zł|元"
 _SAME_UNIT = {"\\": "¥", "円": "¥", "jpy": "¥", "yen": "¥", "usd": "$", "us$": "$", "ドル": "$"}
 _SAME_UNIT |= {"eur": "€", "euro": "€", "gbp": "£", "percent": "%", "lbs": "lb", "hrs": "hr", "yrs": "yr"}
 _MAGNITUDES = {"k", "M", "b", "bn", "mn", "Mn", "mio", "Mio", "thousand", "million", "billion"}
-# Only a currency may come first, since A1 and Room 12 are names. Nor is 4th a number of anything.
+# Only a currency may come before the digits, since A1 and Room 12 are names. Ordinals such as 4th are too.
 _NUMBER = (
     rf"(?i)(?P<sign>[+-]?) *(?:(?P<before>{_CURRENCY}|[\\%]|rs\.) *(?P<inner_sign>[+-]?))?"
     rf"(?P<large>(?:[0-9.,]+(?:{_POWER}))*)(?P<digits>[0-9.,]*)(?:e(?P<exponent>[+-]?[0-9]+))?(?<![ +-])"
@@ -151,6 +173,10 @@ class NumberParts(NamedTuple):
     negative: bool
     terms: list[tuple[str, int]]  # digits, each with a power of ten: 1万2000 has two
     unit: str
+
+    def shifted(self, places: int) -> "NumberParts":
+        """The number times this power of ten."""
+        return self._replace(terms=[(digits, power + places) for digits, power in self.terms])
 
 
 def plain_number(cell: object, notation: Notation, mark: str | None = None) -> str | None:
@@ -182,7 +208,7 @@ def number_parts(cell: str) -> NumberParts | None:
     if len(signs) > 1 or not terms or (found["exponent"] and found["large"]):
         return None
     shift = int(found["exponent"] or 0) - 2 * (unit == "%")
-    return NumberParts(signs == "-", [(digits, power + shift) for digits, power in terms], unit)
+    return NumberParts(signs == "-", terms, unit).shifted(shift)
 
 
 def _join(parts: NumberParts, mark: str) -> str | None:
@@ -210,8 +236,8 @@ def is_currency(unit: str) -> bool:
 
 
 def _fits(unit: str, column_unit: str) -> bool:
-    """A workbook stores 5 kg, $5 and 5% as bare numbers, but 5k as 5000."""
-    if not unit:
+    """Whether a number in this unit can stand in the column."""
+    if not unit:  # A workbook drops the unit from 5 kg and $5, but it stores 5k as 5000.
         return column_unit.strip(_SYMBOLS) not in _MAGNITUDES
     return unit == column_unit or (not column_unit and (unit == "%" or is_currency(unit)))
 
@@ -219,6 +245,7 @@ def _fits(unit: str, column_unit: str) -> bool:
 # Dates and times
 
 DOTTED_DATE = r"[0-9]{1,2}\."
+SHORT_TIME = r"^(-?)([0-9]+):([0-5][0-9])$"  # either hours and minutes, or minutes and seconds
 _EPOCH = date(1970, 1, 1).toordinal()
 _MONTHS = ["january", "february", "march", "april", "may", "june"]
 _MONTHS += ["july", "august", "september", "october", "november", "december"]
@@ -247,7 +274,7 @@ _PLAIN_DAYS = [
     rf"{_M}[-/]{_FULL_YEAR}",
     rf"{_NAMED}[-/, ]*{_FULL_YEAR}",
     rf"{_FULL_YEAR}[-/ ]{_NAMED}",
-    rf"{_NAMED}(?:-| ?['’]){_SHORT_YEAR}",  # with a space, Jan 21 may be a day
+    rf"{_NAMED}(?:-| ?['’]){_SHORT_YEAR}",  # A space is not allowed, since Jan 21 may be a day.
 ]
 _CLOCK = (
     r"(?:(?P<japanese_half>午前|午後) ?)?(?<![0-9:])(?P<hour>[0-9]+)"
@@ -256,8 +283,9 @@ _CLOCK = (
     r"|(?= ?[ap]\.?m\b))"
     r"(?: ?(?P<half>[ap])\.?m\.?)?"
 )
+_DOTTED_CLOCK = r"([^:]+)[ t-]([0-9]{1,2}\.[0-9]{2}(?:\.[0-9]{2}(?:[.,][0-9]+)?)?)((?:[ +apz-][^/]*)?)"
 _ZONE = r" ?(?P<zone>z|utc|gmt|jst)? ?(?:(?P<sign>[+-])(?P<hours>[0-9]{1,2})(?::?(?P<minutes>[0-5][0-9]))?)?"
-_AMOUNT = r"([0-9]+(?:\.[0-9]+|,(?![0-9]{3}(?![0-9]))[0-9]+)?)"  # 1,500 would be unclear
+_AMOUNT = r"([0-9]+(?:\.[0-9]+|,(?![0-9]{3}(?![0-9]))[0-9]+)?)"  # 1,500 is ambiguous, so it is left out.
 _SPANS: dict[str, int | Fraction] = {
     "w|weeks?|週間": 7 * DAY,
     "d|days?|日間?": DAY,
@@ -307,14 +335,16 @@ def _day(text: str, notation: Notation, order: str | None) -> int | None:
         return None
 
 
-def _time(text: str) -> int | Fraction | None:
+def _time(text: str, notation: Notation) -> int | Fraction | None:
+    if notation.short_times == "m:ss" and (short := re.match(SHORT_TIME, text)):
+        return (-1 if short[1] else 1) * (60 * int(short[2]) + int(short[3]))
     if clock := re.fullmatch(rf"(?:(?P<days>-?[0-9]+) days?,? \+?|(?P<minus>-))?{_CLOCK}", text):
         time = int(clock["days"] or 0) * DAY + _since_midnight(clock)
         return None if not _is_valid(clock) else -time if clock["minus"] else time
-    if lap := re.fullmatch(r"([0-9]+):([0-5][0-9][.,][0-9]+)", text):  # only seconds have a fraction
+    if lap := re.fullmatch(r"([0-9]+):([0-5][0-9][.,][0-9]+)", text):  # Only seconds have a fraction.
         return 60 * int(lap[1]) + _amount(lap[2])
     sign, text = (-1, text[1:]) if text.startswith("-") else (1, text)
-    if iso := re.fullmatch(r"p([0-9.,wd]*)(?:t([0-9.,hms]+))?", text):  # before the T, an M is a month
+    if iso := re.fullmatch(r"p([0-9.,wd]*)(?:t([0-9.,hms]+))?", text):  # An M before the T would be a month.
         text = iso[1] + (iso[2] or "")
     if not text or not (spans := re.fullmatch(_DURATION, text)):
         return None
@@ -343,20 +373,51 @@ def _amount(digits: str | None) -> int | Fraction:
 # Categories
 
 PADDED_NUMBER = r"0*([0-9]+?)(?:\.0+)?"
+MISSING_WORDS = ["NA", "N/A", "n/a", "NULL", "null", "?"]  # People also type these as values.
 RESPELT_KEYS = {"True": "true", "TRUE": "true", "False": "false", "FALSE": "false"}
-RESPELT_KEYS |= dict.fromkeys(["NA", "N/A", "#N/A", "n/a", "NaN", "nan", "NULL", "null", "?", "<NA>"], "")
+RESPELT_KEYS |= dict.fromkeys([*MISSING_WORDS, "#N/A", "NaN", "nan", "<NA>"], "")
+CATEGORY = Notation("category")
 
 
-def category_key(cell: object) -> str:
+def category_key(cell: object, notation: Notation = CATEGORY) -> str:
     """Text that is the same however the cell was saved: 007, 7 and 7.0 agree, as do True and TRUE."""
-    text = "" if cell is None else normalize("NFKC", str(cell).strip())
+    text = "" if cell is None else str(cell).strip()
+    if notation.as_typed or (text := normalize("NFKC", text)) in notation.not_missing:
+        return text
     whole = re.fullmatch(PADDED_NUMBER, text)
     return whole[1] if whole else RESPELT_KEYS.get(text, text)
 
 
 def loose_key(key: str, notation: Notation) -> str:
-    """Without letter case or a final full stop. Short codes are left alone, since Aa is not AA."""
+    """The key without letter case or a final full stop. Short codes are left alone, since Aa is not AA."""
+    if notation.as_typed:
+        return key
     plain = key.lower().removesuffix(".")
     if notation.truths and plain in TRUTHS:
         return TRUTHS[plain]
     return plain if len(plain) > 2 or plain == "no" else key
+
+
+class Spellings:
+    """Matches a stored number, such as a data frame's, with the categories that were typed as text."""
+
+    def __init__(self, keys: Iterable[str]) -> None:
+        self.by_value: dict[Decimal | None, list[str]] = {}
+        for key in keys:
+            self.by_value.setdefault(self._value(key), []).append(key)
+        self.by_value.pop(None, None)
+
+    def key(self, text: str, is_float: bool) -> str:
+        """The category with this number's value. If several have it, the key names them and matches none."""
+        keys = self.by_value.get(self._value(text), [])
+        if not keys:
+            return text.removesuffix(".0")
+        if len(keys) == 1:
+            return keys[0]
+        # A float tells nothing by its text, since one missing value turns a column's 250 into 250.0.
+        return text if text in keys and not is_float else f"{text} ({' or '.join(keys)})"
+
+    @staticmethod
+    def _value(text: str) -> Decimal | None:
+        text = TRUTHS.get(text.lower(), text)
+        return Decimal(text) if _PLAIN.fullmatch(text) and not re.search(HUGE_EXPONENT, text) else None

@@ -11,6 +11,8 @@ NEWTON_STEPS = 50
 # variance p(1 − p) of the class.
 INFORMATION_PER_ROW = 0.2
 MAX_LOG_ODDS = 12
+# No fit comes near this. Within it, multiplying or dividing a score by the slope cannot overflow.
+MAX_SLOPE = 1e100
 
 
 @dataclass(frozen=True)
@@ -24,12 +26,16 @@ class Calibration:
     class_weights: list[float]
 
     def __post_init__(self) -> None:
-        if not all(0 < value < np.inf for value in (self.slope, *self.class_weights)):
-            raise ValueError("the slope and the class weights must be above 0")
+        if not 1 / MAX_SLOPE <= self.slope <= MAX_SLOPE:
+            raise ValueError(f"the `slope` must be from {1 / MAX_SLOPE:g} to {MAX_SLOPE:g}")
+        largest = max(self.class_weights, default=1.0)
+        if not all(weight > 0 and largest / weight < np.inf for weight in self.class_weights):
+            raise ValueError("the `class_weights` must be above 0, and their ratios finite")
 
     def probabilities(self, scores: Array) -> Array:
         """Rows × classes."""
-        return softmax(self.slope * for_each_class(scores) - np.log(self.class_weights))
+        scores = for_each_class(scores.astype(np.float64, copy=False))
+        return softmax(self.slope * scores - np.log(self.class_weights))
 
 
 def for_each_class(scores: Array) -> Array:

@@ -1,12 +1,13 @@
 """The rules of `base/values.py`, for a whole column.
 
-They run once for each distinct cell. Where nearly all cells differ, Polars first takes out the digits
-that it can cast, and the rules read what is left, which seldom differs.
+They run once for each distinct cell. In a column where nearly all cells differ, that would be slow, so
+Polars parses the digits and the rules read only the text around them, which seldom differs.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -19,7 +20,7 @@ from rosenblatt.base.arrays import Array
 from rosenblatt.base.lazy import pl
 from rosenblatt.base.limits import MAX_CATEGORIES
 from rosenblatt.base.spellings import MISSING
-from rosenblatt.base.values import DAY, DIGITS, SEPARATORS, Notation
+from rosenblatt.base.values import CATEGORY, DAY, DIGITS, SEPARATORS, Notation
 
 if TYPE_CHECKING:
     from rosenblatt.read.table import Batch
@@ -31,6 +32,7 @@ _STAMP = (
     r"(?::(?P<second>[0-5][0-9])(?:\.(?P<fraction>[0-9]{1,9}))?)?"
     r"(?P<rest> ?[AaPp][Mm]|Z| UTC| ?[+-][0-9]{2}(?::?[0-9]{2})?)?$"
 )
+_DOTTED_STAMP = _STAMP.replace("):(?P<minute>", r")\.(?P<minute>").replace("(?::(?P<s", r"(?:\.(?P<s")
 # The same days come back in every batch.
 _seconds = lru_cache(maxsize=1 << 16)(rules.seconds)
 
@@ -42,9 +44,34 @@ def quantities(batch: Batch, column: str, notation: Notation) -> Array:
 
 def read_quantities(cells: pl.Series, notation: Notation, mark: str | None) -> Array:
     """As `quantities`, under a given decimal mark or date order."""
+    limit = notation.percent_limit
+    if limit is None or (not notation.unit and cells.dtype != pl.String):
+        return _read(cells, notation, mark)
+    # Take the larger reading of every cell, and then the smaller of those that are over the limit.
+    values = _read(cells, _with_limit(notation, np.inf), mark)
+    if len(rows := np.flatnonzero((np.abs(values) > limit) & np.isfinite(values))):
+        values, (texts, mark) = values.copy(), _as_text(cells[rows], mark)
+        values[rows] = _by_rules(texts, np.full(len(rows), np.nan), _with_limit(notation, 0), mark)
+    return values
+
+
+@lru_cache
+def _with_limit(notation: Notation, limit: float) -> Notation:
+    return replace(notation, percent_limit=limit)
+
+
+def _as_text(cells: pl.Series, mark: str | None) -> tuple[pl.Series, str | None]:
+    """The cells as text, and the decimal mark of that text."""
+    if cells.dtype == pl.String:
+        return cells, mark
+    return (cells.cast(pl.Int8) if cells.dtype == pl.Boolean else cells).cast(pl.String), "."
+
+
+def _read(cells: pl.Series, notation: Notation, mark: str | None) -> Array:
+    """Cast the plain numbers, and leave the other cells to the rules."""
     if notation.kind == "number" and cells.dtype != pl.String:
         if cells.dtype == pl.Float32 or cells.dtype.is_decimal():
-            cells = cells.cast(pl.String)  # so that 0.1 is the 0.1 of a text file
+            cells = cells.cast(pl.String)  # Then 0.1 is the same float as in a text file.
         return _floats(cells) if _takes_bare_numbers(notation) else np.full(len(cells), np.nan)
     cells = cells.cast(pl.String)
     values = np.full(len(cells), np.nan)
@@ -54,6 +81,11 @@ def read_quantities(cells: pl.Series, notation: Notation, mark: str | None) -> A
         if np.isnan(values).sum() == cells.null_count():
             return values
         values = values.copy()
+    return _by_rules(cells, values, notation, mark)
+
+
+def _by_rules(cells: pl.Series, values: Array, notation: Notation, mark: str | None) -> Array:
+    """Fill in the values that are NaN: by the vectorised steps where they apply, and then one by one."""
     steps = [_bare_numbers, _numbers_with_units] if notation.kind == "number" else [_stamps]
     filled = cells.is_not_null().to_numpy()
     for step in steps if notation.has_vectorised_rules else ():
@@ -72,7 +104,7 @@ def exact_quantities(batch: Batch, column: str, notation: Notation) -> Callable[
     """The exact value in a row, worked out when asked for. `quantities` is within half an ulp of it."""
     cells, mark = batch.cells[column], _mark(batch, column, notation)
     if cells.dtype != pl.String:
-        cells, mark = (cells.cast(pl.Int8) if cells.dtype == pl.Boolean else cells).cast(pl.String), "."
+        cells, mark = _as_text(cells, mark)
     elif notation.kind == "number":
         too_long = cells.str.contains(rules.HUGE_EXPONENT) | (cells.str.len_bytes() > rules.LONGEST_NUMBER)
         if (
@@ -93,29 +125,47 @@ def exact_quantities(batch: Batch, column: str, notation: Notation) -> Callable[
     return exact
 
 
-def category_keys(batch: Batch, column: str) -> pl.Series:
-    """Each cell's `category_key`, which is "" for an empty one."""
+def category_keys(
+    batch: Batch, column: str, notation: Notation = CATEGORY, known: Iterable[str] = ()
+) -> pl.Series:
+    """Each cell's `category_key`, which is "" for an empty one.
+
+    If the categories are as typed, a stored number takes the spelling that it has among the `known` keys.
+    """
+    if notation.as_typed:
+        return _typed_keys(batch.cells[column], known)
     cells = batch.cells[column].cast(pl.String)
     distinct = cells.drop_nulls().unique()
-    if len(distinct) > FEW_CELLS:  # only these can differ from their keys
+    if len(distinct) > FEW_CELLS:  # Only the cells that pass this filter can differ from their keys.
         distinct = distinct.filter(
             (normalised(distinct) != distinct)
             | distinct.str.contains(r"^0[0-9]|\.0+$")
             | distinct.is_in(list(rules.RESPELT_KEYS))
         )
-    if respelt := {cell: key for cell in distinct.to_list() if (key := rules.category_key(cell)) != cell}:
+    keys = {cell: rules.category_key(cell, notation) for cell in distinct.to_list()}
+    if respelt := {cell: key for cell, key in keys.items() if key != cell}:
         cells = cells.replace(respelt)
     return cells.fill_null("") if cells.has_nulls() else cells
 
 
+def _typed_keys(cells: pl.Series, known: Iterable[str]) -> pl.Series:
+    if cells.dtype != pl.String:
+        spellings, is_float = rules.Spellings(known), cells.dtype.is_float()
+        texts = (cells.fill_nan(None) if is_float else cells).cast(pl.String)
+        cells = _each(texts, lambda text: spellings.key(text, is_float), pl.String)
+    return cells.fill_null("")
+
+
 def count_categories(
-    batches: Iterable[Batch], names: list[str], most: int = 20 * MAX_CATEGORIES
-) -> dict[str, pl.DataFrame]:
+    batches: Iterable[Batch], notations: Mapping[str, Notation], most: int = 20 * MAX_CATEGORIES,
+    known: Sequence[str] = (),
+) -> dict[str, pl.DataFrame]:  # fmt: skip
     """Each column's keys with their counts, commonest first. Beyond `most`, the rarest are forgotten."""
-    counts = dict.fromkeys(names, pl.DataFrame(schema={"key": pl.String, "count": pl.UInt32}))
+    counts = dict.fromkeys(notations, pl.DataFrame(schema={"key": pl.String, "count": pl.UInt32}))
     for batch in batches:
-        for name in names:
-            both = pl.concat([counts[name], category_keys(batch, name).rename("key").value_counts()])
+        for name, notation in notations.items():
+            keys = category_keys(batch, name, notation, known)
+            both = pl.concat([counts[name], keys.rename("key").value_counts()])
             counts[name] = commonest(both, "key", most)
     return counts
 
@@ -130,7 +180,7 @@ def is_ascii(texts: pl.Series) -> pl.Series:
 
 
 def normalised(texts: pl.Series) -> pl.Series:
-    """In Unicode's form NFKC. That is slow to work out, and ASCII is in it already."""
+    """The texts in Unicode's form NFKC. Normalising is slow, so it skips ASCII, which it never changes."""
     others = (~is_ascii(texts)).arg_true()
     return texts.clone().scatter(others, texts[others].str.normalize("NFKC")) if len(others) else texts
 
@@ -174,7 +224,8 @@ def _each(cells: pl.Series, rule: Callable[[str], Any], dtype: type[pl.DataType]
 
 @lru_cache
 def _takes_bare_numbers(notation: Notation) -> bool:
-    return rules.quantity(1, notation) is not None
+    """Whether a number with no unit stands for itself."""
+    return rules.quantity(1, notation) == 1
 
 
 def _days(cell: str, notation: Notation, mark: str | None) -> float | None:
@@ -194,7 +245,7 @@ def _bare_numbers(cells: pl.Series, notation: Notation, mark: str | None) -> Arr
 
 
 def _numbers_with_units(cells: pl.Series, notation: Notation, mark: str | None) -> Array:
-    """What surrounds the digits gives a sign and a power of ten. The rules read it with 1 for the digits."""
+    """Numbers such as -$5 or 5%. The rules read each form with 1 for its digits, for its sign and scale."""
 
     def factor(cell: str) -> str | None:
         if (text := rules.plain_number(cell, notation, mark)) is None:
@@ -204,7 +255,7 @@ def _numbers_with_units(cells: pl.Series, notation: Notation, mark: str | None) 
 
     either = mark or "."
     spaced = rf"[0-9]{{1,3}}(?:{_SPACES}[0-9]{{3}})+(?:[{either}][0-9]+)?"
-    number = DIGITS[mark] if mark else "[0-9]+"  # with no mark, only these are sure
+    number = DIGITS[mark] if mark else "[0-9]+"  # With no mark, only whole numbers are unambiguous.
     if mark:
         number += f"|{spaced}"
     parts = cells.str.extract_groups(rf"^([^\pN.,]*)({number})((?:[^\pN.,][^\pN]*)?)$")
@@ -220,12 +271,18 @@ def _numbers_with_units(cells: pl.Series, notation: Notation, mark: str | None) 
 
 def _stamps(cells: pl.Series, notation: Notation, mark: str | None) -> Array:
     """A timestamp is the sum of its day, its hour in its zone, and its minutes and seconds."""
-    if not cells.str.contains(":", literal=True).any():
+    if cells.str.contains(":", literal=True).any():
+        pattern = _STAMP
+    elif notation.dotted_times and cells.str.contains(r"[ T][0-9]{1,2}\.").any():
+        pattern = _DOTTED_STAMP
+    else:
         return np.full(len(cells), np.nan)
-    day, hour, minute, second, fraction, rest = cells.str.extract_groups(_STAMP).struct.unnest()
+    day, hour, minute, second, fraction, rest = cells.str.extract_groups(pattern).struct.unnest()
+    if notation.short_times == "m:ss":  # There are few short times, so they are left to the rules.
+        minute = minute.set(second.is_null(), None)
     origin, scale = ("1970-01-01 ", DAY) if notation.kind == "date" else ("", 1)
     days = _each(day.fill_null(""), lambda day: _seconds(day + "0:00", notation, mark), pl.Int64)
-    hours = hour + ":00" + rest.fill_null("")
+    hours = hour + ":00:00" + rest.fill_null("")
     whole = days + _each(hours, lambda hour: _seconds(origin + hour, notation, mark), pl.Int64)
     whole += 60 * minute.cast(pl.Int64)
     whole += second.cast(pl.Int64).fill_null(0)

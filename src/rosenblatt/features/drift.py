@@ -49,5 +49,7 @@ class Drift:
     known: int = 0  # cells that the model could use
     unknown: CellTally = field(default_factory=CellTally)  # unreadable or unseen
     far: CellTally = field(default_factory=CellTally)  # well outside the training range
+    unclear: CellTally = field(default_factory=CellTally)  # read one way, but they may mean another
+    unclear_cause: str = ""
     low: float = np.inf
     high: float = -np.inf

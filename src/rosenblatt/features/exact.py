@@ -21,7 +21,7 @@ from rosenblatt.features.cells import exact_quantities, quantities, refuse_infin
 if TYPE_CHECKING:
     from rosenblatt.read.table import Batch
 
-GAP = "(missing)"  # the level of a category's missing values
+GAP = "(missing)"  # the name of the level that a category's missing values form
 # A decimal of up to 15 digits is the shortest one that its float prints as.
 SHORT_DECIMAL = r"^\s*[-+]?[0-9.,]{1,15}\s*$"
 ExactRow = dict[int, Fraction | int]  # the value of each feature, by index
@@ -35,7 +35,7 @@ class ExactColumn:
     features: list[str]
     floats: Matrix  # NaN where a number is missing
     row: Callable[[int], ExactRow]
-    levels: list[str] = field(default_factory=list)  # of a category, or the terms of a text
+    levels: list[str] = field(default_factory=list)  # a category's values, or a text's terms
     typed: Callable[[], pl.Series] | None = None  # the cells of a number, date or time
 
     @classmethod

@@ -1,31 +1,48 @@
-"""Finding from a sample whether a column holds numbers, dates or times, and in what unit or century."""
+"""Finding a column's notation from a sample: what it holds, and how its ambiguous cells are to be read."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 import polars as pl
 
 from rosenblatt.base.arrays import Array
-from rosenblatt.base.values import TRUTHS, Notation, is_currency, number_parts, quantity
+from rosenblatt.base.values import (
+    DAY,
+    MISSING_WORDS,
+    SHORT_TIME,
+    TRUTHS,
+    Notation,
+    category_key,
+    is_currency,
+    loose_key,
+    number_parts,
+    quantity,
+)
 from rosenblatt.features.cells import is_missing, read_quantities
+from rosenblatt.features.columns.unclear import PERCENT_SIGN
 from rosenblatt.read.table import Batch
 
-NUMBER, DATE, TIME = Notation("number"), Notation("date"), Notation("time")
+NUMBER, DATE, TIME = Notation("number"), Notation("date", dotted_times=True), Notation("time")
 TRIAL_CELLS = 60  # the distinct cells on which each kind is tried
 FEW_WORDS, MANY_VALUES, VALUES_PER_STRAY = 3, 10, 9
 # Spreadsheets take two-digit years from here up for the 1900s.
 SPREADSHEET_CUT, YEARS_APART = 30, 5
+MOSTLY = 0.9  # the share of a column's numbers that must be at most 1 for them to count as fractions
+HEADROOM = 2  # New values may well be this many times the size of the greatest in training.
 
 
 def find_notation(batches: Sequence[Batch], column: str) -> Notation | None:
-    """The column's notation, as yet with no mark; None if it holds words, or nothing."""
+    """The notation of a column of quantities, with no mark yet. None if it holds words, or nothing."""
     parts = [batch.cells[column] for batch in batches]
     floats = [part.cast(pl.Float64, strict=False) for part in parts]
     if all(cast.null_count() == part.null_count() for cast, part in zip(floats, parts, strict=True)):
-        return None if all(np.isnan(cast.to_numpy()).all() for cast in floats) else NUMBER
+        values = np.concatenate([cast.to_numpy() for cast in floats])
+        return None if np.isnan(values).all() else replace(NUMBER, percent_limit=_percent_limit(values, ""))
     cells = pl.concat([part.cast(pl.String) for part in parts]).drop_nulls()
     distinct = cells.unique(maintain_order=True)
     candidates = distinct.filter(distinct.str.contains(rf"\d|^(?i:{'|'.join(TRUTHS)})$"))
@@ -33,7 +50,7 @@ def find_notation(batches: Sequence[Batch], column: str) -> Notation | None:
         return None
     trial = _trial(candidates)
     read = {NUMBER: 0}
-    for notation in (replace(NUMBER, unit=_steady_unit(trial)), DATE, TIME):  # of equals, the first wins
+    for notation in (replace(NUMBER, unit=_steady_unit(trial)), DATE, TIME):  # The first wins a tie.
         if max(read.values()) < len(trial):
             read[notation] = sum(_is_readable(cell, notation) for cell in trial)
     notation = max(read, key=lambda notation: read[notation])
@@ -43,11 +60,84 @@ def find_notation(batches: Sequence[Batch], column: str) -> Notation | None:
     values = _read_any_way(cells, notation)
     if not _has_few_strays(cells, values, notation):
         return None
-    return replace(DATE, first_year=_first_year(cells, values)) if notation.kind == "date" else notation
+    if notation.kind == "date":
+        return replace(DATE, first_year=_first_year(cells, values))
+    if notation.kind == "time":
+        return replace(TIME, short_times=_short_times(cells, values))
+    if notation.unit not in ("", "%"):
+        return notation
+    is_usual = cells.str.contains(PERCENT_SIGN).to_numpy() == bool(notation.unit)
+    limit = _percent_limit(values[is_usual], notation.unit)
+    # In a column that has bare percentages and stays below 100%, a bare 1 is one of them.
+    if notation.unit and limit and np.nanmax(values[is_usual]) < 1 and (values[~is_usual] > limit).any():
+        limit = min(limit, 0.99)
+    return replace(notation, percent_limit=limit)
+
+
+def with_spelling(notation: Notation, batches: Sequence[Batch], column: str, declared: bool) -> Notation:
+    """The notation, and for a category, which of its cells count as one value.
+
+    `declared` says that the user or the file has named it as a category.
+    """
+    texts = [batch.cells[column] for batch in batches if batch.cells[column].dtype == pl.String]
+    if notation.kind != "category" or not texts:  # Stored numbers have no spelling to keep.
+        return notation
+    distinct = pl.concat(texts).unique()
+    words = distinct.drop_nulls()
+    if declared and (column not in batches[0].origin.categorical or _would_merge(words, notation)):
+        return replace(notation, as_typed=True)
+    return replace(notation, not_missing=_not_missing(words, distinct.has_nulls()))
+
+
+def _would_merge(words: pl.Series, notation: Notation) -> bool:
+    return len({loose_key(category_key(word), notation) for word in words}) < len(words)
+
+
+def _not_missing(words: pl.Series, has_empty_cells: bool) -> tuple[str, ...]:
+    """The words such as NA that are values, among these distinct cells of a category."""
+    if not len(found := words.filter(words.is_in(MISSING_WORDS))):
+        return ()
+    others = words.filter(~is_missing(words))
+    if others.cast(pl.Float64, strict=False).is_not_null().all():
+        return ()
+    if has_empty_cells:  # The file leaves a missing value empty, so these words mean something else.
+        return tuple(sorted(found))
+    has_codes = (others.str.contains("^[A-Z]{2}$") & (others != "NO")).any()
+    return ("NA",) if has_codes and "NA" in found else ()
+
+
+def _percent_limit(values: Array, unit: str) -> float | None:
+    """`Notation.percent_limit`, from the values of the cells that are written in the column's own unit."""
+    sizes = np.abs(values)
+    largest = float(np.fmax.reduce(sizes, initial=0))
+    if not 0 < largest < 1e300:
+        return None
+    limit = HEADROOM * largest
+    if unit:  # Go at least halfway, by ratio, from the largest as a fraction to the smallest as a percentage.
+        limit = max(limit, math.sqrt(largest) * math.sqrt(100 * sizes[sizes > 0].min()))
+    elif np.count_nonzero(sizes > 1) <= (1 - MOSTLY) * np.count_nonzero(sizes > 0):
+        return None
+    # With one significant digit, it reads well in a warning, and columns share their cached results.
+    return float(f"{limit:.0e}")
+
+
+def _short_times(cells: pl.Series, seconds: Array) -> Literal["h:mm", "m:ss", "unclear"]:
+    """What times such as 12:30 mean, judged by the column's other times. `seconds` has them as h:mm."""
+    is_short, sizes = cells.str.contains(SHORT_TIME).to_numpy(), np.abs(seconds)
+    short, others = sizes[is_short & (sizes > 0)], sizes[~is_short & (sizes > 0)]
+    if not len(short) or not len(others):
+        return "h:mm"
+    # The ratio is near 1 if the short times are hours and minutes, and near 60 if they are not.
+    ratio, fits_a_day = np.median(short) / np.median(others), short.max() <= DAY
+    shows_a_clock = cells.str.contains(r"(?i)^0[0-9]?:[0-9]+:|[ap]\.?m\b|午").any()
+    if ratio <= 2 or (fits_a_day and shows_a_clock):
+        return "h:mm"
+    # Times of day can be up to 24 times the size of one such as 1:07:57.
+    return "m:ss" if ratio > (24 if fits_a_day else math.sqrt(60)) else "unclear"
 
 
 def _trial(cells: pl.Series) -> list[str]:
-    """A few of the cells. Every nth would not do, since rows often come in cycles."""
+    """A random few of the cells. Taking every nth would be biased, since rows often come in cycles."""
     return cells[np.sort(np.random.default_rng(0).permutation(len(cells))[:TRIAL_CELLS])].to_list()
 
 
@@ -88,7 +178,7 @@ def _has_few_strays(cells: pl.Series, values: Array, notation: Notation) -> bool
 
 
 def _are_in_other_units(strays: pl.Series, known: int) -> bool:
-    """Whether they are a minority of amounts, such as euros among dollars. As text, each would be a word."""
+    """Whether the unreadable cells are a minority in a few other units, such as euros among dollars."""
     parts = [number_parts(cell) for cell in _trial(strays)]
     units = [one.unit for one in parts if one and one.unit]
     words = len(strays) * (1 - len(units) / len(parts))
@@ -97,18 +187,20 @@ def _are_in_other_units(strays: pl.Series, known: int) -> bool:
 
 def _first_year(cells: pl.Series, days: Array) -> int:
     """The start of the hundred years that two-digit years stand for."""
-    earlier = _read_any_way(cells, replace(DATE, first_year=DATE.first_year - 400))  # the same calendar
+    # The calendar repeats every 400 years, so the same cells are valid and only two-digit years move.
+    earlier = _read_any_way(cells, replace(DATE, first_year=DATE.first_year - 400))
     known = ~np.isnan(days)
     years = np.floor(days[known]).astype("datetime64[D]").astype("datetime64[Y]").astype(int) + 1970
     is_short = (days != earlier)[known]
     short, full = np.unique(years[is_short] % 100).tolist(), years[~is_short]
     first = DATE.first_year
-    if short and short[-1] >= first % 100:  # the column reaches into the 1900s, so 45 is likely 1945
+    if short and short[-1] >= first % 100:  # The column reaches into the 1900s, so 45 is likely 1945.
         cut = SPREADSHEET_CUT
-        for before, year in pairwise(short):  # unless the years run on, as in 28, 31, 34
+        for before, year in pairwise(short):  # Years that run on, as in 28, 31, 34, stay in one century.
             if before < cut <= year <= before + YEARS_APART:
                 cut = year + 1
         first = 1900 + (cut if cut < first % 100 else SPREADSHEET_CUT)
-    if len(full) and np.ptp(full) < 100:  # so that they stay the same if a spreadsheet shortens them
+    # The window holds the four-digit years, so that they stay the same if a spreadsheet shortens them.
+    if len(full) and np.ptp(full) < 100:
         first = int(np.clip(first, full.max() - 99, full.min()))
     return first

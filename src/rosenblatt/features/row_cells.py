@@ -15,12 +15,12 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.spellings import name_key
 from rosenblatt.base.values import DOTTED_DATE, Notation, quantity, readings
 
-_THOUSANDS = re.compile(r"[.,．，]\d{3}(?!\d)")  # what a number with two readings must have
+_THOUSANDS = re.compile(r"[.,．，]\d{3}(?!\d)")  # Only a number with this in it can have two readings.
 _YEAR_FIRST = re.compile(r"[0-9]{4}")
 
 
 def find_cells(row: Mapping[Any, Any], names: list[str], layouts: list[list[str]]) -> list[Any]:
-    """The values under these names, in any letter case. Failing that, by place in a layout of its width."""
+    """The values under these names, in any letter case. A row with none of them is matched by position."""
     alike: dict[str, list[Any]] = {}
     for key in row:
         alike.setdefault(name_key(key), []).append(key)
@@ -44,7 +44,7 @@ def _listed(names: list[Any], most: int = 6) -> str:
 
 
 def as_cell(value: Any) -> Any:
-    """Stripped text, None for a missing value, or another value of Python's own, in place of NumPy's."""
+    """The value as a cell: text is stripped, a missing value is None, and NumPy's types become Python's."""
     if isinstance(value, str):
         return value.strip() or None
     if isinstance(value, Sized):
@@ -57,7 +57,7 @@ def as_cell(value: Any) -> Any:
     if not hasattr(value, "dtype"):
         return value
     if value.dtype.kind == "f":
-        return float(str(value))  # so that float32's 0.1 is the 0.1 of a text file
+        return float(str(value))  # Then float32's 0.1 is the same float as in a text file.
     if value.dtype.kind in "Mm" and value.dtype != "datetime64[D]":
         value = value.astype(f"{value.dtype.kind}8[us]")
     return value.item()

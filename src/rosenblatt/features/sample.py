@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from rosenblatt.base.arrays import Array
-from rosenblatt.base.values import Notation
+from rosenblatt.base.values import CATEGORY, Notation
 from rosenblatt.features.cells import category_keys, count_categories, quantities
 from rosenblatt.features.term_counts import TokenizedTexts
 from rosenblatt.read.table import Batch
@@ -24,8 +24,8 @@ class Sample:
     def text(self, name: str) -> pl.Series:
         return pl.concat([batch.cells[name].cast(pl.String) for batch in self.batches])
 
-    def keys(self, name: str) -> pl.Series:
-        return pl.concat([category_keys(batch, name) for batch in self.batches])
+    def keys(self, name: str, notation: Notation = CATEGORY) -> pl.Series:
+        return pl.concat([category_keys(batch, name, notation) for batch in self.batches])
 
     def quantities(self, name: str, notation: Notation) -> Array:
         return np.concatenate([quantities(batch, name, notation) for batch in self.batches])
@@ -51,5 +51,5 @@ class TrainingRows:
     @cached_property
     def category_counts(self) -> dict[str, pl.DataFrame]:
         """The values of every category with their counts, from a single pass."""
-        names = [name for name, notation in self.notations.items() if notation.kind == "category"]
-        return count_categories(self.batches(), names)
+        categories = {name: one for name, one in self.notations.items() if one.kind == "category"}
+        return count_categories(self.batches(), categories)

@@ -11,7 +11,7 @@ from rosenblatt.base.files import PathLike, UpdateGuard, replacing
 from rosenblatt.base.linear import neuron_count
 from rosenblatt.base.values import Notation
 from rosenblatt.engine.calibration import Calibration
-from rosenblatt.features.columns import AnyColumn
+from rosenblatt.features.columns import AnyColumn, Text
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.format_1 import Format1Notation
 from rosenblatt.features.schema import Label, LabelRules, OtherLabels, Schema
@@ -22,6 +22,14 @@ from rosenblatt.model.resume import ResumeState
 from rosenblatt.read.options import CellRules, Dialect
 
 FORMAT, VERSION = "rosenblatt-model", 3
+FIELDS_OF_ONE_KIND = {
+    "unit": "number",
+    "percent_limit": "number",
+    "short_times": "time",
+    "dotted_times": "date",
+    "as_typed": "category",
+    "not_missing": "category",
+}
 
 
 class TrainingTable(msgspec.Struct):
@@ -32,6 +40,14 @@ class TrainingTable(msgspec.Struct):
     encoding: str | None = None
     header_lines: list[list[str]] = []
     cell_rules: CellRules = EARLIER_CELL_RULES
+
+    def __post_init__(self) -> None:
+        if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '\r\n"'):
+            raise ValueError("`delimiter` must be one character, and no quote or line break")
+        try:
+            "".encode(self.encoding or "utf-8")
+        except LookupError:
+            raise ValueError(f"the `encoding` {self.encoding!r} is unknown") from None
 
 
 class ModelFile(msgspec.Struct, kw_only=True):
@@ -53,7 +69,7 @@ class ModelFile(msgspec.Struct, kw_only=True):
     exact: bool
     calibration: Calibration | None = None
     importance: dict[str, float] | None = None
-    learnt: msgspec.Raw  # of the type that the model's kind stores
+    learnt: msgspec.Raw  # Its type depends on the kind of model, so it is decoded later.
     running: ResumeState | None = None
 
     def __post_init__(self) -> None:
@@ -162,12 +178,35 @@ def _notations(saved: ModelFile) -> dict[str, Notation]:
     if saved.version == 1 or is_libsvm:
         notations = implied_notations(saved.columns, KINDS[saved.model].textbook)
     else:
-        notations = {name: _notation(fields) for name, fields in saved.schema.items()}
+        notations = {name: _notation(name, fields) for name, fields in saved.schema.items()}
     if kinds != {name: notation.kind for name, notation in notations.items()}:
         raise ValueError("`schema` must have the same columns and kinds as `columns`")
+    for column in saved.columns:
+        if isinstance(column, Text) and column.by_characters != notations[column.name].by_characters:
+            raise ValueError(f"`schema` and `columns` must agree on `by_characters` for {column.name!r}")
     return notations
 
 
-def _notation(fields: dict[str, Any]) -> Notation:
-    """This is where a column gets the rules that its model was trained under."""
-    return msgspec.convert(fields, Format1Notation if fields.get("format_1") else Notation)
+def _notation(name: str, fields: dict[str, Any]) -> Notation:
+    """A column's notation, with the rules that its model was trained under."""
+    try:
+        notation = msgspec.convert(fields, Format1Notation if fields.get("format_1") else Notation)
+        _check_notation(notation, fields)
+    except ValueError as error:
+        raise ValueError(f"in the `schema` of {name!r}, {error}") from error
+    return notation
+
+
+def _check_notation(notation: Notation, fields: dict[str, Any]) -> None:
+    """Refuse values that have the right type, but that training could not have written."""
+    if unknown := fields.keys() - vars(notation).keys() - {"format_1"}:
+        raise ValueError(f"the key {min(unknown)!r} is unknown")
+    if notation.mark not in (None, *notation.marks):
+        raise ValueError(f"`mark` must be {' or '.join([*map(repr, notation.marks), 'null'])}")
+    if not 1 <= notation.first_year <= 9999:
+        raise ValueError("`first_year` must be from 1 to 9999")
+    if notation.percent_limit is not None and not (notation.percent_limit > 0 and notation.unit in ("", "%")):
+        raise ValueError("`percent_limit` must be above 0, and cannot go with another unit")
+    for key, kind in FIELDS_OF_ONE_KIND.items():
+        if notation.kind != kind and getattr(notation, key) != getattr(Notation, key):
+            raise ValueError(f"`{key}` is only for a {kind}")

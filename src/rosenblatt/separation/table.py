@@ -85,7 +85,7 @@ class ExactTable:
         kept = table.complete.copy()
         for name, block in table.blocks.items():
             if block.kind in ("category", "text"):
-                kept &= (as_sample(rows).keys(name) != "").to_numpy()
+                kept &= (as_sample(rows).keys(name, schema.notations[name]) != "").to_numpy()
         if kept.all() or not kept.any():
             return replace(table, complete=kept)
         parts = np.split(kept, list(accumulate(len(part.labels) for part in rows[:-1])))

@@ -14,7 +14,7 @@ from rosenblatt.base.arrays import Array
 from rosenblatt.base.lazy import pl
 from rosenblatt.base.limits import MAX_CATEGORIES
 from rosenblatt.base.text import count, quoted
-from rosenblatt.base.values import Notation, category_key, loose_key
+from rosenblatt.base.values import Notation, Spellings, category_key, loose_key
 from rosenblatt.features.cells import category_keys, count_categories, loose_keys
 from rosenblatt.features.columns.base import (
     CONSTANT,
@@ -43,7 +43,7 @@ class Category(Column, tag="category", frozen=True):
     """A one-hot category. A value that was not seen in training sets nothing."""
 
     values: Annotated[list[str], msgspec.Meta(min_length=1)]  # "" stands for a missing value
-    shares: list[Share] | None = None  # of the training rows; if they are not known, they count as equal
+    shares: list[Share] | None = None  # each value's share of the training rows; None means equal shares
 
     description: ClassVar[str] = "Categories, one-hot"
 
@@ -53,7 +53,7 @@ class Category(Column, tag="category", frozen=True):
     @classmethod
     def fit(cls, name: str, notation: Notation, training: TrainingRows) -> Self | str:
         counts = training.category_counts[name]
-        respelt = counts.with_columns(key=_commonest_spellings(counts["key"]))
+        respelt = counts.with_columns(key=_commonest_spellings(counts["key"], notation))
         totals = respelt.group_by("key", maintain_order=True).agg(pl.sum("count"))
         if len(totals) < 2:
             return CONSTANT
@@ -61,11 +61,15 @@ class Category(Column, tag="category", frozen=True):
         return cls(name, values.to_list(), (rows / totals["count"].sum()).round_sig_figs(6).to_list())
 
     def grow(self, notation: Notation, training: TrainingRows, rows_before: int) -> Self:
-        keys, counts = training.category_counts[self.name]
+        if notation.as_typed:  # A stored number must be counted under the spelling that the model has.
+            counted = count_categories(training.batches(), {self.name: notation}, known=self.values)
+        else:
+            counted = training.category_counts
+        keys, counts = counted[self.name]
         sizes = dict(zip(self.values, (self.one_hot_shares() * rows_before).tolist(), strict=True))
         known = dict(zip(loose_keys(pl.Series(self.values), notation), self.values, strict=True))
         for key, loose, spelling, times in zip(
-            keys, loose_keys(keys, notation), _commonest_spellings(keys), counts, strict=True
+            keys, loose_keys(keys, notation), _commonest_spellings(keys, notation), counts, strict=True
         ):
             value = key if key in sizes else known.get(loose, spelling)
             if value in sizes or len(sizes) < MAX_CATEGORIES:
@@ -77,7 +81,8 @@ class Category(Column, tag="category", frozen=True):
         return partial(self._transform, notation)
 
     def _transform(self, notation: Notation, batch: Batch, source: str, drift: Drift) -> list[Entries]:
-        keys, known = category_keys(batch, source), pl.Series(self.values, dtype=pl.String)
+        keys = category_keys(batch, source, notation, self.values)
+        known = pl.Series(self.values, dtype=pl.String)
         if len(unseen := keys.filter(~keys.is_in(known.implode())).unique()):
             spellings = dict(zip(loose_keys(known, notation), known, strict=True))
             loose = loose_keys(unseen, notation)
@@ -92,23 +97,22 @@ class Category(Column, tag="category", frozen=True):
         is_unknown[rows] = False
         if is_unknown.any():
             cells = batch.cells[source]
-            shown = (
-                cells if cells.dtype == pl.String else keys
-            )  # A code that was parsed as 7.0 was typed as 7.
+            # A number is shown by its key, since a code that was parsed as 7.0 was typed as 7.
+            shown = cells if cells.dtype == pl.String else keys
             drift.unknown.add(batch, np.flatnonzero(is_unknown), shown.filter(is_unknown))
         return [Entries(rows, indices)]
 
     @classmethod
     def hashes(cls, batch: Batch, name: str, notation: Notation) -> Array:
-        return loose_keys(category_keys(batch, name), notation).hash().to_numpy()
+        return loose_keys(category_keys(batch, name, notation), notation).hash().to_numpy()
 
     @classmethod
     def exact(cls, name: str, notation: Notation, rows: Sample) -> ExactColumn:
         height = len(rows.labels)
-        written = count_categories(rows.batches, [name], most=height)[name]["key"]
-        keys = rows.keys(name).replace(written, _commonest_spellings(written)).replace("", GAP)
+        written = count_categories(rows.batches, {name: notation}, most=height)[name]["key"]
+        keys = rows.keys(name, notation).replace(written, _commonest_spellings(written, notation))
         return ExactColumn.of_indicators(
-            "category", lambda level: f"{name} = {level}", np.arange(height), keys, height
+            "category", lambda level: f"{name} = {level}", np.arange(height), keys.replace("", GAP), height
         )
 
     def features(self) -> list[str]:
@@ -118,7 +122,7 @@ class Category(Column, tag="category", frozen=True):
         return np.array(self.shares or [1 / len(self.values)] * len(self.values))
 
     def drift_warnings(self, drift: Drift, new_table: bool) -> list[str]:
-        # Held-out rows always have some rare values of their own, which is no news.
+        # Held-out rows always have some rare values of their own, so those are not worth a warning.
         if not drift.unknown.total or not (new_table or len(self.values) >= MAX_CATEGORIES):
             return []
         cells = count(drift.unknown.total, "cell")
@@ -134,9 +138,10 @@ class Category(Column, tag="category", frozen=True):
         return "" in self.values
 
 
-def _commonest_spellings(keys: pl.Series) -> pl.Series:
+def _commonest_spellings(keys: pl.Series, notation: Notation) -> pl.Series:
     """For each key, the first that has the same value, as Paris is for PARIS. Keys come commonest first."""
-    pairs = pl.DataFrame({"key": keys, "loose": loose_keys(keys, Notation("category"))})
+    loose = loose_keys(keys, Notation("category", as_typed=notation.as_typed))
+    pairs = pl.DataFrame({"key": keys, "loose": loose})
     return pairs.select(pl.first("key").over("loose")).to_series()
 
 
@@ -150,14 +155,20 @@ class CategoryCell(CellEncoder):
         self.as_written = {
             key: index
             for key, index in self.indices.items()
-            if category_key(key) == key and key not in notation.error_texts
+            if category_key(key, notation) == key and key not in notation.error_texts
         }
+        self.spellings = Spellings(self.indices if notation.as_typed else ())
 
     def add(self, value: Any, features: RowFeatures, marks: RowMarks) -> None:
         if type(value) is str and value in self.as_written:  # The usual case comes first, for speed.
             features[self.as_written[value]] = 1.0
             return
-        key = "" if (cell := self.cell(value)) is None else category_key(cell_text(cell))
+        if (cell := self.cell(value)) is None:
+            key = ""
+        elif self.notation.as_typed and not isinstance(cell, str):
+            key = self.spellings.key(cell_text(cell), isinstance(cell, float))
+        else:
+            key = category_key(cell_text(cell), self.notation)
         index = self.indices.get(key, self.loose_indices.get(loose_key(key, self.notation)))
         if index is not None:
             features[index] = 1.0

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.lazy import pl
-from rosenblatt.base.reporter import option
+from rosenblatt.base.reporter import option, warn
 from rosenblatt.base.spellings import MISSING
 from rosenblatt.base.text import count, number, quoted
 from rosenblatt.base.values import Notation, quantity
@@ -30,6 +30,7 @@ from rosenblatt.features.columns.base import (
     one_hot,
     require_distinct,
 )
+from rosenblatt.features.columns.unclear import how_unclear_cells_are_read, is_unclear, unclear_rows
 from rosenblatt.features.exact import ExactColumn
 from rosenblatt.features.row_cells import RowMarks, cell_text
 
@@ -50,7 +51,7 @@ class Number(Column, tag="number", frozen=True):
     center: float
     scale: Positive
     flags: list[str]  # common words in place of a number, such as "unknown"; "" stands for a missing value
-    range: tuple[float, float] | None = None  # of the training data, if it is known
+    range: tuple[float, float] | None = None  # the least and greatest training values, if they are known
 
     description: ClassVar[str] = "Numbers, standardised"
 
@@ -82,6 +83,7 @@ class Number(Column, tag="number", frozen=True):
     def _transform(self, notation: Notation, batch: Batch, source: str, drift: Drift) -> list[Entries]:
         values, shift = quantities(batch, source, notation), self.center / self.scale
         extremes = self._track_range(values, batch, source, drift)
+        _track_unclear(notation, batch, source, drift)
         with np.errstate(over="ignore"):
             scaled = values / self.scale
             scaled -= shift
@@ -111,6 +113,7 @@ class Number(Column, tag="number", frozen=True):
             advice = f"{option('model', 'neuron')} fills in nothing; the default does."
             raise batch.error(f"{{}} is not a finite number. {advice}", source, pl.Series(~finite))
         self._track_range(values, batch, source, drift)
+        _track_unclear(notation, batch, source, drift)
         drift.filled += len(batch)
         drift.known += len(batch)
         return values
@@ -142,6 +145,8 @@ class Number(Column, tag="number", frozen=True):
 
     @classmethod
     def exact(cls, name: str, notation: Notation, rows: Sample) -> ExactColumn:
+        if any(len(unclear_rows(batch, name, notation)) for batch in rows.batches):
+            warn(f"Column {quoted([name])}: {how_unclear_cells_are_read(notation)}.")
         return ExactColumn.of_quantities(name + cls.unit_suffix, name, notation, rows.batches)
 
     def features(self) -> list[str]:
@@ -161,6 +166,8 @@ class Number(Column, tag="number", frozen=True):
         if drift.unknown.total:
             cells = count(drift.unknown.total, "cell")
             warnings.append(f"{cells} could not be read and counted as missing ({drift.unknown})")
+        if drift.unclear.total:
+            warnings.append(f"{drift.unclear_cause} ({drift.unclear})")
         if self.range and drift.far.total:
             span = " to ".join(map(self._written, self.range))
             values = count(drift.far.total, "value")
@@ -215,6 +222,12 @@ class Time(Number, tag="time", frozen=True):
     unit_suffix: ClassVar[str] = " (seconds)"
 
 
+def _track_unclear(notation: Notation, batch: Batch, source: str, drift: Drift) -> None:
+    if len(rows := unclear_rows(batch, source, notation)):
+        drift.unclear.add(batch, rows, batch.cells[source][rows])
+        drift.unclear_cause = how_unclear_cells_are_read(notation)
+
+
 def _mean_and_deviation(values: Array) -> tuple[float, float]:
     low, high = float(values.min()), float(values.max())
     if low == high:
@@ -228,7 +241,7 @@ def _mean_and_deviation(values: Array) -> tuple[float, float]:
 def usual_bounds(least: float, most: float, scale: float) -> tuple[float, float]:
     """The bounds past which a value is far outside this training range."""
     lowest = least - FAR * scale
-    if least > scale:  # A value in too large a unit is small, but never negative.
+    if least > scale:  # Catch values in too large a unit, such as kilograms among grams.
         lowest = max(lowest, least / 10)
     return lowest, most + FAR * scale
 
@@ -241,7 +254,9 @@ class NumberCell(CellEncoder):
         self.center, self.scale = column["center"], column["scale"]
         self.flags = {word: index for index, word in enumerate(column["flags"], self.start + 1)}
         self.weekly = column.get("weekly", False)
-        self.takes_bare_numbers = notation.kind == "number" and quantity(1, notation) is not None
+        # Among percentages, a bare number may stand for a hundredth of itself.
+        is_scaled = notation.unit == "%" and notation.percent_limit is not None
+        self.takes_bare_numbers = notation.kind == "number" and not is_scaled and quantity(1, notation) == 1
         least, most = column["range"] or (-math.inf, math.inf)
         self.lowest, self.highest = usual_bounds(least, most, self.scale)
 
@@ -266,6 +281,8 @@ class NumberCell(CellEncoder):
             self.warn("a value is far outside the training range")
 
     def read(self, cell: Any, marks: RowMarks) -> float | None:
+        if (isinstance(cell, str) or self.notation.unit) and is_unclear(str(cell), self.notation):
+            self.warn(how_unclear_cells_are_read(self.notation))
         if isinstance(cell, str):
             return marks.quantity(self.name, cell, self.notation)
         if isinstance(cell, int | float) and self.takes_bare_numbers:
