@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from rosenblatt.read.table import Batch
 
 FEW_CELLS = 50  # Up to this many are faster to read one by one.
+NO_ROWS = np.zeros(0, int)
 _SPACES = "[ '’\u00a0\u202f]"
 _STAMP = (
     r"^(?P<day>[^:午]*[ T])?(?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])"
@@ -39,25 +40,46 @@ _seconds = lru_cache(maxsize=1 << 16)(rules.seconds)
 
 def quantities(batch: Batch, column: str, notation: Notation) -> Array:
     """The float nearest to each cell's exact value, or NaN. Infinity is left for the caller."""
-    return read_quantities(batch.cells[column], notation, _mark(batch, column, notation))
+    return parse_quantities(batch, column, notation)[0]
+
+
+def parse_quantities(batch: Batch, column: str, notation: Notation) -> tuple[Array, Array]:
+    """The `quantities`, and the indices of the cells that hold anything but a plain number."""
+    return _parse(batch.cells[column], notation, _mark(batch, column, notation))
 
 
 def read_quantities(cells: pl.Series, notation: Notation, mark: str | None) -> Array:
     """As `quantities`, under a given decimal mark or date order."""
-    limit = notation.percent_limit
-    if limit is None or (not notation.unit and cells.dtype != pl.String):
-        return _read(cells, notation, mark)
-    # Take the larger reading of every cell, and then the smaller of those that are over the limit.
-    values = _read(cells, _with_limit(notation, np.inf), mark)
-    if len(rows := np.flatnonzero((np.abs(values) > limit) & np.isfinite(values))):
-        values, (texts, mark) = values.copy(), _as_text(cells[rows], mark)
-        values[rows] = _by_rules(texts, np.full(len(rows), np.nan), _with_limit(notation, 0), mark)
-    return values
+    return _parse(cells, notation, mark)[0]
 
 
-@lru_cache
-def _with_limit(notation: Notation, limit: float) -> Notation:
-    return replace(notation, percent_limit=limit)
+def _parse(cells: pl.Series, notation: Notation, mark: str | None) -> tuple[Array, Array]:
+    cells = cells if notation.kind == "number" else cells.cast(pl.String)
+    values, limit = _plain_numbers(cells, notation, mark), notation.percent_limit
+    if limit and notation.unit:  # A bare number over the limit is a percentage, which the rules must read.
+        values = np.where(np.abs(values) > limit, np.nan, values)
+    elif cells.dtype != pl.String:
+        return values, NO_ROWS
+    if np.isnan(values).sum() == cells.null_count():
+        return values, NO_ROWS
+    rows = np.flatnonzero(np.isnan(values) & cells.is_not_null().to_numpy())
+    values, (texts, mark) = values.copy(), _as_text(cells if len(rows) == len(cells) else cells[rows], mark)
+    # Take the larger reading of each percentage, and then the smaller of those that are over the limit.
+    values[rows] = _by_rules(texts, replace(notation, percent_limit=np.inf) if limit else notation, mark)
+    if limit and len(over := np.flatnonzero(np.abs(values[rows]) > limit)):
+        values[rows[over]] = _by_rules(texts[over], replace(notation, percent_limit=0), mark)
+    return values, rows
+
+
+def _plain_numbers(cells: pl.Series, notation: Notation, mark: str | None) -> Array:
+    """The numbers that a cast can read, with NaN for the other cells."""
+    if notation.kind != "number" or not _takes_bare_numbers(notation.unit):
+        return np.full(len(cells), np.nan)
+    if cells.dtype == pl.Float32 or cells.dtype.is_decimal():
+        return _floats(cells.cast(pl.String))  # Then 0.1 is the same float as in a text file.
+    if cells.dtype != pl.String or mark == "." or not cells.str.contains(".", literal=True).any():
+        return _floats(cells)
+    return np.full(len(cells), np.nan)
 
 
 def _as_text(cells: pl.Series, mark: str | None) -> tuple[pl.Series, str | None]:
@@ -67,31 +89,14 @@ def _as_text(cells: pl.Series, mark: str | None) -> tuple[pl.Series, str | None]
     return (cells.cast(pl.Int8) if cells.dtype == pl.Boolean else cells).cast(pl.String), "."
 
 
-def _read(cells: pl.Series, notation: Notation, mark: str | None) -> Array:
-    """Cast the plain numbers, and leave the other cells to the rules."""
-    if notation.kind == "number" and cells.dtype != pl.String:
-        if cells.dtype == pl.Float32 or cells.dtype.is_decimal():
-            cells = cells.cast(pl.String)  # Then 0.1 is the same float as in a text file.
-        return _floats(cells) if _takes_bare_numbers(notation) else np.full(len(cells), np.nan)
-    cells = cells.cast(pl.String)
+def _by_rules(cells: pl.Series, notation: Notation, mark: str | None) -> Array:
+    """Read the cells by the vectorised steps where those apply, and the rest one by one."""
     values = np.full(len(cells), np.nan)
-    if notation.kind == "number" and _takes_bare_numbers(notation):
-        if mark == "." or not cells.str.contains(".", literal=True).any():
-            values = _floats(cells)
-        if np.isnan(values).sum() == cells.null_count():
-            return values
-        values = values.copy()
-    return _by_rules(cells, values, notation, mark)
-
-
-def _by_rules(cells: pl.Series, values: Array, notation: Notation, mark: str | None) -> Array:
-    """Fill in the values that are NaN: by the vectorised steps where they apply, and then one by one."""
     steps = [_bare_numbers, _numbers_with_units] if notation.kind == "number" else [_stamps]
-    filled = cells.is_not_null().to_numpy()
     for step in steps if notation.has_vectorised_rules else ():
-        if len(rows := np.flatnonzero(np.isnan(values) & filled)) > FEW_CELLS:
+        if len(rows := np.flatnonzero(np.isnan(values))) > FEW_CELLS:
             values[rows] = step(cells[rows], notation, mark)
-    if len(rows := np.flatnonzero(np.isnan(values) & filled)):
+    if len(rows := np.flatnonzero(np.isnan(values))):
         rest = cells[rows]
         if notation.kind == "date":
             values[rows] = _floats(_each(rest, lambda cell: _days(cell, notation, mark), pl.Float64))
@@ -223,9 +228,8 @@ def _each(cells: pl.Series, rule: Callable[[str], Any], dtype: type[pl.DataType]
 
 
 @lru_cache
-def _takes_bare_numbers(notation: Notation) -> bool:
-    """Whether a number with no unit stands for itself."""
-    return rules.quantity(1, notation) == 1
+def _takes_bare_numbers(unit: str) -> bool:
+    return rules.quantity(1, Notation("number", unit=unit)) is not None
 
 
 def _days(cell: str, notation: Notation, mark: str | None) -> float | None:
@@ -238,7 +242,7 @@ def _plain_digits(digits: pl.Series, mark: str) -> pl.Series:
 
 
 def _bare_numbers(cells: pl.Series, notation: Notation, mark: str | None) -> Array:
-    if mark is None or not _takes_bare_numbers(notation):
+    if mark is None or rules.quantity(1, notation) != 1:
         return np.full(len(cells), np.nan)
     fits = cells.str.contains(f"^-?(?:{DIGITS[mark]})$") & (cells.str.len_bytes() < rules.LONGEST_CELL)
     return np.where(fits.to_numpy(), _floats(_plain_digits(cells, mark)), np.nan)

@@ -32,6 +32,7 @@ TRIAL_CELLS = 60  # the distinct cells on which each kind is tried
 FEW_WORDS, MANY_VALUES, VALUES_PER_STRAY = 3, 10, 9
 # Spreadsheets take two-digit years from here up for the 1900s.
 SPREADSHEET_CUT, YEARS_APART = 30, 5
+SIZED_CELLS = 2000  # This many plain numbers are enough to show how large they run.
 MOSTLY = 0.9  # the share of a column's numbers that must be at most 1 for them to count as fractions
 HEADROOM = 2  # New values may well be this many times the size of the greatest in training.
 
@@ -41,8 +42,11 @@ def find_notation(batches: Sequence[Batch], column: str) -> Notation | None:
     parts = [batch.cells[column] for batch in batches]
     floats = [part.cast(pl.Float64, strict=False) for part in parts]
     if all(cast.null_count() == part.null_count() for cast, part in zip(floats, parts, strict=True)):
-        values = np.concatenate([cast.to_numpy() for cast in floats])
-        return None if np.isnan(values).all() else replace(NUMBER, percent_limit=_percent_limit(values, ""))
+        if all(np.isnan(cast.to_numpy()).all() for cast in floats):
+            return None
+        joined = pl.concat(floats) if len(floats) > 1 else floats[0]
+        some = joined.to_numpy()[:: 1 + len(joined) // SIZED_CELLS]
+        return Notation("number", percent_limit=_percent_limit(some, ""))
     cells = pl.concat([part.cast(pl.String) for part in parts]).drop_nulls()
     distinct = cells.unique(maintain_order=True)
     candidates = distinct.filter(distinct.str.contains(rf"\d|^(?i:{'|'.join(TRUTHS)})$"))

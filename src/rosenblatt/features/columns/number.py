@@ -16,7 +16,7 @@ from rosenblatt.base.reporter import option, warn
 from rosenblatt.base.spellings import MISSING
 from rosenblatt.base.text import count, number, quoted
 from rosenblatt.base.values import Notation, quantity
-from rosenblatt.features.cells import missing_markers, quantities, refuse_infinite
+from rosenblatt.features.cells import missing_markers, parse_quantities, quantities, refuse_infinite
 from rosenblatt.features.columns.base import (
     CONSTANT,
     EMPTY_CELL,
@@ -81,9 +81,8 @@ class Number(Column, tag="number", frozen=True):
         return partial(self._transform, notation)
 
     def _transform(self, notation: Notation, batch: Batch, source: str, drift: Drift) -> list[Entries]:
-        values, shift = quantities(batch, source, notation), self.center / self.scale
+        values, shift = _read(notation, batch, source, drift), self.center / self.scale
         extremes = self._track_range(values, batch, source, drift)
-        _track_unclear(notation, batch, source, drift)
         with np.errstate(over="ignore"):
             scaled = values / self.scale
             scaled -= shift
@@ -108,12 +107,11 @@ class Number(Column, tag="number", frozen=True):
 
     def raw_values(self, notation: Notation, batch: Batch, source: str, drift: Drift) -> Array:
         """The numbers as they are, for the textbook neuron, which cannot fill in a missing one."""
-        values = quantities(batch, source, notation)
+        values = _read(notation, batch, source, drift)
         if not (finite := np.isfinite(values)).all():
             advice = f"{option('model', 'neuron')} fills in nothing; the default does."
             raise batch.error(f"{{}} is not a finite number. {advice}", source, pl.Series(~finite))
         self._track_range(values, batch, source, drift)
-        _track_unclear(notation, batch, source, drift)
         drift.filled += len(batch)
         drift.known += len(batch)
         return values
@@ -145,8 +143,12 @@ class Number(Column, tag="number", frozen=True):
 
     @classmethod
     def exact(cls, name: str, notation: Notation, rows: Sample) -> ExactColumn:
-        if any(len(unclear_rows(batch, name, notation)) for batch in rows.batches):
-            warn(f"Column {quoted([name])}: {how_unclear_cells_are_read(notation)}.")
+        for batch in rows.batches:
+            _, not_plain = parse_quantities(batch, name, notation)
+            if len(unclear := unclear_rows(batch, name, notation, not_plain)):
+                place = f"{batch.origin.unit} {batch.lines[unclear[0]]}"
+                warn(f"Column {quoted([name])}: {how_unclear_cells_are_read(notation)} (first in {place}).")
+                break
         return ExactColumn.of_quantities(name + cls.unit_suffix, name, notation, rows.batches)
 
     def features(self) -> list[str]:
@@ -222,10 +224,13 @@ class Time(Number, tag="time", frozen=True):
     unit_suffix: ClassVar[str] = " (seconds)"
 
 
-def _track_unclear(notation: Notation, batch: Batch, source: str, drift: Drift) -> None:
-    if len(rows := unclear_rows(batch, source, notation)):
+def _read(notation: Notation, batch: Batch, source: str, drift: Drift) -> Array:
+    """The column's quantities. The cells that are unclear go into the tally."""
+    values, not_plain = parse_quantities(batch, source, notation)
+    if len(rows := unclear_rows(batch, source, notation, not_plain)):
         drift.unclear.add(batch, rows, batch.cells[source][rows])
         drift.unclear_cause = how_unclear_cells_are_read(notation)
+    return values
 
 
 def _mean_and_deviation(values: Array) -> tuple[float, float]:

@@ -12,7 +12,7 @@ import numpy as np
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.lazy import pl
 from rosenblatt.base.values import SHORT_TIME, Notation, quantity
-from rosenblatt.features.cells import quantities
+from rosenblatt.features.cells import NO_ROWS, quantities
 
 if TYPE_CHECKING:
     from rosenblatt.read.table import Batch
@@ -34,25 +34,27 @@ def is_unclear(cell: str, notation: Notation) -> bool:
     return size > limit or (size > 0 and not notation.unit and limit <= SMALL_LIMIT)
 
 
-def unclear_rows(batch: Batch, column: str, notation: Notation) -> Array:
-    """The indices of the cells that may have been meant the other way."""
-    cells = batch.cells[column]
-    is_text, limit = cells.dtype == pl.String, notation.percent_limit
-    if is_text and notation.short_times == "unclear":
-        return cells.str.contains(SHORT_TIME).arg_true().to_numpy()
-    if limit is None or not (notation.unit or (is_text and cells.str.contains(PERCENT_SIGN).any())):
-        return np.zeros(0, int)
-    is_signed = np.zeros(len(cells), bool)
-    if is_text:
-        is_signed = cells.str.contains(PERCENT_SIGN).fill_null(False).to_numpy()
-    if not len(rows := np.flatnonzero(is_signed != bool(notation.unit))):
-        return rows
+def unclear_rows(batch: Batch, column: str, notation: Notation, not_plain: Array) -> Array:
+    """The indices of the cells that may have been meant the other way.
+
+    `not_plain` comes from `parse_quantities`. Searching only those cells keeps plain columns fast.
+    """
+    limit = notation.percent_limit
+    if not len(not_plain) or (limit is None and notation.short_times != "unclear"):
+        return NO_ROWS
+    texts = batch.cells[column][not_plain].cast(pl.String)
+    if limit is None:
+        return np.asarray(not_plain[texts.str.contains(SHORT_TIME).to_numpy()])
+    signed = not_plain[texts.str.contains(PERCENT_SIGN).to_numpy()]
+    rows = np.delete(np.arange(len(batch)), signed) if notation.unit else signed
+    if not len(rows):
+        return NO_ROWS
     sizes = np.abs(quantities(batch.take(rows), column, replace(notation, percent_limit=math.inf)))
     is_small = (sizes > 0) & (sizes <= limit)
     # A workbook drops every % sign, so beside such signs it is the fractions that are in doubt.
-    if notation.unit and is_signed.any():
-        return rows[is_small]
-    return rows[(sizes > limit) | (is_small & (not notation.unit and limit <= SMALL_LIMIT))]
+    if notation.unit and len(signed):
+        return np.asarray(rows[is_small])
+    return np.asarray(rows[(sizes > limit) | (is_small & (not notation.unit and limit <= SMALL_LIMIT))])
 
 
 def how_unclear_cells_are_read(notation: Notation) -> str:
