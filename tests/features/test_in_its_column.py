@@ -197,6 +197,15 @@ def test_declared_categories_of_stored_numbers_match_any_spelling():
     assert model.predict({"x": ["1", "2", "1.0", "2.0"]}).tolist() == list("abab")
 
 
+@pytest.mark.parametrize(("values", "as_typed"), [("038,38", True), ("TRUE,FALSE", False)])
+def test_arff_values_are_as_typed_only_if_they_would_merge(folder, values, as_typed):
+    rows = "{},a\n{},b\n".format(*values.split(",")) * 3
+    (folder / "t.arff").write_text(
+        f"@relation t\n@attribute x {{{values}}}\n@attribute y {{a,b}}\n@data\n{rows}"
+    )
+    assert rosenblatt.train("t.arff").pipeline.schema.notations["x"].as_typed == as_typed
+
+
 def test_partial_fit_adds_only_new_spellings():
     model = trained(["01", "02"], categorical="x")
     model.partial_fit({"x": [1.0, 2.0, 3.0], "y": ["a", "b", "a"]})

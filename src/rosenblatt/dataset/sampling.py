@@ -18,7 +18,7 @@ from rosenblatt.dataset.dataset import Dataset, Rows
 from rosenblatt.features.columns.libsvm import LIBSVM_SCHEMA
 from rosenblatt.features.infer import KindFinder
 from rosenblatt.features.marks import settle_marks
-from rosenblatt.features.notation import find_notation
+from rosenblatt.features.notation import find_notation, with_spelling
 from rosenblatt.features.sample import Sample
 from rosenblatt.features.schema import Schema
 from rosenblatt.read.table import Batch
@@ -123,6 +123,9 @@ def infer_schema(dataset: Dataset, rows: list[Rows], only_numbers: bool = False)
         notations, left_out = finder.find(
             roles.features, roles.categorical, roles.text, keep_identifiers=roles.chosen
         )
+        for name, notation in notations.items():
+            declared, by_file = name in roles.categorical, name in dataset.table.categorical
+            notations[name] = with_spelling(notation, sample.batches, name, declared, by_file)
     if commas := [name for name, notation in notations.items() if notation.mark == ","]:
         note(f"Read with decimal commas: {listing(commas)}.")
     return Schema(

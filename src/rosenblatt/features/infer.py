@@ -11,7 +11,7 @@ from rosenblatt.base.arrays import Array
 from rosenblatt.base.values import Notation
 from rosenblatt.features.cells import category_keys, is_missing, quantities
 from rosenblatt.features.marks import settle_marks
-from rosenblatt.features.notation import find_notation, with_spelling
+from rosenblatt.features.notation import find_notation
 from rosenblatt.features.sample import Sample
 from rosenblatt.features.tokenize import UNSPACED
 from rosenblatt.read.table import Batch, unnamed
@@ -63,8 +63,6 @@ class KindFinder:
         with_marks = {name: one for name, one in found.items() if one and one.is_quantity}
         found |= settle_marks(self.every_batch(), with_marks, self.one_file)
         notations = {name: found.get(name) or self._words(name, name in text) for name in names}
-        for name, notation in notations.items():
-            notations[name] = with_spelling(notation, self.sample.batches, name, name in categorical)
         judged = [] if keep_identifiers else [name for name in found if name not in categorical]
         left_out = {name: IDENTIFIER for name in judged if self._is_identifier(name, notations[name])}
         # With nothing else to learn from, only a name is evidence enough.

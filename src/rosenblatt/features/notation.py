@@ -78,17 +78,22 @@ def find_notation(batches: Sequence[Batch], column: str) -> Notation | None:
     return replace(notation, percent_limit=limit)
 
 
-def with_spelling(notation: Notation, batches: Sequence[Batch], column: str, declared: bool) -> Notation:
+def with_spelling(
+    notation: Notation, batches: Sequence[Batch], column: str, declared: bool, by_file: bool
+) -> Notation:
     """The notation, and for a category, which of its cells count as one value.
 
-    `declared` says that the user or the file has named it as a category.
+    A column that is `declared` a category is read as typed. If that is `by_file`, as in ARFF, the user has
+    not asked for it, so other spellings still match unless they would merge two values.
     """
+    if notation.kind != "category":
+        return notation
     texts = [batch.cells[column] for batch in batches if batch.cells[column].dtype == pl.String]
-    if notation.kind != "category" or not texts:  # Stored numbers have no spelling to keep.
+    if not texts:  # Stored numbers have no spelling to keep.
         return notation
     distinct = pl.concat(texts).unique()
     words = distinct.drop_nulls()
-    if declared and (column not in batches[0].origin.categorical or _would_merge(words, notation)):
+    if declared and (not by_file or _would_merge(words, notation)):
         return replace(notation, as_typed=True)
     return replace(notation, not_missing=_not_missing(words, distinct.has_nulls()))
 

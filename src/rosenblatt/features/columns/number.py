@@ -143,7 +143,7 @@ class Number(Column, tag="number", frozen=True):
 
     @classmethod
     def exact(cls, name: str, notation: Notation, rows: Sample) -> ExactColumn:
-        for batch in rows.batches:
+        for batch in rows.batches if notation.percent_limit or notation.short_times == "unclear" else ():
             _, not_plain = parse_quantities(batch, name, notation)
             if len(unclear := unclear_rows(batch, name, notation, not_plain)):
                 place = f"{batch.origin.unit} {batch.lines[unclear[0]]}"
