@@ -11,7 +11,7 @@ import xlwt
 
 from rosenblatt.base.errors import InputError
 from rosenblatt.read.open import open_table
-from rosenblatt.read.options import ReadOptions, TableFormat
+from rosenblatt.read.options import Dialect, ReadOptions
 
 TABLE = [["x", "z", "y"], *([str(n), str(n * 1.5 + 0.25), "ab"[n % 2]] for n in range(6))]
 
@@ -157,7 +157,7 @@ def test_a_glossary_does_not_hide_the_sheet_that_has_the_columns(save, needed):
 
     path = save(xlsx(data, [["Name", "Meaning"], ["x", "The width"], ["y", "The kind"], ["z", "The depth"]]))
     if needed:
-        assert read(path, needed=["x", "z"], trained=TableFormat(TABLE[0], True))[0] == TABLE
+        assert read(path, needed=["x", "z"], trained=Dialect(TABLE[0], True))[0] == TABLE
     else:
         with pytest.raises(InputError, match=r"no column 'y'\. It is on the sheet 'Data'"):
             read(path, expected=["y"])

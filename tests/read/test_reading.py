@@ -22,7 +22,7 @@ from rosenblatt.base.values import Notation
 from rosenblatt.features.cells import quantities
 from rosenblatt.features.marks import with_marks_settled
 from rosenblatt.read.open import open_table
-from rosenblatt.read.options import ReadOptions, TableFormat
+from rosenblatt.read.options import Dialect, ReadOptions
 
 NAMES = ["size", "home town", "price", "kind"]
 ROWS = [[f"{i}.5", ["New York", "Oslo", "Rome"][i % 3], str(990 + 7 * i), "ab"[i % 2]] for i in range(12)]
@@ -195,7 +195,7 @@ def test_amounts_keep_their_signs(save, form):
 )
 def test_a_model_settles_what_is_not_unicode_and_fits_its_encoding(save, trained, encoding, word):
     path = save(written([["name", "n"], [word, "1"]]).encode(encoding))
-    assert cells_of(path, trained=TableFormat(["name", "n"], True, ",", trained))[1] == [[word, "1"]]
+    assert cells_of(path, trained=Dialect(["name", "n"], True, ",", trained))[1] == [[word, "1"]]
 
 
 def test_no_header_and_names_in_another_case(save):
