@@ -13,6 +13,7 @@ from PIL import Image
 from tables import GOOD
 
 import rosenblatt
+from rosenblatt.model.evaluator import evaluate_table
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits and devices")
 
@@ -105,8 +106,8 @@ def test_the_model_is_saved_before_the_test_and_then_gains_its_accuracy(cli, mon
         assert the_model_works()
         return score(*arguments, **keywords)
 
-    score = rosenblatt.Model.evaluate
-    monkeypatch.setattr(rosenblatt.Model, "evaluate", watched)
+    score = evaluate_table
+    monkeypatch.setattr("rosenblatt.training.train.evaluate_table", watched)
     assert cli("train", "good.csv", "--test", "good.csv", "--out", "m.json").code == 0
     assert rosenblatt.load("m.json").training["test_accuracy"] == 1
 

@@ -10,6 +10,7 @@ import scipy.sparse
 from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics.pairwise import rbf_kernel
 
+from rosenblatt.base.arrays import Block
 from rosenblatt.base.linear import winners
 from rosenblatt.engine.defaults import kernel_settings, train_penalised_network, train_perceptron
 from rosenblatt.engine.kernel.functions import BlockSizes
@@ -25,7 +26,7 @@ class InMemory:
     fit_in_memory = True
 
     def __init__(self, X, labels):
-        self.whole = lambda: (X, labels)
+        self.whole = lambda: Block(X, labels)
 
     def __len__(self):
         return len(self.whole()[1])

@@ -10,6 +10,7 @@ import pytest
 from tables import SMALL, noisy, sized, write
 
 import rosenblatt
+from rosenblatt.base.arrays import Block
 from rosenblatt.base.limits import Sizes
 from rosenblatt.base.spool import Spool
 from rosenblatt.dataset.encoded import EncodedRows
@@ -57,8 +58,8 @@ def test_a9a_sorted_by_class(tmp_path, public_data):
 
 def test_every_buffer_is_bounded_and_mixed_and_every_row_comes_once():
     store, rows = sized(EncodedRows)(Spool(), sizes=SMALL), np.arange(100_000)
-    store.add(rows[:, None].astype(np.float32), (rows >= 80_000).astype(np.int32), rows)
-    buffers = [(X.copy(), labels) for X, labels in store.mixed(np.random.default_rng(0))]
+    store.add(Block(rows[:, None].astype(np.float32), (rows >= 80_000).astype(np.int32)), rows)
+    buffers = [(X.copy(), labels) for X, labels, *_ in store.mixed(np.random.default_rng(0))]
     store.store.close()
     assert np.array_equal(np.sort(np.concatenate([X[:, 0] for X, _ in buffers])), rows)
     for X, labels in buffers:

@@ -1,9 +1,9 @@
 """Array types, and helpers for dense and sparse matrices. Importing them does not load Numba."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,29 @@ Array = NDArray[Any]
 Matrix: TypeAlias = Array | Csr  # rows × features
 
 
+class Block(NamedTuple):
+    """Encoded rows, with their class numbers and whatever else is known of each."""
+
+    X: Matrix
+    labels: Array
+    weights: Array | None = None
+    keys: Array | None = None  # the group or age by which rows are split
+    lines: Array | None = None  # in their file
+
+    def take(self, rows: Array) -> "Block":
+        """The rows with these rising numbers."""
+        if len(rows) == len(self.labels):
+            return self
+        return Block._make(None if part is None else part[rows] for part in self)
+
+    @classmethod
+    def concatenated(cls, blocks: "Sequence[Block]", X: Matrix | None = None) -> "Block":
+        """One block of them all. `X` is their features, if those are stacked already."""
+        matrices, *others = zip(*blocks, strict=True)
+        rest = [None if parts[0] is None else np.concatenate(parts) for parts in others]
+        return cls._make([stack(matrices) if X is None else X, *rest])
+
+
 class Batches(Protocol):
     """Encoded training rows with their int32 class numbers. They may be too many to hold in memory."""
 
@@ -30,10 +53,10 @@ class Batches(Protocol):
     @property
     def fit_in_memory(self) -> bool: ...
 
-    def whole(self) -> tuple[Matrix, Array]:
+    def whole(self) -> Block:
         """All the rows, if they fit in memory."""
 
-    def mixed(self, random: "np.random.Generator") -> Iterator[tuple[Matrix, Array]]:
+    def mixed(self, random: "np.random.Generator") -> Iterator[Block]:
         """Every row once, in batches that are roughly stratified by class.
 
         A batch may be overwritten once the next is asked for.

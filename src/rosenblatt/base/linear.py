@@ -52,6 +52,13 @@ def targets(labels: Array, neurons: int) -> Array:
     return np.asarray(labels[:, None] == class_of_neuron)
 
 
+def weights_of_rows(labels: Array, class_weights: Array | None, row_weights: Array | None) -> Array | None:
+    """Each row's own weight times that of its class. None if there are neither."""
+    if class_weights is None:
+        return row_weights
+    return np.asarray(np.asarray(class_weights)[labels] * (1 if row_weights is None else row_weights))
+
+
 class Scorer(Protocol):
     def scores(self, X: Matrix) -> Array:
         """Rows × neurons, with one neuron for two classes; `winners` turns them into classes."""

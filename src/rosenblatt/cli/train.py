@@ -39,6 +39,14 @@ def train(
     classes: Annotated[
         list[str] | None, Option(help="Use only these classes, as a,b; or one, against the rest.")
     ] = None,
+    group: Annotated[
+        str | None,
+        Option(help="Test on whole groups that were not learnt from: a column such as patient_id."),
+    ] = None,
+    time: Annotated[
+        str | None, Option(help="Test on the latest rows, by this column of dates or numbers.")
+    ] = None,
+    weight: Annotated[str | None, Option(help="The column of each row's count or weight.")] = None,
     class_weight: Annotated[
         str | None, Option(help="How much more a rare class counts: mild, balanced or none. [default: mild]")
     ] = None,
@@ -52,6 +60,9 @@ def train(
         bool, Option("--stream", help="Keep the rows on disk, for data larger than memory.")
     ] = False,
     out: Annotated[Path | None, Option(help="Save the model as JSON.")] = None,
+    predictions: Annotated[
+        Path | None, Option(help="Write each tested row's line, class, prediction and probabilities as CSV.")
+    ] = None,
     gif: options.Gif = None,
     html: options.Html = None,
     plot: options.Plot = None,
@@ -83,6 +94,7 @@ def train(
     trained = train_model(
         data, label, features=features, drop=drop, categorical=categorical, text=text, test=test,
         holdout=holdout, start=start, folds=folds, classes=classes, class_weight=class_weight,
+        group=group, time=time, weight=weight, predictions=predictions,
         model=model, epochs=epochs, seed=seed, stream=stream,
         out=out, gif=gif, html=html, plot=plot, lang=lang, steps=steps, diagnose=True,
         hidden=hidden, kernel=kernel, degree=degree, gamma=gamma, coef0=coef0, combine=combine,

@@ -8,11 +8,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from rosenblatt.base import limits
-from rosenblatt.base.arrays import Array
+from rosenblatt.base.arrays import Array, Block, Matrix
 from rosenblatt.base.prefetch import prefetch
 from rosenblatt.base.reporter import progress
 from rosenblatt.base.text import count, quoted
 from rosenblatt.dataset.roles import ColumnChoice, Roles
+from rosenblatt.dataset.row_roles import row_weights
 from rosenblatt.dataset.storage import BatchStore
 from rosenblatt.features.labels import THE_REST, LabelReader, find_classes, pick_classes, rules_for
 from rosenblatt.features.schema import Label, LabelRules, OtherLabels
@@ -20,6 +21,9 @@ from rosenblatt.read.open import open_table
 from rosenblatt.read.options import Data, ReadOptions
 from rosenblatt.read.several import concatenated
 from rosenblatt.read.table import Batch, Table
+
+# Counts are learnt as that many rows, unless they would make more rows or cells than this.
+MAX_REPEATED_ROWS, MAX_REPEATED_CELLS = 1_000_000, 20_000_000
 
 
 class Rows(NamedTuple):
@@ -47,6 +51,7 @@ class Dataset:
     text_bytes: int
     label_rules: LabelRules
     other_labels: OtherLabels = "unseen"
+    class_totals: Array | None = None  # of the weights, if the rows have any
 
     @classmethod
     def of(
@@ -75,6 +80,35 @@ class Dataset:
         sizes = np.append(len(self) - sizes, sizes)
         return replace(self, classes=[THE_REST, str(classes[0])], class_sizes=sizes, other_labels="the rest")
 
+    def weighted(self) -> Self:
+        """With its weights in force. Whole numbers are counts, so each row then comes that many times."""
+        if (column := self.roles.of_rows.weight) is None:
+            return self
+        totals, whole = np.zeros(len(self.classes)), True
+        for rows in self.rows("Weighing"):
+            weights = row_weights(rows.batch, column)
+            totals += np.bincount(rows.labels, weights, len(totals))
+            whole &= not (weights % 1).any()
+        most = min(MAX_REPEATED_ROWS, MAX_REPEATED_CELLS / len(self.table.columns))
+        if not whole or totals.sum() > most:
+            return replace(self, class_totals=totals)
+        roles = replace(self.roles, of_rows=replace(self.roles.of_rows, counts=True))
+        text_bytes = int(self.text_bytes * totals.sum() / len(self))
+        return replace(self, roles=roles, class_sizes=totals.astype(np.int64), text_bytes=text_bytes)
+
+    @property
+    def effective_class_sizes(self) -> Array:
+        """The weight of each class, where a row has a weight of 1 on average."""
+        totals = self.class_totals
+        return self.class_sizes if totals is None else np.asarray(totals * len(self) / totals.sum())
+
+    def block(self, rows: Rows, X: Matrix, keys: Array | None = None) -> Block:
+        """Some rows with their features X. Their weights are 1 on average over the dataset."""
+        weights = None
+        if self.class_totals is not None and (column := self.roles.of_rows.weight):
+            weights = row_weights(rows.batch, column) * (len(self) / self.class_totals.sum())
+        return Block(X, rows.labels, weights, keys, rows.batch.lines)
+
     def label_reader(self) -> LabelReader:
         return LabelReader(self.classes, self.other_labels, self.label_rules)
 
@@ -83,10 +117,14 @@ class Dataset:
         reader, start = reader or self.label_reader(), 0
         for batch in self.batches:
             labels = reader.read(batch, self.roles.label)
-            labelled = labels >= 0
-            if labelled.any():
-                yield Rows(batch, labels, start + np.cumsum(labelled) - 1).take(labelled)
-            start += int(labelled.sum())
+            chosen = np.flatnonzero(labels >= 0)
+            kept, labels = batch.take(chosen), labels[chosen]
+            if self.roles.of_rows.counts and (column := self.roles.of_rows.weight):
+                copies = np.repeat(np.arange(len(kept)), row_weights(kept, column).astype(np.int64))
+                kept, labels = kept.take(copies), labels[copies]
+            if len(kept):
+                yield Rows(kept, labels, start + np.arange(len(kept)))
+            start += len(kept)
             progress(stage, len(batch))
 
 
@@ -97,7 +135,8 @@ def open_sources(
     """One or more sources as one table, with the roles of its columns."""
     with open_table(sources[0], replace(options, expected=choice.names, label=choice.label), seed) as first:
         roles = Roles.of(first, choice)
-        yield concatenated(first, sources[1:], [*roles.features, roles.label], options, seed), roles
+        needed = list(dict.fromkeys([*roles.features, roles.label, *roles.of_rows.columns]))
+        yield concatenated(first, sources[1:], needed, options, seed), roles
 
 
 def read_dataset(
@@ -114,6 +153,8 @@ def read_dataset(
         if table.free_form:
             store.watch(batch, roles.label)
     store.remove_remarks(table.origin)
+    if roles.of_rows.weight:
+        store.remove_weightless(roles.of_rows.weight, table.origin)
     classes = find_classes(store.labels, roles.label, table.origin, roles.label_as_typed)
     table.report(
         store.rows, f" Label: {quoted([roles.label])}, with {count(len(classes), 'class', 'classes')}."

@@ -10,12 +10,11 @@ from typing import Self
 import numpy as np
 
 from rosenblatt.base import limits
-from rosenblatt.base.arrays import Array, Matrix, stack
+from rosenblatt.base.arrays import Array, Block, Matrix, stack
 from rosenblatt.base.prefetch import prefetch
 from rosenblatt.base.spool import Spool
 
 ROW_BYTES = 12  # for a row's label and its position in the order
-Block = tuple[Matrix, Array]  # rows and their class numbers
 
 
 class EncodedRows:
@@ -31,7 +30,7 @@ class EncodedRows:
     def of(cls, block: Block) -> Self:
         """Rows that are in memory already."""
         blocks = cls([])
-        blocks.add(*block, np.arange(len(block[1])))
+        blocks.add(block, np.arange(len(block.labels)))
         return blocks
 
     def __len__(self) -> int:
@@ -42,21 +41,22 @@ class EncodedRows:
         """Whether they take no more memory than the two buffers that streaming would."""
         return isinstance(self.store, list) or len(self.store) <= 2 * self.sizes.blocks_in_buffer
 
-    def add(self, X: Matrix, labels: Array, rows: Array) -> None:
-        """Append these rows of X."""
+    def add(self, block: Block, rows: Array) -> None:
+        """Append these rows of the block."""
+        if not len(rows):
+            return
+        X = block.X
         if self.most_rows and isinstance(X, np.ndarray):
             if self._matrix is None:
                 self._matrix = np.empty((self.most_rows, X.shape[1]), X.dtype)
             # Under its default mode, `take` would copy the rows through a buffer.
             X = X.take(rows, axis=0, out=self._matrix[len(self) :][: len(rows)], mode="clip")
-            labels, rows = labels[rows], np.arange(len(rows))
-            if not len(rows):
-                return
+            block, rows = block._replace(X=None).take(rows)._replace(X=X), np.arange(len(rows))
         # A sparse entry has an index beside its value, and is held twice while a buffer is put together.
-        row_bytes = ROW_BYTES + X.size / len(labels) * (4 if isinstance(X, np.ndarray) else 16)
+        row_bytes = ROW_BYTES + X.size / X.shape[0] * (4 if isinstance(X, np.ndarray) else 16)
         count = 1 if isinstance(self.store, list) else 1 + int(len(rows) * row_bytes / self.sizes.block_bytes)
         for part in filter(len, np.array_split(rows, count)):
-            self.store.append((X, labels) if len(part) == len(labels) else (X[part], labels[part]))
+            self.store.append(block.take(part))
             self.heights.append(len(part))
 
     def whole(self) -> Block:
@@ -65,7 +65,7 @@ class EncodedRows:
     @cached_property
     def _whole(self) -> Block:
         if self._matrix is not None:
-            return self._matrix[: len(self)], np.concatenate([labels for _, labels in self.store])
+            return Block.concatenated(list(self.store), self._matrix[: len(self)])
         return self._join(range(len(self.store)))
 
     def mixed(self, random: np.random.Generator) -> Iterator[Block]:
@@ -87,7 +87,7 @@ class EncodedRows:
 
     def _space(self, rows: int) -> Array | None:
         """Space for so many dense rows. What is never written takes no memory."""
-        X, _ = self.store[0]
+        X = self.store[0].X
         return np.empty((rows, X.shape[1]), X.dtype) if isinstance(X, np.ndarray) else None
 
     def sample(self, seed: int) -> Block:
@@ -101,13 +101,14 @@ class EncodedRows:
         return prefetch(self._join(indices[start : start + at_once]) for start in indices[::at_once])
 
     def _join(self, indices: Sequence[int], space: Array | None = None) -> Block:
-        labels = []
+        rest = []
 
         def matrices() -> Iterator[Matrix]:
             for index in indices:
                 # A list is emptied on the way, so that no row is in memory twice.
-                X, its_labels = self.store.pop(0) if isinstance(self.store, list) else self.store[index]
-                labels.append(its_labels)
-                yield X
+                block = self.store.pop(0) if isinstance(self.store, list) else self.store[index]
+                rest.append(block._replace(X=None))
+                yield block.X
 
-        return stack(matrices(), sum(self.heights[index] for index in indices), space), np.concatenate(labels)
+        X = stack(matrices(), sum(self.heights[index] for index in indices), space)
+        return Block.concatenated(rest, X)

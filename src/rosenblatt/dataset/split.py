@@ -1,5 +1,6 @@
 """Which rows are held out: a stratified split, which keeps duplicate rows together."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -38,8 +39,37 @@ def quantiles(draws: Array, labels: Array, classes: int, share: float) -> Array:
     return found
 
 
+class Split(ABC):
+    """Says of each row whether it is held out for the test. Every pass gets the same answers."""
+
+    @abstractmethod
+    def holding(self, share: float) -> Self:
+        """With this share held out."""
+
+    @abstractmethod
+    def fold(self, number: int, folds: int) -> Self:
+        """With one of several parts held out."""
+
+    @abstractmethod
+    def held(self, rows: Rows) -> Array:
+        """Whether each row is held out."""
+
+    def unused(self, rows: Rows) -> Array:
+        """Whether each row is neither held out nor learnt from."""
+        return np.zeros(len(rows.labels), bool)
+
+    def keys(self, rows: Rows) -> Array | None:
+        """What the training rows must be split by in their turn, if anything."""
+        return None
+
+    def training(self, parts: Iterable[Rows]) -> Iterator[Rows]:
+        """The rows to learn from."""
+        kept = (rows.take(~(self.held(rows) | self.unused(rows))) for rows in parts)
+        return (rows for rows in kept if len(rows.labels))
+
+
 @dataclass(frozen=True)
-class Split:
+class RandomSplit(Split):
     """Each row draws a number that depends only on the seed and the row, so every pass agrees.
 
     A row is held out if its number is from `low` to below `high` for its class.
@@ -76,12 +106,10 @@ class Split:
         return replace(self, high=high) if share else self
 
     def fold(self, number: int, folds: int) -> Self:
-        """With one of several equal parts held out."""
         low, high = (quantiles(*self.sample, len(self.low), edge / folds) for edge in (number, number + 1))
         return replace(self, low=low if number else np.zeros_like(low), high=high)
 
     def held(self, rows: Rows) -> Array:
-        """Whether each row is held out."""
         if not self.high.any():
             return np.zeros(len(rows.labels), bool)
         span = range(rows.numbers[0], rows.numbers[-1] + 1) if len(rows.numbers) else range(0)
@@ -95,10 +123,6 @@ class Split:
         hashes = rows.numbers if self.common is None else _hashes(rows.batch, self.notations)
         draws = draw(rows.numbers, hashes, self.common, self.seed)
         return np.asarray((self.low[rows.labels] <= draws) & (draws < self.high[rows.labels]))
-
-    def training(self, parts: Iterable[Rows]) -> Iterator[Rows]:
-        """The rows that are not held out."""
-        return (kept for rows in parts if len((kept := rows.take(~self.held(rows))).labels))
 
 
 def draw(numbers: Array, hashes: Array, common: Array | None, seed: int) -> Array:

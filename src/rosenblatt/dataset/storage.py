@@ -13,7 +13,9 @@ from rosenblatt.base.spool import Spool
 from rosenblatt.dataset.memory import require_memory
 from rosenblatt.dataset.remarks import RemarkFinder
 from rosenblatt.dataset.roles import Roles
+from rosenblatt.dataset.row_roles import WEIGHT, row_weights
 from rosenblatt.features.labels import count_labels
+from rosenblatt.features.marks import settle_marks
 from rosenblatt.features.schema import Label
 from rosenblatt.read.table import Batch, Origin, SkippedLines, Table
 
@@ -33,11 +35,11 @@ class BatchStore:
         self.labels = Counter[Label]()
         self.rows = self.text_bytes = self.still_needed = 0
         self._finders: dict[int, RemarkFinder] = {}  # by the id of each file's origin
-        self._remark_lines: dict[int, list[int]] = {}
+        self._removed_lines: dict[int, list[int]] = {}
 
     def __iter__(self) -> Iterator[Batch]:
         for batch in self.batches:
-            lines = self._remark_lines.get(id(batch.origin))
+            lines = self._removed_lines.get(id(batch.origin))
             kept = batch.take(np.flatnonzero(~np.isin(batch.lines, lines))) if lines else batch
             if len(kept):
                 yield kept
@@ -74,10 +76,24 @@ class BatchStore:
                 skipped.add(kind, line, row.cells)
                 if row.label is not None:
                     del self.labels[row.label]
-            self._remark_lines[key], self.rows = list(remarks), self.rows - len(remarks)
+            self._removed_lines[key], self.rows = list(remarks), self.rows - len(remarks)
             prefix = "" if source.name == origin.name else f"{source.name}: "
             origin.notes.extend([prefix + sentence for sentence in skipped.sentences(source.unit)])
         self._finders.clear()
+
+    def remove_weightless(self, column: str, origin: Origin) -> None:
+        """Take out the rows of weight 0, as if the file lacked them."""
+        settle_marks(self, {column: WEIGHT})
+        removed = 0
+        for batch in self:
+            labelled = batch.take(np.flatnonzero(batch.cells[self.roles.label].is_not_null()))
+            weightless = labelled.take(np.flatnonzero(row_weights(labelled, column) == 0))
+            self.labels -= Counter(weightless.cells[self.roles.label])
+            self._removed_lines.setdefault(id(batch.origin), []).extend(weightless.lines.tolist())
+            removed += len(weightless)
+        self.rows -= removed
+        if removed and not self.labels:
+            raise origin.error("every weight is 0.", column=column)
 
 
 class Digits(NamedTuple):

@@ -50,7 +50,7 @@ def softmax(logits: Array) -> Array:
 
 def calibrate(
     scores: Array, labels: Array, class_weights: Array, slope: float | None = None,
-    earlier_sizes: Array | None = None,
+    earlier_sizes: Array | None = None, row_weights: Array | None = None,
 ) -> Calibration:  # fmt: skip
     """The calibration with the least log loss on these rows, which the model must not have learnt from.
 
@@ -67,6 +67,7 @@ def calibrate(
     rows, classes = scores.shape
     z = scores / spread
     targets = np.eye(classes)[labels]
+    w = np.ones((rows, 1)) if row_weights is None else row_weights[:, None]
     # A Gaussian prior on the slope and then the biases.
     prior = np.append(1.0, -np.log(class_weights))
     precision = np.append(0.05, np.ones(classes))
@@ -77,17 +78,18 @@ def calibrate(
 
     def loss(theta: Array) -> float:
         right = softmax(theta[0] * z + theta[1:])[np.arange(rows), labels]
-        return float(precision @ (theta - prior) ** 2 / 2 - np.log(right.clip(1e-300)).sum())
+        return float(precision @ (theta - prior) ** 2 / 2 - (w[:, 0] * np.log(right.clip(1e-300))).sum())
 
     theta = prior
     for _ in range(NEWTON_STEPS):
         p = softmax(theta[0] * z + theta[1:])
         centered = z - (p * z).sum(axis=1, keepdims=True)
-        gradient = np.append(((p - targets) * z).sum(), (p - targets).sum(axis=0))
+        wp, residuals = w * p, w * (p - targets)
+        gradient = np.append((residuals * z).sum(), residuals.sum(axis=0))
         gradient += precision * (theta - prior)
-        hessian = np.diag(precision + np.append((p * centered**2).sum(), p.sum(axis=0)))
-        hessian[1:, 1:] -= p.T @ p
-        hessian[0, 1:] = hessian[1:, 0] = (p * centered).sum(axis=0)
+        hessian = np.diag(precision + np.append((wp * centered**2).sum(), wp.sum(axis=0)))
+        hessian[1:, 1:] -= wp.T @ p
+        hessian[0, 1:] = hessian[1:, 0] = (wp * centered).sum(axis=0)
         step, before = np.linalg.solve(hessian, gradient), loss(theta)
         step *= min(1.0, 0.8 * theta[0] / max(step[0], 1e-300))  # This keeps the slope positive.
         while loss(theta - step) > before and np.abs(step).max() > 1e-9:

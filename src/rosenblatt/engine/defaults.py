@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.base.arrays import Array, Batches, Matrix
+from rosenblatt.base.arrays import Array, Batches, Block, Matrix
 from rosenblatt.base.linear import Linear, neuron_count
 from rosenblatt.base.result import FitResult
 from rosenblatt.engine.epochs import run_epochs, run_in_memory
@@ -62,8 +62,10 @@ def train_perceptron(
     if start:
         run.state.weights[:], run.state.biases[:] = start.weights, start.biases
 
-    def row_weights(X: Matrix) -> Array | None:
-        return _damping(X, LONGEST_ROW * margin) if start else None
+    def row_weights(block: Block) -> Array | None:
+        if not start:
+            return block.weights
+        return _damping(block.X, LONGEST_ROW * margin) * (1 if block.weights is None else block.weights)
 
     stopping = Stopping((epochs or epochs_for(len(rows))) * len(rows))
     if not rows.fit_in_memory:
@@ -71,7 +73,7 @@ def train_perceptron(
         run.X = run.X[:0].copy()  # This frees the first batch.
         result = run_epochs(Stream(rows, run, run.state, random, progress, row_weights), stopping, "auto")
         return result, None, run.state.last(), margin
-    run.row_weights = row_weights(run.X)
+    run.row_weights = row_weights(rows.whole())
     result, end = run_in_memory(run.fork, stopping, "auto", lambda _, new: progress(len(new) * len(rows)))
     return result, Replay.of(run, result, end.rule) if record else None, end.state.last(), margin
 
@@ -80,7 +82,7 @@ def _first_run(
     rows: Batches, classes: int, seed: int, class_weights: Array | None, random: np.random.Generator
 ) -> Run:
     """A run from weights of 0, over all the rows or over their first batch."""
-    X, labels = rows.whole() if rows.fit_in_memory else next(rows.mixed(random))
+    X, labels, *_ = rows.whole() if rows.fit_in_memory else next(rows.mixed(random))
     state = State.zeros(X, neuron_count(classes), seed)
     # Unweighted classes get weights of 1, so that the same machine code serves both cases.
     by_class = weights_by_neuron(np.ones(classes) if class_weights is None else class_weights)
@@ -101,7 +103,7 @@ class Stream:
     state: State
     random: np.random.Generator
     progress: Callable[[int], None]
-    row_weights: Callable[[Matrix], Array | None]
+    row_weights: Callable[[Block], Array | None]
     steps: int = 0
 
     @property
@@ -110,11 +112,12 @@ class Stream:
 
     def take_steps(self, steps: int) -> EpochCounts:
         counts = np.zeros((2, 1), np.int64)
-        for X, labels in self.rows.mixed(self.random):
-            run = replace(self.settings, X=X, labels=labels, row_weights=self.row_weights(X))
+        for block in self.rows.mixed(self.random):
+            X, labels = block.X, block.labels
+            run = replace(self.settings, X=X, labels=labels, row_weights=self.row_weights(block))
             counts += EpochCounts.of(run.take_steps(len(labels)), len(labels))
             self.progress(len(labels))
-            del X, run  # or two batches would be in memory while the next is read
+            del block, X, run  # Otherwise two batches would be in memory while the next is read.
         self.steps += steps
         return EpochCounts(*counts)
 

@@ -11,6 +11,7 @@ from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.checks import listed
 from rosenblatt.base.reporter import note, option
 from rosenblatt.base.text import count, quoted
+from rosenblatt.base.values import Notation
 from rosenblatt.features.batch import BatchEncoder
 from rosenblatt.features.columns import Libsvm
 from rosenblatt.features.encoder import Encoder
@@ -77,19 +78,21 @@ class MatchedTable:
             return first.renumbered(table.read())
         notations = [self.schema.notations[column.name] for column in self.encoder.columns]
         quantities = {source: one for source, one in zip(sources, notations, strict=True) if one.is_quantity}
+        if (weight := self.role_column(self.schema.row_roles.weight)) and weight in also:
+            quantities[weight] = Notation("number")
         plain = [source for source, one in quantities.items() if one.kind == "number" and one.mark != ","]
         numeric = table.plain_numbers([source for source in plain if source not in also])
         return with_marks_settled(table.read(numeric, sorted(notations[0].error_texts)), quantities)
 
-    def labelled(self, label: str | int | None = None) -> Iterator[tuple[Matrix, Array]]:
-        """The features and class numbers of the rows that have a label. An unseen label is negative."""
+    def labelled(self, label: str | int | None, also: Sequence[str]) -> Iterator[tuple[Batch, Matrix, Array]]:
+        """The rows that have a label, with their features and class numbers. An unseen label is negative."""
         column, any_known = self.label_column(label), False
         reader = LabelReader(self.schema.classes, self.schema.other_labels, self.schema.label_rules)
-        for batch, X in self.batches([column]):
+        for batch, X in self.batches([column, *also]):
             labels = reader.read(batch, column)
             any_known |= bool((labels >= 0).any())
             if len(rows := np.flatnonzero((labels >= 0) | (labels == UNSEEN))):
-                yield (X, labels) if len(rows) == len(labels) else (X[rows], labels[rows])
+                yield batch.take(rows), X if len(rows) == len(labels) else X[rows], labels[rows]
         if not any_known:
             found = (
                 f"the model never saw any of the labels {quoted(reader.unseen)}"
@@ -121,6 +124,11 @@ class MatchedTable:
                 f"the label column {quoted([ours])} is missing. {table.suggestion(ours)}"
             )
         return column
+
+    def role_column(self, name: str | None) -> str | None:
+        """The table's name for the model's column of weights, groups or times, if it has that column."""
+        by_position = self._by_position()
+        return None if name is None else by_position.get(name) if by_position else self.table.match(name)
 
     def sources(self) -> list[str]:
         """The table's name for each column that the model reads."""

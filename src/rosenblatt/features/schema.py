@@ -23,6 +23,20 @@ class LabelRules:
 
 
 @dataclass(frozen=True)
+class RowRoles:
+    """The columns that hold each row's group, time and weight, if the user named any."""
+
+    group: str | None = None
+    time: str | None = None
+    weight: str | None = None
+    counts: bool = False  # whether the weights are counts of rows
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in (self.group, self.time, self.weight) if name is not None]
+
+
+@dataclass(frozen=True)
 class Schema:
     label: str
     classes: list[Label]
@@ -31,3 +45,4 @@ class Schema:
     left_out: dict[str, str]  # the other columns, with the reason for each
     other_labels: OtherLabels = "unseen"
     label_rules: LabelRules = LabelRules()
+    row_roles: RowRoles = RowRoles()

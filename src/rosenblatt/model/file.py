@@ -14,7 +14,7 @@ from rosenblatt.engine.calibration import Calibration
 from rosenblatt.features.columns import AnyColumn, Text
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.format_1 import Format1Notation
-from rosenblatt.features.schema import Label, LabelRules, OtherLabels, Schema
+from rosenblatt.features.schema import Label, LabelRules, OtherLabels, RowRoles, Schema
 from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.migration import EARLIER_CELL_RULES, implied_notations, implied_resume_state
 from rosenblatt.model.pipeline import Classifier, Pipeline
@@ -60,6 +60,7 @@ class ModelFile(msgspec.Struct, kw_only=True):
     classes: list[Label]
     other_labels: OtherLabels = "unseen"
     label_rules: LabelRules = LabelRules()
+    row_roles: RowRoles = RowRoles()
     training: dict[str, Any]
     table: TrainingTable
     schema: dict[str, dict[str, Any]] = {}  # the fields of each `Notation`
@@ -98,6 +99,7 @@ def write_model(pipeline: Pipeline, path: PathLike, guard: UpdateGuard | None = 
         classes=schema.classes,
         other_labels=schema.other_labels,
         label_rules=schema.label_rules,
+        row_roles=schema.row_roles,
         training=pipeline.training,
         table=TrainingTable(
             dialect.columns,
@@ -164,7 +166,7 @@ def _pipeline(saved: ModelFile) -> Pipeline:
     )
     schema = Schema(
         saved.label, saved.classes, format_, _notations(saved), table.left_out,
-        saved.other_labels, saved.label_rules,
+        saved.other_labels, saved.label_rules, saved.row_roles,
     )  # fmt: skip
     resume = (saved.running or implied_resume_state(classes, saved.training)) if kind.resumes else None
     return Pipeline(saved.model, schema, encoder, classifier, saved.training, saved.importance, resume)

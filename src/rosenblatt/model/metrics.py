@@ -1,11 +1,16 @@
 """How well predictions match labels."""
 
+from __future__ import annotations
+
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Self
+from operator import add
+from typing import Any, Self
 
 import numpy as np
 
 from rosenblatt.base.arrays import Array
+from rosenblatt.base.lazy import pl
 
 CUT_OFFS = (0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98)  # either class may be the rare one
 LEAST_PROBABILITY = float(np.finfo(float).eps)  # keeps the log loss finite
@@ -21,8 +26,8 @@ class ScoreCounts:
     counts: Array
 
     @classmethod
-    def of(cls, scores: Array) -> Self:
-        return cls(*np.unique(scores, return_counts=True))._thinned()
+    def of(cls, scores: Array, weights: Array | None = None) -> Self:
+        return cls(*_totals(scores, weights))._thinned()
 
     def __add__(self, other: Self) -> Self:
         scores, counts = np.append(self.scores, other.scores), np.append(self.counts, other.counts)
@@ -39,6 +44,14 @@ class ScoreCounts:
         return type(self)(self.scores[middles], np.diff(edges))
 
 
+def _totals(keys: Array, weights: Array | None) -> tuple[Array, Array]:
+    """The distinct keys in rising order, and the total weight of each."""
+    if weights is None:
+        return np.unique(keys, return_counts=True)
+    distinct, inverse = np.unique(keys, return_inverse=True)
+    return distinct, np.bincount(inverse, weights, len(distinct))
+
+
 def area_under_curve(first: ScoreCounts, second: ScoreCounts) -> float | None:
     """The chance that a row of the second class scores above one of the first. A tie counts as half."""
     if not (pairs := float(first.counts.sum()) * float(second.counts.sum())):
@@ -51,79 +64,108 @@ def area_under_curve(first: ScoreCounts, second: ScoreCounts) -> float | None:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Counts and sums over rows, so that the evaluations of batches add up to that of the whole."""
+    """Counts and sums over rows, so that the evaluations of batches add up to that of the whole.
+
+    With weights, `confusion` and every measure are weighted. Integer weights are counts of rows.
+    """
 
     confusion: Array  # [true class, predicted class]
     unseen_labels: Array  # for each predicted class, the rows whose label the model never saw
     total_loss: float | None = field(default=None, repr=False)
     ranking: tuple[ScoreCounts, ScoreCounts] | None = field(default=None, repr=False)
     # For two classes with probabilities: the evaluation that each `threshold` of `predict` would give.
-    cut_offs: dict[float, "Evaluation"] = field(default_factory=dict, repr=False)
+    cut_offs: dict[float, Evaluation] = field(default_factory=dict, repr=False)
+
+    right: int = 0  # rows, whatever their weights
+    rows: int = 0
+    squared_weights: float = field(default=0.0, repr=False)  # their sum
+    group_weights: tuple[Array, Array] | None = field(
+        default=None, repr=False
+    )  # the groups, and their totals
+    predictions: pl.DataFrame | None = field(default=None, repr=False)  # of each row, if they are kept
 
     @classmethod
-    def of(cls, labels: Array, predicted: Array, classes: int) -> Self:
+    def of(cls, labels: Array, predicted: Array, classes: int, weights: Array | None = None) -> Self:
         """A negative label is one that the model never saw."""
         pairs = np.where(labels < 0, classes, labels).astype(np.int64) * classes + predicted
-        counts = np.bincount(pairs, minlength=(classes + 1) * classes).reshape(-1, classes)
-        return cls(counts[:-1], counts[-1])
+        totals = np.bincount(pairs, weights, minlength=(classes + 1) * classes).reshape(-1, classes)
+        if weights is None or weights.dtype.kind == "i":
+            totals = totals.astype(np.int64)
+            right, rows = int(np.trace(totals[:-1])), int(totals.sum())
+            return cls(totals[:-1], totals[-1], right=right, rows=rows, squared_weights=rows)
+        right, squares = int((labels == predicted).sum()), float(weights @ weights)
+        return cls(totals[:-1], totals[-1], right=right, rows=len(labels), squared_weights=squares)
 
     @classmethod
     def empty(cls, classes: int) -> Self:
         """No rows yet: the start of a sum over batches."""
         return cls.of(np.empty(0, int), np.empty(0, int), classes)
 
-    def with_ranking(self, labels: Array, scores: Array) -> Self:
+    def with_ranking(self, labels: Array, scores: Array, weights: Array | None = None) -> Self:
         """With the AUC, from the scores of the second of two classes."""
-        first, second = (ScoreCounts.of(scores.compress(labels == k)) for k in (0, 1))
+        first, second = (
+            ScoreCounts.of(scores.compress(rows), None if weights is None else weights.compress(rows))
+            for rows in (labels == 0, labels == 1)
+        )
         return replace(self, ranking=(first, second))
 
-    def with_probabilities(self, labels: Array, probabilities: Array) -> Self:
+    def with_probabilities(self, labels: Array, probabilities: Array, weights: Array | None = None) -> Self:
         """With the log loss, and for two classes the cut-offs."""
         known = np.flatnonzero(labels >= 0)
-        loss = -np.log(probabilities[known, labels[known]].clip(LEAST_PROBABILITY)).sum()
-        cut_offs: dict[float, Evaluation] = {}
-        if probabilities.shape[1] == 2:
-            groups = [probabilities[:, 1].compress(rows) for rows in (labels == 0, labels == 1, labels < 0)]
-            for cut in CUT_OFFS:
-                counts = np.array([[np.count_nonzero(p < cut), np.count_nonzero(p >= cut)] for p in groups])
-                cut_offs[cut] = type(self)(counts[:-1], counts[-1])
+        losses = -np.log(probabilities[known, labels[known]].clip(LEAST_PROBABILITY))
+        cuts = CUT_OFFS if probabilities.shape[1] == 2 else ()
+        cut_offs = {cut: Evaluation.of(labels, probabilities[:, 1] >= cut, 2, weights) for cut in cuts}
+        loss = losses.sum() if weights is None else losses @ weights[known]
         return replace(self, total_loss=float(loss), cut_offs=cut_offs)
+
+    def with_groups(self, groups: Array, weights: Array | None) -> Self:
+        """With each row's group, so that the interval counts groups."""
+        return replace(self, group_weights=_totals(groups, weights))
 
     def __add__(self, other: Self) -> Self:
         """A measure that one of the two lacks is lost, unless that one has no rows."""
         if not (self.rows and other.rows):
             return self if self.rows else other
-        ours, theirs = self.ranking, other.ranking
+
+        def both(name: str, join: Callable[[Any, Any], Any] = add) -> Any:
+            ours, theirs = getattr(self, name), getattr(other, name)
+            return None if ours is None or theirs is None else join(ours, theirs)
+
+        sums = "confusion", "unseen_labels", "total_loss", "right", "rows", "squared_weights"
         return type(self)(
-            self.confusion + other.confusion,
-            self.unseen_labels + other.unseen_labels,
-            None
-            if self.total_loss is None or other.total_loss is None
-            else self.total_loss + other.total_loss,
-            (ours[0] + theirs[0], ours[1] + theirs[1]) if ours and theirs else None,
-            {cut: at + other.cut_offs[cut] for cut, at in self.cut_offs.items() if other.cut_offs},
+            **{name: both(name) for name in sums},
+            ranking=both("ranking", lambda ours, theirs: tuple(map(add, ours, theirs))),
+            cut_offs={cut: at + other.cut_offs[cut] for cut, at in self.cut_offs.items() if other.cut_offs},
+            group_weights=both("group_weights", lambda ours, theirs: _totals(*map(np.append, ours, theirs))),
+            predictions=both("predictions", lambda *frames: pl.concat(frames, how="vertical_relaxed")),
         )
 
     @property
-    def rows(self) -> int:
-        return int(self.confusion.sum() + self.unseen_labels.sum())
-
-    @property
-    def right(self) -> int:
-        return int(np.trace(self.confusion))
+    def total_weight(self) -> float:
+        return float(self.confusion.sum() + self.unseen_labels.sum())
 
     @property
     def accuracy(self) -> float:
-        return self.right / self.rows
+        return 1.0 if self.right == self.rows else float(np.trace(self.confusion)) / self.total_weight
+
+    @property
+    def groups(self) -> int | None:
+        return len(self.group_weights[0]) if self.group_weights else None
+
+    @property
+    def effective_rows(self) -> float:
+        """Kish's effective sample size. A group counts as one row, and uneven weights count for fewer."""
+        squares = (self.group_weights[1] ** 2.0).sum() if self.group_weights else self.squared_weights
+        return self.total_weight**2 / float(squares)
 
     @property
     def interval(self) -> tuple[float, float]:
         """A 95% interval for the accuracy on more rows like these (Wilson, 1927)."""
-        rows, right = self.rows, self.right
-        middle = right + Z_95**2 / 2
-        half_width = Z_95 * (right * (rows - right) / rows + Z_95**2 / 4) ** 0.5
+        rows, accuracy = self.effective_rows, self.accuracy
+        middle = rows * accuracy + Z_95**2 / 2
+        half_width = Z_95 * (rows * accuracy * (1 - accuracy) + Z_95**2 / 4) ** 0.5
         low, high = (middle - half_width) / (rows + Z_95**2), (middle + half_width) / (rows + Z_95**2)
-        return low if right else 0.0, high if right < rows else 1.0
+        return low if accuracy else 0.0, high if accuracy < 1 else 1.0
 
     @property
     def balanced_accuracy(self) -> float:
@@ -134,7 +176,7 @@ class Evaluation:
     @property
     def log_loss(self) -> float | None:
         """The mean of −log(the probability of the true class), over the rows whose label the model knows."""
-        known = int(self.confusion.sum())
+        known = float(self.confusion.sum())
         return self.total_loss / known if known and self.total_loss is not None else None
 
     @property
@@ -145,7 +187,7 @@ class Evaluation:
     @property
     def baseline(self) -> float:
         """The accuracy of always answering with the commonest class."""
-        return int(self.confusion.sum(axis=1).max()) / self.rows
+        return float(self.confusion.sum(axis=1).max()) / self.total_weight
 
     @property
     def precision(self) -> list[float | None]:
@@ -159,6 +201,6 @@ class Evaluation:
 
     def _shares(self, totals: Array) -> list[float | None]:
         return [
-            int(right) / int(total) if total else None
+            float(right / total) if total else None
             for right, total in zip(self.confusion.diagonal(), totals, strict=True)
         ]

@@ -15,6 +15,7 @@ from rosenblatt.base.files import PathLike
 from rosenblatt.base.text import count, quoted
 from rosenblatt.engine.calibration import Calibration
 from rosenblatt.features.schema import Label
+from rosenblatt.model.evaluator import evaluate_table
 from rosenblatt.model.file import read_model, write_model
 from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.metrics import Evaluation
@@ -133,11 +134,8 @@ class Model:
     def evaluate(self, data: Data, label: str | int | None = None, **reading: Any) -> Evaluation:
         """Compare the predictions with the true classes, which are in the column `label` if it is given."""
         pipeline = self.pipeline
-        total = Evaluation.empty(pipeline.classifier.classes)
         with _open(pipeline, data, reading) as table:
-            for X, labels in table.labelled(label):
-                total += pipeline.classifier.evaluate(X, labels)
-        return total
+            return evaluate_table(pipeline.classifier, table, label)
 
     def weights(self) -> dict[Label, dict[str, float]]:
         """For each neuron's class, the weight of each feature in the data's own units, and the "(bias)"."""

@@ -47,28 +47,33 @@ class Classifier:
         step = max(256, VALUES_AT_ONCE // (10 * self.classes + X.size // X.shape[0]))
         return (self.scores(X[start : start + step]) for start in range(0, X.shape[0], step))
 
+    def decide(self, scores: Array) -> Array:
+        """The class number that each row of scores stands for."""
+        return winners(scores, self.fires_at_zero)
+
     def class_numbers(self, X: Matrix) -> Array:
         """The prediction for each row."""
-        return np.concatenate([winners(scores, self.fires_at_zero) for scores in self.scores_in_parts(X)])
+        return np.concatenate([self.decide(scores) for scores in self.scores_in_parts(X)])
 
-    def evaluate(self, X: Matrix, labels: Array) -> Evaluation:
+    def evaluate(self, X: Matrix, labels: Array, weights: Array | None = None) -> Evaluation:
         """How well it predicts these class numbers. A negative one is a label that it never saw."""
-        total = Evaluation.empty(self.classes)
+        total, start = Evaluation.empty(self.classes), 0
         for scores in self.scores_in_parts(X):
-            total += self.evaluate_scores(scores, labels[total.rows : total.rows + len(scores)])
+            rows = slice(start, start := start + len(scores))
+            total += self.evaluate_scores(scores, labels[rows], None if weights is None else weights[rows])
         return total
 
-    def evaluate_scores(self, scores: Array, labels: Array) -> Evaluation:
-        found = Evaluation.of(labels, winners(scores, self.fires_at_zero), self.classes)
+    def evaluate_scores(self, scores: Array, labels: Array, weights: Array | None = None) -> Evaluation:
+        found = Evaluation.of(labels, self.decide(scores), self.classes, weights)
         scores, calibration = scores.astype(np.float64, copy=False), self.calibration
         if calibration:
-            found = found.with_probabilities(labels, calibration.probabilities(scores))
+            found = found.with_probabilities(labels, calibration.probabilities(scores), weights)
         if self.classes > 2:
             return found
         if calibration:  # Log-odds, unlike scores, can be ranked together with those of other folds.
             first, second = calibration.class_weights
             scores = calibration.slope * scores + np.log(first / second)
-        return found.with_ranking(labels, scores[:, 0])
+        return found.with_ranking(labels, scores[:, 0], weights)
 
 
 @dataclass(frozen=True, repr=False)

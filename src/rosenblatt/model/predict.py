@@ -109,11 +109,11 @@ def write_predictions(
         elif matched.table.origin.is_paused:
             _answer_as_they_come(answerer, matched)
         else:
-            write_whole(_as_csv(answerer, matched), out, "the predictions")
+            write_whole(_csv_text(answerer, matched), out, "the predictions")
     return pipeline
 
 
-def _as_csv(answerer: Answerer, matched: MatchedTable) -> Iterator[str]:
+def _csv_text(answerer: Answerer, matched: MatchedTable) -> Iterator[str]:
     yield _csv_header(answerer, matched)
     yield from (text for text, _ in _csv_batches(answerer, matched))
 
@@ -144,14 +144,15 @@ def _answer_as_they_come(answerer: Answerer, matched: MatchedTable) -> None:
 
 
 def _csv_header(answerer: Answerer, matched: MatchedTable) -> str:
-    return _csv([pl.Series([name]) for name in answerer.header(matched)])
+    return as_csv([pl.Series([name]) for name in answerer.header(matched)])
 
 
 def _csv_rows(answerer: Answerer, answers: Answers) -> str:
-    return _csv([column.cast(pl.String) for column in answers.kept] + answerer.columns(answers))
+    return as_csv([column.cast(pl.String) for column in answers.kept] + answerer.columns(answers))
 
 
-def _csv(columns: list[pl.Series]) -> str:
+def as_csv(columns: list[pl.Series]) -> str:
+    """Rows with no header, in which no text would run as a formula."""
     numbered = {str(place): _safe(column) for place, column in enumerate(columns)}
     return pl.DataFrame(numbered).write_csv(include_header=False)
 

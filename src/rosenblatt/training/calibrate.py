@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from rosenblatt.base.arrays import Array
+from rosenblatt.base.arrays import Array, Block
 from rosenblatt.base.linear import Layered, Linear
-from rosenblatt.dataset.encoded import Block
 from rosenblatt.engine.calibration import Calibration, calibrate
 from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.pipeline import Classifier, Pipeline
 from rosenblatt.training.fitting import Fitted, Fitter
-from rosenblatt.training.validation import FOLDS, Fold, at_most, cross_validate, out_of_fold
+from rosenblatt.training.validation import FOLDS, Fold, at_most, out_of_fold
 from rosenblatt.training.warm_start import linear_state
 
 MIN_ROWS_TO_ADJUST = 50
@@ -28,12 +27,10 @@ def validation_folds(fitter: Fitter, fitted: Fitted, sample: Block, rows: int) -
     if kind.textbook and not fitter.options.epochs:  # Its run can take seconds, which no fold may repeat.
         limit = {"max_steps": min(fitted.result.steps, MAX_TEXTBOOK_STEPS)}
         fitter = replace(fitter, settings=fitter.settings | limit)
-    enough = max(MIN_SAMPLE_ROWS, ROWS_A_FEATURE * sample[0].shape[1]) if kind.linear else MIN_NONLINEAR_ROWS
-    folds = cross_validate(fitter.fit_fold, at_most(sample, max(enough, rows // 4), seed), seed)
-    if not folds and fitter.start:  # One row cannot be split, but the old model has not learnt it either.
-        old = fitter.start.classifier
-        return [Fold(old, *sample, old.scores(sample[0]))]
-    return folds
+    enough = max(MIN_SAMPLE_ROWS, ROWS_A_FEATURE * sample.X.shape[1]) if kind.linear else MIN_NONLINEAR_ROWS
+    folds = fitter.cross_validate(at_most(sample, max(enough, rows // 4), seed))
+    # One row cannot be split, but an old model has not learnt it either.
+    return folds or [Fold.of((fitter.start or fitted).classifier, sample)]
 
 
 def averaged_with_folds(
@@ -53,16 +50,16 @@ def averaged_with_folds(
 
 def fit_calibration(fitter: Fitter, folds: list[Fold], rows: int) -> Calibration | None:
     """Platt scaling on the folds' scores. An old model's calibration is the prior, weighted by its rows."""
-    scores, labels = out_of_fold(folds)
+    scores, labels, weights = out_of_fold(folds)
     if not fitter.start:
-        return calibrate(scores, labels, fitter.class_weights)
+        return calibrate(scores, labels, fitter.class_weights, row_weights=weights)
     # If only some of the new rows have scores, the earlier rows count in the same proportion.
     earlier = np.array(linear_state(fitter.start)[1].class_sizes) * len(labels) / rows
     if old := fitter.start.classifier.calibration:
-        return calibrate(scores, labels, np.array(old.class_weights), old.slope, earlier)
+        return calibrate(scores, labels, np.array(old.class_weights), old.slope, earlier, weights)
     if rows < ENOUGH_NEW_ROWS or np.ptp(labels) == 0:  # A model with none waits for rows that can tell.
         return None
-    return calibrate(scores, labels, fitter.class_weights, None, earlier)
+    return calibrate(scores, labels, fitter.class_weights, None, earlier, weights)
 
 
 def with_shifted_biases(
@@ -76,7 +73,7 @@ def with_shifted_biases(
     """
     state = old.resume if old else None
     earlier_rows, was_shifted = (state.rows, any(state.offsets)) if state else (0, False)
-    if not (calibration := classifier.calibration) or earlier_rows + len(sample[1]) < MIN_ROWS_TO_ADJUST:
+    if not (calibration := classifier.calibration) or earlier_rows + len(sample.labels) < MIN_ROWS_TO_ADJUST:
         return classifier
     implied = np.array(calibration.class_weights)
     wanted = class_weights if np.ptp(class_weights) == 0 else np.sqrt(class_weights * implied)
@@ -92,7 +89,7 @@ def with_shifted_biases(
 
 
 def _makes_no_errors(classifier: Classifier, block: Block) -> bool:
-    X, labels = block
+    X, labels = block.X, block.labels
     parts = slice(300), slice(None)  # An error usually shows early.
     return all(np.array_equal(classifier.class_numbers(X[rows]), labels[rows]) for rows in parts)
 

@@ -20,7 +20,7 @@ WIDE_GAP = 0.1
 
 def warn_of_leaks(encoder: Encoder, importance: dict[str, float] | None, training: EncodedRows) -> None:
     """Warn of each leading column that tells the class of nearly every row by itself."""
-    (X, labels), groups = at_most(training.sample(0), ROWS_FOR_LEAKS, 0), encoder.groups
+    (X, labels, *_), groups = at_most(training.sample(0), ROWS_FOR_LEAKS, 0), encoder.groups
     if len(groups) < 2:
         return
     hashes = row_hashes(X)

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rosenblatt.base.arrays import Array
+from rosenblatt.base.arrays import Array, Block
 from rosenblatt.base.linear import Linear, Scorer
 from rosenblatt.base.reporter import progress
 from rosenblatt.base.result import FitResult
-from rosenblatt.dataset.encoded import Block, EncodedRows
+from rosenblatt.dataset.encoded import EncodedRows
 from rosenblatt.engine.defaults import epochs_for, kernel_settings, train_penalised_network, train_perceptron
 from rosenblatt.engine.kernel.train import train_kernel
 from rosenblatt.engine.replay import Replay
@@ -19,6 +19,7 @@ from rosenblatt.features.columns import Text
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.model.pipeline import Classifier, Pipeline
 from rosenblatt.training.options import TrainOptions
+from rosenblatt.training.validation import Fold, cross_validate
 from rosenblatt.training.warm_start import blend, linear_state, share_of_new_rows
 
 HIDDEN = 16
@@ -55,6 +56,7 @@ class Fitter:
     start: Pipeline | None = None  # the model to go on from, already widened to the encoder
     kind: str = "perceptron"
     settings: dict[str, Any] = field(default_factory=dict)  # those that only this kind takes
+    by_time: bool = False  # whether the rows' keys are their ages
 
     @property
     def classes(self) -> int:
@@ -73,6 +75,9 @@ class Fitter:
 
     def fit_fold(self, block: Block) -> Classifier:
         return self.fit(EncodedRows.of(block)).classifier
+
+    def cross_validate(self, block: Block) -> list[Fold]:
+        return cross_validate(self.fit_fold, block, self.options.seed, self.by_time)
 
     def _perceptron(self, rows: EncodedRows, record: bool) -> Fitted:
         settings = self._arguments(epochs=self._default_epochs(len(rows)))
@@ -96,18 +101,22 @@ class Fitter:
         epochs = self.options.epochs
         limit: dict[str, Any] = {"max_steps": epochs * len(rows)} if epochs else {}
         textbook = Textbook(seed=self.options.seed, **limit, **self.settings)
-        replay, exact = textbook.record_run(*rows.whole(), self.classes)
+        replay, exact = textbook.record_run(rows.whole().X, rows.whole().labels, self.classes)
         classifier = Classifier(replay.final, self.classes, replay.rule.fires_at_zero, exact)
         return Fitted(classifier, replay.result, replay)
 
     def _kernel(self, rows: EncodedRows, record: bool) -> Fitted:
         settings = kernel_settings(**self._arguments())
-        result = train_kernel(*rows.whole(), self.classes, record=record, **settings)
+        X, labels, weights, *_ = rows.whole()
+        result = train_kernel(X, labels, self.classes, row_weights=weights, record=record, **settings)
         return Fitted(Classifier(result.model, self.classes), result)
 
     def _network(self, rows: EncodedRows, record: bool) -> Fitted:
         settings = self._arguments(hidden=HIDDEN)
-        result = train_penalised_network(*rows.whole(), self.classes, record=record, **settings)
+        X, labels, weights, *_ = rows.whole()
+        result = train_penalised_network(
+            X, labels, self.classes, row_weights=weights, record=record, **settings
+        )
         first, output = result.model.first.widened(), result.model.output.widened()
         return Fitted(Classifier(replace(result.model, first=first, output=output), self.classes), result)
 
@@ -126,7 +135,7 @@ class Fitter:
 
 def class_weights(sizes: Array, scheme: str, incremental: bool = False) -> Array:
     """What a row of each class counts for, beside one of the largest class."""
-    ratios = sizes.max() / sizes.clip(1)
+    ratios = sizes.max() / np.where(sizes > 0, sizes, 1)
     if scheme == "none":
         ratios = np.ones_like(ratios)
     elif scheme == "mild":

@@ -29,7 +29,7 @@ def history_of(dataset: Dataset, outcome: Outcome, model: TrainedModel, title: s
         model.pipeline.encoder.features, classes, title, *model.pipeline.encoder.units(), lines=lines
     )
     history = (
-        History(replay, names) if replay else NonlinearHistory(*outcome.rows.whole(), model.result, names)
+        History(replay, names) if replay else NonlinearHistory(*outcome.rows.whole()[:2], model.result, names)
     )
     history.diagnosis = Diagnosis(True) if replay and model.train_scores.accuracy == 1 else model.diagnosis
     history.report = partial(_report, model, replay)

@@ -1,12 +1,12 @@
 """Permutation importance: the rise in log loss when a column's values are taken from other rows."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from rosenblatt.base.arrays import Array, Matrix
+from rosenblatt.base.arrays import Array, Block, Matrix
 from rosenblatt.base.linear import Linear
-from rosenblatt.dataset.encoded import Block
 from rosenblatt.engine.calibration import Calibration
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.training.calibrate import ENOUGH_NEW_ROWS
@@ -26,7 +26,7 @@ def rank_columns(
     start = fitter.start
     if not calibration or (start and rows < ENOUGH_NEW_ROWS):
         return start.importance if start else None
-    new = _permutation_importance(folds, calibration, fitter.encoder, sample[0], fitter.options.seed)
+    new = _permutation_importance(folds, calibration, fitter.encoder, sample.X, fitter.options.seed)
     if not (start and (old := start.importance)):
         return new
     share = share_of_new_rows(rows, linear_state(start)[1].rows)
@@ -47,15 +47,16 @@ def _permutation_importance(
         rows = np.resize(random.permutation(len(fold.labels)), count)
         others = X[np.resize(random.permutation(X.shape[0]), count)]
 
-        def log_loss(scores: Array, labels: Array = fold.labels[rows]) -> float:
-            return -float(
-                np.log(calibration.probabilities(scores)[np.arange(count), labels].clip(1e-15)).mean()
-            )
-
+        log_loss = partial(_log_loss, calibration, fold.labels[rows], fold.weights[rows])
         changed = _scores_with_others(fold, rows, others, list(groups.values()))
         rises += np.array([log_loss(scores) for scores in changed]) - log_loss(fold.scores[rows])
     found = dict(zip(groups, (rises / len(folds)).clip(0).round(6).tolist(), strict=True))
     return dict(sorted(found.items(), key=lambda item: -item[1]))
+
+
+def _log_loss(calibration: Calibration, labels: Array, weights: Array, scores: Array) -> float:
+    right = calibration.probabilities(scores)[np.arange(len(labels)), labels]
+    return -float(np.average(np.log(right.clip(1e-15)), weights=weights))
 
 
 def _scores_with_others(fold: Fold, rows: Array, others: Matrix, groups: list[slice]) -> Iterator[Array]:

@@ -20,7 +20,7 @@ from rosenblatt.features.columns import Number
 from rosenblatt.features.columns.base import CONSTANT
 from rosenblatt.features.labels import UNSEEN, LabelReader, grow_classes, pick_classes
 from rosenblatt.features.matching import MatchedTable, open_matched
-from rosenblatt.features.schema import Label, Schema
+from rosenblatt.features.schema import Label, RowRoles, Schema
 from rosenblatt.model.metrics import Evaluation
 from rosenblatt.model.pipeline import Pipeline
 from rosenblatt.read.options import Data
@@ -55,7 +55,7 @@ def train_further(
     dataset = _read_rows(old, sources, choice, reading, on_disk)
     _warn_of_changed_classes(dataset, state.class_sizes)
     note(f"Learning on from a model of {state.rows:,} rows.")
-    before = _evaluate_before(old, dataset)
+    before = _evaluate_before(old, dataset.weighted())
     outcome = run_recipe(Prepared.of(dataset, options, old), options, on_disk)
     outcome.report.scores_before = before
     return outcome
@@ -106,8 +106,9 @@ def _evaluate_before(old: Pipeline, dataset: Dataset) -> Evaluation:
     """How the model does on the rows before it learns them. Those of a new class count as wrong."""
     encode, classes = BatchEncoder(old.encoder, old.schema.notations), len(old.schema.classes)
     total = Evaluation.empty(classes)
-    for batch, labels, _ in dataset.rows("Testing"):
-        total += old.classifier.evaluate(encode(batch), np.where(labels < classes, labels, UNSEEN))
+    for rows in dataset.rows("Testing"):
+        X, labels, weights, *_ = dataset.block(rows, encode(rows.batch))
+        total += old.classifier.evaluate(X, np.where(labels < classes, labels, UNSEEN), weights)
     # Unknown categories and words are fine, since they will become features. Unreadable numbers are not.
     if not any(drift.known if isinstance(one, Number) else drift.filled for one, drift in encode.tallies()):
         raise encode.nothing_readable(dataset.table.origin)
@@ -129,9 +130,13 @@ def _read_rows(
             _require_same_columns(choice, matched)
             table, rows_before = matched.table, store.rows
             store.require_room(table)
+            if source is sources[0]:
+                roles = store.roles = replace(roles, of_rows=_row_roles(choice, matched))
             _store_rows(matched, store, varied)
             store.remove_remarks(table.origin, lambda label: known.number(label, 0) >= 0)
             table.report(store.rows - rows_before)
+    if roles.of_rows.weight:
+        store.remove_weightless(roles.of_rows.weight, table.origin)
     if varied:
         warn(
             f"{quoted(varied)} stayed out: constant when the model was first trained, but not here. "
@@ -143,12 +148,22 @@ def _read_rows(
     return Dataset.of(table, roles, classes, store, schema.label_rules, schema.other_labels)
 
 
+def _row_roles(choice: ColumnChoice, matched: MatchedTable) -> RowRoles:
+    """The columns that the user names now, or else the model's own, where the table has them."""
+    given, own, find = choice.row_roles(matched.table), matched.schema.row_roles, matched.role_column
+    group, time = (
+        (given.group, given.time) if given.group or given.time else (find(own.group), find(own.time))
+    )
+    return RowRoles(group, time, given.weight or find(own.weight))
+
+
 def _store_rows(matched: MatchedTable, store: BatchStore, varied: Counter[str]) -> None:
     """Keep the model's columns under its own names. Count in `varied` the constant ones that now differ."""
     table, schema = matched.table, matched.schema
     theirs = dict(zip(store.roles.features, matched.sources(), strict=False)) | {
         schema.label: matched.label_column()
     }
+    theirs = {name: table.find(name) for name in store.roles.of_rows.columns} | theirs
     constants = [name for name, reason in schema.left_out.items() if reason == CONSTANT]
     origin = replace(table.origin, marks={})
     for batch in matched.cells():

@@ -29,6 +29,7 @@ class TrainOptions:
     settings: dict[str, Any] = field(default_factory=dict)  # those that only one kind of model takes
     class_weight: str | None = None
     folds: int | None = None
+    keep_predictions: bool = False  # even if they are many, or the rows are streamed
 
     def __post_init__(self) -> None:
         # NumPy's scalars overflow where Python's do not, and JSON cannot hold them.

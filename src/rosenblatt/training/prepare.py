@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from rosenblatt.base.arrays import Block
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.limits import MAX_WEIGHTS
 from rosenblatt.base.prefetch import prefetch
@@ -13,10 +14,11 @@ from rosenblatt.base.reporter import note, option, warn
 from rosenblatt.base.spool import Spool
 from rosenblatt.base.text import count, quoted
 from rosenblatt.dataset.dataset import Dataset, Rows
-from rosenblatt.dataset.encoded import Block, EncodedRows
+from rosenblatt.dataset.encoded import EncodedRows
+from rosenblatt.dataset.key_split import KeySplit
 from rosenblatt.dataset.memory import require_memory
 from rosenblatt.dataset.sampling import as_sample, infer_schema, sample_rows
-from rosenblatt.dataset.split import Split
+from rosenblatt.dataset.split import RandomSplit, Split
 from rosenblatt.features.batch import BatchEncoder
 from rosenblatt.features.columns import COLUMN_KINDS, Number
 from rosenblatt.features.encoder import Encoder, describe_left_out
@@ -46,7 +48,22 @@ class Prepared:
             schema = replace(old.schema, classes=dataset.classes)
         else:
             schema = infer_schema(dataset, sample, only_numbers=options.kind.textbook)
-        split = Split.of(dataset, sample, schema.notations, options.seed)
+        # Counts repeat their rows only now, or an identifier would no longer look like one.
+        dataset = dataset.weighted()
+        roles = dataset.roles.of_rows
+        schema = replace(schema, row_roles=old.schema.row_roles if old and not roles.columns else roles)
+        sample = sample_rows(dataset) if roles.counts else sample
+        if options.kind.textbook and dataset.class_totals is not None:
+            raise InputError(
+                f"The textbook rule weighs every row alike, so {option('weight')} must be counts."
+            )
+        split: Split
+        if roles.group:
+            split = KeySplit.by_group(dataset, roles.group, options.seed)
+        elif roles.time:
+            split = KeySplit.by_age(dataset, sample, roles.time)
+        else:
+            split = RandomSplit.of(dataset, sample, schema.notations, options.seed)
         return cls(dataset, sample, schema, split, as_sample(sample).tokenized(schema.notations), old)
 
 
@@ -125,8 +142,9 @@ def encode_rows(
         if not on_disk and rows.numbers[0] == 0:
             bytes_a_value = 16 if encoder.sparse else 4  # A sparse value has an index, and is copied once.
             require_memory(bytes_a_value * X.size / X.shape[0] * len(dataset), dataset.table.origin)
-        training.add(X, rows.labels, np.flatnonzero(~is_held))
-        held_out.add(X, rows.labels, np.flatnonzero(is_held))
+        block = dataset.block(rows, X, split.keys(rows))
+        training.add(block._replace(lines=None), np.flatnonzero(~(is_held | split.unused(rows))))
+        held_out.add(block, np.flatnonzero(is_held))
     reader.report(dataset.table.origin)
     encode.report()
     return encode.with_ranges(widen=data.old is not None), training, held_out

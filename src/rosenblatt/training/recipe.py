@@ -3,12 +3,16 @@
 from contextlib import ExitStack
 from dataclasses import replace
 
+import numpy as np
+
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import Linear
 from rosenblatt.base.reporter import Silent, option, progress, reporting_to, warn
+from rosenblatt.base.text import quoted
 from rosenblatt.dataset.encoded import EncodedRows
-from rosenblatt.dataset.split import Split
+from rosenblatt.dataset.split import RandomSplit, Split
+from rosenblatt.model.evaluator import KEPT_VALUES, Evaluator
 from rosenblatt.model.metrics import Evaluation
 from rosenblatt.model.pipeline import Classifier, Pipeline
 from rosenblatt.model.resume import ResumeState, packed
@@ -25,6 +29,7 @@ from rosenblatt.training.options import TrainOptions
 from rosenblatt.training.prepare import Prepared, encode_rows, fit_encoder
 from rosenblatt.training.report import Outcome, Report
 from rosenblatt.training.select import select_model
+from rosenblatt.training.strict import strict_tests, warn_of_strict_tests
 from rosenblatt.training.warm_start import linear_state, widened
 
 MAX_ROWS_FOR_TRAINING_AUC = 100_000
@@ -37,10 +42,14 @@ def run_recipe(data: Prepared, options: TrainOptions, on_disk: ExitStack | None)
     """
     folds = [_test_fold(data, number, options, on_disk) for number in range(options.folds or 0)]
     outcome = build_model(data, data.split.holding(options.held_share(len(data.dataset))), options, on_disk)
+    report = outcome.report
     if folds:
-        outcome.report.fold_scores, outcome.report.test_scores = folds, sum(folds[1:], folds[0])
-    elif options.holdout and not outcome.report.test_scores:
+        report.fold_scores, report.test_scores = folds, sum(folds[1:], folds[0])
+    elif options.holdout and not report.test_scores:
         warn(f"Nothing was tested: {option('holdout', options.holdout)} comes to no whole row of any class.")
+    if report.test_scores and isinstance(data.split, RandomSplit) and not (data.old or options.kind.textbook):
+        report.strict_tests = strict_tests(data, outcome.fitter, report.test_scores.accuracy)
+        warn_of_strict_tests(report.strict_tests, report.test_scores.accuracy)
     return outcome
 
 
@@ -52,9 +61,10 @@ def build_model(data: Prepared, split: Split, options: TrainOptions, on_disk: Ex
 
     # Weigh the classes, choose the kind of model, and fit it.
     start = widened(data.old, encoder, data.dataset.class_sizes) if data.old else None
-    sizes = data.dataset.class_sizes + (linear_state(start)[1].class_sizes if start else 0)
+    sizes = data.dataset.effective_class_sizes + (linear_state(start)[1].class_sizes if start else 0)
     weights = class_weights(sizes, options.class_weight_scheme, incremental=start is not None)
-    fitter, rows, comparison = select_model(Fitter(options, encoder, weights, start), training)
+    fitter = Fitter(options, encoder, weights, start, by_time=bool(data.dataset.roles.of_rows.time))
+    fitter, rows, comparison = select_model(fitter, training)
     fitted = fitter.fit(rows, options.record)
 
     # Cross-validate within the training rows, for probabilities and the columns' importance.
@@ -72,8 +82,8 @@ def build_model(data: Prepared, split: Split, options: TrainOptions, on_disk: Ex
     # Check it and measure it.
     warn_of_leaks(encoder, importance, training)
     is_only_test = not len(held_out) and len(training) < MAX_ROWS_FOR_TRAINING_AUC
-    train_scores = _evaluate(classifier, training, with_probabilities=is_only_test)
-    test_scores = _evaluate(classifier, held_out) if len(held_out) else None
+    train_scores = _training_scores(classifier, training, with_probabilities=is_only_test)
+    test_scores = _test_scores(classifier, held_out, data, options) if len(held_out) else None
 
     resume = _resume_state(fitted, averaged, start, len(rows), sizes)
     report = Report(fitted.result, train_scores, test_scores, comparison)
@@ -83,7 +93,7 @@ def build_model(data: Prepared, split: Split, options: TrainOptions, on_disk: Ex
         "class_weight": options.class_weight_scheme,
     }
     pipeline = Pipeline(fitter.kind, schema, encoder, classifier, figures, importance, resume)
-    return Outcome(pipeline, report, split, training, fitted.replay)
+    return Outcome(pipeline, report, split, training, fitted.replay, fitter)
 
 
 def _test_fold(data: Prepared, number: int, options: TrainOptions, on_disk: ExitStack | None) -> Evaluation:
@@ -92,19 +102,32 @@ def _test_fold(data: Prepared, number: int, options: TrainOptions, on_disk: Exit
         split, unrecorded = data.split.fold(number, options.folds or 0), replace(options, record=False)
         scores = build_model(data, split, unrecorded, scratch if on_disk else None).report.test_scores
     if scores is None:
-        raise InputError(f"{option('folds', options.folds)}: the classes have too few rows for so many.")
+        keys = data.dataset.roles.of_rows.group or data.dataset.roles.of_rows.time
+        cause = f"{quoted([keys])} has too few different values" if keys else "the classes have too few rows"
+        raise InputError(f"{option('folds', options.folds)}: {cause} for so many.")
     return scores
 
 
-def _evaluate(classifier: Classifier, rows: EncodedRows, with_probabilities: bool = True) -> Evaluation:
+def _training_scores(classifier: Classifier, rows: EncodedRows, with_probabilities: bool) -> Evaluation:
     total = Evaluation.empty(classifier.classes)
-    for X, labels in rows.in_order():
+    for X, labels, weights, *_ in rows.in_order():
         if with_probabilities:
-            total += classifier.evaluate(X, labels)
+            total += classifier.evaluate(X, labels, weights)
         else:
-            total += Evaluation.of(labels, classifier.class_numbers(X), classifier.classes)
+            total += Evaluation.of(labels, classifier.class_numbers(X), classifier.classes, weights)
         progress("Scoring", len(labels))
     return total
+
+
+def _test_scores(
+    classifier: Classifier, rows: EncodedRows, data: Prepared, options: TrainOptions
+) -> Evaluation:
+    kept_values = np.inf if options.keep_predictions else 0 if options.stream else KEPT_VALUES
+    evaluator = Evaluator(classifier, data.schema.classes, kept_values)
+    for block in rows.in_order():
+        evaluator.add(block, grouped=bool(data.dataset.roles.of_rows.group))
+        progress("Scoring", len(block.labels))
+    return evaluator.result()
 
 
 def _resume_state(
@@ -117,5 +140,9 @@ def _resume_state(
     rows += linear_state(start)[1].rows if start else 0
     offsets, last = (saved.biases - average.biases).tolist(), packed(fitted.last)
     return ResumeState(
-        rows, class_sizes.tolist(), fitted.margin, offsets, None if last == packed(average) else last
+        rows,
+        np.ceil(class_sizes).astype(int).tolist(),
+        fitted.margin,
+        offsets,
+        None if last == packed(average) else last,
     )

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+import polars as pl
+
 from rosenblatt.base.linear import Scorer
 from rosenblatt.base.result import Diagnosis, FitResult
 from rosenblatt.dataset.encoded import EncodedRows
@@ -14,7 +16,9 @@ from rosenblatt.model.model import Model
 from rosenblatt.model.pipeline import Pipeline
 from rosenblatt.show.drawable import Drawable
 from rosenblatt.training.checks import warn_of_overfitting
+from rosenblatt.training.fitting import Fitter
 from rosenblatt.training.select import Candidate
+from rosenblatt.training.strict import StrictTest
 
 
 @dataclass
@@ -25,6 +29,7 @@ class Report:
     train_scores: Evaluation
     test_scores: Evaluation | None = None
     comparison: list[Candidate] = field(default_factory=list)
+    strict_tests: list[StrictTest] = field(default_factory=list)  # the lowest first
     fold_scores: list[Evaluation] = field(default_factory=list)
     scores_before: Evaluation | None = None
     diagnosis: Diagnosis | None = None
@@ -39,6 +44,7 @@ class Report:
             "test_balanced_accuracy": test and test.balanced_accuracy,
             "test_log_loss": test and test.log_loss,
             **({"test_auc": test and test.auc} if pipeline.classifier.classes == 2 else {}),
+            "strict_accuracy": self.strict_tests[0].accuracy if self.strict_tests else None,
             "stop_reason": result.reason,
             "epochs": result.epochs,
             **{name: getattr(result, name) for name in KINDS[pipeline.kind].reports},
@@ -56,13 +62,14 @@ class Report:
 
 
 class Outcome(NamedTuple):
-    """What the recipe gives. The last three serve to draw the run, and to prove things about its rows."""
+    """What the recipe gives. The last four serve to draw the run, and to test and prove more."""
 
     pipeline: Pipeline
     report: Report
     split: Split
     rows: EncodedRows  # the training rows
     replay: Replay | None
+    fitter: Fitter
 
 
 class TrainedModel(Model):
@@ -95,6 +102,17 @@ class TrainedModel(Model):
         self.pipeline = replace(pipeline, training=pipeline.training | self.report.figures(pipeline))
         if scores:
             warn_of_overfitting(self.report.train_scores, scores)
+
+    @property
+    def test_predictions(self) -> pl.DataFrame | None:
+        """Each tested row's line, class, prediction and probabilities, as `predictions=` writes them."""
+        scores = self.report.test_scores
+        if scores is None or scores.predictions is None:
+            return None
+        tested = scores.predictions.drop("weight", strict=False)
+        if self.pipeline.schema.row_roles.counts:  # A row was tested once for each of its copies.
+            tested = tested.unique(["line", "true"], keep="first", maintain_order=True)
+        return tested.sort("line", maintain_order=True) if self.report.fold_scores else tested
 
     def __getattr__(self, name: str) -> Any:
         if name in Report.__dataclass_fields__:

@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from rosenblatt.base.arrays import Block
 from rosenblatt.base.linear import winners
 from rosenblatt.base.reporter import note
-from rosenblatt.dataset.encoded import Block, EncodedRows
+from rosenblatt.dataset.encoded import EncodedRows
 from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.metrics import Evaluation
 from rosenblatt.training.fitting import Fitter
 from rosenblatt.training.options import AUTO
-from rosenblatt.training.validation import at_most, cross_validate, out_of_fold
+from rosenblatt.training.validation import at_most, out_of_fold
 
 # The linear model comes first. Of the others, the earlier wins a tie.
 CANDIDATES: dict[str, tuple[str, dict[str, Any]]] = {
@@ -47,12 +48,12 @@ def select_model(fitter: Fitter, rows: EncodedRows) -> tuple[Fitter, EncodedRows
     fewer = _bounded(sample, FINAL_ROWS, FINAL_VALUES, options.seed)
     if KINDS[best.kind].linear or fewer is sample:
         return best, rows, comparison
-    note(f"To bound the time, the {best.kind} learns from {len(fewer[1]):,} of the {len(rows):,} rows.")
+    note(f"To bound the time, the {best.kind} learns from {len(fewer.labels):,} of the {len(rows):,} rows.")
     return best, EncodedRows.of(fewer), comparison
 
 
 def _bounded(block: Block, rows: int, values: int, seed: int) -> Block:
-    X, labels = block
+    X, labels = block.X, block.labels
     return at_most(block, min(rows, max(500, values * len(labels) // max(1, X.size))), seed)
 
 
@@ -60,9 +61,10 @@ def _compare(fitters: dict[str, Fitter], block: Block) -> list[Candidate]:
     """Another kind is chosen if it leads the linear model by more than the standard error of that lead."""
     gains, evaluations = {}, {}
     for name, fitter in fitters.items():
-        scores, labels = out_of_fold(cross_validate(fitter.fit_fold, block, fitter.options.seed))
-        gains[name] = (winners(scores) == labels) * fitter.class_weights[labels]
-        evaluations[name] = Evaluation.of(labels, winners(scores), fitter.classes)
+        scores, labels, weights = out_of_fold(fitter.cross_validate(block))
+        gains[name] = (winners(scores) == labels) * fitter.class_weights[labels] * weights
+        given = None if block.weights is None else weights
+        evaluations[name] = Evaluation.of(labels, winners(scores), fitter.classes, given)
     best = max(gains, key=lambda name: gains[name].sum())
     lead = gains[best] - gains["line"]
     chosen = best if lead.mean() > lead.std() / np.sqrt(len(lead)) else "line"

@@ -1,5 +1,6 @@
 """`train`: from files to a saved, tested and drawn model. `recipe.py` has the learning itself."""
 
+import math
 import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -7,18 +8,23 @@ from contextvars import copy_context
 from dataclasses import replace
 from typing import Any
 
+import polars as pl
+
 from rosenblatt.base import limits
 from rosenblatt.base.checks import BOOL, Allowed, listed
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.files import PathLike, UpdateGuard, check_format, check_outputs, is_pipe
+from rosenblatt.base.files import PathLike, UpdateGuard, check_format, check_outputs, is_pipe, write_whole
 from rosenblatt.base.reporter import option, separately
 from rosenblatt.base.text import quoted
 from rosenblatt.dataset.dataset import open_sources, read_dataset
 from rosenblatt.dataset.roles import ColumnChoice
 from rosenblatt.engine.defaults import warm_up
+from rosenblatt.features.matching import open_matched
+from rosenblatt.model.evaluator import KEPT_VALUES, evaluate_table
 from rosenblatt.model.file import write_model
 from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.model import Model, load
+from rosenblatt.model.predict import as_csv
 from rosenblatt.read.open import check_exists, open_table, paths_among, title_of
 from rosenblatt.read.options import Data, Dialect, ReadOptions
 from rosenblatt.read.several import sources_of
@@ -43,6 +49,9 @@ def train(
     categorical: Any = None,
     text: Any = None,
     classes: Any = None,
+    group: str | int | None = None,
+    time: str | int | None = None,
+    weight: str | int | None = None,
     start: Model | PathLike | None = None,
     test: Data = None,
     holdout: float | None = None,
@@ -53,6 +62,7 @@ def train(
     seed: int = 0,
     stream: bool = False,
     out: PathLike | None = None,
+    predictions: PathLike | None = None,
     gif: PathLike | None = None,
     html: PathLike | None = None,
     plot: PathLike | None = None,
@@ -75,6 +85,10 @@ def train(
         `categorical` may name the label.
     classes : label or list of labels
         Learn only these classes, or one against the rest.
+    group, time : str or int
+        Test on whole groups that were not learnt from, such as patients, or on the latest rows.
+    weight : str or int
+        The column of each row's count or weight.
     start : path or Model
         Learn on from this model, which is left as it is. No rows are then held out by default.
         If `out` changes during the run, the model is saved beside it, and `InputError` says where.
@@ -96,6 +110,8 @@ def train(
         Keep the rows on disk, for data larger than memory.
     out, gif, html, plot : path
         Write the model, an animation, a page or a picture.
+    predictions : path
+        Write each tested row's line, class, prediction and probabilities as CSV.
     lang : "en" or "ja"
         The language of those pictures, and the one in which the page opens.
     steps : bool
@@ -115,9 +131,10 @@ def train(
     sources, pictures = sources_of(data), [path for path in (gif, html, plot) if path]
     inputs = paths_among([*sources, *sources_of(test)])
     _check_inputs(inputs)
-    check_outputs(inputs, out=out, gif=gif, html=html, plot=plot)
+    check_outputs(inputs, out=out, predictions=predictions, gif=gif, html=html, plot=plot)
     MODEL.check(start=start)
     check_format(out, "json")
+    check_format(predictions, "csv")
     check_language("en" if lang is None else lang)
     BOOL.check(steps=steps, diagnose=diagnose)
     if test is not None and (holdout or folds):
@@ -125,8 +142,11 @@ def train(
     given = {name: options.pop(name, None) for kind in KINDS.values() for name in kind.settings}
     settings = {name: value for name, value in given.items() if value is not None}
     holdout, record = holdout if test is None else 0, steps or bool(pictures)
-    plan = TrainOptions(model, holdout, epochs, seed, stream, record, settings, class_weight, folds)
-    choice, reading = ColumnChoice.of(label, features, drop, categorical, text), ReadOptions.of(options)
+    plan = TrainOptions(
+        model, holdout, epochs, seed, stream, record, settings, class_weight, folds, bool(predictions)
+    )
+    choice = ColumnChoice.of(label, features, drop, categorical, text, group=group, time=time, weight=weight)
+    reading = ReadOptions.of(options)
     guard = None if start is None else _guard(out)  # It must see the file before `start` is loaded.
 
     with ExitStack() as scratch:
@@ -143,8 +163,11 @@ def train(
     try:
         if start is not None and test is not None:
             # Nothing is saved until the test has passed, or a second try would learn the same rows twice.
-            trained.add_test(trained.evaluate(test, **options))
-        _save_and_test(trained, out, guard, test if start is None else None, options)
+            _test(trained, test, options, plan)
+        _save_and_test(trained, out, guard, test if start is None else None, options, plan)
+        if predictions:
+            with separately():
+                _write_predictions(trained, predictions)
         unseparated = KINDS[trained.kind].linear and trained.train_scores.accuracy < 1
         # A proof names its rows by their lines, which takes one file, in memory.
         if (html or (diagnose and unseparated)) and not stream and len(sources) == 1 and start is None:
@@ -210,8 +233,28 @@ def _guard(out: PathLike | None) -> UpdateGuard | None:
     )
 
 
+def _test(model: TrainedModel, test: Data, reading: dict[str, Any], plan: TrainOptions) -> None:
+    pipeline, kept_values = model.pipeline, math.inf if plan.keep_predictions else KEPT_VALUES
+    with open_matched(test, reading, pipeline.schema, pipeline.encoder) as table:
+        model.add_test(evaluate_table(pipeline.classifier, table, None, kept_values))
+
+
+def _write_predictions(model: TrainedModel, path: PathLike) -> None:
+    if (tested := model.test_predictions) is None:
+        raise InputError(
+            f"{option('predictions')}: no row was tested. Give {option('folds', 5)} to test them all."
+        )
+    header = as_csv([pl.Series([name]) for name in tested.columns])
+    write_whole([header, as_csv(tested.get_columns())], path, "the predictions")
+
+
 def _save_and_test(
-    model: TrainedModel, out: PathLike | None, guard: UpdateGuard | None, test: Data, reading: dict[str, Any]
+    model: TrainedModel,
+    out: PathLike | None,
+    guard: UpdateGuard | None,
+    test: Data,
+    reading: dict[str, Any],
+    plan: TrainOptions,
 ) -> None:
     """The model is saved before the test, and again with its accuracy. A pipe can take only one copy."""
 
@@ -228,7 +271,7 @@ def _save_and_test(
                 with separately():
                     save(out)
             with separately():
-                model.add_test(model.evaluate(test, **reading))
+                _test(model, test, reading, plan)
     finally:
         if out:
             with separately():

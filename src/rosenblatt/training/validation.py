@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rosenblatt.base.arrays import Array, Matrix
+from rosenblatt.base.arrays import Array, Block, Matrix
 from rosenblatt.base.hashing import row_hashes, uniform
-from rosenblatt.dataset.encoded import Block
+from rosenblatt.dataset.key_split import key_range
 from rosenblatt.dataset.split import common_rows, draw
 from rosenblatt.model.pipeline import Classifier
 
 FOLDS = 5
 ENOUGH_ROWS, MAX_ROWS_A_FOLD = 2000, 5000
 VALUES_HASHED_AT_ONCE = 100_000  # This many fit in the processor's cache.
+Parts = list[tuple[Array, Array]]  # for each fold, the rows to learn from and the rows held out
 
 
 class Fold(NamedTuple):
@@ -23,38 +24,67 @@ class Fold(NamedTuple):
     X: Matrix
     labels: Array
     scores: Array
+    weights: Array  # of the rows
+
+    @classmethod
+    def of(cls, classifier: Classifier, held: Block) -> "Fold":
+        weights = np.ones(len(held.labels)) if held.weights is None else held.weights
+        return cls(classifier, held.X, held.labels, classifier.scores(held.X), weights)
 
 
 def at_most(block: Block, rows: int, seed: int) -> Block:
     """A random choice of about this many rows, with one at least of each class."""
-    X, labels = block
+    labels = block.labels
     if len(labels) <= rows:
         return block
     chosen = np.flatnonzero(uniform(np.arange(len(labels)), seed + 1) < rows / len(labels))
-    chosen = np.union1d(chosen, np.unique(labels, return_index=True)[1])
-    return X[chosen], labels[chosen]
+    return block.take(np.union1d(chosen, np.unique(labels, return_index=True)[1]))
 
 
 def cross_validate(
-    fit: Callable[[Block], Classifier], block: Block, seed: int, enough: int = ENOUGH_ROWS
+    fit: Callable[[Block], Classifier], block: Block, seed: int, by_time: bool = False
 ) -> list[Fold]:
-    """Hold out a fifth of each class after another, until `enough` rows have scores. Copies stay together."""
-    X, labels = block
-    step = max(1, VALUES_HASHED_AT_ONCE * len(labels) // max(1, X.size))
-    hashes = np.concatenate([row_hashes(X[start : start + step]) for start in range(0, len(labels), step)])
-    draws = draw(np.arange(len(labels)), hashes, common_rows(hashes), seed + 2)
-    # Sorted by class and draw, the distinct rows are dealt to the folds in turn.
-    fold_of = np.unique(labels + draws, return_inverse=True)[1] % FOLDS
+    """Hold out one part after another, until enough rows have scores. The block's keys govern the parts."""
+    if block.keys is None or np.ptp(block.keys) == 0:
+        parts = shuffled_parts(block, seed)
+    else:
+        parts = _forward_parts(block.keys) if by_time else dealt_parts(block.keys)
     folds: list[Fold] = []
-    for number in range(FOLDS):
-        held, kept = np.flatnonzero(fold_of == number), np.flatnonzero(fold_of != number)
-        if len(held) and len(kept) and sum(len(fold.labels) for fold in folds) < enough:
-            classifier = fit((X[kept], labels[kept]))
-            rows, their_labels = at_most((X[held], labels[held]), MAX_ROWS_A_FOLD, seed)
-            folds.append(Fold(classifier, rows, their_labels, classifier.scores(rows)))
+    for kept, held in parts:
+        if len(held) and len(kept) and sum(len(fold.labels) for fold in folds) < ENOUGH_ROWS:
+            folds.append(Fold.of(fit(block.take(kept)), at_most(block.take(held), MAX_ROWS_A_FOLD, seed)))
     return folds
 
 
-def out_of_fold(folds: list[Fold]) -> tuple[Array, Array]:
-    """The scores and labels of all the folds."""
-    return np.vstack([fold.scores for fold in folds]), np.concatenate([fold.labels for fold in folds])
+def shuffled_parts(block: Block, seed: int) -> Parts:
+    """Stratified folds, in which duplicate rows stay together."""
+    X, labels = block.X, block.labels
+    step = max(1, VALUES_HASHED_AT_ONCE * len(labels) // max(1, X.size))
+    hashes = np.concatenate([row_hashes(X[start : start + step]) for start in range(0, len(labels), step)])
+    return dealt_parts(labels + draw(np.arange(len(labels)), hashes, common_rows(hashes), seed + 2))
+
+
+def dealt_parts(keys: Array) -> Parts:
+    """The distinct keys are dealt to the folds in turn, in rising order."""
+    fold_of = np.unique(keys, return_inverse=True)[1] % FOLDS
+    return [(np.flatnonzero(fold_of != number), np.flatnonzero(fold_of == number)) for number in range(FOLDS)]
+
+
+def _forward_parts(ages: Array) -> Parts:
+    """Each fold learns only from rows that are older than those it holds out. The latest fold comes first."""
+    ranked = np.sort(ages)
+    ranges = [key_range(ranked, number, FOLDS, by_time=True) for number in reversed(range(FOLDS))]
+    if not any(ranked[0] < high for _, high in ranges):  # Nearly all the rows are of the latest time.
+        ranges = [(-np.inf, np.unique(ranked)[1])]
+    return [
+        (np.flatnonzero(ages >= high), np.flatnonzero((low <= ages) & (ages < high))) for low, high in ranges
+    ]
+
+
+def out_of_fold(folds: list[Fold]) -> tuple[Array, Array, Array]:
+    """The scores, labels and weights of all the folds."""
+    labels, weights = (
+        np.concatenate([fold.labels for fold in folds]),
+        np.concatenate([fold.weights for fold in folds]),
+    )
+    return np.vstack([fold.scores for fold in folds]), labels, weights

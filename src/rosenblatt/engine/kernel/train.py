@@ -13,7 +13,7 @@ import numpy as np
 from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.checks import BOOL, FUNCTION, NONE, NOT_NEGATIVE, POSITIVE, WHOLE, one_of, whole_number
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.linear import neuron_count, winners
+from rosenblatt.base.linear import neuron_count, weights_of_rows, winners
 from rosenblatt.base.result import FitResult, Moment
 from rosenblatt.engine.blas import row_slices, strip_workers
 from rosenblatt.engine.kernel.block import corrections
@@ -35,7 +35,7 @@ class Mistakes:
     steps: Array  # how many rows had been shown before each
     rows: Array
     signs: Array  # mistakes × neurons: +1 or −1 where the neuron was corrected, and otherwise 0
-    row_weights: Array  # each one's class weight
+    row_weights: Array  # the weight of each one's row
     missed: Array  # whether each was a wrong answer, and not just one inside the margin
 
     @cached_property
@@ -83,6 +83,7 @@ def train_kernel(
     margin: float = 0.0,
     joint: bool = False,
     class_weights: Array | None = None,
+    row_weights: Array | None = None,
     epochs: int = 10,
     combine: str = "average",
     seed: int = 0,
@@ -107,9 +108,8 @@ def train_kernel(
     (FUNCTION | NONE).check(progress=progress)
     rows, epochs = X.shape[0], int(epochs)
     function = kernel_for(X, kernel, degree, gamma, coef0, sizes, gamma_factor)
-    mistakes = find_mistakes(
-        X, labels, classes, function, epochs, seed, progress, margin, joint, class_weights
-    )
+    weights = weights_of_rows(labels, class_weights, row_weights)
+    mistakes = find_mistakes(X, labels, classes, function, epochs, seed, progress, margin, joint, weights)
     # After an epoch with no mistakes nothing changes, so the rest count in the average without being run.
     model = mistakes.model(combine, epochs * rows)
     by_epoch = np.bincount(mistakes.steps[mistakes.missed] // rows, minlength=epochs)
@@ -133,14 +133,12 @@ def find_mistakes(
     progress: Callable[[int], object] | None = None,
     margin: float = 0.0,
     joint: bool = False,
-    class_weights: Array | None = None,
+    weights: Array | None = None,
 ) -> Mistakes:
     """Run the perceptron rule until the epochs are up, or one has no mistakes."""
     order = np.random.default_rng(int(seed) % 2**64).permutation(X.shape[0])
     labels, scores = labels[order].astype(np.intp), np.zeros((len(order), neuron_count(classes)))
-    row_weights = (
-        np.ones(len(order)) if class_weights is None else np.asarray(class_weights, np.float64)[labels]
-    )
+    row_weights = np.ones(len(order)) if weights is None else weights[order].astype(np.float64)
     # With no margin, even a tiny kernel value can decide a sign, so the values must be precise.
     fast_kernel = replace(kernel, approximate=margin > 0)
     # `latest` is each row's correction at its latest visit. When a block comes round again, these are

@@ -36,11 +36,11 @@ class Network:
 
 
 def backpropagate(
-    network: Network, X: Matrix, labels: Array, penalty: float, class_weights: Array | None = None
+    network: Network, X: Matrix, labels: Array, penalty: float, weights: Array | None = None
 ) -> tuple[float, int, Array]:
     """The loss on these rows, how many are wrong, and the gradient in the order of `Network.within`.
 
-    The loss is the mean of each row's cross-entropy times its class's weight, plus `penalty` times half the
+    The loss is the mean of each row's cross-entropy times its weight, plus `penalty` times half the
     sum of the squared weights.
     """
     w1, w2 = network.first.weights.T, network.output.weights.T
@@ -49,7 +49,7 @@ def backpropagate(
     h = sigmoid(X @ w1 + network.first.biases)
     scores = h @ w2 + network.output.biases
     losses, d_losses = cross_entropy(scores, labels)
-    row_weights = np.ones(len(labels), scores.dtype) if class_weights is None else class_weights[labels]
+    row_weights = np.ones(len(labels), scores.dtype) if weights is None else weights
     d_scores = d_losses * row_weights[:, None] / len(labels)
     loss = float(losses @ row_weights) / len(labels) + penalty / 2 * float(np.vdot(w1, w1) + np.vdot(w2, w2))
 

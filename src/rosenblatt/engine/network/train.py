@@ -9,7 +9,7 @@ import numpy as np
 from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.checks import BOOL, FUNCTION, NONE, WHOLE, whole_number
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.linear import Linear, neuron_count, winners
+from rosenblatt.base.linear import Linear, neuron_count, weights_of_rows, winners
 from rosenblatt.base.result import FitResult, Moment, StopReason
 from rosenblatt.engine.blas import one_blas_thread
 from rosenblatt.engine.network.backprop import Adam, Network, backpropagate
@@ -36,6 +36,7 @@ def train_network(
     epochs: int | None = None,
     penalty: float = PENALTY,
     class_weights: Array | None = None,
+    row_weights: Array | None = None,
     seed: int = 0,
     record: bool = False,
     progress: Callable[[int], object] | None = None,
@@ -53,10 +54,10 @@ def train_network(
     if epochs is None:
         epochs = max(MIN_DEFAULT_EPOCHS, DEFAULT_STEPS // _batch_count(len(labels)))
     data, random = Scaled.of(X), np.random.default_rng(int(seed) % 2**64)
-    if class_weights is not None:  # the rows' mean weight becomes 1, so that the loss keeps its size
-        class_weights = (class_weights / np.mean(class_weights[labels])).astype(np.float32)
+    if (weights := weights_of_rows(labels, class_weights, row_weights)) is not None:
+        weights = (weights / weights.mean()).astype(np.float32)  # So the loss keeps its size.
     outputs = neuron_count(max(classes, 2))
-    training = Training(data, labels, int(hidden), outputs, penalty, class_weights, random, record, progress)
+    training = Training(data, labels, int(hidden), outputs, penalty, weights, random, record, progress)
     attempts: list[tuple[Array, Network]] = []
     while True:
         # A batch is so small that threads spend longer waiting for each other than multiplying.
@@ -88,7 +89,7 @@ class Training:
     hidden: int
     outputs: int
     penalty: float
-    class_weights: Array | None
+    weights: Array | None  # of the rows
     random: np.random.Generator
     record: bool
     progress: Callable[[int], object] | None
@@ -129,7 +130,11 @@ class Training:
                 self._snapshot(optimiser.parameters)
             rows = order[batch::batches]
             loss, wrong, gradient = backpropagate(
-                network, X[rows], labels[rows], self.penalty, self.class_weights
+                network,
+                X[rows],
+                labels[rows],
+                self.penalty,
+                None if self.weights is None else self.weights[rows],
             )
             optimiser.step(gradient)
             self.steps, total, mistakes = self.steps + 1, total + loss, mistakes + wrong

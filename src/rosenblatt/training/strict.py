@@ -1,0 +1,189 @@
+"""Stricter tests, for tables whose rows are not independent.
+
+A random split flatters a model if a customer has rows on both sides, or if neighbours in time are alike.
+So the model is cross-validated once with shuffled rows, and again in each way that keeps such rows apart.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Literal
+
+import numpy as np
+
+from rosenblatt.base.arrays import Array, Block
+from rosenblatt.base.hashing import uniform
+from rosenblatt.base.reporter import option, warn
+from rosenblatt.base.text import percent, quoted
+from rosenblatt.dataset.dataset import Rows
+from rosenblatt.dataset.row_roles import ages, group_hashes
+from rosenblatt.dataset.sampling import as_sample
+from rosenblatt.features.batch import BatchEncoder
+from rosenblatt.features.infer import CODE, CODE_NAME, ID_NAME, NUMBERING_NAME
+from rosenblatt.model.kinds import KINDS
+from rosenblatt.training.fitting import Fitter
+from rosenblatt.training.prepare import Prepared
+from rosenblatt.training.validation import FOLDS, Parts, dealt_parts, shuffled_parts
+
+CLEAR_GAP, STANDARD_ERRORS = 0.05, 3  # A test is clearly lower if it passes both.
+MIN_GROUPS, MAX_COLUMNS, LATEST_SHARE = 10, 2, 0.2
+# These bound the time: the rows, their values times the neurons, and the rows shown in one fit.
+MAX_ROWS, MAX_NONLINEAR_ROWS, MIN_ROWS, MAX_WORK, MAX_STEPS = 5000, 1500, 1000, 1_500_000, 30_000
+RUN_LENGTH = 250  # A sample of a large table takes runs of neighbouring rows.
+WHO = re.compile(
+    r"(?i)(.*[\s_.-])?(customer|client|user|patient|subject|participant|person|speaker|author|student|member"
+    r"|account|household|device|session)([\s_.-]?name)?|顧客|患者|会員|話者|被験者|利用者|ユーザー?"
+)
+
+
+@dataclass(frozen=True)
+class StrictTest:
+    """The accuracy on rows that were kept apart from the training rows by their order, group or time."""
+
+    by: Literal["order", "group", "time"]
+    column: str | None
+    accuracy: float
+    is_lower: bool  # whether it is clearly below that of a random split
+
+    def warning(self, headline: float) -> str:
+        name = quoted([self.column])
+        where, advice = {
+            "order": (
+                "other stretches of the file, which may hold other people or times,",
+                f"name its column of people in {option('group')}, or of times in {option('time')}",
+            ),
+            "group": (f"values of {name} that it has not seen", f"give {option('group', self.column)}"),
+            "time": (f"the latest rows by {name}", f"give {option('time', self.column)}"),
+        }[self.by]
+        return (
+            f"The test accuracy of {percent(headline)} may not hold for new data: on {where} the model "
+            f"gets {percent(self.accuracy)}. To test it in that way, {advice}."
+        )
+
+
+def strict_tests(data: Prepared, fitter: Fitter, headline: float) -> list[StrictTest]:
+    """Each stricter test that the table allows, the lowest first. `headline` is the test accuracy."""
+    share = _sample_share(data, fitter)
+    if fitter.kind == "perceptron" and share < 1:
+        epochs = fitter.options.epochs or max(1, round(MAX_STEPS / (share * len(data.dataset))))
+        fitter = replace(fitter, options=replace(fitter.options, epochs=epochs))
+
+    @cache
+    def sample(group: str | None) -> tuple[list[Rows], Block, Array]:
+        rows = list(_sampled_rows(data, share, group, fitter.options.seed))
+        block = _encoded(data, fitter, rows)
+        return rows, block, _right_answers(fitter, block, shuffled_parts(block, fitter.options.seed))
+
+    tests = []
+    for by, column, parts_of in _splits(data):
+        rows, block, shuffled = sample(column if by == "group" and share < 1 else None)
+        strict = _right_answers(fitter, block, parts_of(rows))
+        if min(np.isfinite(strict).sum(), np.isfinite(shuffled).sum()) < 2 * FOLDS:
+            continue
+        (low, low_error), (high, high_error) = (
+            _mean_and_error(strict, block),
+            _mean_and_error(shuffled, block),
+        )
+        gap = min(high, headline) - low
+        is_lower = gap > CLEAR_GAP and high - low > STANDARD_ERRORS * np.hypot(low_error, high_error)
+        if share < 1 and not is_lower:  # A sample teaches less than the table, so only its gap carries over.
+            low = float(np.clip(headline - (high - low), 0, 1))
+        tests.append(StrictTest(by, column, low, bool(is_lower)))
+    return sorted(tests, key=lambda test: test.accuracy)
+
+
+def warn_of_strict_tests(tests: list[StrictTest], headline: float) -> None:
+    """A test that names a column says more than the one in file order, so it takes that one's place."""
+    lower = [test for test in tests if test.is_lower]
+    for test in [test for test in lower if test.column] or lower:
+        warn(test.warning(headline))
+
+
+def _splits(
+    data: Prepared,
+) -> Iterator[tuple[Literal["order", "group", "time"], str | None, Callable[[list[Rows]], Parts]]]:
+    yield "order", None, lambda rows: ordered_parts(as_sample(rows).labels)
+    for name in _repeating_identifiers(data)[:MAX_COLUMNS]:
+        yield "group", name, partial(_group_parts, name)
+    dates = [name for name, notation in data.schema.notations.items() if notation.kind == "date"]
+    for name in dates[:MAX_COLUMNS]:
+        yield "time", name, partial(_latest_part, data, name)
+
+
+def ordered_parts(labels: Array) -> Parts:
+    """Each class is cut into stretches of the file, and each fold holds out one stretch of every class."""
+    by_class, fold_of = np.argsort(labels, kind="stable"), np.empty(len(labels), int)
+    turns = np.arange(len(labels)) % FOLDS
+    fold_of[by_class] = turns[np.lexsort((turns, labels[by_class]))]
+    return [(np.flatnonzero(fold_of != number), np.flatnonzero(fold_of == number)) for number in range(FOLDS)]
+
+
+def _group_parts(name: str, rows: list[Rows]) -> Parts:
+    return dealt_parts(np.concatenate([group_hashes(part.batch, name) for part in rows]))
+
+
+def _latest_part(data: Prepared, name: str, rows: list[Rows]) -> Parts:
+    keys = np.concatenate([ages(part.batch, name, data.schema.notations[name]) for part in rows])
+    is_latest = keys < np.sort(keys)[round(LATEST_SHARE * len(keys))]
+    return [(np.flatnonzero(~is_latest), np.flatnonzero(is_latest))]
+
+
+def _repeating_identifiers(data: Prepared) -> list[str]:
+    """The columns that name who or what a row is about, by their own name or by holding codes."""
+    sample, found = as_sample(data.sample), []
+    for name in data.dataset.roles.features:
+        notation = data.schema.notations.get(name)
+        is_named = any(pattern.fullmatch(name) for pattern in (ID_NAME, WHO))
+        if not is_named and (CODE_NAME.fullmatch(name) or (notation and notation.kind != "category")):
+            continue
+        values = sample.keys(name).unique()
+        holds_codes = NUMBERING_NAME.fullmatch(name) or values.str.contains(f"^[A-Za-z]{CODE[1:]}").all()
+        if (is_named or holds_codes) and MIN_GROUPS <= len(values) <= 0.9 * len(sample.labels):
+            found.append((not is_named, name))
+    return [name for _, name in sorted(found)]
+
+
+def _sample_share(data: Prepared, fitter: Fitter) -> float:
+    values_a_row = sum(column.frequencies().sum() for column in fitter.encoder.columns)
+    if not fitter.encoder.sparse:
+        values_a_row = fitter.encoder.width
+    most = MAX_ROWS if KINDS[fitter.kind].linear else MAX_NONLINEAR_ROWS
+    rows = np.clip(MAX_WORK / (values_a_row * fitter.classes), MIN_ROWS, most)
+    return float(min(1, rows / len(data.dataset)))
+
+
+def _sampled_rows(data: Prepared, share: float, group: str | None, seed: int) -> Iterator[Rows]:
+    """Whole groups or runs of rows, since a thin sample would hide how alike they are."""
+    total = len(data.dataset)
+    runs = max(1, round(share * total / RUN_LENGTH))
+    few_groups = group and len(as_sample(data.sample).keys(group).unique()) * share < 2 * MIN_GROUPS
+    for rows in data.dataset.rows("Testing"):
+        if group:  # A few large groups keep many rows each in a thin sample.
+            chosen = uniform(rows.numbers if few_groups else group_hashes(rows.batch, group), seed) < share
+        else:
+            chosen = rows.numbers * runs / total % 1 < share
+        if chosen.any():
+            yield rows.take(chosen)
+
+
+def _encoded(data: Prepared, fitter: Fitter, rows: list[Rows]) -> Block:
+    encode = BatchEncoder(fitter.encoder, data.schema.notations, tokenized=data.tokenized)
+    return Block.concatenated([data.dataset.block(part, encode(part.batch)) for part in rows])
+
+
+def _right_answers(fitter: Fitter, block: Block, parts: Parts) -> Array:
+    """For each row, 1 if the fold that held it out was right, 0 if it was wrong, and NaN if none did."""
+    right = np.full(len(block.labels), np.nan)
+    for kept, held in parts:
+        if len(kept) and len(held):
+            right[held] = fitter.fit_fold(block.take(kept)).class_numbers(block.X[held]) == block.labels[held]
+    return right
+
+
+def _mean_and_error(right: Array, block: Block) -> tuple[float, float]:
+    """The accuracy of the rows that were tested, and its standard error."""
+    tested = np.isfinite(right)
+    weights = np.ones(tested.sum()) if block.weights is None else block.weights[tested]
+    accuracy = float(np.average(right[tested], weights=weights))
+    return accuracy, float(np.sqrt(accuracy * (1 - accuracy) * (weights @ weights)) / weights.sum())
