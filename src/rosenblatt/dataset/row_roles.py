@@ -8,7 +8,7 @@ import polars as pl
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.reporter import option
 from rosenblatt.base.values import Notation
-from rosenblatt.features.cells import category_keys, loose_keys, quantities
+from rosenblatt.features.cells import category_keys, quantities
 from rosenblatt.features.marks import settle_marks
 from rosenblatt.features.notation import find_notation
 from rosenblatt.read.table import Batch
@@ -28,7 +28,7 @@ def row_weights(batch: Batch, column: str) -> Array:
 
 def group_hashes(batch: Batch, column: str) -> Array:
     """The same number for the rows of one group, however it is spelt. Empty cells are one group."""
-    return loose_keys(category_keys(batch, column), Notation("category")).hash().to_numpy()
+    return category_keys(batch, column).str.to_lowercase().hash().to_numpy()
 
 
 def time_notation(sample: list[Batch], batches: Iterable[Batch], column: str) -> Notation:

@@ -139,7 +139,7 @@ def category_keys(
     """
     if notation.as_typed:
         return _typed_keys(batch.cells[column], known)
-    cells = batch.cells[column].cast(pl.String)
+    cells = _whole_as_integers(batch.cells[column]).cast(pl.String)
     distinct = cells.drop_nulls().unique()
     if len(distinct) > FEW_CELLS:  # Only the cells that pass this filter can differ from their keys.
         distinct = distinct.filter(
@@ -159,6 +159,13 @@ def _typed_keys(cells: pl.Series, known: Iterable[str]) -> pl.Series:
         texts = (cells.fill_nan(None) if is_float else cells).cast(pl.String)
         cells = _each(texts, lambda text: spellings.key(text, is_float), pl.String)
     return cells.fill_null("")
+
+
+def _whole_as_integers(cells: pl.Series) -> pl.Series:
+    """Codes that were parsed as floats lose their ".0" at once, which saves respelling each of them."""
+    if cells.dtype == pl.Float64 and (cells.is_between(0, 1e15) & (cells == cells.floor())).all():
+        return cells.cast(pl.Int64)
+    return cells
 
 
 def count_categories(
