@@ -231,7 +231,6 @@ def test_titanic_turns_on_sex(public_data):
         )
 
 
-@pytest.mark.filterwarnings("ignore:The column")
 @pytest.mark.parametrize(("classes", "rows"), [(["versicolor", "virginica"], 100), ("setosa", 150)])
 def test_rows_of_a_class_that_is_left_out_are_not_counted(classes, rows):
     assert rosenblatt.train("iris", classes=classes).training["rows"] == rows

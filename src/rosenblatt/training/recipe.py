@@ -80,7 +80,7 @@ def build_model(data: Prepared, split: Split, options: TrainOptions, on_disk: Ex
         fitted = fitted.showing(classifier)
 
     # Check it and measure it.
-    warn_of_leaks(encoder, importance, training)
+    warn_of_leaks(encoder, schema.classes, importance, training)
     is_only_test = not len(held_out) and len(training) < MAX_ROWS_FOR_TRAINING_AUC
     train_scores = _training_scores(classifier, training, with_probabilities=is_only_test)
     test_scores = _test_scores(classifier, held_out, data, options) if len(held_out) else None
