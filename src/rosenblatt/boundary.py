@@ -58,7 +58,9 @@ def plot_boundary(model: Any, X: Data, y: ArrayLike, ax: Axes | None = None, lan
     if len(labels) != X.shape[0]:
         raise InputError(f"X has {X.shape[0]} rows, but y has {len(labels)}.")
     rows = choose_rows(labels, MAX_POINTS)
-    fires = getattr(getattr(model, "classifier", model), "fires_at_zero", False)
+    fires = getattr(
+        model.pipeline.classifier if hasattr(model, "pipeline") else model, "fires_at_zero", False
+    )
     if isinstance(scorer, Linear):
         panel = linear_panel([(X[rows], scorer)], names.for_rows(rows), fires)
     else:

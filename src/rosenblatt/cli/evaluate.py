@@ -14,6 +14,7 @@ def evaluate(
     model: options.ModelFile,
     data: options.SeveralData,
     label: Annotated[str | None, Option(help="The column of true classes. [default: as in training]")] = None,
+    threshold: options.Threshold = None,
     categorical: options.KnownCategorical = None,
     json: options.Json = False,
     **reading: Any,
@@ -24,7 +25,7 @@ def evaluate(
     from rosenblatt.model.model import load
 
     loaded = load(model)
-    scores = loaded.evaluate(data, label, categorical=categorical, **reading)
+    scores = loaded.evaluate(data, label, threshold=threshold, categorical=categorical, **reading)
     if json:
         print_json(measures.as_record(loaded, scores) | {"warnings": context.obj.warnings})
         return
@@ -35,5 +36,5 @@ def evaluate(
     print()
     measures.print_confusion(loaded, scores, max_columns=50)
     if scores.cut_offs:
-        print("\n ", decision_rule(loaded))
+        print("\n ", decision_rule(loaded, threshold=threshold))
         measures.print_cut_offs(loaded, scores)

@@ -54,6 +54,10 @@ KnownCategorical = Annotated[
     list[str] | None, Option(help="Check that the model reads these columns as categories.")
 ]
 Drop = Annotated[list[str] | None, Option(help="Leave these columns out.")]
+Weight = Annotated[str | None, Option(help="The column of each row's count or weight.")]
+Threshold = Annotated[
+    float | None, Option(help="Predict the positive class where its probability reaches this.")
+]
 
 Out = Annotated[Path | None, Option(help="Write to this file, not to standard output.")]
 

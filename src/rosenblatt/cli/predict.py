@@ -22,9 +22,7 @@ def predict(
     probabilities: Annotated[
         bool, Option("--probabilities", help="Add the probability of each class.")
     ] = False,
-    threshold: Annotated[
-        float | None, Option(help="Predict the second of two classes where its probability reaches this.")
-    ] = None,
+    threshold: options.Threshold = None,
     explain: Annotated[
         bool, Option("--explain", help="Add each row's score, and the columns that count most in it.")
     ] = False,
@@ -43,11 +41,8 @@ def predict(
     loaded = Model(
         write_predictions(model, data, out, wanted, reading, context.obj.warnings if json else None)
     )
-    second = quoted(loaded.classes[1:])
-    if threshold is not None:
-        note(f"It predicts {second} when the probability of that is {threshold:g} or more.")
-    elif probabilities:
-        note(decision_rule(loaded))
+    if probabilities or loaded.pipeline.classifier_at(threshold).threshold is not None:
+        note(decision_rule(loaded, threshold=threshold))
     if explain:
-        whose = "the predicted class" if len(loaded.classes) > 2 else second
+        whose = "the predicted class" if len(loaded.classes) > 2 else quoted(loaded.classes[1:])
         note(f"The shares add up to the score. One above 0 counts for {whose}, and one below 0 against.")

@@ -21,6 +21,10 @@ def separable(
     classes: Annotated[
         list[str] | None, Option(help="Two classes to compare, as a,b; or one, against the rest.")
     ] = None,
+    positive: Annotated[
+        str | None, Option(help="Of two classes, the one to which + points. [default: the later, as in R]")
+    ] = None,
+    weight: options.Weight = None,
     complete_cases: Annotated[
         bool, Option("--complete-cases", help="Leave out every row with a gap, as R and statsmodels do.")
     ] = False,
@@ -46,8 +50,8 @@ def separable(
 
     findings = prove(
         data, label, features=features, drop=drop, categorical=categorical, text=text, classes=classes,
-        complete_cases=complete_cases, margin=margin, blame=blame, kind=kind, time_limit=time_limit,
-        plot=plot, lang=lang, **reading,
+        positive=positive, weight=weight, complete_cases=complete_cases, margin=margin, blame=blame,
+        kind=kind, time_limit=time_limit, plot=plot, lang=lang, **reading,
     )  # fmt: skip
     sys.set_int_max_str_digits(0)  # An exact proof can have more digits than Python prints by default.
     if json:

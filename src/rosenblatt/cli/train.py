@@ -39,6 +39,11 @@ def train(
     classes: Annotated[
         list[str] | None, Option(help="Use only these classes, as a,b; or one, against the rest.")
     ] = None,
+    positive: Annotated[
+        str | None,
+        Option(help="Of two classes, the one that is looked for. [default: 1, true or yes; else the rarer]"),
+    ] = None,
+    threshold: options.Threshold = None,
     group: Annotated[
         str | None,
         Option(help="Test on whole groups that were not learnt from: a column such as patient_id."),
@@ -46,7 +51,7 @@ def train(
     time: Annotated[
         str | None, Option(help="Test on the latest rows, by this column of dates or numbers.")
     ] = None,
-    weight: Annotated[str | None, Option(help="The column of each row's count or weight.")] = None,
+    weight: options.Weight = None,
     class_weight: Annotated[
         str | None, Option(help="How much more a rare class counts: mild, balanced or none. [default: mild]")
     ] = None,
@@ -95,7 +100,7 @@ def train(
         data, label, features=features, drop=drop, categorical=categorical, text=text, test=test,
         holdout=holdout, start=start, folds=folds, classes=classes, class_weight=class_weight,
         group=group, time=time, weight=weight, predictions=predictions,
-        model=model, epochs=epochs, seed=seed, stream=stream,
+        positive=positive, threshold=threshold, model=model, epochs=epochs, seed=seed, stream=stream,
         out=out, gif=gif, html=html, plot=plot, lang=lang, steps=steps, diagnose=True,
         hidden=hidden, kernel=kernel, degree=degree, gamma=gamma, coef0=coef0, combine=combine,
         **options.textbook_options(rate, init, order, max_steps, fires_at_zero, rule), **reading,

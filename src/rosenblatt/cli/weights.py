@@ -16,12 +16,16 @@ LAYER_TITLES = {
 }
 
 
-def decision_rule(model: Model, most: int | None = None) -> str:
+def decision_rule(model: Model, most: int | None = None, threshold: float | None = None) -> str:
     """How a prediction follows from the probabilities, naming at most this many class weights."""
+    if (threshold := model.pipeline.classifier_at(threshold).threshold) is not None:
+        return (
+            f"It predicts {quoted(model.classes[1:])} when the probability of that is {threshold:g} or more."
+        )
     weights = model.calibration().class_weights
     if len(weights) == 2:
-        threshold = number(weights[0] / sum(weights), 3)
-        return f"It predicts {quoted(model.classes[1:])} when the probability of that is above {threshold}."
+        implied = number(weights[0] / sum(weights), 3)
+        return f"It predicts {quoted(model.classes[1:])} when the probability of that is above {implied}."
     if len(set(weights)) == 1:
         return "It predicts the class with the highest probability."
     pairs = [

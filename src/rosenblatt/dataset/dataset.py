@@ -16,6 +16,7 @@ from rosenblatt.dataset.roles import ColumnChoice, Roles
 from rosenblatt.dataset.row_roles import row_weights
 from rosenblatt.dataset.storage import BatchStore
 from rosenblatt.features.labels import THE_REST, LabelReader, find_classes, pick_classes, rules_for
+from rosenblatt.features.positive import default_positive, find_positive
 from rosenblatt.features.schema import Label, LabelRules, OtherLabels
 from rosenblatt.read.open import open_table
 from rosenblatt.read.options import Data, ReadOptions
@@ -79,6 +80,19 @@ class Dataset:
             return replace(self, classes=classes, class_sizes=sizes, rows_read=rows, other_labels="left out")
         sizes = np.append(len(self) - sizes, sizes)
         return replace(self, classes=[THE_REST, str(classes[0])], class_sizes=sizes, other_labels="the rest")
+
+    def with_positive(self, wanted: Label | None) -> Self:
+        """With the positive class of two in second place. Against the rest, it is there already."""
+        against_rest = self.other_labels == THE_REST
+        if wanted is not None:
+            positive = find_positive(self.classes, wanted, against_rest)
+        elif len(self.classes) == 2 and not against_rest:
+            positive = default_positive(self.classes, self.weighted().effective_class_sizes)
+        else:
+            return self
+        if positive == 1:
+            return self
+        return replace(self, classes=self.classes[::-1], class_sizes=self.class_sizes[::-1])
 
     def weighted(self) -> Self:
         """With its weights in force. Whole numbers are counts, so each row then comes that many times."""

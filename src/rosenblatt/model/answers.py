@@ -43,7 +43,7 @@ class Answerer:
     def __init__(self, pipeline: Pipeline, wanted: Wanted) -> None:
         self.pipeline, self.wanted = pipeline, wanted
         self.names = pl.Series("prediction", [str(label) for label in pipeline.schema.classes])
-        self.decide = pipeline.decider(wanted.threshold)
+        self.decide = pipeline.classifier_at(wanted.threshold).decide
         self.calibration = pipeline.calibration() if wanted.probabilities else None
         self.explain = pipeline.explainer if wanted.explain else None
 

@@ -69,6 +69,7 @@ class ModelFile(msgspec.Struct, kw_only=True):
     fires_at_zero: bool
     exact: bool
     calibration: Calibration | None = None
+    threshold: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
     importance: dict[str, float] | None = None
     learnt: msgspec.Raw  # Its type depends on the kind of model, so it is decoded later.
     running: ResumeState | None = None
@@ -80,6 +81,8 @@ class ModelFile(msgspec.Struct, kw_only=True):
             raise ValueError("`classes` must be two or more different labels")
         if self.calibration and len(self.calibration.class_weights) != len(self.classes):
             raise ValueError("`calibration` must have a weight for each class")
+        if self.threshold is not None and not (self.calibration and len(self.classes) == 2):
+            raise ValueError("`threshold` needs two classes and a `calibration`")
         if self.running:
             self.running.check(len(self.classes), neuron_count(len(self.classes)), len(self.features))
 
@@ -116,6 +119,7 @@ def write_model(pipeline: Pipeline, path: PathLike, guard: UpdateGuard | None = 
         fires_at_zero=classifier.fires_at_zero,
         exact=classifier.exact,
         calibration=classifier.calibration,
+        threshold=classifier.threshold,
         importance=pipeline.importance,
         learnt=msgspec.Raw(msgspec.json.encode(KINDS[pipeline.kind].stored.of(classifier.scorer))),
         running=pipeline.resume,
@@ -160,7 +164,9 @@ def _pipeline(saved: ModelFile) -> Pipeline:
         raise ValueError("`features` must be those of the columns")
     stored = msgspec.json.decode(saved.learnt, type=kind.stored)
     scorer = stored.scorer(neuron_count(classes), encoder.width)
-    classifier = Classifier(scorer, classes, saved.fires_at_zero, saved.exact, saved.calibration)
+    classifier = Classifier(
+        scorer, classes, saved.fires_at_zero, saved.exact, saved.calibration, saved.threshold
+    )
     format_ = Dialect(
         table.columns, table.named, table.delimiter, table.encoding, table.header_lines, table.cell_rules
     )

@@ -86,7 +86,7 @@ class Model:
     def predict(self, data: Data, *, threshold: float | None = None, **reading: Any) -> Array:
         """The class of each row. With a `threshold`, the second of two where its probability reaches that."""
         pipeline = self.pipeline
-        numbers = map(pipeline.decider(threshold), _scores(pipeline, data, reading))
+        numbers = map(pipeline.classifier_at(threshold).decide, _scores(pipeline, data, reading))
         return np.array(pipeline.schema.classes).take(np.concatenate(list(numbers)))
 
     def predict_proba(self, data: Data, **reading: Any) -> Array:
@@ -131,11 +131,17 @@ class Model:
         """What turns scores into probabilities. The prediction has the highest probability × class weight."""
         return self.pipeline.calibration()
 
-    def evaluate(self, data: Data, label: str | int | None = None, **reading: Any) -> Evaluation:
-        """Compare the predictions with the true classes, which are in the column `label` if it is given."""
+    def evaluate(
+        self, data: Data, label: str | int | None = None, *, threshold: float | None = None, **reading: Any
+    ) -> Evaluation:
+        """Compare the predictions with the true classes, which are in the column `label` if it is given.
+
+        A `threshold` decides as it does in `predict`.
+        """
         pipeline = self.pipeline
+        classifier = pipeline.classifier_at(threshold)
         with _open(pipeline, data, reading) as table:
-            return evaluate_table(pipeline.classifier, table, label)
+            return evaluate_table(classifier, table, label)
 
     def weights(self) -> dict[Label, dict[str, float]]:
         """For each neuron's class, the weight of each feature in the data's own units, and the "(bias)"."""

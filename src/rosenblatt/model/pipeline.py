@@ -1,8 +1,8 @@
 """`Pipeline`: the immutable contents of a model. A schema reads, an encoder encodes, a classifier scores."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,12 @@ TOO_OLD = "Version 0.1.0 saved none, so train it again."
 PROBABILITY = Allowed("a probability from 0 to 1", lambda value: is_number(value) and 0 <= value <= 1)
 
 
+def require_two_classes(classes: int) -> None:
+    """Refuse a threshold for a model with more."""
+    if classes > 2:
+        raise InputError(f"{option('threshold')} needs two classes, and this model has {classes}.")
+
+
 @dataclass(frozen=True)
 class Classifier:
     """The part of a model that works on encoded rows."""
@@ -35,6 +41,7 @@ class Classifier:
     fires_at_zero: bool = False
     exact: bool = False  # whether ties are settled in exact decimals, as they were in training
     calibration: Calibration | None = None  # None if it has no probabilities
+    threshold: float | None = None  # the probability from which it predicts the second of two classes
 
     def scores(self, X: Matrix) -> Array:
         """Rows × neurons, with one neuron for two classes."""
@@ -48,8 +55,10 @@ class Classifier:
         return (self.scores(X[start : start + step]) for start in range(0, X.shape[0], step))
 
     def decide(self, scores: Array) -> Array:
-        """The class number that each row of scores stands for."""
-        return winners(scores, self.fires_at_zero)
+        """The class number for each row of scores."""
+        if self.threshold is None or self.calibration is None:
+            return winners(scores, self.fires_at_zero)
+        return (self.calibration.probabilities(scores)[:, 1] >= self.threshold).astype(np.intp)
 
     def class_numbers(self, X: Matrix) -> Array:
         """The prediction for each row."""
@@ -97,15 +106,13 @@ class Pipeline:
             raise InputError(f"This model has no probabilities. {TOO_OLD}")
         return self.classifier.calibration
 
-    def decider(self, threshold: float | None) -> Callable[[Array], Array]:
-        """The function from scores to class numbers."""
+    def classifier_at(self, threshold: float | None) -> Classifier:
+        """The classifier. A threshold, if one is given, overrules its own way of deciding."""
         if threshold is None:
-            return partial(winners, fires_at_zero=self.classifier.fires_at_zero)
+            return self.classifier
         PROBABILITY.check(threshold=threshold)
-        if (classes := self.classifier.classes) > 2:
-            raise InputError(f"{option('threshold')} needs two classes, and this model has {classes}.")
-        probabilities = self.calibration().probabilities
-        return lambda scores: (probabilities(scores)[:, 1] >= threshold).astype(np.intp)
+        require_two_classes(self.classifier.classes)
+        return replace(self.classifier, calibration=self.calibration(), threshold=threshold)
 
     @cached_property
     def explainer(self) -> Explainer:

@@ -56,7 +56,7 @@ def predict(
     probabilities, explain : bool
         Add the probability of each class; add the score, and the columns that count most in it.
     threshold : float, optional
-        Predict the second of two classes where its probability reaches this.
+        Predict the second of two classes where its probability reaches this. By default, the model decides.
     json : bool
         Write one JSON object.
     **reading

@@ -29,10 +29,13 @@ class RowScorer:
         self.classes: list[Label] = model["classes"]
         self.neurons = list(zip(model["weights"], model["biases"], strict=True))
         self.fires_at_zero, self.exact = model["fires_at_zero"], model["exact"]
-        self.calibration = model["calibration"]
+        self.calibration, self.threshold = model["calibration"], model["threshold"]
 
     def predict_one(self, row: Any) -> Label:
         """The class of one row: a dict of cells or Python values, or the text if that is the only column."""
+        if self.threshold is not None:
+            first, second = self.classes
+            return second if self.predict_proba_one(row)[second] >= self.threshold else first
         scores = self.scores(*self.row_encoder.encode(row))
         if len(scores) > 1:
             return self.classes[scores.index(max(scores))]
@@ -99,6 +102,7 @@ def plain_data(pipeline: Pipeline) -> dict[str, Any]:
         "fires_at_zero": classifier.fires_at_zero,
         "exact": classifier.exact,
         "calibration": msgspec.to_builtins(classifier.calibration),
+        "threshold": classifier.threshold,
         "columns": columns,
         "biases": linear.biases.tolist() if linear else [],
         "weights": [array("d", weights.tobytes()) for weights in linear.weights] if linear else [],

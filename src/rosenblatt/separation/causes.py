@@ -50,7 +50,7 @@ def find_causes_as_factors(table: ExactTable, question: Question, known: list[Ca
     for cause in known:
         explained[cause.rows] = True
     causes, above = [], question.problem.signs > 0
-    max_levels = min(MAX_FACTOR_LEVELS, len(above) // MIN_ROWS_PER_LEVEL)
+    max_levels = min(MAX_FACTOR_LEVELS, question.size // MIN_ROWS_PER_LEVEL)
     for name, block, start in table.columns():
         if block.kind != "number" or not block.typed:
             continue
@@ -73,7 +73,7 @@ def find_causes_as_factors(table: ExactTable, question: Question, known: list[Ca
 def level_counts(block: ExactColumn, question: Question) -> tuple[Array, Array]:
     """How many rows of each of the two classes have each level."""
     one_hot, signs = block.floats[question.rows].T, question.problem.signs
-    return one_hot @ (signs < 0).astype(np.int64), one_hot @ (signs > 0).astype(np.int64)
+    return one_hot @ (question.counts * (signs < 0)), one_hot @ (question.counts * (signs > 0))
 
 
 def _pure_levels(name: str, block: ExactColumn, start: int, question: Question) -> Iterator[Cause]:

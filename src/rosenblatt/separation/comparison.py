@@ -46,13 +46,22 @@ class Comparison:
         return self.kind in ("complete", "quasi-complete")
 
     @property
+    def is_expected(self) -> bool:
+        """Whether there are so few rows, with their counts, that almost any labels are separable."""
+        return self.question.size <= self.question.problem.width + 1
+
+    @property
     def is_due_to_text(self) -> bool:
         """Whether the classes are separable, but free text gives so many features that any would be."""
-        return bool(self.verdict.separable and self.verdict.expected and text_columns(self.table))
+        return bool(self.verdict.separable and self.is_expected and text_columns(self.table))
 
     def lines(self, rows: Sequence[int] | Array) -> list[int]:
         """The line numbers in the file of these rows of the problem."""
         return list(self.question.lines[np.asarray(rows, dtype=np.intp)].tolist())
+
+    def count(self, rows: Sequence[int] | Array) -> int:
+        """How many rows these rows of the problem stand for."""
+        return int(self.question.counts[np.asarray(rows, dtype=np.intp)].sum())
 
     def printable_plane(self) -> list[int | float] | None:
         """The separating plane's weights and then its bias, as numbers that print exactly.

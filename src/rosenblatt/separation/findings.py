@@ -79,7 +79,7 @@ def _proof_record(comparison: Comparison) -> dict[str, Any]:
             str(question.lines[i]): f"{Decimal(share.numerator)}/{Decimal(share.denominator)}"
             for i, share in sorted(verdict.witness.items())
         }
-    record |= {"classes": list(question.sides), "rows": len(question.lines), "expected": verdict.expected}
+    record |= {"classes": list(question.sides), "rows": question.size, "expected": comparison.is_expected}
     if margin := comparison.margin:
         record |= {"margin": margin.distance, "margin_rows": comparison.lines(margin.rows)}
         record |= {"mistake_bound": margin.mistake_bound, "radius": margin.radius, "gamma": margin.gamma}

@@ -70,7 +70,7 @@ def _text_warning(comparison: Comparison) -> list[str]:
     return [
         "Free text makes almost any labels separable, so this answer says little about new rows.",
         f"The text in {quoted(texts)} gives {count(terms, 'feature')}, one for each term, "
-        f"and there are only {count(len(comparison.question.rows), 'row')}.{drop}",
+        f"and there are only {count(comparison.question.size, 'row')}.{drop}",
     ]
 
 
@@ -159,9 +159,9 @@ def _causes(comparison: Comparison) -> Iterator[str]:
     # Complete separation needs no list of rows, since every row is separated.
     if coefficients and comparison.kind == "quasi-complete":
         explained = {row for cause in causes for row in cause.rows.tolist()}
-        if others := comparison.lines([row for row in coefficients.separated if row not in explained]):
-            rows = count(len(others), "more row" if causes else "row")
-            where = _list_lines(comparison.table, others, MAX_CAUSE_LINES)
+        if others := [row for row in coefficients.separated if row not in explained]:
+            rows = count(comparison.count(others), "more row" if causes else "row")
+            where = _list_lines(comparison.table, comparison.lines(others), MAX_CAUSE_LINES)
             yield f"{'Also' if causes else 'Cause'}: features together predict {rows} perfectly ({where})."
     if missing := [cause.condition for cause in causes if cause.value == GAP]:
         yield (
@@ -181,15 +181,16 @@ def _grouped(causes: list[Cause]) -> list[list[Cause]]:
 def _describe_causes(comparison: Comparison, causes: list[Cause]) -> str:
     """One group of causes in words, such as "all 13 rows with NV = 1 have HG = 1"."""
     first, values = causes[0], [printable(cause.value, 50) for cause in causes]
-    lines = comparison.lines(sorted({row for cause in causes for row in cause.rows.tolist()}))
+    caused = sorted({row for cause in causes for row in cause.rows.tolist()})
+    lines, size = comparison.lines(caused), comparison.count(caused)
     shown = 6 if first.relation == "has" else MAX_NAMES
     if len(values) > shown:
         values = [*values[:shown], f"{len(values) - shown:,} more"]
     either = values[0] if len(values) == 1 else f"{', '.join(values[:-1])} or {values[-1]}"
     column = printable(first.column, 50)
     condition = f"{either} in {column}" if first.relation == "has" else f"{column} {first.relation} {either}"
-    rows = {1: "the only row", 2: "both rows"}.get(len(lines), f"all {len(lines):,} rows")
-    outcome = f"{'has' if len(lines) == 1 else 'have'} {_describe_class(comparison, first.side)}"
+    rows = {1: "the only row", 2: "both rows"}.get(size, f"all {size:,} rows")
+    outcome = f"{'has' if size == 1 else 'have'} {_describe_class(comparison, first.side)}"
     return f"{rows} with {condition} {outcome} ({_list_lines(comparison.table, lines, MAX_CAUSE_LINES)})"
 
 
@@ -210,7 +211,7 @@ def _proof(comparison: Comparison) -> Iterator[str | Grid]:
     """The verdict, with its separating plane or its witness."""
     question, verdict, features = comparison.question, comparison.verdict, comparison.table.features
     below, above = (printable(side, 50) for side in question.sides)
-    size = f"{count(len(question.lines), 'row')}, {count(len(features), 'feature')}"
+    size = f"{count(question.size, 'row')}, {count(len(features), 'feature')}"
     yield _verdict(
         f"{ANSWERS[verdict.separable].capitalize()}: {comparison.title} ({size})", comparison.table
     )
@@ -264,7 +265,7 @@ def _remarks(comparison: Comparison, cite_cover: bool) -> Iterator[str]:
     def list_rows(rows: list[int]) -> str:
         return _list_lines(table, comparison.lines(rows), MAX_PROOF_ROWS)
 
-    if cite_cover and comparison.verdict.separable and comparison.verdict.expected:
+    if cite_cover and comparison.verdict.separable and comparison.is_expected:
         yield (
             "This is expected: with so few rows for so many features, almost any labels are separable "
             "(Cover's theorem). It says little about new rows."

@@ -18,8 +18,11 @@ from rosenblatt.base.reporter import note, option, separately, warn
 from rosenblatt.base.text import quoted
 from rosenblatt.dataset.dataset import Dataset, open_sources, read_dataset
 from rosenblatt.dataset.roles import ColumnChoice
+from rosenblatt.dataset.row_roles import row_weights
 from rosenblatt.dataset.sampling import infer_schema, sample_rows
-from rosenblatt.features.labels import pick_classes
+from rosenblatt.features.labels import THE_REST, pick_classes
+from rosenblatt.features.positive import find_positive
+from rosenblatt.features.schema import Label
 from rosenblatt.logic.function import truth_table
 from rosenblatt.proof.verdict import TIME_LIMIT, Verdict
 from rosenblatt.read.open import paths_among, title_of
@@ -46,6 +49,8 @@ def separable(
     categorical: Any = None,
     text: Any = None,
     classes: Any = None,
+    positive: Label | None = None,
+    weight: str | int | None = None,
     complete_cases: bool = False,
     margin: bool = False,
     blame: bool = False,
@@ -65,6 +70,10 @@ def separable(
         As for `train`. `data` may also be a gate, such as "and" or "a and not b".
     classes : label or list of two
         Two classes to compare, or one against the rest. By default, all.
+    positive : label
+        Of two classes, the one above the plane, to which + points. By default the later, as in R.
+    weight : str or int
+        The column of each row's count or weight. A row with 0 is left out.
     complete_cases : bool
         Leave out every row with a gap. By default, a gap in a category is a level of its own.
     margin, blame : bool
@@ -99,8 +108,8 @@ def separable(
     if not (isinstance(time_limit, Real) and not isinstance(time_limit, bool) and time_limit >= 0):
         raise InputError(f"{option('time_limit')} is a number of seconds from 0 up, not {time_limit!r}.")
     BOOL.check(margin=margin, blame=blame, kind=kind, complete_cases=complete_cases)
-    choice, options = ColumnChoice.of(label, features, drop, categorical, text), ReadOptions.of(reading)
-    with open_sources(sources, choice, options) as (file, roles):
+    choice = ColumnChoice.of(label, features, drop, categorical, text, weight=weight)
+    with open_sources(sources, choice, ReadOptions.of(reading)) as (file, roles):
         if gate:
             file.origin, file.form = replace(file.origin, name=quoted([data])), "a gate's truth table"
         dataset = read_dataset(file, roles, as_typed=True)
@@ -112,10 +121,15 @@ def separable(
         raise InputError(
             f"A picture shows two classes. Pick them with {option('classes')}, from {quoted(names)}."
         )
+    is_reversed = False
+    if positive is not None:
+        sides = [names[k] for k in chosen] or names
+        sides = [THE_REST, *sides] if len(chosen) == 1 else sides
+        is_reversed = find_positive(sides, positive, against_rest=len(chosen) == 1) == 0
 
     table = _exact_table(dataset, chosen, complete_cases, several_files=len(sources) > 1)
     time_left = countdown(time_limit)
-    comparisons = _compare_classes(table, chosen, time_left)
+    comparisons = _compare_classes(table, chosen, is_reversed, time_left)
     table.report()
     if margin and len(comparisons) == 1 and comparisons[0].verdict.separable is False:
         note("There is no margin, since the classes are not separable.")
@@ -153,14 +167,18 @@ def _exact_table(
     reader, origin = dataset.label_reader(), dataset.table.origin
     rows = list(dataset.rows("Proving", reader))
     reader.report(origin)
-    schema = infer_schema(dataset, sample_rows(dataset))
+    schema, weight = infer_schema(dataset, sample_rows(dataset)), dataset.roles.of_rows.weight
+    if weight and any((row_weights(part.batch, weight) % 1).any() for part in rows):
+        weight = None  # No answer depends on the size of a weight, and only whole ones count rows.
     if len(chosen) == 2:
         rows = [part.take(wanted) for part in rows if (wanted := np.isin(part.labels, chosen)).any()]
     build = ExactTable.of_complete_cases if complete_cases else ExactTable.of
-    return build(rows, schema, origin, several_files)
+    return build(rows, schema, origin, several_files, weight)
 
 
-def _compare_classes(table: ExactTable, chosen: list[int], time_left: Countdown) -> list[Comparison]:
+def _compare_classes(
+    table: ExactTable, chosen: list[int], is_reversed: bool, time_left: Countdown
+) -> list[Comparison]:
     """Decide separability for two classes. With more, take each against the rest, and then each pair."""
     classes, names = table.classes, table.class_names
     expected = chosen if len(chosen) == 2 else range(len(names))
@@ -173,7 +191,7 @@ def _compare_classes(table: ExactTable, chosen: list[int], time_left: Countdown)
     if len(chosen) == 1 or len(classes) > 2:
         pairs += [(None, k) for k in chosen or classes]
     if len(chosen) != 1 and len(classes) <= MAX_CLASSES_IN_PAIRS:
-        pairs += combinations(classes, 2)
+        pairs += combinations(classes[::-1] if is_reversed else classes, 2)
     questions = (table.question(*pair) for pair in pairs)
     return [Comparison(table, question, Verdict.of(question.problem, time_left())) for question in questions]
 

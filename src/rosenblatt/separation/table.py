@@ -13,6 +13,7 @@ from rosenblatt.base.lazy import sparse
 from rosenblatt.base.reporter import note, option, warn
 from rosenblatt.base.text import count, listing
 from rosenblatt.dataset.dataset import Rows
+from rosenblatt.dataset.row_roles import row_weights
 from rosenblatt.dataset.sampling import as_sample
 from rosenblatt.features.columns import COLUMN_KINDS
 from rosenblatt.features.columns.base import CONSTANT
@@ -40,6 +41,11 @@ class Question:
     lines: Array  # of each row of the problem, in the file
     rows: Array  # and in the table
     against_rest: bool
+    counts: Array  # how many rows each stands for
+
+    @property
+    def size(self) -> int:
+        return int(self.counts.sum())
 
 
 @dataclass(frozen=True)
@@ -55,10 +61,14 @@ class ExactTable:
     left_out: dict[str, str]  # columns, with the reason for each
     X: Matrix
     complete: Array  # whether each row has all of its numbers
+    counts: Array  # how many rows each stands for
     dropped_lines: list[int] = field(default_factory=list)  # of rows that `of_complete_cases` took out
 
     @classmethod
-    def of(cls, rows: list[Rows], schema: Schema, origin: Origin, several_files: bool = False) -> Self:
+    def of(
+        cls, rows: list[Rows], schema: Schema, origin: Origin, several_files: bool = False,
+        counts_column: str | None = None,
+    ) -> Self:  # fmt: skip
         every, left_out = as_sample(rows), schema.left_out
         blocks = {
             name: COLUMN_KINDS[notation.kind].exact(name, notation, every)
@@ -76,12 +86,17 @@ class ExactTable:
             origin, lines = replace(origin, unit="row"), np.concatenate([part.numbers for part in rows]) + 1
         X = _side_by_side(list(blocks.values()))
         complete = ~_has_nan(X)
-        return cls(origin, schema.label, names, every.labels, lines, blocks, left_out, X, complete)
+        counts = np.ones(len(lines))
+        if counts_column:
+            counts = np.concatenate([row_weights(batch, counts_column) for batch in every.batches])
+        return cls(origin, schema.label, names, every.labels, lines, blocks, left_out, X, complete, counts)
 
     @classmethod
-    def of_complete_cases(cls, rows: list[Rows], schema: Schema, origin: Origin, several_files: bool) -> Self:
+    def of_complete_cases(
+        cls, rows: list[Rows], schema: Schema, origin: Origin, several_files: bool, counts_column: str | None
+    ) -> Self:
         """Without the rows that have a gap in any column used, and so without a level for gaps."""
-        table = cls.of(rows, schema, origin, several_files)
+        table = cls.of(rows, schema, origin, several_files, counts_column)
         kept = table.complete.copy()
         for name, block in table.blocks.items():
             if block.kind in ("category", "text"):
@@ -90,7 +105,8 @@ class ExactTable:
             return replace(table, complete=kept)
         parts = np.split(kept, list(accumulate(len(part.labels) for part in rows[:-1])))
         rows = [part.take(wanted) for part, wanted in zip(rows, parts, strict=True) if wanted.any()]
-        return replace(cls.of(rows, schema, origin, several_files), dropped_lines=table.lines[~kept].tolist())
+        complete = cls.of(rows, schema, origin, several_files, counts_column)
+        return replace(complete, dropped_lines=table.lines[~kept].tolist())
 
     def columns(self) -> Iterator[tuple[str, ExactColumn, int]]:
         """Each column's name and block, and the number of its first feature."""
@@ -129,7 +145,9 @@ class ExactTable:
         """One class against another, or against the rest if `below` is None."""
         rows = np.flatnonzero(self.complete & (below is None or np.isin(self.labels, [below, above])))
         sides = "the rest" if below is None else self.class_names[below], self.class_names[above]
-        return Question(sides, self.problem(rows, above), self.lines[rows], rows, below is None)
+        return Question(
+            sides, self.problem(rows, above), self.lines[rows], rows, below is None, self.counts[rows]
+        )
 
     def report(self) -> None:
         """Say what each column became, and warn of what was left out."""

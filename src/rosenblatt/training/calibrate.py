@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from rosenblatt.base.arrays import Array, Block
+from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import Layered, Linear
+from rosenblatt.base.reporter import option
 from rosenblatt.engine.calibration import Calibration, calibrate
 from rosenblatt.model.kinds import KINDS
-from rosenblatt.model.pipeline import Classifier, Pipeline
+from rosenblatt.model.pipeline import TOO_OLD, Classifier, Pipeline
 from rosenblatt.training.fitting import Fitted, Fitter
 from rosenblatt.training.validation import FOLDS, Fold, at_most, out_of_fold
 from rosenblatt.training.warm_start import linear_state
@@ -77,15 +79,32 @@ def with_shifted_biases(
         return classifier
     implied = np.array(calibration.class_weights)
     wanted = class_weights if np.ptp(class_weights) == 0 else np.sqrt(class_weights * implied)
-    offsets = np.log(wanted / implied) / calibration.slope
+    shifted = _with_decision_weights(classifier, calibration, wanted)
+    was_perfect = not was_shifted and _makes_no_errors(classifier, sample)
+    return classifier if was_perfect and not _makes_no_errors(shifted, sample) else shifted
+
+
+def with_threshold(classifier: Classifier, threshold: float) -> Classifier:
+    """The classifier that predicts the second of two classes from this probability up.
+
+    Its bias moves so that the score is 0 there. The sign of a score, the printed weights and the pictures
+    then all agree with its predictions.
+    """
+    if classifier.calibration is None:
+        raise InputError(f"{option('threshold')} needs probabilities, and this model has none. {TOO_OLD}")
+    wanted = np.clip([threshold, 1 - threshold], np.finfo(float).eps / 2, None)  # The bias must be finite.
+    return replace(_with_decision_weights(classifier, classifier.calibration, wanted), threshold=threshold)
+
+
+def _with_decision_weights(classifier: Classifier, calibration: Calibration, wanted: Array) -> Classifier:
+    """The same probabilities, with biases under which the highest probability × wanted weight wins."""
+    offsets = np.log(wanted / calibration.class_weights) / calibration.slope
     offsets = np.diff(offsets) if len(offsets) == 2 else offsets - offsets.mean()
-    shifted = replace(
+    return replace(
         classifier,
         scorer=_with_offsets(classifier.scorer, offsets),
         calibration=Calibration(calibration.slope, (wanted / wanted.min()).tolist()),
     )
-    was_perfect = not was_shifted and _makes_no_errors(classifier, sample)
-    return classifier if was_perfect and not _makes_no_errors(shifted, sample) else shifted
 
 
 def _makes_no_errors(classifier: Classifier, block: Block) -> bool:

@@ -46,6 +46,8 @@ def diagnose_training(dataset: Dataset, split: Split, pipeline: Pipeline) -> Dia
         return Diagnosis(False, witness, f"No line separates {sides}: {advice}.")
     if not table.complete.all():  # a line through the complete rows says nothing of the others
         return None
+    if pipeline.classifier.threshold is not None:  # Its errors may be the threshold's, and so be meant.
+        return replace(found, sentence="")
     what = "each class from the rest in " if len(names) > 2 else ""
     answer = f"A line separates {what}the training rows: `separable` finds it; the perceptron needs longer."
     return replace(found, sentence=answer)

@@ -20,6 +20,7 @@ from rosenblatt.features.columns import Number
 from rosenblatt.features.columns.base import CONSTANT
 from rosenblatt.features.labels import UNSEEN, LabelReader, grow_classes, pick_classes
 from rosenblatt.features.matching import MatchedTable, open_matched
+from rosenblatt.features.positive import find_positive
 from rosenblatt.features.schema import Label, RowRoles, Schema
 from rosenblatt.model.metrics import Evaluation
 from rosenblatt.model.pipeline import Pipeline
@@ -52,8 +53,11 @@ def train_further(
     _, state = linear_state(old)
     options = _with_models_options(options, old)
     _require_same_classes(classes, old.schema)
+    _require_same_positive(options.positive, old.schema)
     dataset = _read_rows(old, sources, choice, reading, on_disk)
     _warn_of_changed_classes(dataset, state.class_sizes)
+    if options.threshold is None:
+        options = replace(options, threshold=_kept_threshold(old, len(dataset.classes)))
     note(f"Learning on from a model of {state.rows:,} rows.")
     before = _evaluate_before(old, dataset.weighted())
     outcome = run_recipe(Prepared.of(dataset, options, old), options, on_disk)
@@ -88,6 +92,23 @@ def _require_same_classes(wanted: Sequence[Label], schema: Schema) -> None:
             f"{option('classes')} cannot change the classes of a model that learns on. "
             f"They are {quoted(schema.classes)}."
         )
+
+
+def _require_same_positive(wanted: Label | None, schema: Schema) -> None:
+    if wanted is not None and find_positive(schema.classes, wanted) != 1:
+        raise InputError(
+            f"{option('positive')} cannot change the positive class of a model that learns on. "
+            f"It is {quoted(schema.classes[1:])}."
+        )
+
+
+def _kept_threshold(old: Pipeline, classes: int) -> float | None:
+    """The model's threshold, for as long as it has two classes."""
+    threshold = old.classifier.threshold
+    if threshold is not None and classes > 2:
+        warn(f"The threshold of {threshold:g} no longer applies, since there are now {classes} classes.")
+        return None
+    return threshold
 
 
 def _warn_of_changed_classes(dataset: Dataset, old_sizes: list[int]) -> None:

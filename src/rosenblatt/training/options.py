@@ -8,7 +8,9 @@ import numpy as np
 from rosenblatt.base.checks import BOOL, NONE, Allowed, is_number, one_of, whole_number
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.reporter import option
+from rosenblatt.features.schema import Label
 from rosenblatt.model.kinds import KINDS, Kind
+from rosenblatt.model.pipeline import PROBABILITY
 
 AUTO = "auto"
 MAX_FOLDS = 100
@@ -30,6 +32,8 @@ class TrainOptions:
     class_weight: str | None = None
     folds: int | None = None
     keep_predictions: bool = False  # even if they are many, or the rows are streamed
+    positive: Label | None = None
+    threshold: float | None = None
 
     def __post_init__(self) -> None:
         # NumPy's scalars overflow where Python's do not, and JSON cannot hold them.
@@ -43,6 +47,7 @@ class TrainOptions:
         (SHARE | NONE).check(holdout=self.holdout)
         (whole_number(1) | NONE).check(epochs=self.epochs)
         whole_number(0).check(seed=self.seed)
+        (PROBABILITY | NONE).check(threshold=self.threshold)
         BOOL.check(stream=self.stream)
         if self.epochs and "max_steps" in self.settings:
             raise InputError(f"Give {option('epochs')} or {option('max_steps')}, not both.")
@@ -51,6 +56,10 @@ class TrainOptions:
         if self.kind.textbook and self.class_weight not in (None, "none"):
             raise InputError(
                 f"The textbook rule weighs every row alike, so it takes no {option('class_weight')}."
+            )
+        if self.kind.textbook and self.threshold is not None:
+            raise InputError(
+                f"The textbook neuron has no probabilities, so it takes no {option('threshold')}."
             )
         stream = option("stream", True)
         if self.stream and (self.model == AUTO or not self.kind.streams):

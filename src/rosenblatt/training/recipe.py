@@ -14,13 +14,14 @@ from rosenblatt.dataset.encoded import EncodedRows
 from rosenblatt.dataset.split import RandomSplit, Split
 from rosenblatt.model.evaluator import KEPT_VALUES, Evaluator
 from rosenblatt.model.metrics import Evaluation
-from rosenblatt.model.pipeline import Classifier, Pipeline
+from rosenblatt.model.pipeline import Classifier, Pipeline, require_two_classes
 from rosenblatt.model.resume import ResumeState, packed
 from rosenblatt.training.calibrate import (
     averaged_with_folds,
     fit_calibration,
     validation_folds,
     with_shifted_biases,
+    with_threshold,
 )
 from rosenblatt.training.checks import warn_of_leaks
 from rosenblatt.training.fitting import Fitted, Fitter, class_weights
@@ -40,6 +41,8 @@ def run_recipe(data: Prepared, options: TrainOptions, on_disk: ExitStack | None)
 
     Scratch files last as long as `on_disk`. Without it, all is in memory.
     """
+    if options.threshold is not None:
+        require_two_classes(len(data.dataset.classes))
     folds = [_test_fold(data, number, options, on_disk) for number in range(options.folds or 0)]
     outcome = build_model(data, data.split.holding(options.held_share(len(data.dataset))), options, on_disk)
     report = outcome.report
@@ -77,6 +80,8 @@ def build_model(data: Prepared, split: Split, options: TrainOptions, on_disk: Ex
         classifier = with_shifted_biases(
             replace(averaged, calibration=calibration), weights, sample, data.old
         )
+        if options.threshold is not None:
+            classifier = with_threshold(classifier, options.threshold)
         fitted = fitted.showing(classifier)
 
     # Check it and measure it.

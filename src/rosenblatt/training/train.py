@@ -20,6 +20,7 @@ from rosenblatt.dataset.dataset import open_sources, read_dataset
 from rosenblatt.dataset.roles import ColumnChoice
 from rosenblatt.engine.defaults import warm_up
 from rosenblatt.features.matching import open_matched
+from rosenblatt.features.schema import Label
 from rosenblatt.model.evaluator import KEPT_VALUES, evaluate_table
 from rosenblatt.model.file import write_model
 from rosenblatt.model.kinds import KINDS
@@ -49,6 +50,8 @@ def train(
     categorical: Any = None,
     text: Any = None,
     classes: Any = None,
+    positive: Label | None = None,
+    threshold: float | None = None,
     group: str | int | None = None,
     time: str | int | None = None,
     weight: str | int | None = None,
@@ -85,6 +88,11 @@ def train(
         `categorical` may name the label.
     classes : label or list of labels
         Learn only these classes, or one against the rest.
+    positive : label
+        The class of two that stands second, and that scores and thresholds are about. By default it is 1,
+        true or yes, or else the clearly rarer.
+    threshold : float
+        Predict the positive class where its probability reaches this. The model keeps it.
     group, time : str or int
         Test on whole groups that were not learnt from, such as patients, or on the latest rows.
     weight : str or int
@@ -143,8 +151,9 @@ def train(
     settings = {name: value for name, value in given.items() if value is not None}
     holdout, record = holdout if test is None else 0, steps or bool(pictures)
     plan = TrainOptions(
-        model, holdout, epochs, seed, stream, record, settings, class_weight, folds, bool(predictions)
-    )
+        model, holdout, epochs, seed, stream, record, settings, class_weight, folds, bool(predictions),
+        positive, threshold,
+    )  # fmt: skip
     choice = ColumnChoice.of(label, features, drop, categorical, text, group=group, time=time, weight=weight)
     reading = ReadOptions.of(options)
     guard = None if start is None else _guard(out)  # It must see the file before `start` is loaded.
@@ -201,7 +210,10 @@ def _prepare(
             if plan.kind.streams and table.size >= limits.SIZES.large_file:
                 background.submit(copy_context().run, warm_up)
             dataset = read_dataset(table, roles, on_disk)
-        return Prepared.of(dataset.of_classes(classes), plan)
+        dataset = dataset.of_classes(classes)
+        if plan.positive is not None or not plan.kind.textbook:  # In the textbook, the greater label fires.
+            dataset = dataset.with_positive(plan.positive)
+        return Prepared.of(dataset, plan)
 
 
 def _check_inputs(paths: list[str]) -> None:
