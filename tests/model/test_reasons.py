@@ -87,3 +87,18 @@ def test_only_a_linear_model_explains_its_rows():
 def test_a_column_called_bias_keeps_its_share():
     data = people().rename({"age": "(bias)"})
     assert list(rosenblatt.train(data).explain(data)[0]) == ["(bias)*", "sex", "town", "(bias)"]
+
+
+@pytest.mark.parametrize("options", [{}, {"threshold": 0.2}, {"class_weight": "none"}])
+@pytest.mark.parametrize("learns_on", [False, True])
+def test_shares_are_in_log_odds(options, learns_on):
+    data = people()
+    model = rosenblatt.train(data, **options)
+    if learns_on:
+        model.partial_fit(data)
+    totals = np.array([sum(row.values()) for row in model.explain(data)])
+    first, second = model.predict_proba(data).T
+    log_odds = np.log(second / first)
+    assert totals - totals[0] == pytest.approx(log_odds - log_odds[0], abs=1e-5)
+    if "threshold" in options:
+        assert totals == pytest.approx(log_odds - np.log(0.2 / 0.8), abs=1e-5)

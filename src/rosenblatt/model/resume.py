@@ -14,7 +14,7 @@ Count = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
 class ResumeState(msgspec.Struct, frozen=True):
     """A model holds this just as its file does, so saving and loading change nothing.
 
-    The model's own weights are the average so far, with the `offsets` added to its biases.
+    The model's own weights are the average so far, with the `offsets` added to its biases, times `scale`.
     """
 
     rows: Count  # in the average
@@ -22,10 +22,11 @@ class ResumeState(msgspec.Struct, frozen=True):
     margin: Annotated[float, msgspec.Meta(gt=0)] | None  # None if it is not known
     offsets: list[float]  # how far calibration has shifted each bias
     last: bytes | None = None  # the weights at which the rule stopped, unless they are the average
+    scale: Annotated[float, msgspec.Meta(gt=0)] = 1.0  # from the rule's units to the model's log-odds
 
     def average_weights(self, saved: Linear) -> Linear:
         """The model's weights as they were before calibration."""
-        return Linear(saved.weights, saved.biases - self.offsets)
+        return Linear(saved.weights / self.scale, saved.biases / self.scale - self.offsets)
 
     def last_weights(self, saved: Linear) -> Linear:
         if self.last is None:

@@ -96,6 +96,18 @@ def with_threshold(classifier: Classifier, threshold: float) -> Classifier:
     return replace(_with_decision_weights(classifier, classifier.calibration, wanted), threshold=threshold)
 
 
+def in_log_odds(classifier: Classifier) -> Classifier:
+    """A linear classifier, scaled so that 1 more in a score multiplies the odds by e. Nothing else changes.
+
+    The rule's own units are arbitrary, so its weights and a column's share of a score would mean nothing.
+    """
+    linear, calibration = classifier.scorer, classifier.calibration
+    if not (calibration and isinstance(linear, Linear)):
+        return classifier
+    scaled = Linear(linear.weights * calibration.slope, linear.biases * calibration.slope)
+    return replace(classifier, scorer=scaled, calibration=replace(calibration, slope=1.0))
+
+
 def _with_decision_weights(classifier: Classifier, calibration: Calibration, wanted: Array) -> Classifier:
     """The same probabilities, with biases under which the highest probability × wanted weight wins."""
     offsets = np.log(wanted / calibration.class_weights) / calibration.slope

@@ -19,6 +19,7 @@ from rosenblatt.model.resume import ResumeState, packed
 from rosenblatt.training.calibrate import (
     averaged_with_folds,
     fit_calibration,
+    in_log_odds,
     validation_folds,
     with_shifted_biases,
     with_threshold,
@@ -82,7 +83,7 @@ def build_model(data: Prepared, split: Split, options: TrainOptions, on_disk: Ex
         )
         if options.threshold is not None:
             classifier = with_threshold(classifier, options.threshold)
-        fitted = fitted.showing(classifier)
+        fitted, classifier = fitted.showing(classifier), in_log_odds(classifier)
 
     # Check it and measure it.
     warn_of_leaks(encoder, schema.classes, importance, training)
@@ -138,7 +139,7 @@ def _test_scores(
 def _resume_state(
     fitted: Fitted, averaged: Classifier, start: Pipeline | None, rows: int, class_sizes: Array
 ) -> ResumeState | None:
-    """What a perceptron needs to be trained further. `averaged` has its biases before their shift."""
+    """What a perceptron needs to be trained further. Both models are still in the rule's units."""
     saved, average = fitted.classifier.scorer, averaged.scorer
     if not (fitted.last and isinstance(saved, Linear) and isinstance(average, Linear)):
         return None
@@ -150,4 +151,5 @@ def _resume_state(
         fitted.margin,
         offsets,
         None if last == packed(average) else last,
+        calibration.slope if (calibration := fitted.classifier.calibration) else 1.0,
     )

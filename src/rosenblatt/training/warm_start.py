@@ -37,7 +37,7 @@ def blend(old: Linear, new: Linear, share: float) -> Linear:
 
 
 def widened(old: Pipeline, encoder: Encoder, new_sizes: Array) -> Pipeline:
-    """The model with room for the new features and classes, and without calibration's shift of its biases.
+    """The model in the rule's own units and without offsets, with room for new features and classes.
 
     `new_sizes` are the further rows of each class.
     """
@@ -77,8 +77,9 @@ def _one_neuron_a_class(linear: Linear) -> Linear:
 
 
 def _unshifted(calibration: Calibration, state: ResumeState, new_class_sizes: Array) -> Calibration:
-    """The same probabilities, from scores without the offsets. A new class is as likely as it is common."""
+    """The same probabilities, from the rule's own scores. A new class is as likely as it is common."""
+    slope = calibration.slope * state.scale
     offsets = np.array([0.0, *state.offsets] if len(state.offsets) == 1 else state.offsets)
-    logs = np.log(calibration.class_weights) - calibration.slope * offsets
+    logs = np.log(calibration.class_weights) - slope * offsets
     rarities = np.log(np.mean(state.class_sizes) / new_class_sizes).clip(0)
-    return replace(calibration, class_weights=np.exp(np.append(logs, logs.mean() + rarities)).tolist())
+    return Calibration(slope, np.exp(np.append(logs, logs.mean() + rarities)).tolist())
