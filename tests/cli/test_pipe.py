@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import subprocess
 import sys
 import time
@@ -39,6 +40,11 @@ def say(process, text, answers=1, encoding="utf-8"):
     return "".join(process.stdout.readline().decode() for _ in range(answers))
 
 
+def words_and_numbers(text):
+    parts = re.split(r"(\d+\.\d+)", text)
+    return parts[::2], [float(part) for part in parts[1::2]]
+
+
 def converse(start, cli, lines, *options, header=True, encoding="utf-8"):
     """Each line is answered before the next is written, and as a file of them all would be."""
     Path("new").write_bytes("".join(lines).encode(encoding))
@@ -47,7 +53,14 @@ def converse(start, cli, lines, *options, header=True, encoding="utf-8"):
     process = start(*options)
     said = [say(process, line, 1 + (not header and not n), encoding) for n, line in enumerate(lines)]
     rest, errors = process.communicate()
-    assert ("".join(said), rest, process.returncode) == (whole.out, b"", 0), errors
+    assert (rest, process.returncode) == (b"", 0), errors
+    # BLAS adds up one row in another order than many, so the last digits may differ.
+    (words, numbers), (whole_words, whole_numbers) = (
+        words_and_numbers("".join(said)),
+        words_and_numbers(whole.out),
+    )
+    assert words == whole_words
+    assert numbers == pytest.approx(whole_numbers, rel=1e-9)
 
 
 def test_csv_with_a_title_a_header_and_a_quoted_line_break(shop, start, cli):

@@ -25,7 +25,7 @@ def trained(labels, **options):
         (["1", "1", "1.0", "0", "0.00", "0"], [0, 1]),
         (["+1", "+1", "1", "-1", "-1"], ["-1", "+1"]),
         (["TRUE", "TRUE", "1", "FALSE", "FALSE", "false"], ["FALSE", "TRUE"]),
-        ([">50K", ">50K", ">50K.", "<=50K"], ["<=50K", ">50K"]),
+        ([">50K", ">50K", ">50K.", *["<=50K"] * 3], ["<=50K", ">50K"]),
         (["OK", "OK", "ＯＫ", "NG", "NG", "ng"], ["NG", "OK"]),
     ],
 )
@@ -89,7 +89,7 @@ def test_every_other_class_is_among_the_rest(tmp_path, labels):
 
 def test_na_among_numbers_is_no_label():
     with pytest.warns(UserWarning, match="2 rows with no label"):
-        assert trained(["1", "2", "NA"] * 2).classes == [1, 2]
+        assert trained(["1", "2", "NA"] * 2).classes == [2, 1]  # The positive class is second.
 
 
 def test_a_file_without_label_rules_matches_labels_as_it_did(tmp_path):

@@ -25,7 +25,9 @@ def _gaussians(random: np.random.Generator) -> pl.DataFrame:
 def _moons(random: np.random.Generator) -> pl.DataFrame:
     labels, angles = np.repeat([0, 1], 100), np.tile(np.linspace(0, np.pi, 100), 2)
     arc = np.column_stack([np.cos(angles), np.sin(angles)])
-    return _points(random.normal(np.where(labels[:, None], (1, 0.5) - arc, arc), 0.1), labels)
+    points = random.normal(np.where(labels[:, None], (1, 0.5) - arc, arc), 0.1)
+    # In order along their arcs, the points would look like a series in time.
+    return _points(points[np.lexsort((random.random(200), labels))], labels)
 
 
 def _circles(random: np.random.Generator) -> pl.DataFrame:
