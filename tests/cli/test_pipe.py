@@ -55,10 +55,8 @@ def converse(start, cli, lines, *options, header=True, encoding="utf-8"):
     rest, errors = process.communicate()
     assert (rest, process.returncode) == (b"", 0), errors
     # BLAS adds up one row in another order than many, so the last digits may differ.
-    (words, numbers), (whole_words, whole_numbers) = (
-        words_and_numbers("".join(said)),
-        words_and_numbers(whole.out),
-    )
+    words, numbers = words_and_numbers("".join(said))
+    whole_words, whole_numbers = words_and_numbers(whole.out)
     assert words == whole_words
     assert numbers == pytest.approx(whole_numbers, rel=1e-9)
 
