@@ -5,14 +5,17 @@ import re
 import sys
 import unicodedata
 from collections import Counter
+from dataclasses import replace
 
 import polars as pl
 import pytest
 
 import rosenblatt
+from rosenblatt.base.values import Notation
 from rosenblatt.features import term_counts
 from rosenblatt.features.term_counts import TermCounter, TokenizedTexts
 from rosenblatt.features.tokenize import RUN_PATTERN, column_terms, text_terms, word_pattern
+from rosenblatt.training.fitting import TEXT_EPOCHS
 
 # The patterns of version 0.1.0, which its models' terms were cut by.
 SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー"
@@ -27,6 +30,12 @@ KNOWN = pl.Series(
     ]
 )
 KNOWN = KNOWN.filter(KNOWN.str.contains(r"\p{Age=16.0}")).to_list()
+WORDS, NGRAMS = Notation("text"), Notation("text", ngrams=True, one_i=True)
+each_notation = pytest.mark.parametrize(
+    "notation",
+    [WORDS, replace(WORDS, by_characters=True), NGRAMS, replace(NGRAMS, by_characters=True)],
+    ids=["words", "trigrams", "ngrams", "both"],
+)
 
 
 @pytest.mark.parametrize(
@@ -39,44 +48,59 @@ def test_the_patterns_are_those_of_format_1(pattern, old):
     assert re.findall(pattern, text) == wanted
 
 
-@pytest.mark.parametrize("by_characters", [False, True])
-def test_one_text_has_the_terms_that_it_has_in_a_column(by_characters):
+@each_notation
+def test_one_text_has_the_terms_that_it_has_in_a_column(notation):
     r = random.Random(0)
     texts = ["".join(KNOWN[start : start + 100]) for start in range(0, len(KNOWN), 100)]
-    tricky = "aZ_9 .'!Σσİßǅ\u0301\u0323\u3099ｶﾞかカー漢々㍿ﬁ①ℹ🅰👍🏽\u200d\ufe0fกำ่한\u1100\u1161"
+    tricky = "aZ_9 .'!ΣσİıIßǅ\u0301\u0323\u3099ｶﾞかカー漢々㍿ﬁ①ℹ🅰👍🏽\u200d\ufe0fกำ่한\u1100\u1161"
     for alphabet in tricky, KNOWN[:128], KNOWN[:9000]:
         texts += ["".join(r.choices(alphabet, k=r.randrange(30))) for _ in range(500)]
     texts += ["a" * 100, "語" * 150]
-    ours = [(row, term) for row, text in enumerate(texts) for term in text_terms(text, by_characters)]
-    assert sorted(ours) == sorted(column_terms(pl.Series(texts), by_characters).rows())
-    plain = [text for text in texts if text.isascii()]
-    ours = [(row, term) for row, text in enumerate(plain) for term in text_terms(text, by_characters)]
-    assert sorted(ours) == sorted(column_terms(pl.Series(plain), by_characters).rows())
+    for column in texts, [text for text in texts if text.isascii()]:
+        counted = TokenizedTexts(pl.Series(column), notation)
+        found = counted.counts.tocoo()
+        terms = zip(found.row.tolist(), counted.terms.gather(found.col), strict=True)
+        ours = Counter((row, term) for row, text in enumerate(column) for term in text_terms(text, notation))
+        assert ours == dict(zip(terms, found.data.tolist(), strict=True))
+
+
+def test_the_terms_of_a_short_text():
+    assert text_terms("Not GOOD!", WORDS) == ["not", "good", "!"]
+    assert text_terms("Not GOOD!", NGRAMS)[3:] == [
+        *("not good", "good !"),
+        *("# not", "#not ", "# goo", "#good", "#ood "),
+    ]
+    assert text_terms("좋다", NGRAMS) == ["좋다", "#좋", "#다", "# 좋", "#좋다", "#다 ", "# 좋다", "#좋다 "]
+
+
+def test_turkish_matches_itself_in_any_case_but_not_for_an_earlier_model():
+    assert text_terms("İYİ KIRIK Şık", NGRAMS) == text_terms("iyi kırık ŞIK", NGRAMS)
+    assert text_terms("İyi kırık KIRIK", WORDS) == ["i\u0307yi", "kırık", "kirik"]
 
 
 def random_texts(seed, count):
     r = random.Random(seed)
-    texts = ["".join(r.choices("abAB  !.ｶ漢字", k=r.randrange(25))) for _ in range(count)]
+    texts = ["".join(r.choices("abAB  !.ｶ漢字한", k=r.randrange(25))) for _ in range(count)]
     return [text or None for text in texts]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("piece_bytes", [7, 300, 1 << 19])
-@pytest.mark.parametrize("by_characters", [False, True])
-def test_counts_are_those_of_a_plain_loop(monkeypatch, piece_bytes, by_characters):
+@each_notation
+def test_counts_are_those_of_a_plain_loop(monkeypatch, piece_bytes, notation):
     monkeypatch.setattr(term_counts, "PIECE_BYTES", piece_bytes)
     sample, others = [*random_texts(0, 60), "a " * 300], [*random_texts(1, 30), "b " * 70_000]
-    cut = TokenizedTexts(pl.Series(sample), by_characters)
-    having = Counter(term for text in sample[:40] for term in set(text_terms(text or "", by_characters)))
+    cut = TokenizedTexts(pl.Series(sample), notation)
+    having = Counter(term for text in sample[:40] for term in set(text_terms(text or "", notation)))
     assert dict(cut.frequencies(pl.Series(sample[:40])).rows()) == having
 
     vocabulary = ["unseen", *random.Random(0).sample(sorted(having), len(having) // 2)]
     vocabulary += sorted({"a", "b"} - set(vocabulary))
     for texts in sample, others, random.Random(0).sample(sample + others, 90), [None], ["..."]:
-        found = [text_terms(text or "", by_characters) for text in texts]
+        found = [text_terms(text or "", notation) for text in texts]
         for counter in (
-            TermCounter(vocabulary, by_characters, None),
-            TermCounter(vocabulary, by_characters, cut),
+            TermCounter(vocabulary, notation, None),
+            TermCounter(vocabulary, notation, cut),
         ):
             counts = counter(pl.Series(texts))
             assert counts.toarray().tolist() == [[its.count(term) for term in vocabulary] for its in found]
@@ -85,9 +109,9 @@ def test_counts_are_those_of_a_plain_loop(monkeypatch, piece_bytes, by_character
 
 def test_a_sample_may_have_no_terms():
     texts = pl.Series(["...", None])
-    cut = TokenizedTexts(texts, by_characters=False)
+    cut = TokenizedTexts(texts, WORDS)
     assert cut.frequencies(texts).is_empty()
-    counts = TermCounter(["a"], False, cut)(pl.Series(["...", "a a"]))
+    counts = TermCounter(["a"], WORDS, cut)(pl.Series(["...", "a a"]))
     assert counts.toarray().tolist() == [[0], [2]]
 
 
@@ -108,7 +132,6 @@ def test_training_cuts_each_text_once_however_many_folds(monkeypatch):
     assert cut == table["text"]
 
 
-@pytest.mark.parametrize(("shown", "given", "epochs"), [(1, None, 10), (10**9, None, 100), (1, 30, 30)])
-def test_much_text_gets_fewer_epochs_unless_they_are_given(monkeypatch, shown, given, epochs):
-    monkeypatch.setattr("rosenblatt.training.fitting.TERMS_SHOWN", shown)
+@pytest.mark.parametrize(("given", "epochs"), [(None, TEXT_EPOCHS), (30, 30)])
+def test_text_gets_few_epochs_unless_they_are_given(given, epochs):
     assert rosenblatt.train(spam(1000), holdout=0, epochs=given).training["epochs"] == epochs

@@ -33,7 +33,7 @@ class Notation:
     kind: Literal["number", "date", "time", "category", "text", "libsvm"]
     mark: str | None = None  # the decimal mark or the date order, if the training data showed one
     unit: str = ""
-    by_characters: bool = False  # whether a text also gives character n-grams
+    by_characters: bool = False  # whether a text also gives character trigrams, as short codes do
     first_year: int = 1950  # the earliest year that a two-digit year can stand for
     truths: bool = True  # whether TRUE is 1 and FALSE is 0
     # 85% in a column with no unit, and 85 in a column of percentages, may each mean 85 or 0.85.
@@ -43,6 +43,8 @@ class Notation:
     dotted_times: bool = False  # whether the time after a date may be written as 15.06
     as_typed: bool = False  # whether categories differ whenever their text does, as 038 and 38 do
     not_missing: tuple[str, ...] = ()  # categories such as NA, which elsewhere mean a missing value
+    ngrams: bool = False  # whether a text also gives pairs of words, and fragments of each word
+    one_i: bool = False  # whether İ and ı in a text count as i, so that Turkish matches in any case
 
     # Only `format_1.py` changes these.
     error_texts: ClassVar[frozenset[str]] = frozenset(ERROR_TEXTS)  # cells that count as empty

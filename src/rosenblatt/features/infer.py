@@ -21,6 +21,8 @@ CATEGORY = Notation("category")
 # In a shorter table, a column may count up or never repeat by chance, so its name must agree.
 MANY_ROWS = 100
 HARDLY_REPEATS = 0.75  # different values for each cell; a case or an order may take a few rows
+# The mean number of characters. Longer texts have words enough, and n-grams would only slow them down.
+SHORT_TEXT = 400
 
 PADDED = r"^0[0-9]+$"
 CODE = r"^[A-Za-z0-9_#./:-]*[0-9][A-Za-z0-9_#./:-]*$"
@@ -100,7 +102,10 @@ class KindFinder:
             is_text = filled.n_unique() > min(30, len(filled) / 5)
         else:  # phrases that seldom repeat would tell nothing as categories, however few they are
             is_text = filled.n_unique() > (5 if length >= 1.5 else 30) and self._distinct_share(name) > 0.5
-        return Notation("text", by_characters=length < 2) if is_text or declared_text else CATEGORY
+        if not (is_text or declared_text):
+            return CATEGORY
+        is_short = filled.str.len_chars().cast(pl.Int64).sum() <= SHORT_TEXT * len(filled)
+        return Notation("text", by_characters=length < 2, ngrams=is_short, one_i=True)
 
     def _is_identifier(self, name: str, notation: Notation) -> bool:
         """Whether its name says so, it counts the rows, or it holds codes that hardly repeat."""

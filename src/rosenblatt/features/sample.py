@@ -33,7 +33,7 @@ class Sample:
     def tokenized(self, notations: Mapping[str, Notation]) -> dict[str, TokenizedTexts]:
         """The terms of each text column."""
         return {
-            name: TokenizedTexts(self.text(name), notation.by_characters)
+            name: TokenizedTexts(self.text(name), notation)
             for name, notation in notations.items()
             if notation.kind == "text"
         }

@@ -10,7 +10,8 @@ import numpy as np
 
 from rosenblatt.base.arrays import Array, Csr
 from rosenblatt.base.lazy import pl, sparse
-from rosenblatt.features.tokenize import column_terms
+from rosenblatt.base.values import Notation
+from rosenblatt.features.tokenize import column_terms, terms_of_words
 
 PIECE_BYTES = 1 << 19  # of text for a thread to tokenise at once; its terms take many times as much
 COUNTS_AT_ONCE = 1_000_000
@@ -24,9 +25,9 @@ class Counted(NamedTuple):
 class TokenizedTexts:
     """The sample of a text column, tokenised. It serves to choose the terms, and then to encode."""
 
-    def __init__(self, texts: pl.Series, by_characters: bool) -> None:
+    def __init__(self, texts: pl.Series, notation: Notation) -> None:
         self.texts = texts.fill_null("").rechunk()
-        pieces = _count_in_pieces(self.texts, by_characters)
+        pieces = _count_in_pieces(self.texts, notation)
         self.terms = pl.concat(piece.terms for piece in pieces).unique()
         self.counts = _stacked(pieces, self.terms)
         self._hashes, self._rows = np.unique(self.texts.hash().to_numpy(), return_index=True)
@@ -47,8 +48,8 @@ class TokenizedTexts:
 class TermCounter:
     """Counts the terms of a vocabulary. Texts that are `tokenized` already are looked up there."""
 
-    def __init__(self, vocabulary: list[str], by_characters: bool, tokenized: TokenizedTexts | None) -> None:
-        self.vocabulary, self.by_characters, self.tokenized = pl.Series(vocabulary), by_characters, tokenized
+    def __init__(self, vocabulary: list[str], notation: Notation, tokenized: TokenizedTexts | None) -> None:
+        self.vocabulary, self.notation, self.tokenized = pl.Series(vocabulary), notation, tokenized
         if tokenized:
             self.indices = _indices(tokenized.terms, self.vocabulary)
 
@@ -69,29 +70,39 @@ class TermCounter:
         return both[np.argsort(np.argsort(is_new, kind="stable"))]  # back in the order of the texts
 
     def _count(self, texts: pl.Series) -> Csr:
-        return _stacked(_count_in_pieces(texts, self.by_characters), self.vocabulary)
+        return _stacked(_count_in_pieces(texts, self.notation), self.vocabulary)
 
 
-def _count_in_pieces(texts: pl.Series, by_characters: bool) -> list[Counted]:
+def _count_in_pieces(texts: pl.Series, notation: Notation) -> list[Counted]:
     """The counts of one run of texts after another. The runs have about equal numbers of bytes."""
     ends = np.cumsum(texts.str.len_bytes().fill_null(0).to_numpy(), dtype=np.int64)
     cuts = np.searchsorted(ends, np.linspace(0, ends[-1], 2 + ends[-1] // PIECE_BYTES)[1:-1])
     pieces = [texts[start:end] for start, end in pairwise(sorted({0, *cuts.tolist(), len(texts)}))]
     if len(pieces) == 1:
-        return [_count_piece(texts, by_characters)]
+        return [_count_piece(texts, notation)]
     from concurrent.futures import ThreadPoolExecutor  # Loading a model must not wait for it.
 
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        return list(pool.map(partial(_count_piece, by_characters=by_characters), pieces))
+        return list(pool.map(partial(_count_piece, notation=notation), pieces))
 
 
-def _count_piece(texts: pl.Series, by_characters: bool) -> Counted:
-    found = column_terms(texts, by_characters).group_by("term").agg("row")
+def _count_piece(texts: pl.Series, notation: Notation) -> Counted:
+    words, others = (_count_occurrences(found, len(texts)) for found in column_terms(texts, notation))
+    if notation.by_characters or notation.ngrams:  # texts × words, times words × their terms
+        inside = _count_occurrences(terms_of_words(words.terms, notation), len(words.terms))
+        words = Counted(inside.terms, words.counts @ inside.counts)
+    counts = sparse.hstack([words.counts, others.counts], format="csr")
+    counts.data = counts.data.astype(np.min_scalar_type(counts.data.max(initial=0)))  # usually one byte
+    return Counted(pl.concat([words.terms, others.terms]), counts)
+
+
+def _count_occurrences(occurrences: pl.DataFrame, height: int) -> Counted:
+    """From a line (row, term) for each occurrence to a matrix with this many rows."""
+    found = occurrences.group_by("term").agg("row")
     rows = found["row"].explode().drop_nulls().to_numpy().astype(np.int32)
     starts = np.append(0, found["row"].list.len().cum_sum()).astype(np.int32)
-    counts = sparse.csc_array((np.ones_like(rows), rows, starts), shape=(len(texts), len(found)))
+    counts = sparse.csc_array((np.ones_like(rows), rows, starts), shape=(height, len(found)))
     counts.sum_duplicates()
-    counts.data = counts.data.astype(np.min_scalar_type(counts.data.max(initial=0)))  # usually one byte
     return Counted(found["term"], counts.tocsr())
 
 

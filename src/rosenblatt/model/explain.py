@@ -9,6 +9,7 @@ import numpy as np
 from rosenblatt.base.arrays import Array, Matrix
 from rosenblatt.base.linear import Linear
 from rosenblatt.base.text import hidden_names
+from rosenblatt.features.columns import Text
 from rosenblatt.features.encoder import BIAS, Encoder, distinct_names
 from rosenblatt.features.schema import Label
 
@@ -38,10 +39,24 @@ def named_layers(
         neurons: Sequence[Label] = hidden if depth < len(layers) else classes[-len(layer.biases) :]
         own_units = layer.for_raw_values(*encoder.units()) if depth == 1 else layer
         named[name] = NamedLayer(inputs, neurons, own_units, np.abs(layer.weights).max(axis=0))
-        if centred and depth == 1:
-            named[name] = _centred(named[name], encoder)
+        if depth == 1:
+            named[name] = _readable(named[name], encoder, centred)
         inputs = hidden
     return named
+
+
+def _readable(layer: NamedLayer, encoder: Encoder, centred: bool) -> NamedLayer:
+    """The first layer without fragments of words. Each word takes in the weights of its own fragments."""
+    weights, fragments = layer.own_units.weights.copy(), set[str]()
+    for column, (start, end) in zip(encoder.columns, pairwise(encoder.starts), strict=True):
+        if isinstance(column, Text) and (indices := column.fragments()):
+            weights[:, start:end] += weights[:, start:end] @ column.fragments_by_word()
+            fragments.update(layer.inputs[start + index] for index in indices)
+    layer = layer._replace(own_units=Linear(weights, layer.own_units.biases))
+    inputs, neurons, own_units, strengths = _centred(layer, encoder) if centred else layer
+    shown = [index for index, name in enumerate(inputs) if name not in fragments]
+    own_units = Linear(own_units.weights[:, shown], own_units.biases)
+    return NamedLayer([inputs[index] for index in shown], neurons, own_units, strengths[shown])
 
 
 def _centred(layer: NamedLayer, encoder: Encoder) -> NamedLayer:

@@ -29,6 +29,8 @@ FIELDS_OF_ONE_KIND = {
     "dotted_times": "date",
     "as_typed": "category",
     "not_missing": "category",
+    "ngrams": "text",
+    "one_i": "text",
 }
 
 

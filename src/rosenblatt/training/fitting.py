@@ -25,8 +25,9 @@ from rosenblatt.training.warm_start import blend, linear_state, share_of_new_row
 HIDDEN = 16
 MILD_POWER, MAX_MILD_WEIGHT = 0.4, 10
 MIN_ROWS_FOR_FULL_WEIGHT = 10
-# Text gets the epochs that show this many terms in all. More would only memorise the unusual rows.
-TERMS_SHOWN, MIN_TEXT_EPOCHS = 20_000_000, 10
+# Rare terms let the rule fit any row, given time. A row is corrected at most once an epoch, so few epochs
+# limit its pull, as a penalty does in a support vector machine. More would memorise the noisy rows.
+TEXT_EPOCHS = 12
 _count_rows = partial(progress, "Training")
 
 
@@ -89,7 +90,7 @@ class Fitter:
         average, state = linear_state(start)
         share = share_of_new_rows(len(rows), state.rows)
         # Many epochs on a few rows would fit their noise, and undo what the others taught.
-        epochs = int(np.ceil(share * epochs_for(state.rows + len(rows))))
+        epochs = int(np.ceil(share * self._default_epochs(state.rows + len(rows))))
         result, _, last, margin = train_perceptron(
             rows, self.classes, start=state.last_weights(average), margin=state.margin,
             **self._arguments(epochs=epochs),
@@ -127,10 +128,8 @@ class Fitter:
         return shared | defaults | given
 
     def _default_epochs(self, rows: int) -> int:
-        terms_a_row = sum(one.frequencies().sum() for one in self.encoder.columns if isinstance(one, Text))
-        if not terms_a_row:
-            return epochs_for(rows)
-        return min(epochs_for(rows), max(MIN_TEXT_EPOCHS, int(TERMS_SHOWN / (terms_a_row * rows))))
+        has_text = any(isinstance(column, Text) for column in self.encoder.columns)
+        return min(epochs_for(rows), TEXT_EPOCHS) if has_text else epochs_for(rows)
 
 
 def class_weights(sizes: Array, scheme: str, incremental: bool = False) -> Array:

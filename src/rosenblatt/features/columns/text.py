@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import math
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -11,8 +12,9 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from rosenblatt.base.arrays import Array
-from rosenblatt.base.lazy import pl
+from rosenblatt.base.arrays import Array, Csr
+from rosenblatt.base.lazy import pl, sparse
+from rosenblatt.base.limits import MAX_WEIGHTS
 from rosenblatt.base.text import quoted
 from rosenblatt.base.values import Notation
 from rosenblatt.features.cells import commonest
@@ -29,7 +31,7 @@ from rosenblatt.features.columns.base import (
 from rosenblatt.features.exact import ExactColumn
 from rosenblatt.features.row_cells import RowMarks, cell_text
 from rosenblatt.features.term_counts import TermCounter, TokenizedTexts
-from rosenblatt.features.tokenize import column_terms, text_terms
+from rosenblatt.features.tokenize import FRAGMENT, text_terms, word_fragments
 
 if TYPE_CHECKING:
     from rosenblatt.features.drift import Drift
@@ -63,13 +65,12 @@ class Text(Column, tag="text", frozen=True):
 
     def grow(self, notation: Notation, training: TrainingRows, rows_before: int) -> Self:
         """A new term's idf is among all the rows so far, since the earlier ones lacked it, or nearly."""
-        room = max(0, MAX_TERMS - len(self.terms))
-        counts = _document_frequencies(self.name, training, known=self.terms).head(room).sort("term")
+        counts = _document_frequencies(self.name, training, known=self.terms).sort("term")
         idf = _idf(counts, rows_before + len(training.sample.labels))
         return replace(self, terms=self.terms + counts["term"].to_list(), idf=self.idf + idf)
 
     def transformer(self, notation: Notation, tokenized: TokenizedTexts | None) -> Transform:
-        return partial(_transform, TermCounter(self.terms, self.by_characters, tokenized), np.array(self.idf))
+        return partial(_transform, TermCounter(self.terms, notation, tokenized), np.array(self.idf))
 
     @classmethod
     def hashes(cls, batch: Batch, name: str, notation: Notation) -> Array:
@@ -77,13 +78,31 @@ class Text(Column, tag="text", frozen=True):
 
     @classmethod
     def exact(cls, name: str, notation: Notation, rows: Sample) -> ExactColumn:
-        found = column_terms(rows.text(name), notation.by_characters).unique()
+        """Pairs and fragments are left out, since with them almost any labels would be separable."""
+        counted = TokenizedTexts(rows.text(name), dataclasses.replace(notation, ngrams=False))
+        found = counted.counts.tocoo()
         return ExactColumn.of_indicators(
-            "text", partial(_feature_name, name), found["row"].to_numpy(), found["term"], len(rows.labels)
+            "text", partial(_feature_name, name), found.row, counted.terms.gather(found.col), len(rows.labels)
         )
 
     def features(self) -> list[str]:
         return [_feature_name(self.name, term) for term in self.terms]
+
+    def fragments(self) -> list[int]:
+        """The indices of the terms that are fragments of words."""
+        return [index for index, term in enumerate(self.terms) if term.startswith(FRAGMENT)]
+
+    def fragments_by_word(self) -> Csr:
+        """Terms × terms: the value that each fragment gets, for a value of 1 in a word that has it."""
+        indices = {self.terms[index]: index for index in self.fragments()}
+        links = [
+            (indices[fragment], index)
+            for index, term in enumerate(self.terms)
+            if indices and " " not in term and term not in indices
+            for fragment in set(word_fragments(term)) & indices.keys()
+        ]
+        (fragments, words), idf = np.array(links, np.intp).reshape(-1, 2).T, np.array(self.idf)
+        return sparse.csr_array((idf[fragments] / idf[words], (fragments, words)), shape=(len(idf), len(idf)))
 
     def frequencies(self) -> Array:
         """They follow from the idf, which is 1 − log(frequency)."""
@@ -108,7 +127,13 @@ def _document_frequencies(name: str, training: TrainingRows, known: Sequence[str
     least = 2 if len(texts) >= MIN_ROWS_FOR_REPEATS else 1
     is_new = ~pl.col("term").is_in(pl.Series(known, dtype=pl.String).implode())
     counts = training.tokenized[name].frequencies(texts).filter(is_new, pl.col("count") >= least)
-    return commonest(counts, "term", MAX_TERMS)
+    return commonest(counts, "term", max(0, _most_terms(training) - len(known)))
+
+
+def _most_terms(training: TrainingRows) -> int:
+    """With very many classes, the texts share half of the limit on weights."""
+    classes = int(training.sample.labels.max(initial=0)) + 1
+    return min(MAX_TERMS, MAX_WEIGHTS // (2 * classes * len(training.tokenized)))
 
 
 def _idf(counts: pl.DataFrame, rows: int) -> list[float]:
@@ -132,7 +157,6 @@ class TextCell(CellEncoder):
 
     def __init__(self, column: Mapping[str, Any], notation: Notation) -> None:
         super().__init__(column, notation)
-        self.by_characters = column["by_characters"]
         # Each term has its feature's index and its idf.
         self.terms = dict(zip(column["terms"], enumerate(column["rarities"], self.start), strict=True))
 
@@ -142,7 +166,7 @@ class TextCell(CellEncoder):
             return
         weights: RowFeatures = {}
         repeats: dict[tuple[int, float], int] = {}
-        for term in filter(None, map(self.terms.get, text_terms(cell_text(cell), self.by_characters))):
+        for term in filter(None, map(self.terms.get, text_terms(cell_text(cell), self.notation))):
             index, idf = term
             if index in weights:
                 repeats[term] = repeats.get(term, 1) + 1
