@@ -1,5 +1,6 @@
 """The report that `train` prints."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,7 @@ def test_the_report_fits_a_screen_and_reads_as_no_failure(cli, kind):
         rosenblatt.train("breast-cancer", model=kind),
     )
     lines, (low, high) = result.out.splitlines(), model.test_scores.interval
-    assert len(lines) <= 32
+    assert len(lines) <= 35
     assert max(map(len, lines)) <= 110
     assert "limit" not in result.out
     assert f"95% interval {low:.1%} to {high:.1%}" in result.out
@@ -52,6 +53,5 @@ def test_users_text_cannot_drive_the_terminal(folder, cli):
 
 def test_sex_leads_on_the_titanic_and_no_first_name_does(public_data, cli):
     out = cli("train", public_data / "titanic.csv", "--label", "Survived").out
-    columns, weights = out.split("What matters")[1].split("Weights in")
-    assert "Sex" in columns
-    assert not {"'carl'", "'maria'"} & set(weights.split())
+    assert "'female' in place of 'male' multiplies the odds" in out.split("What matters")[1].splitlines()[1]
+    assert not re.search("'carl'|'maria'", out)

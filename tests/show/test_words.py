@@ -21,6 +21,7 @@ COMPUTED = {
     *(prefix + rule for prefix in ("name_", "output_", "formula_") for rule in get_args(RuleName)),
     *("loss_adaline", "loss_sigmoid"),
     *("final_last", "final_average", "final_pocket", "average", "pocket", "fires", "silent", "mistake"),
+    *("final_finished", "finished"),
     *("inputs", "hidden space", "closeUp", "score", "input spread", "score difference 1"),
     *("ruleName", "tieName", "stopName", "verdictName", "thinName", "marginTitle"),
 }

@@ -55,6 +55,32 @@ class Silent(Reporter):
         return self.outer.option(name, value)
 
 
+class _Recording(Reporter):
+    """A reporter that passes on everything, and keeps the warnings."""
+
+    def __init__(self, kept: list[str]) -> None:
+        self.outer, self.kept = _current.get(), kept
+
+    def note(self, text: str) -> None:
+        self.outer.note(text)
+
+    def warn(self, text: str) -> None:
+        self.kept.append(text)
+        self.outer.warn(text)
+
+    def progress(self, stage: str, rows: int) -> None:
+        self.outer.progress(stage, rows)
+
+    def end_progress(self) -> None:
+        self.outer.end_progress()
+
+    def failed(self, error: BaseException) -> None:
+        self.outer.failed(error)
+
+    def option(self, name: str, value: object) -> str:
+        return self.outer.option(name, value)
+
+
 _current: ContextVar[Reporter] = ContextVar("reporter", default=Reporter())  # noqa: B039
 
 
@@ -65,6 +91,13 @@ def reporting_to(reporter: Reporter) -> Iterator[None]:
         yield
     finally:
         _current.reset(token)
+
+
+@contextmanager
+def keeping_warnings(kept: list[str]) -> Iterator[None]:
+    """Add each warning to the list, as well as giving it."""
+    with reporting_to(_Recording(kept)):
+        yield
 
 
 def note(text: str) -> None:

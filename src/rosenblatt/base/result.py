@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.linear import Scorer
+from rosenblatt.base.text import count, number
 
 StopReason = Literal["separated", "cycle", "no_progress", "max_iter", "converged", "diverged"]
 STOPPED = {
@@ -61,3 +62,18 @@ class Diagnosis:
     # If they cannot, this gives rows (counted from 0) of two classes whose convex hulls intersect.
     witness: dict[int, list[int]] = field(default_factory=dict)
     sentence: str = ""
+
+
+def why_stopped(result: FitResult[Any]) -> str:
+    """A sentence on how a run ended."""
+    effort = count(result.epochs, "epoch")
+    if result.steps:
+        effort = f"{count(result.updates, 'update')} in {effort}"
+    if result.restarts:
+        effort += f" and {count(result.restarts, 'restart')}"
+    if result.reason == "cycle" and result.cycle:
+        first, again = result.cycle
+        earlier = f"after epoch {first:,}" if first else "at the start"
+        return f"Stopped on a cycle after {effort}: the weights after epoch {again:,} are those {earlier}."
+    loss = f" The loss is {number(result.losses[-1])}." if len(result.losses) else ""
+    return f"Stopped after {effort}: {STOPPED[result.reason]}.{loss}"

@@ -9,10 +9,11 @@ from rosenblatt.base.arrays import Array
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import Linear, winners
 from rosenblatt.base.reporter import note, separately
+from rosenblatt.base.result import why_stopped
 from rosenblatt.base.text import count, hidden_names, number, vector, weighted_sum
 from rosenblatt.circuit import Circuit
 from rosenblatt.cli.console import print_json, print_table
-from rosenblatt.cli.steps import note_if_rounded, print_steps, step_records, why_stopped
+from rosenblatt.cli.steps import note_if_rounded, print_steps, step_records
 from rosenblatt.logic.integers import integer_weights
 from rosenblatt.logic.truth import TruthTable
 from rosenblatt.neuron import Neuron

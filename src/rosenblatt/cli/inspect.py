@@ -1,12 +1,17 @@
 """The command `inspect`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from rosenblatt.base.text import printable, quoted
 from rosenblatt.cli import options
-from rosenblatt.cli.console import print_json
+from rosenblatt.cli.console import print_json, print_table
+
+if TYPE_CHECKING:
+    from rosenblatt.model.pipeline import Pipeline
+
+LEAST_DIGITS = 8
 
 
 def inspect(
@@ -15,9 +20,6 @@ def inspect(
     json: options.Json = False,
 ) -> None:
     """Show which columns matter to a saved model, and its weights in the data's own units."""
-    from rosenblatt.cli.weights import decision_rule, print_importance, print_weights
-    from rosenblatt.features.encoder import describe_left_out
-    from rosenblatt.model.kinds import KINDS
     from rosenblatt.model.model import load
 
     loaded = load(model)
@@ -29,21 +31,31 @@ def inspect(
         weights = calibration.class_weights if calibration else None
         print_json(about | {"importance": importance, "class_weights": weights} | loaded.summary())
     else:
-        print(f"A {loaded.kind} model that predicts {quoted([loaded.label])}: {quoted(loaded.classes, 20)}.")
-        print(
-            printable(
-                " ".join(
-                    [loaded.pipeline.encoder.describe(), *describe_left_out(loaded.pipeline.schema.left_out)]
-                )
-            )
-        )
-        print(decision_rule(loaded) if calibration else "It has no probabilities.")
-        if loaded.pipeline.importance:
-            print_importance(loaded, top or None)
-        else:
-            print("It has no ranking of its columns.")
-        if loaded.pipeline.encoder.one_hot_shares().any() and KINDS[loaded.kind].layers(
-            loaded.pipeline.classifier.scorer
-        ):
-            print("\nBelow, a category's weight is measured from the average of its column.", end="")
-        print_weights(loaded, top or None, digits=8)  # enough for a year's weight to cancel against the bias
+        _print_model(loaded.pipeline, top or None)
+
+
+def _print_model(pipeline: "Pipeline", most: int | None) -> None:
+    from rosenblatt.features.encoder import describe_left_out
+    from rosenblatt.report.about import model_settings
+    from rosenblatt.report.probabilities import decision_rule
+    from rosenblatt.report.weights import enough_digits, weight_sections
+    from rosenblatt.show.layout import as_text
+    from rosenblatt.show.words import Phrase, say
+
+    schema, encoder = pipeline.schema, pipeline.encoder
+    print(f"A {pipeline.kind} model that predicts {quoted([schema.label])}: {quoted(schema.classes, 20)}.")
+    print(printable(" ".join([encoder.describe(), *describe_left_out(schema.left_out)])))
+    print(printable(say(decision_rule(pipeline), "en")))
+    if ranked := list((pipeline.importance or {}).items()):
+        cut = f", the first {most} of {len(ranked):,}" if most and len(ranked) > most else ""
+        print(f"\n{say(Phrase('whatMatters'), 'en')}{cut}")
+        print_table([[printable(name, 48), f"{rise:z.4f}".replace("-", "−")] for name, rise in ranked[:most]])
+    else:
+        print("It has no ranking of its columns.")
+    if layers := weight_sections(pipeline, most, max(LEAST_DIGITS, enough_digits(pipeline))):
+        print()
+        if encoder.one_hot_shares().any():
+            print("Below, a category's weight is measured from the average of its column.")
+        print(as_text(layers))
+    if settings := model_settings(pipeline):
+        print(f"\n{pipeline.kind.capitalize()} model: {settings}.")

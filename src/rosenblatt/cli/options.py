@@ -86,6 +86,7 @@ Steps = Annotated[bool, Option("--steps", help="Print every step as it is worked
 
 Gif = Annotated[Path | None, Option(help="Write an animation of the learning.")]
 Html = Annotated[Path | None, Option(help="Write a page on which to step through the learning.")]
+ReportPage = Annotated[Path | None, Option(help="Write the report as a page that can be sent on.")]
 Plot = Annotated[Path | None, Option(help="Write a picture of the result (.png, .svg or .pdf).")]
 Lang = Annotated[
     Literal["en", "ja"] | None,

@@ -1,5 +1,6 @@
 """The command `predict`."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 from typer import Context, Option
@@ -31,18 +32,20 @@ def predict(
     **reading: Any,
 ) -> None:
     """Write each row's predicted class as CSV, or as a workbook with --out NAME.xlsx."""
-    from rosenblatt.cli.weights import decision_rule
     from rosenblatt.model.answers import Wanted
     from rosenblatt.model.model import Model
     from rosenblatt.model.predict import write_predictions
+    from rosenblatt.report.probabilities import decision_rule
+    from rosenblatt.show.words import say
 
     wanted = Wanted(keep or [], keep_all, probabilities, explain, threshold)
     reading["categorical"] = categorical
     loaded = Model(
         write_predictions(model, data, out, wanted, reading, context.obj.warnings if json else None)
     )
-    if probabilities or loaded.pipeline.classifier_at(threshold).threshold is not None:
-        note(decision_rule(loaded, threshold=threshold))
+    classifier = loaded.pipeline.classifier_at(threshold)
+    if probabilities or classifier.threshold is not None:
+        note(say(decision_rule(replace(loaded.pipeline, classifier=classifier)), "en"))
     if explain:
         whose = "the predicted class" if len(loaded.classes) > 2 else quoted(loaded.classes[1:])
         note(f"The shares add up to the score. One above 0 counts for {whose}, and one below 0 against.")

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from rosenblatt.base.linear import Scorer
 from rosenblatt.base.reporter import note
-from rosenblatt.base.result import STOPPED, FitResult
-from rosenblatt.base.text import ALL_DIGITS, count, number, vector
+from rosenblatt.base.result import FitResult
+from rosenblatt.base.text import ALL_DIGITS, number, vector
 from rosenblatt.cli.console import print_table
 
 if TYPE_CHECKING:  # Importing it would load the engine, which `inspect` does not need.
@@ -66,18 +66,3 @@ def note_if_rounded(exact: bool, result: FitResult[Scorer]) -> None:
     """Say so if floats replaced exact arithmetic, unless the rule has a loss and so ignores ties."""
     if not exact and not len(result.losses):
         note("The numbers are too long to work exactly, so floats were used: a tie may differ from paper.")
-
-
-def why_stopped(result: FitResult[Scorer]) -> str:
-    """A sentence on how a run ended."""
-    effort = count(result.epochs, "epoch")
-    if result.steps:
-        effort = f"{count(result.updates, 'update')} in {effort}"
-    if result.restarts:
-        effort += f" and {count(result.restarts, 'restart')}"
-    if result.reason == "cycle" and result.cycle:
-        first, again = result.cycle
-        earlier = f"after epoch {first:,}" if first else "at the start"
-        return f"Stopped on a cycle after {effort}: the weights after epoch {again:,} are those {earlier}."
-    loss = f" The loss is {number(result.losses[-1])}." if len(result.losses) else ""
-    return f"Stopped after {effort}: {STOPPED[result.reason]}.{loss}"

@@ -1,12 +1,18 @@
 """The command `train`."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Context, Option
 
 from rosenblatt.base.errors import InputError
+from rosenblatt.base.reporter import note
 from rosenblatt.cli import options
+from rosenblatt.cli.console import print_json
+
+if TYPE_CHECKING:
+    from rosenblatt.training.trained import TrainedModel
 
 
 @options.with_reading
@@ -69,7 +75,7 @@ def train(
         Path | None, Option(help="Write each tested row's line, class, prediction and probabilities as CSV.")
     ] = None,
     gif: options.Gif = None,
-    html: options.Html = None,
+    html: options.ReportPage = None,
     plot: options.Plot = None,
     lang: options.Lang = None,
     json: options.Json = False,
@@ -91,11 +97,10 @@ def train(
     **reading: Any,
 ) -> None:
     """Learn a classifier from a table, and say how good it is."""
-    from rosenblatt.cli.report import print_training
     from rosenblatt.training.train import train as train_model
 
-    if steps and model != "neuron":
-        raise InputError("--steps goes only with --model neuron.")
+    if steps and model != "neuron" and not html:
+        raise InputError("--steps goes only with --model neuron, or with --html.")
     trained = train_model(
         data, label, features=features, drop=drop, categorical=categorical, text=text, test=test,
         holdout=holdout, start=start, folds=folds, classes=classes, class_weight=class_weight,
@@ -105,4 +110,27 @@ def train(
         hidden=hidden, kernel=kernel, degree=degree, gamma=gamma, coef0=coef0, combine=combine,
         **options.textbook_options(rate, init, order, max_steps, fires_at_zero, rule), **reading,
     )  # fmt: skip
-    print_training(trained, steps, json, context.obj.warnings)
+    _print_training(trained, steps and model == "neuron", json, context.obj.warnings)
+
+
+def _print_training(model: "TrainedModel", steps: bool, json: bool, warnings: list[str]) -> None:
+    from rosenblatt.cli.records import training_record
+    from rosenblatt.cli.steps import note_if_rounded, print_steps, step_records
+    from rosenblatt.show.layout import as_text
+    from rosenblatt.training.summary import training_sections, whether_a_line_exists
+
+    pipeline, exact = model.pipeline, model.pipeline.classifier.exact
+    if model.kind == "neuron":
+        note_if_rounded(exact, model.result)
+    if json:
+        listed = {"steps": step_records(model.history.replay)} if steps else {}
+        print_json(training_record(model) | listed | {"warnings": warnings})
+        if diagnosis := whether_a_line_exists(pipeline, model.report):
+            note(diagnosis)
+        return
+    if steps:
+        print_steps(model.history.replay, exact)
+    else:
+        print()
+    # The terminal has just shown the warnings.
+    print(as_text(training_sections(pipeline, replace(model.report, warnings=[]))))

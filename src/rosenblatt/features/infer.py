@@ -32,6 +32,10 @@ ID_NAME = re.compile(
     r"(?i:(.*[\s_.-])?(id|uuid|guid)|id[\s_.-].*|row[\s_.]?(number|num|no|names?)|unnamed: 0"
     r"|__index_level_\d+__|番号|通し番号|連番|(学籍|出席|顧客|会員|受付|社員|管理|整理|注文|伝票)番号)|.*[a-z]I[dD]|.*[^\x00-\x7f]ID"
 )
+WHO = re.compile(
+    r"(?i)(.*[\s_.-])?(customer|client|user|patient|subject|participant|person|speaker|author|student|member"
+    r"|account|household|device|session)([\s_.-]?name)?|顧客|患者|会員|話者|被験者|利用者|ユーザー?"
+)
 CODE_NAME = re.compile(r"(?i:(.*[\s_.-]|zip|post|postal)?code|zip)|.*[a-z]Code|.*コード|郵便番号")
 # These may name measurements too, such as the gas NO or a Reynolds number, so the values must agree.
 NUMBERING_NAME = re.compile(

@@ -1,10 +1,12 @@
 """`Model`: what was learnt from a table, ready for other tables.
 
-Polars is imported only when a table is read, so that loading and inspecting a model are quick.
+Polars is imported only when a table is read, and the report only when it is shown, so
+that loading and inspecting a model are quick.
 """
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -15,16 +17,17 @@ from rosenblatt.base.files import PathLike
 from rosenblatt.base.text import count, quoted
 from rosenblatt.engine.calibration import Calibration
 from rosenblatt.features.schema import Label
-from rosenblatt.model.evaluator import evaluate_table
 from rosenblatt.model.file import read_model, write_model
 from rosenblatt.model.kinds import KINDS
-from rosenblatt.model.metrics import Evaluation
 from rosenblatt.model.pipeline import TOO_OLD, Pipeline
 from rosenblatt.model.scorer import RowScorer, row_scorer
 from rosenblatt.read.options import Data
 
 if TYPE_CHECKING:
     from rosenblatt.features.matching import MatchedTable
+    from rosenblatt.report.evaluation import EvaluationReport
+    from rosenblatt.show.layout import Section
+    from rosenblatt.show.words import Language
 
 
 class Model:
@@ -32,7 +35,7 @@ class Model:
 
     Its methods take a path, a list of paths, a pandas or Polars frame, a dict of columns or a list of
     rows. Their further keywords say how to read a file: `encoding`, `delimiter`, `header`, `header_line`,
-    `decimal`, `dates` and `sheet`.
+    `decimal`, `dates` and `sheet`. `print(model)` gives its report, and a notebook shows that as a page.
 
     Attributes
     ----------
@@ -132,16 +135,18 @@ class Model:
         return self.pipeline.calibration()
 
     def evaluate(
-        self, data: Data, label: str | int | None = None, *, threshold: float | None = None, **reading: Any
-    ) -> Evaluation:
+        self, data: Data, label: str | int | None = None, *, threshold: float | None = None,
+        html: PathLike | None = None, lang: "Language | None" = None, **reading: Any,
+    ) -> "EvaluationReport":  # fmt: skip
         """Compare the predictions with the true classes, which are in the column `label` if it is given.
 
-        A `threshold` decides as it does in `predict`.
+        A `threshold` decides as it does in `predict`. `html` is a file for the report, which opens in `lang`.
         """
+        from rosenblatt.report.evaluation import evaluate
+
         pipeline = self.pipeline
-        classifier = pipeline.classifier_at(threshold)
-        with _open(pipeline, data, reading) as table:
-            return evaluate_table(classifier, table, label)
+        deciding = replace(pipeline, classifier=pipeline.classifier_at(threshold))
+        return evaluate(deciding, data, label, html, lang, reading)
 
     def weights(self) -> dict[Label, dict[str, float]]:
         """For each neuron's class, the weight of each feature in the data's own units, and the "(bias)"."""
@@ -164,6 +169,27 @@ class Model:
         from rosenblatt.model.export import write_scorer
 
         write_scorer(self.pipeline, path)
+
+    def html(self, lang: "Language | None" = None) -> str:
+        """The report, as one self-contained page."""
+        from rosenblatt.show.page.document import report_page
+
+        return report_page("", self._sections(), lang)
+
+    def __str__(self) -> str:
+        from rosenblatt.show.layout import as_text
+
+        return as_text(self._sections())
+
+    def _repr_html_(self) -> str:
+        from rosenblatt.show.page.document import in_notebook
+
+        return in_notebook(self.html())
+
+    def _sections(self) -> list["Section"]:
+        from rosenblatt.report.saved import saved_sections
+
+        return saved_sections(self.pipeline)
 
     def __repr__(self) -> str:
         features = count(self.pipeline.encoder.width, "feature")

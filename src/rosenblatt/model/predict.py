@@ -13,7 +13,7 @@ import polars as pl
 from rosenblatt.base.checks import BOOL, listed
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, check_format, check_outputs, write_now, write_whole
-from rosenblatt.base.reporter import Reporter, note, option, reporting_to
+from rosenblatt.base.reporter import keeping_warnings, note, option
 from rosenblatt.base.spool import Spool
 from rosenblatt.base.text import count, spreadsheet_safe
 from rosenblatt.features.matching import MatchedTable, open_matched
@@ -68,18 +68,9 @@ def predict(
     >>> rosenblatt.predict(rosenblatt.train("iris"), "iris", "answers.xlsx", keep_all=True)
     """
     BOOL.check(keep_all=keep_all, probabilities=probabilities, explain=explain, json=json)
-    wanted, reporter = Wanted(listed(keep), keep_all, probabilities, explain, threshold), _KeepingWarnings()
-    with reporting_to(reporter):
-        write_predictions(model, data, out, wanted, reading, reporter.warnings if json else None)
-
-
-class _KeepingWarnings(Reporter):
-    def __init__(self) -> None:
-        self.warnings: list[str] = []
-
-    def warn(self, text: str) -> None:
-        self.warnings.append(text)
-        super().warn(text)
+    wanted, warnings = Wanted(listed(keep), keep_all, probabilities, explain, threshold), list[str]()
+    with keeping_warnings(warnings):
+        write_predictions(model, data, out, wanted, reading, warnings if json else None)
 
 
 def write_predictions(

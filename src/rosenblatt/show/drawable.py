@@ -4,6 +4,7 @@ import csv
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -12,10 +13,10 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, replacing
 from rosenblatt.base.result import Diagnosis, Keep, StopReason
 from rosenblatt.show.geometry.scene import MAX_POINTS, Scene
+from rosenblatt.show.layout import Section
 from rosenblatt.show.names import Names
 from rosenblatt.show.page.document import in_notebook, page_html
 from rosenblatt.show.page.facts import Facts
-from rosenblatt.show.page.report import Report
 from rosenblatt.show.words import Language, Phrase, check_language
 
 MAX_FRAMES, MAX_POINTS_ON_A_PAGE = 140, 600
@@ -29,8 +30,9 @@ class Drawable(ABC):
     # The page says whether the training rows are separable. Give the answer, or a function that proves it.
     diagnosis: Diagnosis | None
     diagnose: Diagnose | None
-    # The model's evaluation. It is computed only when a page needs it, because it replays the training.
-    report: Callable[[], Report] | None = None
+    # The saved model's report and facts. Only a page computes them, since that replays the training.
+    report: Callable[[], tuple[list[Section], Facts]] | None = None
+    finished: bool = False  # whether the result was adjusted after the run, as `train` does to its biases
 
     def save(self, path: PathLike, frames: int = MAX_FRAMES, lang: Language | None = None) -> None:
         """Write the run to a file.
@@ -74,15 +76,15 @@ class Drawable(ABC):
         # For each class, the rows that prove the classes inseparable.
         sides = [rows[side] for _, side in sorted(diagnosis.witness.items())] if diagnosis else []
         about = {"standardised": self.names.standardised, "totalInputs": len(self.names.features)}
-        report = self.report().facts() if self.report else {}
+        report, saved = self.report() if self.report else ([], {})
 
         def make(detail: float) -> tuple[Scene, Facts]:
             scene, facts = self._page(detail, [row for side in sides for row in side])
             witness = [np.searchsorted(scene.rows, side).tolist() for side in sides]
             verdict = {"separable": diagnosis.separable, "witness": witness} if diagnosis else None
-            return scene, facts | about | report | {"verdict": verdict}
+            return scene, facts | about | saved | {"verdict": verdict}
 
-        return page_html(make, lang)
+        return page_html(make, lang, report)
 
     def _repr_html_(self) -> str:
         return in_notebook(self.html())
@@ -103,5 +105,5 @@ class Drawable(ABC):
         raise InputError("Only a linear model has a table of steps.")
 
 
-def final_caption(reason: StopReason, kept: Keep = "last") -> Phrase:
+def final_caption(reason: StopReason, kept: Keep | Literal["finished"] = "last") -> Phrase:
     return Phrase(f"final_{kept}", Phrase(f"stopped_{reason}"))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from itertools import islice
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from rosenblatt.base.arrays import Array, Matrix, dense
 from rosenblatt.base.decimals import decimal_places, enough_digits
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import Linear
-from rosenblatt.base.result import Diagnosis
+from rosenblatt.base.result import Diagnosis, Keep
 from rosenblatt.base.text import printable, spreadsheet_safe, weighted_sum
 from rosenblatt.engine.replay import Replay, Step
 from rosenblatt.show.drawable import MAX_POINTS_ON_A_PAGE, Diagnose, Drawable, final_caption
@@ -71,6 +71,10 @@ class History(Drawable):
     def __repr__(self) -> str:
         return f"<History of {len(self):,} steps, {self.replay.result.updates:,} of them updates>"
 
+    @property
+    def _kept(self) -> Keep | Literal["finished"]:
+        return "finished" if self.finished else self.replay.result.kept
+
     def scene(self, frames: int, points: int = MAX_POINTS) -> Scene:
         """The start, one frame for each update (evenly thinned if there are too many), and the result."""
         return self._scene(self.replay.update_numbers(frames - 2) if frames > 1 else None, points)
@@ -116,7 +120,7 @@ class History(Drawable):
             frames.append(
                 Frame(view, caption, equation, int(np.searchsorted(rows, step.row)), previous, details)
             )
-        frames.append(static_frame(replay.final, final_caption(replay.result.reason, replay.result.kept)))
+        frames.append(static_frame(replay.final, final_caption(replay.result.reason, self._kept)))
         panel = linear_panel(moments, names.for_rows(rows), fires, fit_last=for_page)
         curve = np.asarray(replay.result.losses) if replay.rule.descends else replay.result.mistakes
         rule = replay.rule if replay.rule.variant else None
@@ -172,7 +176,7 @@ class History(Drawable):
             "stop": {
                 "reason": result.reason,
                 "cycle": result.cycle,
-                "kept": result.kept,
+                "kept": self._kept,
                 "updates": int(result.updates),
             },
         }

@@ -39,7 +39,10 @@ class NonlinearHistory(Drawable):
     def scene(self, frames: int, points: int = MAX_POINTS, needed: Sequence[int] = ()) -> Scene:
         result, rows = self.result, choose_rows(self.labels, points, needed)
         moments = [result.moments[index] for index in evenly(len(result.moments), frames - 1)]
-        captions = [*map(self._caption, moments), final_caption(result.reason)]
+        captions = [
+            *map(self._caption, moments),
+            final_caption(result.reason, "finished" if self.finished else "last"),
+        ]
         moments.append(Moment(result.model))
         X, labels, names = self.X[rows], self.labels[rows], self.names.for_rows(rows)
         models = [moment.model for moment in moments]
@@ -86,5 +89,9 @@ class NonlinearHistory(Drawable):
             "meanings": list(self.meanings),
             "turns": list(self.turns),
             "tie": "fires" if self.fires_at_zero else "silent",
-            "stop": {"reason": self.result.reason, "restarts": self.result.restarts},
+            "stop": {
+                "reason": self.result.reason,
+                "restarts": self.result.restarts,
+                "kept": "finished" if self.finished else "last",
+            },
         }

@@ -21,6 +21,18 @@ class Phrase:
 Text = Phrase | str  # a str is the same in every language, such as a column's name or an equation
 
 
+class Translatable(str):
+    """A warning in English that keeps its phrase, so that a page can give it in either language."""
+
+    phrase: Phrase
+
+
+def translatable(phrase: Phrase) -> Translatable:
+    text = Translatable(say(phrase, "en"))
+    text.phrase = phrase
+    return text
+
+
 @cache
 def catalogue() -> dict[str, dict[str, str]]:
     """For each key, its text in each language."""

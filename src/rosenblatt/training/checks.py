@@ -14,6 +14,7 @@ from rosenblatt.features.columns import Category
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.features.schema import Label
 from rosenblatt.model.metrics import Evaluation
+from rosenblatt.show.words import Phrase, translatable
 from rosenblatt.training.validation import at_most
 
 MIN_ROWS, MIN_ROWS_OF_A_CLASS = 50, 10
@@ -46,16 +47,13 @@ def warn_of_leaks(
         is_easy = _is_easy(X[rows], labels, alike, len(groups), len(classes))
         leaks, marks_a_class = told[name] & ~is_easy, _marks_a_class(columns[name], labels)
         if leaks[0] or (told[name][0] and marks_a_class):  # A copy of the label leaks even in an easy table.
-            found = ": alone, it tells nearly every row's class"
+            found = Phrase("leakOfAll")
         elif leaks.any() and (marks_a_class or name in categories):  # A measurement often sets a class apart.
             leaked = quoted([classes[k] for k in np.flatnonzero(leaks[1:]).tolist()])
-            found = f" for {leaked}: alone, it tells those rows from the rest"
+            found = Phrase("leakOfSome", leaked)
         else:
             continue
-        warn(
-            f"The column {quoted([name])} gives the label away{found}. "
-            f"If it is not known when you predict, the accuracy is too high: name it in {option('drop')}."
-        )
+        warn(translatable(Phrase("leak", quoted([name]), found, option("drop"))))
 
 
 def _distinct_rows(X: Matrix) -> Array:
@@ -131,7 +129,4 @@ def warn_of_overfitting(train: Evaluation, test: Evaluation) -> None:
     """Warn if the training accuracy is above the test accuracy by much, and by more than chance explains."""
     gap, chance = train.accuracy - test.accuracy, (test.accuracy * (1 - test.accuracy) / test.rows) ** 0.5
     if gap > max(WIDE_GAP, 2 * chance):
-        warn(
-            f"There is a wide gap between training accuracy ({train.accuracy:.1%}) and test accuracy "
-            f"({test.accuracy:.1%}): much of what the model learnt holds only for its training rows."
-        )
+        warn(translatable(Phrase("wideGap", f"{train.accuracy:.1%}", f"{test.accuracy:.1%}")))

@@ -7,61 +7,76 @@ import numpy as np
 from rosenblatt.base.arrays import evenly
 from rosenblatt.base.linear import Linear, winners
 from rosenblatt.base.result import Diagnosis
+from rosenblatt.base.text import number, printable
 from rosenblatt.dataset.dataset import Dataset
 from rosenblatt.engine.replay import Replay
+from rosenblatt.features.columns import Text
+from rosenblatt.features.encoder import Encoder
 from rosenblatt.model.kinds import KINDS
+from rosenblatt.model.pipeline import Pipeline
+from rosenblatt.report.weights import enough_digits, is_in_log_odds
 from rosenblatt.show.drawable import Drawable
 from rosenblatt.show.history import History
+from rosenblatt.show.layout import Section
 from rosenblatt.show.names import Names
 from rosenblatt.show.nonlinear import NonlinearHistory
-from rosenblatt.show.page.facts import MAX_INPUTS
-from rosenblatt.show.page.report import Accuracy, Report, Weights
-from rosenblatt.training.report import Outcome, TrainedModel
+from rosenblatt.show.page.facts import MAX_INPUTS, Facts
+from rosenblatt.training.report import Outcome, Report
+from rosenblatt.training.summary import training_sections
 
 MAX_EPOCHS_SCORED = 40
+FEW_COLUMNS, FEW_FEATURES = 6, 20
 
 
-def history_of(dataset: Dataset, outcome: Outcome, model: TrainedModel, title: str) -> Drawable:
-    replay = outcome.replay
+def can_teach(encoder: Encoder) -> bool:
+    """Whether a reader could follow the steps. With more columns, or with text, they only expose the rows."""
+    has_text = any(isinstance(column, Text) for column in encoder.columns)
+    columns = encoder.width if encoder.reads_libsvm else len(encoder.columns)
+    return columns <= FEW_COLUMNS and encoder.width <= FEW_FEATURES and not has_text
+
+
+def history_of(dataset: Dataset, outcome: Outcome, pipeline: Pipeline) -> Drawable:
+    replay, report, encoder = outcome.replay, outcome.report, pipeline.encoder
     lines = np.concatenate([rows.batch.lines for rows in outcome.split.training(dataset.rows("Drawing"))])
-    classes = [str(name) for name in model.classes]
-    names = Names(
-        model.pipeline.encoder.features, classes, title, *model.pipeline.encoder.units(), lines=lines
-    )
+    classes = [str(name) for name in pipeline.schema.classes]
+    names = Names(encoder.features, classes, report.title, *encoder.units(), lines=lines)
     history = (
-        History(replay, names) if replay else NonlinearHistory(*outcome.rows.whole()[:2], model.result, names)
+        History(replay, names)
+        if replay
+        else NonlinearHistory(*outcome.rows.whole()[:2], report.result, names)
     )
-    history.diagnosis = Diagnosis(True) if replay and model.train_scores.accuracy == 1 else model.diagnosis
-    history.report = partial(_report, model, replay)
+    history.diagnosis = Diagnosis(True) if replay and report.train_scores.accuracy == 1 else report.diagnosis
+    history.report, history.finished = partial(_report, pipeline, report, replay), report.finished
     return history
 
 
-def _report(model: TrainedModel, replay: Replay | None) -> Report:
-    kind, train, test = KINDS[model.kind], model.train_scores, model.test_scores
-    scores = test or train
-    return Report(
-        model.label,
-        Accuracy(train.right, train.rows),
-        Accuracy(test.right, test.rows) if test else None,
-        scores.interval,
-        scores.balanced_accuracy,
-        scores.baseline,
-        scores.confusion,
-        scores.unseen_labels,
-        model.pipeline.importance or {},
-        _strongest_weights(model) if kind.linear else None,
-        _errors(replay) if replay and not kind.textbook else None,
-    )
+def _report(pipeline: Pipeline, report: Report, replay: Replay | None) -> tuple[list[Section], Facts]:
+    kind = KINDS[pipeline.kind]
+    weights = _strongest_weights(pipeline, report.closest_call) if kind.linear else None
+    facts: Facts = {"saved": {"label": printable(pipeline.schema.label, 60), "weights": weights}}
+    if replay and not kind.textbook:
+        facts |= {"curve": list(_errors(replay).items()), "curveOf": "errors"}
+    return training_sections(pipeline, report), facts
 
 
-def _strongest_weights(model: TrainedModel) -> Weights:
-    (layer,) = model.pipeline.layers(centred=True).values()
-    shown, own = np.arange(len(layer.inputs)), layer.own_units
-    if len(shown) > MAX_INPUTS:
-        shown = np.argsort(-layer.strengths, kind="stable")[:MAX_INPUTS]
-    return Weights(
-        [layer.inputs[j] for j in shown], Linear(own.weights[:, shown], own.biases), len(layer.inputs)
-    )
+def _strongest_weights(pipeline: Pipeline, closest_call: float) -> Facts:
+    """In the data's own units, and to as many digits as the report gives."""
+    (layer,) = pipeline.layers(centred=True).values()
+    own, digits = layer.own_units, enough_digits(pipeline, closest_call)
+    shown = np.sort(np.argsort(-layer.strengths, kind="stable")[: min(MAX_INPUTS, pipeline.encoder.width)])
+
+    def as_printed(value: float) -> float:
+        return float(number(value, digits).replace("−", "-"))
+
+    neurons = [
+        {"k": k, "w": [as_printed(w) for w in row[shown]], "b": as_printed(own.biases[k])}
+        for k, row in enumerate(own.weights)
+    ]
+    return {
+        "inputs": [printable(layer.inputs[j], 40) for j in shown],
+        "neurons": neurons,
+        "inLogOdds": is_in_log_odds(pipeline.classifier),
+    }
 
 
 def _errors(replay: Replay) -> dict[int, int]:

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.reporter import note, option, warn
+from rosenblatt.base.reporter import keeping_warnings, note, option, warn
 from rosenblatt.base.text import count, quoted
 from rosenblatt.dataset.dataset import Dataset
 from rosenblatt.dataset.roles import ColumnChoice, Roles
@@ -29,7 +29,8 @@ from rosenblatt.read.several import sources_of
 from rosenblatt.training.options import TrainOptions
 from rosenblatt.training.prepare import Prepared
 from rosenblatt.training.recipe import run_recipe
-from rosenblatt.training.report import Outcome, TrainedModel
+from rosenblatt.training.report import Outcome
+from rosenblatt.training.trained import TrainedModel
 from rosenblatt.training.warm_start import linear_state
 
 ROWS_EXPECTED = 20  # If chance would have brought this many rows of a class, their absence is no chance.
@@ -39,10 +40,10 @@ def partial_fit(
     old: Pipeline, data: Data, reading: Mapping[str, Any], epochs: int | None, seed: int
 ) -> TrainedModel:
     """What `Model.partial_fit` puts in the model's place."""
-    outcome = train_further(
-        old, sources_of(data), reading, TrainOptions(epochs=epochs, seed=seed), ColumnChoice()
-    )
-    return TrainedModel(outcome.pipeline, outcome.report)
+    options, warnings = TrainOptions(epochs=epochs, seed=seed), list[str]()
+    with keeping_warnings(warnings):
+        outcome = train_further(old, sources_of(data), reading, options, ColumnChoice())
+        return TrainedModel(outcome.pipeline, replace(outcome.report, warnings=warnings))
 
 
 def train_further(

@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from rosenblatt.model.evaluator import KEPT_VALUES, Evaluator
 from rosenblatt.model.metrics import Evaluation
 from rosenblatt.model.pipeline import Classifier, Pipeline, require_two_classes
 from rosenblatt.model.resume import ResumeState, packed
+from rosenblatt.report.weights import closest_call, has_few_weights
 from rosenblatt.training.calibrate import (
     averaged_with_folds,
     fit_calibration,
@@ -74,6 +76,7 @@ def build_model(data: Prepared, split: Split, options: TrainOptions, on_disk: Ex
     # Cross-validate within the training rows, for probabilities and the columns' importance.
     sample = rows.sample(options.seed)
     folds = validation_folds(fitter, fitted, sample, len(rows))
+    at_end_of_run = fitted.classifier.scorer
     averaged = classifier = averaged_with_folds(fitter, fitted.classifier, folds, sample, len(rows))
     calibration = fit_calibration(fitter, folds, len(rows))
     importance = rank_columns(fitter, folds, calibration, sample, len(rows))
@@ -93,6 +96,10 @@ def build_model(data: Prepared, split: Split, options: TrainOptions, on_disk: Ex
 
     resume = _resume_state(fitted, averaged, start, len(rows), sizes)
     report = Report(fitted.result, train_scores, test_scores, comparison)
+    report.rows_fitted = train_scores.rows if len(rows) == len(training) else len(rows)
+    report.finished = fitted.classifier.scorer is not at_end_of_run
+    if has_few_weights(encoder, classifier) and not on_disk:
+        report.closest_call = closest_call(classifier, chain(training.in_order(), held_out.in_order()))
     figures = {
         "model": fitter.kind,
         "rows": data.dataset.rows_read,

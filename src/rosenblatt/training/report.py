@@ -1,9 +1,7 @@
-"""What a training gives: the model, and the report of how it went."""
+"""What a training finds out. `summary.py` puts it into words."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
-
-import polars as pl
 
 from rosenblatt.base.linear import Scorer
 from rosenblatt.base.result import Diagnosis, FitResult
@@ -12,10 +10,8 @@ from rosenblatt.dataset.split import Split
 from rosenblatt.engine.replay import Replay
 from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.metrics import Evaluation
-from rosenblatt.model.model import Model
 from rosenblatt.model.pipeline import Pipeline
 from rosenblatt.show.drawable import Drawable
-from rosenblatt.training.checks import warn_of_overfitting
 from rosenblatt.training.fitting import Fitter
 from rosenblatt.training.select import Candidate
 from rosenblatt.training.strict import StrictTest
@@ -34,6 +30,13 @@ class Report:
     scores_before: Evaluation | None = None
     diagnosis: Diagnosis | None = None
     history: Drawable | None = None
+    warnings: list[str] = field(default_factory=list)
+    title: str = ""  # of the data
+    test_title: str | None = None  # of the test data, if that is not a part of the data
+    rows_fitted: int = 0
+    closest_call: float = 0.0  # the least change of a score that would change a row's class, if it is known
+    finished: bool = False  # whether the model was adjusted after its run
+    replays: bool = False  # whether the page has the history below the report
 
     def figures(self, pipeline: Pipeline) -> dict[str, Any]:
         """The figures that the model file keeps."""
@@ -70,56 +73,3 @@ class Outcome(NamedTuple):
     rows: EncodedRows  # the training rows
     replay: Replay | None
     fitter: Fitter
-
-
-class TrainedModel(Model):
-    """A `Model` fresh from `train`, with what its file does not keep.
-
-    Attributes
-    ----------
-    result : FitResult
-        Why training stopped, and the mistakes of each epoch.
-    train_scores, test_scores : Evaluation
-        The second is None if no rows were tested.
-    scores_before : Evaluation or None
-        After incremental training, how it did on the latest rows before it learnt them.
-    diagnosis : Diagnosis or None
-        Whether a line separates the training rows, if that was asked and could be proved in a second.
-    history : History or None
-        The run, if it was recorded.
-    comparison : list of Candidate
-        With `model="auto"`, how each kind of model did.
-    """
-
-    def __init__(self, pipeline: Pipeline, report: Report) -> None:
-        super().__init__(pipeline)
-        self.report = report
-        self.add_test(report.test_scores)
-
-    def add_test(self, scores: Evaluation | None) -> None:
-        """Put the test's scores in the report, and the report's figures in the pipeline."""
-        self.report.test_scores, pipeline = scores, self.pipeline
-        self.pipeline = replace(pipeline, training=pipeline.training | self.report.figures(pipeline))
-        if scores:
-            warn_of_overfitting(self.report.train_scores, scores)
-
-    @property
-    def test_predictions(self) -> pl.DataFrame | None:
-        """Each tested row's line, class, prediction and probabilities, as `predictions=` writes them."""
-        scores = self.report.test_scores
-        if scores is None or scores.predictions is None:
-            return None
-        tested = scores.predictions.drop("weight", strict=False)
-        if self.pipeline.schema.row_roles.counts:  # A row was tested once for each of its copies.
-            tested = tested.unique(["line", "true"], keep="first", maintain_order=True)
-        return tested.sort("line", maintain_order=True) if self.report.fold_scores else tested
-
-    def __getattr__(self, name: str) -> Any:
-        if name in Report.__dataclass_fields__:
-            return getattr(self.report, name)
-        raise AttributeError(f"A model has no attribute {name!r}.")
-
-    def _adopt(self, other: Model) -> None:
-        assert isinstance(other, TrainedModel)
-        self.report = other.report
-        super()._adopt(other)

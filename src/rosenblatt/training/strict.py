@@ -4,7 +4,6 @@ A random split flatters a model if a customer has rows on both sides, or if neig
 So the model is cross-validated once with shuffled rows, and again in each way that keeps such rows apart.
 """
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -20,8 +19,9 @@ from rosenblatt.dataset.dataset import Rows
 from rosenblatt.dataset.row_roles import ages, group_hashes
 from rosenblatt.dataset.sampling import as_sample
 from rosenblatt.features.batch import BatchEncoder
-from rosenblatt.features.infer import CODE, CODE_NAME, ID_NAME, NUMBERING_NAME
+from rosenblatt.features.infer import CODE, CODE_NAME, ID_NAME, NUMBERING_NAME, WHO
 from rosenblatt.model.kinds import KINDS
+from rosenblatt.show.words import Phrase, translatable
 from rosenblatt.training.fitting import Fitter
 from rosenblatt.training.prepare import Prepared
 from rosenblatt.training.validation import FOLDS, Parts, dealt_parts, shuffled_parts
@@ -31,10 +31,6 @@ MIN_GROUPS, MAX_COLUMNS, LATEST_SHARE = 10, 2, 0.2
 # These bound the time: the rows, their values times the neurons, and the rows shown in one fit.
 MAX_ROWS, MAX_NONLINEAR_ROWS, MIN_ROWS, MAX_WORK, MAX_STEPS = 5000, 1500, 1000, 1_500_000, 30_000
 RUN_LENGTH = 250  # A sample of a large table takes runs of neighbouring rows.
-WHO = re.compile(
-    r"(?i)(.*[\s_.-])?(customer|client|user|patient|subject|participant|person|speaker|author|student|member"
-    r"|account|household|device|session)([\s_.-]?name)?|顧客|患者|会員|話者|被験者|利用者|ユーザー?"
-)
 
 
 @dataclass(frozen=True)
@@ -46,19 +42,24 @@ class StrictTest:
     accuracy: float
     is_lower: bool  # whether it is clearly below that of a random split
 
-    def warning(self, headline: float) -> str:
+    @property
+    def where(self) -> Phrase:
+        if self.by == "order":
+            return Phrase("otherStretches")
         name = quoted([self.column])
-        where, advice = {
-            "order": (
-                "other stretches of the file, which may hold other people or times,",
-                f"name its column of people in {option('group')}, or of times in {option('time')}",
-            ),
-            "group": (f"values of {name} that it has not seen", f"give {option('group', self.column)}"),
-            "time": (f"the latest rows by {name}", f"give {option('time', self.column)}"),
-        }[self.by]
-        return (
-            f"The test accuracy of {percent(headline)} may not hold for new data: on {where} the model "
-            f"gets {percent(self.accuracy)}. To test it in that way, {advice}."
+        return Phrase("unseenGroups", name) if self.by == "group" else Phrase("latestRows", name)
+
+    @property
+    def remedy(self) -> Phrase:
+        """How to make this test the headline."""
+        if self.by == "order":
+            return Phrase("nameGroupOrTime", option("group"), option("time"))
+        return Phrase("giveOption", option(self.by, self.column))
+
+    def warning(self, headline: float) -> str:
+        where = Phrase("otherPeople", self.where) if self.by == "order" else self.where
+        return translatable(
+            Phrase("mayNotHold", percent(headline), where, percent(self.accuracy), self.remedy)
         )
 
 
@@ -93,10 +94,14 @@ def strict_tests(data: Prepared, fitter: Fitter, headline: float) -> list[Strict
     return sorted(tests, key=lambda test: test.accuracy)
 
 
-def warn_of_strict_tests(tests: list[StrictTest], headline: float) -> None:
+def clearly_lower(tests: list[StrictTest]) -> list[StrictTest]:
     """A test that names a column says more than the one in file order, so it takes that one's place."""
     lower = [test for test in tests if test.is_lower]
-    for test in [test for test in lower if test.column] or lower:
+    return [test for test in lower if test.column] or lower
+
+
+def warn_of_strict_tests(tests: list[StrictTest], headline: float) -> None:
+    for test in clearly_lower(tests):
         warn(test.warning(headline))
 
 

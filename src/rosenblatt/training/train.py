@@ -14,7 +14,7 @@ from rosenblatt.base import limits
 from rosenblatt.base.checks import BOOL, Allowed, listed
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, UpdateGuard, check_format, check_outputs, is_pipe, write_whole
-from rosenblatt.base.reporter import option, separately
+from rosenblatt.base.reporter import keeping_warnings, option, separately
 from rosenblatt.base.text import quoted
 from rosenblatt.dataset.dataset import open_sources, read_dataset
 from rosenblatt.dataset.roles import ColumnChoice
@@ -31,12 +31,12 @@ from rosenblatt.read.options import Data, Dialect, ReadOptions
 from rosenblatt.read.several import sources_of
 from rosenblatt.show.words import Language, check_language
 from rosenblatt.training.diagnose import diagnose_training
-from rosenblatt.training.history import history_of
+from rosenblatt.training.history import can_teach, history_of
 from rosenblatt.training.incremental import train_further
 from rosenblatt.training.options import TrainOptions
 from rosenblatt.training.prepare import Prepared
 from rosenblatt.training.recipe import run_recipe
-from rosenblatt.training.report import TrainedModel
+from rosenblatt.training.trained import TrainedModel
 
 MODEL = Allowed("a model or its path", lambda value: isinstance(value, Model | str | os.PathLike | None))
 
@@ -117,13 +117,13 @@ def train(
     stream : bool
         Keep the rows on disk, for data larger than memory.
     out, gif, html, plot : path
-        Write the model, an animation, a page or a picture.
+        Write the model, an animation, the report as a page, or a picture.
     predictions : path
         Write each tested row's line, class, prediction and probabilities as CSV.
     lang : "en" or "ja"
         The language of those pictures, and the one in which the page opens.
     steps : bool
-        Keep `history`, which replays the run.
+        Keep `history`, which replays the run, and put it on the page whatever the table.
     diagnose : bool
         If training ends with errors, spend up to a second on `diagnosis`: does a line exist?
     **options
@@ -136,7 +136,7 @@ def train(
     >>> model.test_scores.rows, model.training["test_accuracy"] > 0.8
     (45, True)
     """
-    sources, pictures = sources_of(data), [path for path in (gif, html, plot) if path]
+    sources, pictures = sources_of(data), [path for path in (gif, plot) if path]
     inputs = paths_among([*sources, *sources_of(test)])
     _check_inputs(inputs)
     check_outputs(inputs, out=out, predictions=predictions, gif=gif, html=html, plot=plot)
@@ -149,7 +149,9 @@ def train(
         raise InputError(f"Give {option('test')} or {option('folds' if folds else 'holdout')}, not both.")
     given = {name: options.pop(name, None) for kind in KINDS.values() for name in kind.settings}
     settings = {name: value for name, value in given.items() if value is not None}
-    holdout, record = holdout if test is None else 0, steps or bool(pictures)
+    # A page can do without its replay, which needs the whole run in memory.
+    record = steps or bool(pictures) or bool(html and not stream and start is None)
+    holdout = holdout if test is None else 0
     plan = TrainOptions(
         model, holdout, epochs, seed, stream, record, settings, class_weight, folds, bool(predictions),
         positive, threshold,
@@ -158,7 +160,8 @@ def train(
     reading = ReadOptions.of(options)
     guard = None if start is None else _guard(out)  # It must see the file before `start` is loaded.
 
-    with ExitStack() as scratch:
+    warnings: list[str] = []
+    with ExitStack() as scratch, keeping_warnings(warnings):
         on_disk = scratch if stream else None
         if start is None:
             prepared = _prepare(sources, choice, listed(classes), reading, plan, test, on_disk)
@@ -167,8 +170,9 @@ def train(
             old = (start if isinstance(start, Model) else load(start)).pipeline
             _check_test(test, old.schema.format, old.schema.label, reading)
             outcome = train_further(old, sources, options, plan, choice, listed(classes), on_disk)
+        outcome.report.warnings, outcome.report.title = warnings, title_of(sources)
+        trained = TrainedModel(outcome.pipeline, outcome.report)
 
-    trained = TrainedModel(outcome.pipeline, outcome.report)
     try:
         if start is not None and test is not None:
             # Nothing is saved until the test has passed, or a second try would learn the same rows twice.
@@ -185,12 +189,14 @@ def train(
                     prepared.dataset, outcome.split, trained.pipeline
                 )
         if record:
-            trained.report.history = history = history_of(
-                prepared.dataset, outcome, trained, title_of(sources)
-            )
+            trained.report.history = history = history_of(prepared.dataset, outcome, trained.pipeline)
+            trained.report.replays = steps or can_teach(trained.pipeline.encoder)
             for path in pictures:
                 with separately():
                     history.save(path, lang=lang)
+        if html:
+            with separately():
+                write_whole([trained.html(lang)], html, "the page")
     except Exception as error:
         vars(error)["model"] = trained
         error.add_note("Training had finished. This error's `model` holds the result.")
@@ -247,8 +253,13 @@ def _guard(out: PathLike | None) -> UpdateGuard | None:
 
 def _test(model: TrainedModel, test: Data, reading: dict[str, Any], plan: TrainOptions) -> None:
     pipeline, kept_values = model.pipeline, math.inf if plan.keep_predictions else KEPT_VALUES
-    with open_matched(test, reading, pipeline.schema, pipeline.encoder) as table:
+    with (
+        keeping_warnings(model.report.warnings),
+        open_matched(test, reading, pipeline.schema, pipeline.encoder) as table,
+    ):
         model.add_test(evaluate_table(pipeline.classifier, table, None, kept_values))
+    model.report.test_title = title_of(sources_of(test))
+    model.report.closest_call = 0.0  # It does not cover these rows.
 
 
 def _write_predictions(model: TrainedModel, path: PathLike) -> None:

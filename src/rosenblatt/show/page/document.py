@@ -10,29 +10,44 @@ import numpy as np
 from rosenblatt.base.arrays import Array, evenly
 from rosenblatt.base.text import printable
 from rosenblatt.show.geometry.scene import Panel, Scene
+from rosenblatt.show.layout import Section
 from rosenblatt.show.page.bundle import ASSETS, bundle
 from rosenblatt.show.page.facts import Facts, short
+from rosenblatt.show.page.report import report_html
 from rosenblatt.show.style import colour, shape
-from rosenblatt.show.words import Language, Phrase, catalogue, say
+from rosenblatt.show.words import Language, Phrase, catalogue, check_language, say
 
 MAX_DATA_BYTES = 820_000
+REPORT_STYLES = ["shared/page.css", "report/report.css"]
+MOST_MISPLACED = 0.25  # of the points; past this, a flat view of many classes misleads more than it shows
 RESOLUTION = 2000  # positions are stored as integers from 0 to this, across the plot
 
 
-def page_html(make: Callable[[float], tuple[Scene, Facts]], lang: Language | None = None) -> str:
-    """The replay page. `make(detail)` gives the scene and facts, and detail is lowered until they fit."""
+def page_html(
+    make: Callable[[float], tuple[Scene, Facts]], lang: Language | None = None, report: Sequence[Section] = ()
+) -> str:
+    """The replay page, below any report. `make(detail)` gives the scene and facts, which shrink to fit."""
+    above = report_html(report, lang or "en") if report else ""
     for detail in (1, 1 / 2, 1 / 4, 1 / 8, 1 / 32):
         scene, facts = make(detail)
         data = _scene_data(scene) | facts
-        if len(_as_json(data).encode()) <= MAX_DATA_BYTES:
+        if len((_as_json(data) + above).encode()) <= MAX_DATA_BYTES:
             break
     title = printable(scene.names.title) or say(Phrase("untitled"), "en")
-    return document("replay/page.html", ["shared/page.css"], "replay/main.js", title, data, lang)
+    return document("replay/page.html", REPORT_STYLES, "replay/main.js", title, data, lang, above)
+
+
+def report_page(title: str, report: Sequence[Section], lang: Language | None = None) -> str:
+    """A page that holds only a report."""
+    check_language("en" if lang is None else lang)
+    title, body = printable(title) or "rosenblatt", report_html(report, lang or "en")
+    return document("report/page.html", REPORT_STYLES, "report/main.js", title, {}, lang, body)
 
 
 def document(
-    body: str, styles: Sequence[str], script: str, title: str, data: Facts, lang: Language | None = None
-) -> str:
+    body: str, styles: Sequence[str], script: str, title: str, data: Facts, lang: Language | None = None,
+    report: str = "",
+) -> str:  # fmt: skip
     """A complete page. `body`, `styles` and `script`, the entry module, are paths below `assets/`.
 
     With no `lang`, the page opens in the reader's language.
@@ -46,6 +61,7 @@ def document(
         title=escape(title),
         lang=lang or "",
         controls=read("shared/controls.html"),
+        report=report,
         style="\n".join(map(read, styles)),
         script=bundle(script),
         data=_as_json(data),
@@ -68,7 +84,7 @@ def in_notebook(html: str) -> str:
 
 
 def _scene_data(scene: Scene) -> Facts:
-    curve = evenly(len(scene.curve), 400)
+    curve, misplaced = evenly(len(scene.curve), 400), scene.panels[0].views[-1].misplaced
     return {
         "title": printable(scene.names.title, 80),
         "classes": [
@@ -79,6 +95,7 @@ def _scene_data(scene: Scene) -> Facts:
         "totalRows": scene.total_rows,
         "labels": scene.labels.tolist(),
         "resolution": RESOLUTION,
+        "misleading": len(scene.names.classes) > 3 and misplaced > MOST_MISPLACED * len(scene.labels),
         "panels": [_panel_data(panel, scene.labels, scene.names.standardised) for panel in scene.panels],
         "frames": [
             {"view": frame.view, "previous": frame.previous, "point": frame.point, **frame.details}

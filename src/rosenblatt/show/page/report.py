@@ -1,75 +1,100 @@
-"""`Report`: the evaluation of a trained model, shown at the top of its page."""
+"""A report as HTML. It is written out in both languages, so that it can be read even without scripts."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from html import escape
 
-from rosenblatt.base.arrays import Array
-from rosenblatt.base.linear import Linear
-from rosenblatt.base.text import number, percent, printable
-from rosenblatt.show.page.facts import Facts
+from rosenblatt.base.text import printable
+from rosenblatt.show.layout import Cell, Figure, Figures, Note, Part, Section, Slider, Table, sections_for
+from rosenblatt.show.words import Language, Phrase, Text, say
 
-MAX_COLUMNS = 5
-
-
-class Accuracy(NamedTuple):
-    right: int
-    rows: int
+LONGEST_UNBROKEN_WORD = 9  # in a table's header; "precision" has this many letters
+LETTERS_ON_A_PHONE = 38
 
 
-class Weights(NamedTuple):
-    """The strongest of a linear model's weights, in the data's own units."""
-
-    inputs: list[str]
-    model: Linear
-    total_inputs: int
+def report_html(sections: Sequence[Section], lang: Language) -> str:
+    """The report in one language, and a template that holds it in the other."""
+    other: Language = "ja" if lang == "en" else "en"
+    return (
+        f'<article id="report" lang="{lang}">{_Writer(lang).sections(sections)}</article>\n'
+        f'<template id="translation" lang="{other}">{_Writer(other).sections(sections)}</template>'
+    )
 
 
 @dataclass(frozen=True)
-class Report:
-    """A model's metrics. Those after `test` are for the test rows or, without any, the training rows."""
+class _Writer:
+    lang: Language
 
-    label: str
-    training: Accuracy
-    test: Accuracy | None
-    interval: tuple[float, float]
-    balanced: float
-    baseline: float  # the accuracy of always answering with the commonest class
-    confusion: Array  # [true class, predicted class]
-    unseen_labels: Array  # for each predicted class, the rows whose label the model never saw
-    importance: dict[str, float]  # greatest first
-    weights: Weights | None = None
-    errors: dict[int, int] | None = None  # training errors by epoch; replaces the run's curve
+    def plain(self, text: Text | Cell) -> str:
+        return printable(text.text if isinstance(text, Cell) else say(text, self.lang))
 
-    def facts(self) -> Facts:
-        leading = list(self.importance.items())[:MAX_COLUMNS]
-        report = {
-            "label": printable(self.label, 60),
-            "training": _accuracy_facts(self.training),
-            "test": _accuracy_facts(self.test) if self.test else None,
-            "interval": [percent(end) for end in self.interval],
-            "balanced": percent(self.balanced),
-            "baseline": percent(self.baseline),
-            "confusion": self.confusion.tolist(),
-            "unseen": self.unseen_labels.tolist(),
-            "columns": [[printable(name, 40), f"{rise:.3f}"] for name, rise in leading if rise >= 0.0005],
-            "weights": _weight_facts(self.weights) if self.weights else None,
-        }
-        curve = {"curve": list(self.errors.items()), "curveOf": "errors"} if self.errors else {}
-        return {"report": report, **curve}
+    def tag(self, name: str, text: Text | Cell, attributes: str = "") -> str:
+        return f"<{name}{attributes}>{escape(self.plain(text), quote=False)}</{name}>"
 
+    def sections(self, sections: Sequence[Section]) -> str:
+        return "\n".join(
+            f'<section class="{section.style}">{self.tag("h2", section.title)}\n'
+            + "\n".join(map(self.part, section.parts))
+            + "</section>"
+            for section in sections_for("page", sections)
+        )
 
-def _accuracy_facts(accuracy: Accuracy) -> Facts:
-    return {"percent": percent(accuracy.right / accuracy.rows), **accuracy._asdict()}
+    def part(self, part: Part) -> str:
+        match part:
+            case Figures(rows):
+                return f'<div class="figures">{"".join(map(self.figure, rows))}</div>'
+            case Table():
+                return self.table(part)
+            case Slider():
+                return self.slider(part)
+            case Note(text):
+                return self.tag("p", text, ' class="note"')
+            case _:
+                return self.tag("p", part)
 
+    def figure(self, figure: Figure) -> str:
+        value = self.tag("strong", figure.value, f' class="{figure.style}"')
+        return f"<p>{self.tag('span', figure.name)} {value} {self.tag('span', figure.remark)}</p>"
 
-def _weight_facts(weights: Weights) -> Facts:
-    def as_printed(value: float) -> float:
-        return float(number(value).replace("−", "-"))
+    def table(self, table: Table, like: Sequence[Table] = ()) -> str:
+        """Rows wrap on a narrow screen, so each cell is told the letters that its column needs.
 
-    model = weights.model
-    neurons = [
-        {"k": k, "w": [as_printed(w) for w in row], "b": as_printed(model.biases[k])}
-        for k, row in enumerate(model.weights)
-    ]
-    inputs = [printable(name, 40) for name in weights.inputs]
-    return {"inputs": inputs, "totalInputs": weights.total_inputs, "neurons": neurons}
+        There is also room for the cells of the tables in `like`.
+        """
+        body = [row for one in (table, *like) for row in one.rows]
+        widths = []
+        for title, *cells in list(zip(table.header, *body, strict=True))[1:]:
+            word = max(map(len, self.plain(title).split()), default=0)
+            widths.append(max(min(word, LONGEST_UNBROKEN_WORD), *(len(self.plain(cell)) for cell in cells)))
+
+        def cell(name: str, text: Text | Cell, letters: int) -> str:
+            style, bar = (text.style, text.bar) if isinstance(text, Cell) else ("", None)
+            variables = f"--letters:{letters}" + (f";--bar:{bar:.1%}" if bar else "")
+            scope = ' scope="col"' if name == "th" else ""
+            return self.tag(name, text, f'{scope} class="{style}" style="{variables}"')
+
+        def row(name: str, cells: Sequence[Text | Cell]) -> str:
+            rest = (cell(name, text, letters) for text, letters in zip(cells[1:], widths, strict=True))
+            first = self.tag("th", cells[0], f' scope="{"col" if name == "th" else "row"}"')
+            return f"<tr>{first}{''.join(rest)}</tr>"
+
+        rows = "\n".join(row("td", cells) for cells in table.rows)
+        names = max(LONGEST_UNBROKEN_WORD, *(len(self.plain(cells[0])) for cells in table.rows))
+        style = "wide" if names + sum(widths) + len(widths) > LETTERS_ON_A_PHONE else "narrow"
+        return f'<table class="{style}"><thead>{row("th", table.header)}</thead><tbody>{rows}</tbody></table>'
+
+    def slider(self, slider: Slider) -> str:
+        """Each stop's caption and cells are ready, so the script only has to copy them into place."""
+        stops = [
+            [self.plain(caption), *(self.plain(cell) for row in table.rows for cell in row[1:])]
+            for caption, table in slider.stops
+        ]
+        caption, table = slider.stops[slider.start]
+        data = escape(json.dumps(stops, ensure_ascii=False, separators=(",", ":")), quote=False)
+        return (
+            f'<div class="slider"><template>{data}</template>{self.tag("output", caption)}'
+            f'<input type="range" min="0" max="{len(stops) - 1}" value="{slider.start}" autocomplete="off" '
+            f'aria-label="{self.plain(Phrase("thresholdName"))}">'
+            f"{self.table(table, [one for _, one in slider.stops])}</div>"
+        )

@@ -1,14 +1,15 @@
 // The entry point of the replay page, which steps through a run that Python has recorded.
-import { addressParameters, preferredLanguage, replaceAddress, stepAndLanguage } from "../shared/address.js";
+import { showReport } from "../report/report.js";
+import { replaceAddress, stepAndLanguage } from "../shared/address.js";
 import { drawArithmetic } from "../shared/arithmetic.js";
 import { byId, html, svg } from "../shared/dom.js";
+import { addressParameters, preferredLanguage } from "../shared/language.js";
 import { drawControls, frameForKey, frameOfStep, jumpTo, listenToControls, pause } from "../shared/player.js";
 import { drawPicture, VIEW_BOX } from "../shared/plot.js";
 import { isGradientRule, onRedraw, run, setRun, state } from "../shared/run.js";
 import { buildFacts, drawCurve } from "../shared/summary.js";
 import { buildTable, highlightCurrentRow } from "../shared/table.js";
-import { otherLanguage, say, translate, truncated } from "../shared/text.js";
-import { buildReport } from "./report.js";
+import { otherLanguage, say, shortClassName, translate } from "../shared/text.js";
 import { canTry, listenToTrial, startTrial, trialLine } from "./trial.js";
 
 setRun(JSON.parse(byId("run").textContent));
@@ -36,7 +37,7 @@ function toggleTrial() {
 
 function readAddress() {
   const address = addressParameters();
-  const step = address.get("step") ?? (run.report ? "end" : 0);
+  const step = address.get("step") ?? (run.saved ? "end" : 0);
   const wanted = step === "end" ? Infinity : Number(step) || 0;
   const index = frameOfStep(wanted);
   setLanguage(preferredLanguage());
@@ -46,16 +47,16 @@ function readAddress() {
 function setLanguage(language) {
   translate(language);
   byId("title").textContent = run.title || say("untitled");
-  byId("trial-class").replaceChildren(...run.classes.map(({ name }, k) => html("option", { value: k }, say("againstRest", truncated(name, 20)))));
+  byId("trial-class").replaceChildren(...run.classes.map((_, k) => html("option", { value: k }, say("againstRest", shortClassName(k, 20)))));
   byId("trial-class").value = trialLine.target;
   buildTable();
   buildFacts();
-  buildReport();
+  showReport(language);
 }
 
 function onKey(event) {
   const { target } = event;
-  const needsKeys = target.matches("input[type=text], select") || (target.matches(".scrolls") && target.scrollWidth > target.clientWidth);
+  const needsKeys = target.matches("input[type=text], select, #report input") || (target.matches(".scrolls") && target.scrollWidth > target.clientWidth);
   const index = frameForKey(event.key);
   if (state.trial || needsKeys || index === undefined || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
@@ -73,7 +74,10 @@ byId("trial-class").hidden = run.classes.length === 2;
 listenToControls();
 byId("language").onclick = () => { setLanguage(otherLanguage()); draw(); };
 byId("try").onclick = toggleTrial;
-byId("print").onclick = () => print();
+byId("replay-title").hidden = byId("replay-note").hidden = !run.saved;
+// Below a report, the steps would fill many sheets, so only their own button prints them.
+byId("print").onclick = () => { document.body.classList.add("printing-steps"); print(); };
+addEventListener("afterprint", () => document.body.classList.remove("printing-steps"));
 document.addEventListener("keydown", onKey);
 addEventListener("resize", drawCurve);
 addEventListener("hashchange", readAddress);

@@ -2,7 +2,7 @@
 import { byId, html, paragraph, svg, updateElement } from "./dom.js";
 import { firesAtZero, inputsOf, isGradientRule, lastFrame, redraw, ruleName, run, state } from "./run.js";
 import { stopReason } from "./summary.js";
-import { bracketed, formatNumber, formatVector, frameName, isWide, rounded, say, truncated } from "./text.js";
+import { bracketed, distinctlyTruncated, formatNumber, formatVector, frameName, isWide, rounded, say, shortClassName } from "./text.js";
 
 export const neuronName = (neuron) => run.classes[run.classes.length === 2 ? 1 : neuron.k].name;
 export const isMistake = (neuron) => !isGradientRule() && (neuron.t !== neuron.y || Boolean(neuron.dw && ruleName() === "mistake"));
@@ -35,7 +35,7 @@ export function drawNeuron(frame, neuron) {
     return [
       edge([frame.step ? 216 : 146, y], [326, y], weight, largest),
       edge([326, y], [400, middle], weight, largest),
-      svg("text", { class: "end", x: 132, y: y + 5 }, svg("title", {}, name), truncated(name, maxLetters(name))),
+      svg("text", { class: "end", x: 132, y: y + 5 }, svg("title", {}, name), distinctlyTruncated(name, inputsOf(frame), maxLetters(name))),
       ...node,
       svg("text", { class: "weight", x: frame.step ? 272 : 240, y: y - 8 }, "× " + formatNumber(weight)),
     ];
@@ -81,7 +81,7 @@ function drawNetwork({ first, output }) {
   });
   const nodes = sizes.flatMap((size, layer) => Array.from({ length: size }, (_, i) => {
     const [x, y] = at(layer, i);
-    const name = layer ? svg("text", { x, y: y + 5 }, layer === 1 ? run.hidden[i] : "y") : svg("text", { class: "end", x: x - 14, y: y + 5 }, truncated(run.inputs[i], 9));
+    const name = layer ? svg("text", { x, y: y + 5 }, layer === 1 ? run.hidden[i] : "y") : svg("text", { class: "end", x: x - 14, y: y + 5 }, distinctlyTruncated(run.inputs[i], run.inputs, 9));
     return [svg("circle", { class: "node", cx: x, cy: y, r: layer ? 18 : 8 }), name];
   }).flat());
   updateElement(byId("diagram"), { viewBox: `${left} ${trim} ${462 - left} ${height - 2 * trim}` }, [...edges, ...labels, ...nodes]);
@@ -153,7 +153,7 @@ function stepLines(frame, neuron) {
 
 function neuronButtons(neurons, shown) {
   return (run.classes.length === 2 ? [] : neurons).map((one) => {
-    const button = html("button", { "aria-pressed": one === shown }, truncated(neuronName(one), 18) + (isMistake(one) ? " ✗" : ""));
+    const button = html("button", { "aria-pressed": one === shown }, shortClassName(one.k, 18) + (isMistake(one) ? " ✗" : ""));
     button.onclick = () => { state.neuron = one.k; redraw(); };
     return button;
   });
@@ -161,18 +161,18 @@ function neuronButtons(neurons, shown) {
 
 function linearArithmetic(recorded) {
   // The steps are shown in the units of training, and the result in the original units of the data.
-  const own = state.frame === lastFrame() && run.report?.weights;
+  const own = state.frame === lastFrame() && run.saved?.weights;
   const frame = own || recorded;
-  const [neuron, inputs, total] = [shownNeuron(frame), inputsOf(frame), frame.totalInputs ?? run.totalInputs];
+  const [neuron, inputs, total] = [shownNeuron(frame), inputsOf(frame), run.totalInputs];
   const [isBinary, partial] = [run.classes.length === 2, inputs.length < total];
   byId("neurons").replaceChildren(...neuronButtons(frame.neurons, neuron));
   drawNeuron(frame, neuron);
   const equation = isBinary ? firingCondition(neuron, inputs, partial) : `${say("scoreOf", neuronName(neuron))} ${weightedSum(neuron, inputs, partial)}`;
   const lines = frame.step ? stepLines(frame, neuron) : [paragraph(equation), paragraph(state.frame ? stopReason() : say("pressPlay"))];
   const notes = [
-    isBinary ? own && say("firingMeans", run.report.label, neuronName(neuron)) : say("highestWins"),
+    isBinary ? own && say("firingMeans", run.saved.label, neuronName(neuron)) : say("highestWins"),
     partial && say(frame.step && frame.inputs ? "ownInputs" : "someInputs", inputs.length, total),
-    ...(own ? [say("ownUnits")] : [run.standardised && say("standardised"), run.rounded && say("rounded"), run.rule.adjusted && say("adjusted")]),
+    ...(own ? [say("ownUnits"), own.inLogOdds && say("inLogOdds")] : [run.standardised && say("standardised"), run.rounded && say("rounded"), run.rule.adjusted && say("adjusted")]),
   ];
   return [...lines, paragraph(notes.filter(Boolean).join(" "), "note")];
 }

@@ -2,7 +2,7 @@
 // A list of positions is flat: [x, y, x, y, ...], from 0 to `run.resolution` across the plot.
 import { byId, html, svg } from "./dom.js";
 import { lastFrame, run, state } from "./run.js";
-import { formatNumber, formatTick, isWide, localise, rounded, say, truncated } from "./text.js";
+import { formatNumber, formatTick, isWide, localise, rounded, say, shortClassName } from "./text.js";
 
 export const PLOT = { left: 66, top: 26, size: 440, width: 516, height: 520 };
 export const VIEW_BOX = `0 0 ${PLOT.width} ${PLOT.height}`;
@@ -135,7 +135,7 @@ const crossedOut = (panel) => (state.frame === lastFrame() && panel.wrongAtEnd) 
 
 // A class's name, at the emptiest spot of its region that has room for it.
 function regionName(area, points) {
-  const name = truncated(run.classes[area.dataset.class].name, 14);
+  const name = shortClassName(area.dataset.class, 14);
   const half = 6 + name.length * (isWide(name) ? 9 : 5);
   const fractions = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
   const fits = ([x, y]) => [-half, half].every((dx) => [-16, 8].every((dy) => area.isPointInFill(new DOMPoint(x + dx, y + dy))));
@@ -193,7 +193,7 @@ export const legendEntry = (symbol, text) => html("span", {}, svg("svg", { viewB
 function drawLegend() {
   const stroke = (kind, word, d = "M0,12H30") => legendEntry(svg("path", { class: kind, d }), say(word));
   const entries = run.classes.map(({ name }, k) => legendEntry(marker(k, [15, 12], 8), name + targetOf(k)));
-  if (run.report) entries.unshift(html("strong", {}, `${run.report.label}:`));
+  if (run.saved) entries.unshift(html("strong", {}, `${run.saved.label}:`));
   if (!state.trial) {
     const stepping = run.rule && state.frame < lastFrame();
     entries.push(stroke("line", "newLine"));
@@ -209,6 +209,7 @@ function drawLegend() {
 
 // The note that explains a plot whose axes are a projection.
 function viewNote(views) {
+  if (run.misleading) return say("noFaithfulPlane");
   if (!run.panels[0].derived) return "";
   const misplaced = Math.max(...views.map((view) => view.misplaced));
   const how = say(run.classes.length === 2 ? "viewOfTwo" : "viewOfSeveral", run.totalInputs);
@@ -224,13 +225,14 @@ function replayStatus() {
   const frame = run.frames[state.frame];
   const views = run.panels.map((panel) => panel.views[frame.view]);
   const counts = [views[0].wrong, run.labels.length];
-  const text = frame.updated ? say("wrongAfter", ...counts) : say(run.report ? "wrongDrawn" : "wrong", ...counts);
-  return { text, solved: false, note: missingLineNote(views[0]) + viewNote(views) };
+  const text = frame.updated ? say("wrongAfter", ...counts) : say(run.saved ? "wrongDrawn" : "wrong", ...counts);
+  return { text, solved: false, note: (run.misleading ? "" : missingLineNote(views[0])) + viewNote(views) };
 }
 
 export function drawPicture() {
   run.panels.forEach(drawPanel);
   drawLegend();
+  byId("panels").hidden = byId("legend").hidden = Boolean(run.misleading);
   const { text, solved, note } = state.trial ? state.trial.status() : replayStatus();
   byId("wrong").textContent = text;
   byId("wrong").classList.toggle("solved", solved);

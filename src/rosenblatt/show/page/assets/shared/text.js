@@ -49,6 +49,17 @@ export function truncated(text, limit) {
   return letters.length > limit ? [...letters.slice(0, limit - half - 1), "…", ...letters.slice(-half)].join("") : text;
 }
 
+// Shortens one of some names. If it would then look like another, it keeps the part where the two differ.
+export function distinctlyTruncated(name, names, limit) {
+  const twin = names.find((other) => other !== name && truncated(other, limit) === truncated(name, limit));
+  if (twin === undefined) return truncated(name, limit);
+  const [letters, others] = [[...name], [...twin]];
+  const start = Math.max(0, letters.findIndex((letter, index) => letter !== others[index]) - 2);
+  const end = start + limit - 2;
+  return (start ? "…" : "") + letters.slice(start, end).join("") + (end < letters.length ? "…" : "");
+}
+export const shortClassName = (k, limit) => distinctlyTruncated(run.classes[k].name, run.classes.map(({ name }) => name), limit);
+
 export function frameName(index) {
   const frame = run.frames[index];
   if (index === lastFrame()) return say("result");
