@@ -17,6 +17,7 @@ from rosenblatt.show.layout import Figure, Figures, Note, Part, Section
 from rosenblatt.show.words import Phrase
 
 COLUMNS, TERMS, CANDIDATE_TERMS = 5, 3, 8
+LEAST_TERM_SHARE = 0.04  # of an average class's rows; a rarer term says little about the column
 LEAST_IMPORTANCE = 0.0005  # which rounds to 0.001
 LARGEST_FACTOR = 1000  # Past this, the data cannot tell one factor from another.
 
@@ -45,8 +46,8 @@ def _effect(pipeline: Pipeline, log_odds: Array, name: str) -> Phrase:
     own, classes = log_odds[:, group], [str(one) for one in pipeline.schema.classes]
     if isinstance(column, Text):
         shares = column.frequencies()
-        mean_values = shares * (1 - np.log(shares))  # A term's value grows with its idf.
-        return _terms(column, own * mean_values * nameable(column, pipeline), classes)
+        shown = nameable(column, pipeline) & (shares >= LEAST_TERM_SHARE / len(classes))
+        return _terms(column, own * np.sqrt(shares) * shown, classes)
     if isinstance(column, Category):
         shown = np.flatnonzero(nameable(column, pipeline))
         values = [column.values[j] or GAP for j in shown]
