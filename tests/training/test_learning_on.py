@@ -91,9 +91,9 @@ def test_what_is_new_goes_after_what_was_there():
     assert (new_x.center, new_x.scale, new_x.range) == (x.center, x.scale, (x.range[0], 500))
     assert new_shop.values == [*shop.values, "kiosk"]
     assert (new_shop.shares[-1], sum(new_shop.shares)) == pytest.approx((1 / 402, 1), rel=1e-4)
-    added = ["# zeb", "#bra ", "#ebra", "#zebr", "zebra"]
+    added = ["# zeb", "#bra ", "#ebra", "#zebr", "zebra", "zebra word1"]
     assert (new_note.terms, new_note.idf[: -len(added)]) == (note.terms + added, note.idf)
-    assert new_note.idf[-1] == pytest.approx(1 + np.log(403 / 3), abs=1e-4)
+    assert new_note.idf[-2] == pytest.approx(1 + np.log(403 / 3), abs=1e-4)
 
 
 def test_a_third_class_is_learnt():

@@ -27,7 +27,8 @@ MILD_POWER, MAX_MILD_WEIGHT = 0.4, 10
 MIN_ROWS_FOR_FULL_WEIGHT = 10
 # Rare terms let the rule fit any row, given time. A row is corrected at most once an epoch, so few epochs
 # limit its pull, as a penalty does in a support vector machine. More would memorise the noisy rows.
-TEXT_EPOCHS = 12
+# Other columns widen the margin, so beside them a text takes longer to learn.
+TEXT_EPOCHS, MIXED_TEXT_EPOCHS = 12, 20
 _count_rows = partial(progress, "Training")
 
 
@@ -128,8 +129,10 @@ class Fitter:
         return shared | defaults | given
 
     def _default_epochs(self, rows: int) -> int:
-        has_text = any(isinstance(column, Text) for column in self.encoder.columns)
-        return min(epochs_for(rows), TEXT_EPOCHS) if has_text else epochs_for(rows)
+        is_text = [isinstance(column, Text) for column in self.encoder.columns]
+        if not any(is_text):
+            return epochs_for(rows)
+        return min(epochs_for(rows), TEXT_EPOCHS if all(is_text) else MIXED_TEXT_EPOCHS)
 
 
 def class_weights(sizes: Array, scheme: str, incremental: bool = False) -> Array:
