@@ -46,8 +46,8 @@ def _effect(pipeline: Pipeline, log_odds: Array, name: str) -> Phrase:
     own, classes = log_odds[:, group], [str(one) for one in pipeline.schema.classes]
     if isinstance(column, Text):
         shares = column.frequencies()
-        shown = nameable(column, pipeline) & (shares >= LEAST_TERM_SHARE / len(classes))
-        return _terms(column, own * np.sqrt(shares) * shown, classes)
+        is_named = nameable(column, pipeline) & (shares >= LEAST_TERM_SHARE / len(classes))
+        return _terms(column, own * np.sqrt(shares) * is_named, classes)
     if isinstance(column, Category):
         shown = np.flatnonzero(nameable(column, pipeline))
         values = [column.values[j] or GAP for j in shown]
@@ -58,6 +58,8 @@ def _effect(pipeline: Pipeline, log_odds: Array, name: str) -> Phrase:
 def _quantity(pipeline: Pipeline, column: Column, scale: float, own: Array, classes: list[str]) -> Phrase:
     """The effect of a round step near the standard deviation, unless a gap or the weekday counts for more."""
     sizes = np.ptp(own, axis=0)
+    if isinstance(column, Number) and column.flags:  # A stray word is the content of a cell.
+        sizes = sizes * nameable(column, pipeline)
     if isinstance(column, Date) and column.weekly and np.ptp(days := own[:, -len(WEEKDAYS) :]) > 4 * sizes[0]:
         return _levels(WEEKDAYS, days, np.ones(len(WEEKDAYS)), classes)
     if isinstance(column, Number) and column.flags and sizes[1 : 1 + len(column.flags)].max() > 2 * sizes[0]:
