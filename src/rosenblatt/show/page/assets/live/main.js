@@ -1,5 +1,6 @@
 // The entry point of the live page, on which students place points and the neuron learns again.
-import { addressParameters, preferredLanguage, replaceAddress, stepAndLanguage } from "../shared/address.js";
+import { replaceAddress, stepAndLanguage } from "../shared/address.js";
+import { addressParameters, preferredLanguage } from "../shared/language.js";
 import { drawArithmetic } from "../shared/arithmetic.js";
 import { byId, copyToClipboard, html, svg } from "../shared/dom.js";
 import * as Neuron from "../shared/neuron.js";
