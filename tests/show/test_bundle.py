@@ -10,7 +10,7 @@ from rosenblatt.show.page.bundle import ASSETS, EXPORT, IMPORT, bundle
 
 
 def test_every_module_is_part_of_a_page():
-    scripts = bundle("replay/main.js") + bundle("live/main.js")
+    scripts = bundle("replay/main.js") + bundle("live/main.js") + bundle("report/main.js")
     for path in ASSETS.rglob("*.js"):
         assert f'modules["{path.relative_to(ASSETS).as_posix()}"] = ' in scripts
 

@@ -133,7 +133,7 @@ def test_names_stay_text(show):
     "command",
     ["gate not", "gate 0000",
      "gate xor --circuit", "gate xor --hidden 2", "gate xor --inputs 3 --circuit",
-     "train iris", "train breast-cancer", "train xor", "train moons --model kernel",
+     "train iris", "train breast-cancer --steps", "train xor", "train moons --model kernel",
      "train iris --model network",
      "train gaussians --model neuron"],
 )  # fmt: skip
