@@ -114,7 +114,7 @@ def test_a_damaged_one_is_refused(damage, tmp_path):
         rosenblatt.load(path)
 
 
-def test_the_commands_take_it_and_say_how_they_decide(cli):
+def test_the_commands_take_it_and_say_how_they_decide(cli, folder):
     pl.DataFrame(DATA).write_csv("t.csv")
     trained = cli("train", "t.csv", "--positive", "stayed", "--threshold", "0.9", "--out", "m.json")
     rule = "It predicts 'stayed' when the probability of that is {} or more."
