@@ -35,11 +35,14 @@ def test_columns_are_matched_by_name_or_else_by_place(shop, cli, change, header,
     assert predictions(cli, "new.csv") == predictions(cli)[:rows]
 
 
-def test_an_unseen_category_adds_nothing(shop):
+def test_an_unseen_category_counts_as_the_average(shop):
     model = rosenblatt.load("m.json")
+    red = (shop["colour"] == "red").mean()
     scores = [
-        w["year"] * shop["year"] + w["price"] * shop["price"] + w["(bias)"] for w in model.weights().values()
-    ]
+        w["year"] * shop["year"] + w["price"] * shop["price"] + w["(bias)"]
+        + w["colour = red"] * red + w["colour = blue"] * (1 - red)
+        for w in model.weights().values()
+    ]  # fmt: skip
     predicted = model.predict(shop.with_columns(colour=pl.lit("green")))
     assert predicted.tolist() == [model.classes[place] for place in np.argmax(scores, axis=0)]
 

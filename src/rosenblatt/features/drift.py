@@ -49,6 +49,7 @@ class Drift:
     known: int = 0  # cells that the model could use
     unknown: CellTally = field(default_factory=CellTally)  # unreadable or unseen
     far: CellTally = field(default_factory=CellTally)  # well outside the training range
+    clipped: CellTally = field(default_factory=CellTally)  # beyond the column's limits
     unclear: CellTally = field(default_factory=CellTally)  # read one way, but they may mean another
     unclear_cause: str = ""
     low: float = np.inf

@@ -10,7 +10,7 @@ import numpy as np
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.text import listing
-from rosenblatt.features.columns import Column, Libsvm, Text
+from rosenblatt.features.columns import Column, Libsvm, Number, Text
 
 BIAS = "(bias)"
 ALWAYS_DENSE = 32  # A matrix with up to this many features is never stored sparse.
@@ -63,6 +63,14 @@ class Encoder:
 
     def one_hot_shares(self) -> Array:
         return np.concatenate([column.one_hot_shares() for column in self.columns])
+
+    def limits(self) -> dict[str, list[float | None]]:
+        """The least and greatest value of each feature that is clipped, with None for an open side."""
+        return {
+            self.features[start]: list(column.limits)
+            for column, start in zip(self.columns, self.starts, strict=False)
+            if isinstance(column, Number) and column.limits != (None, None)
+        }
 
     def describe(self) -> str:
         """A sentence for each kind of column."""

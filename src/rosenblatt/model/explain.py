@@ -63,20 +63,22 @@ def _centred(layer: NamedLayer, encoder: Encoder) -> NamedLayer:
     """The same scores, with each category's weight measured from its column's average.
 
     A row sets one of a column's categories, so what their weights have in common is really bias. A value
-    that sets none of them then needs a weight of its own, which is listed as "(any other)".
+    that sets none of them is listed as "(any other)". A number that is clipped is named with its limits.
     """
     inputs, weights, strengths, biases = [], [], [], layer.own_units.biases
     for column, (start, end) in zip(encoder.columns, pairwise(encoder.starts), strict=True):
-        own, shares = layer.own_units.weights[:, start:end], column.one_hot_shares()
-        average = own @ shares
-        own, biases = own - np.outer(average, shares > 0), biases + average
-        inputs += layer.inputs[start:end]
+        own, other = layer.own_units.weights[:, start:end].copy(), np.zeros(len(biases))
+        for run in column.one_hots():
+            average, filled = own[:, run.features] @ run.shares, own[:, run.features] @ run.fill
+            own[:, run.features] = np.where(run.shares > 0, own[:, run.features] - average[:, None], 0)
+            biases, other = biases + average, other + (filled - average)
+        inputs += [layer.inputs[start] + column.describe_limits(), *layer.inputs[start + 1 : end]]
         weights.append(own)
         # A feature that few rows have moves few scores, however large its weight.
         strengths.append(np.abs(own).max(axis=0) * column.units()[1] * np.sqrt(column.frequencies()))
-        if shares.any():
+        if column.one_hots():
             inputs.append(f"{column.name} = (any other)")
-            weights.append(-average[:, None])
+            weights.append(other[:, None])
             strengths.append(np.zeros(1))
     return NamedLayer(inputs, layer.neurons, Linear(np.hstack(weights), biases), np.concatenate(strengths))
 

@@ -158,6 +158,8 @@ class Model:
         """What was learnt, as plain values: named weights, or a kernel's settings and size."""
         pipeline = self.pipeline
         settings = KINDS[pipeline.kind].summary(pipeline.classifier.scorer)
+        if limits := pipeline.encoder.limits():
+            settings = settings | {"limits": limits}
         return {name: layer.by_name() for name, layer in pipeline.layers().items()} | settings
 
     def save(self, path: PathLike) -> None:

@@ -9,7 +9,6 @@ from rosenblatt.base.linear import Linear
 from rosenblatt.base.text import number, quoted
 from rosenblatt.engine.calibration import for_each_class
 from rosenblatt.features.columns import Category, Column, Date, Number, Text
-from rosenblatt.features.columns.number import WEEKDAYS
 from rosenblatt.features.exact import GAP
 from rosenblatt.model.pipeline import Pipeline
 from rosenblatt.report.privacy import nameable
@@ -56,12 +55,15 @@ def _effect(pipeline: Pipeline, log_odds: Array, name: str) -> Phrase:
 
 
 def _quantity(pipeline: Pipeline, column: Column, scale: float, own: Array, classes: list[str]) -> Phrase:
-    """The effect of a round step near the standard deviation, unless a gap or the weekday counts for more."""
+    """The effect of a round step near the standard deviation, unless a gap, weekday or hour outweighs it."""
     sizes = np.ptp(own, axis=0)
     if isinstance(column, Number) and column.flags:  # A stray word is the content of a cell.
         sizes = sizes * nameable(column, pipeline)
-    if isinstance(column, Date) and column.weekly and np.ptp(days := own[:, -len(WEEKDAYS) :]) > 4 * sizes[0]:
-        return _levels(WEEKDAYS, days, np.ones(len(WEEKDAYS)), classes)
+    if isinstance(column, Date) and (cycles := column.cycles()):
+        names, run = max(cycles, key=lambda cycle: np.ptp(own[:, cycle[1].features]))
+        seen = np.flatnonzero(run.shares)
+        if np.ptp(levels := own[:, run.start + seen]) > 4 * sizes[0]:
+            return _levels([names[j] for j in seen], levels, run.shares[seen], classes)
     if isinstance(column, Number) and column.flags and sizes[1 : 1 + len(column.flags)].max() > 2 * sizes[0]:
         flag = int(sizes[1 : 1 + len(column.flags)].argmax())
         return _change(Phrase("inPlaceOfAverage", column.flags[flag] or GAP), own[:, 1 + flag], classes)

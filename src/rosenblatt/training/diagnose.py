@@ -28,8 +28,8 @@ def diagnose_training(dataset: Dataset, split: Split, pipeline: Pipeline) -> Dia
         or len(dataset) * width > MAX_CELLS
         or dataset.table.size >= limits.SIZES.large_file
     )
-    # Weighted terms and weekdays are features that a proof about the typed values would not cover.
-    if large or any(isinstance(c, Text) or (isinstance(c, Date) and c.weekly) for c in encoder.columns):
+    # Weighted terms, weekdays and hours are features that a proof about the typed values would not cover.
+    if large or any(isinstance(c, Text) or (isinstance(c, Date) and c.cycles()) for c in encoder.columns):
         return None
     try:
         rows = list(split.training(dataset.rows("Proving")))

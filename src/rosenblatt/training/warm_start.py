@@ -9,6 +9,7 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import Linear, neuron_count
 from rosenblatt.base.reporter import option
 from rosenblatt.engine.calibration import Calibration
+from rosenblatt.features.columns import Category
 from rosenblatt.features.encoder import Encoder
 from rosenblatt.model.pipeline import Classifier, Pipeline
 from rosenblatt.model.resume import ResumeState, packed
@@ -51,6 +52,11 @@ def widened(old: Pipeline, encoder: Encoder, new_sizes: Array) -> Pipeline:
         # The mean of the others is never the highest, so a new class wins no row until it has learnt to.
         weights[:, indices] = linear.weights.mean(axis=0)
         weights[: len(biases), indices] = linear.weights
+        # A new category starts from what it counted for while it was unknown.
+        for column, start, end in zip(old.encoder.columns, encoder.starts, encoder.starts[1:], strict=False):
+            if isinstance(column, Category):
+                (run,), first_new = column.one_hots(), start + len(column.values)
+                weights[:, first_new:end] = (weights[:, start:first_new] @ run.fill)[:, None]
         return Linear(weights, np.pad(biases, (0, len(weights) - len(biases)), "mean"))
 
     known = len(state.class_sizes)

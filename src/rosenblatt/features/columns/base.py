@@ -39,6 +39,24 @@ class Entries(NamedTuple):
     values: Array | float = 1.0
 
 
+class OneHot(NamedTuple):
+    """A run of a column's features, of which a row sets one."""
+
+    start: int  # counted from the column's own first feature
+    shares: Array  # of the training rows that set each
+    fill: Array  # the features of a value that is missing or unseen
+
+    @property
+    def features(self) -> slice:
+        return slice(self.start, self.start + len(self.shares))
+
+    def entries(self, slots: Array) -> list[Entries]:
+        """`slots` says which of the features each row sets, with -1 for a row that gets the fill."""
+        known, unknown, filled = np.flatnonzero(slots >= 0), np.flatnonzero(slots < 0), self.fill.nonzero()[0]
+        fills = np.tile(self.start + filled, len(unknown)), np.tile(self.fill[filled], len(unknown))
+        return [Entries(known, self.start + slots[known]), Entries(unknown.repeat(len(filled)), *fills)]
+
+
 # Takes a batch, the batch's name for the column, and the tally of what differs from the training data.
 Transform = Callable[["Batch", str, "Drift"], list[Entries]]
 
@@ -103,9 +121,19 @@ class Column(msgspec.Struct, tag_field="kind", frozen=True):
         width = len(self.features())
         return np.zeros(width), np.ones(width)
 
+    def one_hots(self) -> list[OneHot]:
+        return []
+
     def one_hot_shares(self) -> Array:
         """For one-hot features, the share of the training rows that set each. For the others, 0."""
-        return np.zeros(len(self.features()))
+        shares = np.zeros(len(self.features()))
+        for run in self.one_hots():
+            shares[run.features] = run.shares
+        return shares
+
+    def describe_limits(self) -> str:
+        """Where its first feature is clipped, as words to follow that feature's name."""
+        return ""
 
     def frequencies(self) -> Array:
         """About what share of the training rows have each feature. It is 1 where that is not known."""
@@ -159,12 +187,22 @@ class CellEncoder:
         return InputError(f"Column {self.name!r}: {shown} {cause}")
 
 
+def positions(keys: pl.Series, known: pl.Series) -> Array:
+    """The index of each key among those that are known, or -1."""
+    indices = pl.int_range(len(known), eager=True)
+    return keys.replace_strict(known, indices, default=-1, return_dtype=pl.Int32).to_numpy()
+
+
 def one_hot(keys: pl.Series, known: pl.Series) -> tuple[Array, Array]:
     """The rows whose key is known, and the index of each one's key."""
-    positions = pl.int_range(len(known), eager=True)
-    indices = keys.replace_strict(known, positions, default=-1, return_dtype=pl.Int32)
+    indices = positions(keys, known)
     rows = np.flatnonzero(indices >= 0)
-    return rows, indices.to_numpy()[rows]
+    return rows, indices[rows]
+
+
+def is_common(times: Any, rows: Any) -> bool:
+    """Whether a missing value, or a word among numbers, occurs often enough to get a feature."""
+    return bool(times >= max(3, rows / 100))
 
 
 def require_distinct(keys: list[str] | list[int], *parallel_lists: list[float]) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
@@ -22,9 +22,11 @@ from rosenblatt.features.columns.base import (
     CellEncoder,
     Column,
     Entries,
+    OneHot,
     RowFeatures,
     Transform,
-    one_hot,
+    is_common,
+    positions,
     require_distinct,
 )
 from rosenblatt.features.exact import GAP, ExactColumn
@@ -37,28 +39,36 @@ if TYPE_CHECKING:
     from rosenblatt.read.table import Batch
 
 Share = Annotated[float, msgspec.Meta(gt=0, le=1)]
+MAX_FILLED = 100  # The average of a column sets at most this many features.
 
 
 class Category(Column, tag="category", frozen=True):
-    """A one-hot category. A value that was not seen in training sets nothing."""
+    """A one-hot category. A value that has no feature counts as the column's average."""
 
     values: Annotated[list[str], msgspec.Meta(min_length=1)]  # "" stands for a missing value
     shares: list[Share] | None = None  # each value's share of the training rows; None means equal shares
+    averages_unknown: bool = False  # In formats 1 and 2, a value that has no feature sets nothing.
 
     description: ClassVar[str] = "Categories, one-hot"
 
     def __post_init__(self) -> None:
         require_distinct(self.values, *([] if self.shares is None else [self.shares]))
+        if self.averages_unknown and self.shares is None:
+            raise ValueError("`averages_unknown` needs `shares`")
 
     @classmethod
     def fit(cls, name: str, notation: Notation, training: TrainingRows) -> Self | str:
         counts = training.category_counts[name]
         respelt = counts.with_columns(key=_commonest_spellings(counts["key"], notation))
         totals = respelt.group_by("key", maintain_order=True).agg(pl.sum("count"))
+        # A few gaps get no feature, unless they are all that varies, as in a column of ticks.
+        if len(totals) > 2 and not is_common(totals.filter(key="")["count"].sum(), totals["count"].sum()):
+            totals = totals.filter(pl.col("key") != "")
         if len(totals) < 2:
             return CONSTANT
         values, rows = totals.head(MAX_CATEGORIES).sort("key")
-        return cls(name, values.to_list(), (rows / totals["count"].sum()).round_sig_figs(6).to_list())
+        shares = (rows / totals["count"].sum()).round_sig_figs(6)
+        return cls(name, values.to_list(), shares.to_list(), averages_unknown=True)
 
     def grow(self, notation: Notation, training: TrainingRows, rows_before: int) -> Self:
         if notation.as_typed:  # A stored number must be counted under the spelling that the model has.
@@ -74,13 +84,18 @@ class Category(Column, tag="category", frozen=True):
             value = key if key in sizes else known.get(loose, spelling)
             if value in sizes or len(sizes) < MAX_CATEGORIES:
                 sizes[value] = sizes.get(value, 0) + times
-        shares = pl.Series(list(sizes.values())) / (rows_before + int(counts.sum()))
+        rows = rows_before + int(counts.sum())
+        if self.averages_unknown and "" not in self.values and not is_common(sizes.get("", 0), rows):
+            rows -= int(sizes.pop("", 0))
+        shares = pl.Series(list(sizes.values())) / rows
         return replace(self, values=list(sizes), shares=shares.round_sig_figs(6).to_list())
 
     def transformer(self, notation: Notation, tokenized: TokenizedTexts | None) -> Transform:
-        return partial(self._transform, notation)
+        return partial(self._transform, notation, *self.one_hots())
 
-    def _transform(self, notation: Notation, batch: Batch, source: str, drift: Drift) -> list[Entries]:
+    def _transform(
+        self, notation: Notation, run: OneHot, batch: Batch, source: str, drift: Drift
+    ) -> list[Entries]:
         keys = category_keys(batch, source, notation, self.values)
         known = pl.Series(self.values, dtype=pl.String)
         if len(unseen := keys.filter(~keys.is_in(known.implode())).unique()):
@@ -89,18 +104,16 @@ class Category(Column, tag="category", frozen=True):
             keys = keys.replace(
                 unseen, loose.replace_strict(spellings, default=unseen, return_dtype=pl.String)
             )
-        rows, indices = one_hot(keys, known)
-        is_filled = (keys != "").to_numpy()
+        slots, is_filled = positions(keys, known), (keys != "").to_numpy()
+        is_unknown = is_filled & (slots < 0)
         drift.filled += int(is_filled.sum())
-        drift.known += int(is_filled[rows].sum())
-        is_unknown = is_filled.copy()
-        is_unknown[rows] = False
+        drift.known += int((is_filled & ~is_unknown).sum())
         if is_unknown.any():
             cells = batch.cells[source]
             # A number is shown by its key, since a code that was parsed as 7.0 was typed as 7.
             shown = cells if cells.dtype == pl.String else keys
             drift.unknown.add(batch, np.flatnonzero(is_unknown), shown.filter(is_unknown))
-        return [Entries(rows, indices)]
+        return run.entries(slots)
 
     @classmethod
     def hashes(cls, batch: Batch, name: str, notation: Notation) -> Array:
@@ -118,17 +131,17 @@ class Category(Column, tag="category", frozen=True):
     def features(self) -> list[str]:
         return [f"{self.name} = {value or GAP}" for value in self.values]
 
-    def one_hot_shares(self) -> Array:
-        return np.array(self.shares or [1 / len(self.values)] * len(self.values))
+    def one_hots(self) -> list[OneHot]:
+        shares = self.shares or [1 / len(self.values)] * len(self.values)
+        fill = average_features(shares) if self.averages_unknown else [0.0] * len(shares)
+        return [OneHot(0, np.array(shares), np.array(fill))]
 
     def drift_warnings(self, drift: Drift, new_table: bool) -> list[str]:
         # Held-out rows always have some rare values of their own, so those are not worth a warning.
         if not drift.unknown.total or not (new_table or len(self.values) >= MAX_CATEGORIES):
             return []
         cells = count(drift.unknown.total, "cell")
-        return [
-            f"{cells} with a value that the model has no weight for counted for nothing ({drift.unknown})"
-        ]
+        return [f"{cells} with {unknown_value(self.averages_unknown)} ({drift.unknown})"]
 
     def why_unusable(self, drift: Drift) -> str:
         cause = f"no value of {quoted([self.name])} is one that the model knows ({drift.unknown})"
@@ -136,6 +149,17 @@ class Category(Column, tag="category", frozen=True):
 
     def expects_missing(self) -> bool:
         return "" in self.values
+
+
+def average_features(shares: Sequence[float]) -> list[float]:
+    """The mean of the training rows. Of very many values the rare are left out, so that rows stay sparse."""
+    least = 1 / MAX_FILLED if len(shares) > MAX_FILLED else 0
+    return [share if share >= least else 0.0 for share in shares]
+
+
+def unknown_value(averaged: bool) -> str:
+    effect = "as the column's average" if averaged else "for nothing"
+    return f"a value that the model has no weight for counted {effect}"
 
 
 def _commonest_spellings(keys: pl.Series, notation: Notation) -> pl.Series:
@@ -158,6 +182,9 @@ class CategoryCell(CellEncoder):
             if category_key(key, notation) == key and key not in notation.error_texts
         }
         self.spellings = Spellings(self.indices if notation.as_typed else ())
+        self.averages_unknown = column["averages_unknown"]
+        fill = average_features(column["shares"]) if self.averages_unknown else []
+        self.fill = {index: share for index, share in enumerate(fill, self.start) if share}
 
     def add(self, value: Any, features: RowFeatures, marks: RowMarks) -> None:
         if type(value) is str and value in self.as_written:  # The usual case comes first, for speed.
@@ -173,4 +200,5 @@ class CategoryCell(CellEncoder):
         if index is not None:
             features[index] = 1.0
         else:
-            self.warn("a value that the model has no weight for counted for nothing" if key else EMPTY_CELL)
+            features.update(self.fill)
+            self.warn(unknown_value(self.averages_unknown) if key else EMPTY_CELL)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sized
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
+import msgspec
 import numpy as np
 from msgspec.structs import replace
 
@@ -14,7 +15,7 @@ from rosenblatt.base.arrays import Array
 from rosenblatt.base.lazy import pl
 from rosenblatt.base.reporter import option, warn
 from rosenblatt.base.spellings import MISSING
-from rosenblatt.base.text import count, number, quoted
+from rosenblatt.base.text import ALL_DIGITS, count, number, quoted
 from rosenblatt.base.values import Notation, quantity
 from rosenblatt.features.cells import missing_markers, parse_quantities, quantities, refuse_infinite
 from rosenblatt.features.columns.base import (
@@ -24,12 +25,15 @@ from rosenblatt.features.columns.base import (
     CellEncoder,
     Column,
     Entries,
+    OneHot,
     Positive,
     RowFeatures,
     Transform,
+    is_common,
     one_hot,
     require_distinct,
 )
+from rosenblatt.features.columns.outliers import Limits, as_bounds, clipping_limits, without_outliers
 from rosenblatt.features.columns.unclear import how_unclear_cells_are_read, is_unclear, unclear_rows
 from rosenblatt.features.exact import ExactColumn
 from rosenblatt.features.row_cells import RowMarks, cell_text
@@ -41,22 +45,29 @@ if TYPE_CHECKING:
     from rosenblatt.read.table import Batch
 
 FAR = 2  # A value is reported if it is this many standard deviations outside the training range.
-MIN_ROWS_FOR_WEEKDAYS = 100
+MIN_ROWS_FOR_CYCLES = 100
 WEEKDAYS = ["Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday"]  # from 1970-01-01
+HOURS = [f"{hour:02}:00-{hour:02}:59" for hour in range(24)]
+ROUNDING = 1e-8  # in hours: as a float of days, 09:00 can fall just short of the hour
+Shares = tuple[Annotated[float, msgspec.Meta(ge=0, le=1)], ...]
 
 
 class Number(Column, tag="number", frozen=True):
-    """A standardised number. A missing value gets the mean."""
+    """A standardised number. A missing value gets the mean, and an outlier is clipped."""
 
     center: float
     scale: Positive
     flags: list[str]  # common words in place of a number, such as "unknown"; "" stands for a missing value
     range: tuple[float, float] | None = None  # the least and greatest training values, if they are known
+    limits: Limits = (None, None)  # After training, only a side that had an outlier has one.
 
     description: ClassVar[str] = "Numbers, standardised"
 
     def __post_init__(self) -> None:
         require_distinct(self.flags)
+        low, high = as_bounds(self.limits)
+        if low >= high:
+            raise ValueError("`limits` must be the lower and then the upper")
 
     @classmethod
     def fit(cls, name: str, notation: Notation, training: TrainingRows) -> Self | str:
@@ -68,11 +79,14 @@ class Number(Column, tag="number", frozen=True):
         missing, flags, known = np.flatnonzero(np.isnan(values)), [], values
         if len(missing):
             counts = missing_markers(sample.text(name)[missing]).rename("word").value_counts().iter_rows()
-            flags = sorted(word for word, times in counts if times >= max(3, len(values) / 100))
+            flags = sorted(word for word, times in counts if is_common(times, len(values)))
             known = np.delete(values, missing)
         if not len(known) or (known.min() == known.max() and not flags):
             return CONSTANT
-        return cls(name, *_mean_and_deviation(known), flags)._with_cycles(known, len(values))
+        usual = without_outliers(known)
+        center, scale = _mean_and_deviation(usual)
+        column = cls(name, center, scale, flags, limits=clipping_limits(known, usual, scale))
+        return column._with_cycles(known, len(values))
 
     def _with_cycles(self, known: Array, rows: int) -> Self:
         return self
@@ -82,9 +96,10 @@ class Number(Column, tag="number", frozen=True):
 
     def _transform(self, notation: Notation, batch: Batch, source: str, drift: Drift) -> list[Entries]:
         values, shift = _read(notation, batch, source, drift), self.center / self.scale
-        extremes = self._track_range(values, batch, source, drift)
+        clipped = self._clipped(values, batch, source, drift)
+        extremes = self._track_range(clipped, batch, source, drift)
         with np.errstate(over="ignore"):
-            scaled = values / self.scale
+            scaled = clipped / self.scale
             scaled -= shift
         entries, empty, unreadable = self._cycle_entries(values), 0, 0
         # A missing value makes the extremes NaN, which fails this test too.
@@ -101,6 +116,14 @@ class Number(Column, tag="number", frozen=True):
         drift.filled += len(batch) - empty
         drift.known += len(batch) - empty - unreadable
         return [Entries(slice(None), 0, scaled), *entries]
+
+    def _clipped(self, values: Array, batch: Batch, source: str, drift: Drift) -> Array:
+        low, high = as_bounds(self.limits)
+        if not len(rows := np.flatnonzero((values < low) | (values > high))):
+            return values
+        refuse_infinite(values, batch, source)
+        drift.clipped.add(batch, rows, batch.cells[source][rows])
+        return values.clip(low, high)
 
     def _cycle_entries(self, values: Array) -> list[Entries]:
         return []
@@ -131,11 +154,16 @@ class Number(Column, tag="number", frozen=True):
         return extremes
 
     def with_range(self, drift: Drift, widen: bool) -> Self:
-        """With `widen`, a range that was not known stays so, since these rows are only the latest."""
+        """A limit that no row reached is dropped, so that most columns are not clipped at all.
+
+        With `widen`, a range that was not known stays so, since these rows are only the latest.
+        """
         if drift.low > drift.high or (widen and not self.range):
             return self
         low, high = self.range or (drift.low, drift.high)
-        return replace(self, range=(min(low, drift.low), max(high, drift.high)))
+        low, high = min(low, drift.low), max(high, drift.high)
+        limits = tuple(limit if limit in (low, high) else None for limit in self.limits)
+        return replace(self, range=(low, high), limits=limits)
 
     @classmethod
     def hashes(cls, batch: Batch, name: str, notation: Notation) -> Array:
@@ -163,6 +191,10 @@ class Number(Column, tag="number", frozen=True):
         center[0], scale[0] = self.center, self.scale
         return center, scale
 
+    def describe_limits(self) -> str:
+        ends = zip(("at least", "at most"), self.limits, strict=True)
+        return "".join(f", {words} {number(limit, ALL_DIGITS)}" for words, limit in ends if limit is not None)
+
     def drift_warnings(self, drift: Drift, new_table: bool) -> list[str]:
         warnings = []
         if drift.unknown.total:
@@ -170,6 +202,10 @@ class Number(Column, tag="number", frozen=True):
             warnings.append(f"{cells} could not be read and counted as missing ({drift.unknown})")
         if drift.unclear.total:
             warnings.append(f"{drift.unclear_cause} ({drift.unclear})")
+        if drift.clipped.total:
+            reached = [self._written(end) for end in (drift.low, drift.high) if end in self.limits]
+            values = count(drift.clipped.total, "extreme value")
+            warnings.append(f"{values} counted as {' or '.join(reached)} ({drift.clipped})")
         if self.range and drift.far.total:
             span = " to ".join(map(self._written, self.range))
             values = count(drift.far.total, "value")
@@ -187,31 +223,61 @@ class Number(Column, tag="number", frozen=True):
 
 
 class Date(Number, tag="date", frozen=True):
-    """A standardised number of days and, if `weekly`, the day of the week as one-hot features."""
+    """A standardised number of days, with the weekday and the hour as one-hot features if they vary."""
 
     weekly: bool = False
+    # The share of the training rows on each weekday, and in each hour. Formats 1 and 2 have neither.
+    weekday_shares: Shares = ()
+    hour_shares: Shares = ()
 
     description: ClassVar[str] = "Dates, as days"
     unit_suffix: ClassVar[str] = " (days since 1970)"
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        weekdays = len(WEEKDAYS) if self.weekly else 0
+        if len(self.weekday_shares) not in (0, weekdays) or len(self.hour_shares) not in (0, len(HOURS)):
+            raise ValueError("a date must have a share for each weekday and hour, or for none")
+
     def _with_cycles(self, known: Array, rows: int) -> Self:
-        weekdays = np.unique(np.floor(known) % 7)
-        return replace(self, weekly=rows >= MIN_ROWS_FOR_WEEKDAYS and len(weekdays) > 1)
+        if rows < MIN_ROWS_FOR_CYCLES:
+            return self
+        weekdays, hours = (
+            _shares(counts) if np.count_nonzero(counts) > 1 else () for counts in _cycle_counts(known)
+        )
+        return replace(self, weekly=bool(weekdays), weekday_shares=weekdays, hour_shares=hours)
+
+    def grow(self, notation: Notation, training: TrainingRows, rows_before: int) -> Self:
+        values, old = training.sample.quantities(self.name, notation), (self.weekday_shares, self.hour_shares)
+        weekdays, hours = (
+            _shares(np.multiply(shares, rows_before) + counts) if shares else ()
+            for shares, counts in zip(old, _cycle_counts(values[np.isfinite(values)]), strict=True)
+        )
+        return replace(self, weekday_shares=weekdays, hour_shares=hours)
+
+    def cycles(self) -> list[tuple[list[str], OneHot]]:
+        """The names and features of the weekdays and of the hours, where it has them."""
+        cycles, start = [], 1 + len(self.flags)
+        if self.weekly:
+            shares = np.array(self.weekday_shares or [1 / len(WEEKDAYS)] * len(WEEKDAYS))
+            cycles.append((WEEKDAYS, OneHot(start, shares, shares if self.weekday_shares else 0 * shares)))
+            start += len(WEEKDAYS)
+        if self.hour_shares:
+            cycles.append((HOURS, OneHot(start, np.array(self.hour_shares), np.array(self.hour_shares))))
+        return cycles
 
     def _cycle_entries(self, values: Array) -> list[Entries]:
-        if not self.weekly:
-            return []
-        rows = np.flatnonzero(np.isfinite(values))
-        return [Entries(rows, 1 + len(self.flags) + np.floor(values[rows]).astype(np.int64) % 7)]
+        entries, is_date = [], np.isfinite(values)
+        for names, run in self.cycles():
+            slots = (weekday if names is WEEKDAYS else hour)(np.where(is_date, values, 0)).astype(np.intp)
+            entries += run.entries(np.where(is_date & (run.shares[slots] > 0), slots, -1))
+        return entries
 
     def features(self) -> list[str]:
-        weekdays = [f"{self.name} = {day}" for day in WEEKDAYS] if self.weekly else []
-        return [*super().features(), *weekdays]
+        return super().features() + [f"{self.name} = {slot}" for names, _ in self.cycles() for slot in names]
 
-    def one_hot_shares(self) -> Array:
-        shares = super().one_hot_shares()
-        shares[1 + len(self.flags) :] = 1 / len(WEEKDAYS)
-        return shares
+    def one_hots(self) -> list[OneHot]:
+        return [run for _, run in self.cycles()]
 
     def _written(self, value: float) -> str:
         return str(np.datetime64(math.floor(value), "D"))
@@ -222,6 +288,25 @@ class Time(Number, tag="time", frozen=True):
 
     description: ClassVar[str] = "Times, as seconds"
     unit_suffix: ClassVar[str] = " (seconds)"
+
+
+def weekday(days: Any) -> Any:
+    """The index in `WEEKDAYS`, for one date or an array of them."""
+    return days // 1 % 7
+
+
+def hour(days: Any) -> Any:
+    return (days * 24 + ROUNDING) // 1 % 24
+
+
+def _cycle_counts(days: Array) -> tuple[Array, Array]:
+    """How many dates fall on each weekday, and in each hour."""
+    weekdays, hours = weekday(days).astype(np.intp), hour(days).astype(np.intp)
+    return np.bincount(weekdays, minlength=len(WEEKDAYS)), np.bincount(hours, minlength=len(HOURS))
+
+
+def _shares(counts: Array) -> Shares:
+    return tuple(pl.Series(counts / counts.sum()).round_sig_figs(6))
 
 
 def _read(notation: Notation, batch: Batch, source: str, drift: Drift) -> Array:
@@ -258,7 +343,14 @@ class NumberCell(CellEncoder):
         super().__init__(column, notation)
         self.center, self.scale = column["center"], column["scale"]
         self.flags = {word: index for index, word in enumerate(column["flags"], self.start + 1)}
-        self.weekly = column.get("weekly", False)
+        self.least, self.most = as_bounds(column["limits"])
+        self.cycles = []  # each as its function, its first feature, and its shares
+        start = self.start + 1 + len(self.flags)
+        if column.get("weekly"):
+            self.cycles.append((weekday, start, column["weekday_shares"]))
+            start += len(WEEKDAYS)
+        if column.get("hour_shares"):
+            self.cycles.append((hour, start, column["hour_shares"]))
         # Among percentages, a bare number may stand for a hundredth of itself.
         is_scaled = notation.unit == "%" and notation.percent_limit is not None
         self.takes_bare_numbers = notation.kind == "number" and not is_scaled and quantity(1, notation) == 1
@@ -276,14 +368,26 @@ class NumberCell(CellEncoder):
             return
         if math.isinf(amount):
             raise self.error(value, "is infinite. Give a finite number, or None.")
+        if self.cycles:
+            self.add_cycles(amount, features)
+        if not self.least <= amount <= self.most:
+            amount = min(max(amount, self.least), self.most)
+            self.warn("an extreme value counted as the column's limit")
         scaled = amount / self.scale - self.center / self.scale
         if not -LARGEST_FEATURE < scaled < LARGEST_FEATURE:
             scaled = math.copysign(LARGEST_FEATURE, scaled)
         features[self.start] = scaled
-        if self.weekly:
-            features[self.start + 1 + len(self.flags) + math.floor(amount) % 7] = 1.0
         if not self.lowest <= amount <= self.highest:
             self.warn("a value is far outside the training range")
+
+    def add_cycles(self, days: float | None, features: RowFeatures) -> None:
+        """Set the weekday and the hour. One that is missing, or that training never saw, is the average."""
+        for slot_of, start, shares in self.cycles:
+            slot = None if days is None else int(slot_of(days))
+            if slot is None or (shares and not shares[slot]):
+                features.update(enumerate(shares, start))
+            else:
+                features[start + slot] = 1.0
 
     def read(self, cell: Any, marks: RowMarks) -> float | None:
         if (isinstance(cell, str) or self.notation.unit) and is_unclear(str(cell), self.notation):
@@ -300,6 +404,7 @@ class NumberCell(CellEncoder):
         return None if cell is None else quantity(cell, self.notation)
 
     def _add_missing(self, word: str, features: RowFeatures) -> None:
+        self.add_cycles(None, features)
         word = "" if word.lower() in MISSING else word
         if word in self.flags:
             features[self.flags[word]] = 1.0
