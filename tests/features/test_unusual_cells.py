@@ -143,7 +143,7 @@ def patients(rows, seed=0):
 
 @pytest.mark.parametrize("rows", [100, 500])
 @pytest.mark.parametrize(
-    "cells", [[9999], [250], [-999], [1e30], [1e308, -1e308], [9999, 999, -999]], ids=str
+    "cells", [[9999], [400], [-999], [1e30], [1e308, -1e308], [9999, 999, -999]], ids=str
 )
 def test_wild_cells_cost_little_and_are_named(rows, cells):
     table, new = patients(rows), patients(4000, seed=1)
@@ -182,7 +182,7 @@ def test_the_printed_weights_say_where_they_stop(cli):
     model = rosenblatt.train(table, "y")
     (low, high), weights = model.summary()["limits"]["age"], model.weights()[True]
     assert low is None
-    assert table["age"][1:].max() < high < 200
+    assert table["age"][1:].max() < high < 400
     by_hand = [weights["age"] * min(row["age"], high) + weights["(bias)"] for row in rows]
     with pytest.warns(UserWarning, match=f"1 extreme value counted as {high:g} "):
         assert model.decision_function(rows).tolist() == pytest.approx(by_hand, rel=1e-5)

@@ -91,7 +91,7 @@ class Category(Column, tag="category", frozen=True):
         return replace(self, values=list(sizes), shares=shares.round_sig_figs(6).to_list())
 
     def transformer(self, notation: Notation, tokenized: TokenizedTexts | None) -> Transform:
-        return partial(self._transform, notation, *self.one_hots())
+        return partial(self._transform, notation, self.one_hots()[0])
 
     def _transform(
         self, notation: Notation, run: OneHot, batch: Batch, source: str, drift: Drift

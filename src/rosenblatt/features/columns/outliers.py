@@ -14,26 +14,31 @@ ROWS_FOR_FULL_REACH = 1000
 LARGEST_LIMIT = 1e300  # Rounding a larger one could overflow.
 
 
-def without_outliers(values: Array) -> Array:
-    """An outlier is further from the other values than their whole range. A long tail has no such gap.
+def gap_in_ranges(rows: int) -> float:
+    """An outlier lies this many times the others' range beyond them. More rows can bear a further value."""
+    return min(max(rows / 100, 1), 3)
 
-    Start from the middle values, and take in all that are within reach, until no more are.
+
+def without_outliers(values: Array) -> Array:
+    """Start from the middle values, and take in all that are within reach, until no more are.
+
+    A long tail is taken in step by step, since it has no wide gap.
     """
     ordered = np.sort(values)
     # In a column of mostly zeros, only the other values show what is usual.
-    varied = np.count_nonzero(ordered != ordered[len(ordered) // 2])
+    varied = int(np.count_nonzero(ordered != ordered[len(ordered) // 2]))
     most = min(max(FEW, int(SHARE * varied)), varied // ONE_IN)
     low, high = float(ordered[most]), float(ordered[-1 - most])
     while True:
-        lowest, highest = low - (high - low), high + (high - low)
-        usual = ordered[ordered.searchsorted(lowest) : ordered.searchsorted(highest, "right")]
+        reach = gap_in_ranges(len(values)) * (high - low)
+        usual = ordered[ordered.searchsorted(low - reach) : ordered.searchsorted(high + reach, "right")]
         if (usual[0], usual[-1]) == (low, high):
             return values if len(usual) == len(values) else usual
         low, high = float(usual[0]), float(usual[-1])
 
 
 def clipping_limits(values: Array, usual: Array, deviation: float) -> Limits:
-    """Where outliers begin. Even a side with none gets a limit, for the rows that are not in the sample.
+    """Where to clip. A side with no outlier gets a wide limit, for the rows that are not in the sample.
 
     Clipped values should still stand apart, since they may mark a rare class. But a small table
     cannot outweigh them, so there they are brought nearer.
@@ -41,9 +46,9 @@ def clipping_limits(values: Array, usual: Array, deviation: float) -> Limits:
     low, high = float(usual.min()), float(usual.max())
     if low == high or len(values) < ONE_IN:
         return None, None
-    nearer = min(1, len(values) / ROWS_FOR_FULL_REACH)
-    below = (high - low) * (nearer if values.min() < low else 1)
-    above = (high - low) * (nearer if values.max() > high else 1)
+    near, wide = min(1, len(values) / ROWS_FOR_FULL_REACH), gap_in_ranges(len(values))
+    below = (high - low) * (near if values.min() < low else wide)
+    above = (high - low) * (near if values.max() > high else wide)
     return _rounded(low - below, deviation, math.floor), _rounded(high + above, deviation, math.ceil)
 
 
