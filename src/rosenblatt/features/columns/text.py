@@ -41,6 +41,8 @@ if TYPE_CHECKING:
 MAX_TERMS = 200_000
 # From this many rows up, a term must occur in two rows, because one that occurs once can only be memorised.
 MIN_ROWS_FOR_REPEATS = 200
+# A word has several fragments, which at full weight would drown out the words and pairs.
+FRAGMENT_WEIGHT = 0.7
 
 
 class Text(Column, tag="text", frozen=True):
@@ -48,7 +50,7 @@ class Text(Column, tag="text", frozen=True):
 
     by_characters: bool
     terms: Annotated[list[str], msgspec.Meta(min_length=1)]
-    idf: list[Positive] = msgspec.field(name="rarities")
+    idf: list[Positive] = msgspec.field(name="rarities")  # a fragment's is times FRAGMENT_WEIGHT
 
     description: ClassVar[str] = "Text, as terms"
 
@@ -106,7 +108,9 @@ class Text(Column, tag="text", frozen=True):
 
     def frequencies(self) -> Array:
         """They follow from the idf, which is 1 − log(frequency)."""
-        return np.asarray(np.exp(1 - np.array(self.idf)))
+        idf = np.array(self.idf)
+        idf[self.fragments()] /= FRAGMENT_WEIGHT
+        return np.asarray(np.exp(1 - idf))
 
     def drift_warnings(self, drift: Drift, new_table: bool) -> list[str]:
         if 2 * drift.known >= drift.filled:
@@ -138,7 +142,9 @@ def _most_terms(training: TrainingRows) -> int:
 
 def _idf(counts: pl.DataFrame, rows: int) -> list[float]:
     """The smoothed inverse document frequency of each counted term."""
-    return list((1 + np.log((1 + rows) / (1 + counts["count"].to_numpy()))).round(4).tolist())
+    idf = 1 + np.log((1 + rows) / (1 + counts["count"].to_numpy()))
+    idf[counts["term"].str.starts_with(FRAGMENT).to_numpy()] *= FRAGMENT_WEIGHT
+    return list(idf.round(4).tolist())
 
 
 def _transform(
