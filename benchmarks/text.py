@@ -1,6 +1,7 @@
-"""Whole processes on text: 20 newsgroups from file to saved model, against scikit-learn and fastText.
+"""Text, against scikit-learn and fastText: python benchmarks/text.py [accuracy] [short] [news]
 
-It needs `20news` in ROSENBLATT_DATA. The fastText case needs the `fasttext` command, as from conda-forge.
+`accuracy` and `short` need `texts` in ROSENBLATT_DATA, and `news` needs `20news`. Times are of whole
+processes, from file to saved model. The fastText case needs the `fasttext` command, as from conda-forge.
 """
 
 import lzma
@@ -8,26 +9,40 @@ import os
 import shutil
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import polars as pl
 from harness import Comparison, race, report
 
 import rosenblatt
 
+SHORT_TEXTS, SEEDS = ("polarity", "questions", "banking", "delivery"), range(5)
+MOST_BEHIND = 0.007  # the accuracy by which any one set of short texts may trail the peer
 FASTTEXT_EPOCHS = 25
 TOLERANCE = 0.005  # of accuracy
 
+PERCEPTRON = """
+from sklearn.linear_model import Perceptron
+model = make_pipeline(TfidfVectorizer(), Perceptron())
+"""
+SVM = """
+from sklearn.svm import LinearSVC
+shared = {{"sublinear_tf": True, "min_df": 2, "token_pattern": {pattern!r}}}
+words = TfidfVectorizer(ngram_range=(1, 2), **shared)
+characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), **shared | {{"token_pattern": None}})
+model = make_pipeline(make_union(words, characters), LinearSVC(C=0.5))
+"""
 SCIKIT_LEARN = """
 import json, pickle, sys
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import Perceptron
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import make_pipeline, make_union
+{model}
 rows = [json.loads(line) for line in open(sys.argv[1], encoding="utf-8")]
-texts, labels = [row["text"] for row in rows], [row["label"] for row in rows]
 with open(sys.argv[2], "wb") as file:
-    pickle.dump(make_pipeline(TfidfVectorizer(), Perceptron()).fit(texts, labels), file)
+    pickle.dump(model.fit([row["text"] for row in rows], [row["label"] for row in rows]), file)
 """
 SCIKIT_LEARN_ACCURACY = """
 import json, pickle, sys
@@ -48,15 +63,23 @@ def train(data: Path) -> Path:
     return model
 
 
-def against_scikit_learn(rows: list[pl.DataFrame], folder: Path) -> Comparison:
-    data, test, saved = folder / "train.jsonl", folder / "test.jsonl", folder / "model.pickle"
+def written(rows: list[pl.DataFrame], folder: Path) -> tuple[Path, Path, Path]:
+    """The files of the training rows and the test rows, and where the peer is to save its model."""
+    data, test = folder / "train.jsonl", folder / "test.jsonl"
     for part, path in zip(rows, (data, test), strict=True):
         part.write_ndjson(path)
-    ours, peer = race(lambda: train(data), lambda: run(sys.executable, "-c", SCIKIT_LEARN, data, saved))
+    return data, test, folder / "model.pickle"
+
+
+def against_scikit_learn(
+    case: str, model: str, target: float, tolerance: float, rows: list[pl.DataFrame], folder: Path
+) -> Comparison:
+    (data, test, saved), script = written(rows, folder), SCIKIT_LEARN.format(model=model)
+    ours, peer = race(lambda: train(data), lambda: run(sys.executable, "-c", script, data, saved))
     accuracy = rosenblatt.load(ours.result).evaluate(test).accuracy
     theirs = float(run(sys.executable, "-c", SCIKIT_LEARN_ACCURACY, test, saved))
-    case, note = "`TfidfVectorizer` and `Perceptron`", f"test accuracy {accuracy:.3f} / {theirs:.3f}"
-    return Comparison(case, ours.seconds, peer.seconds, 2, accuracy > theirs - TOLERANCE, note)
+    note = f"test accuracy {accuracy:.3f} / {theirs:.3f}"
+    return Comparison(case, ours.seconds, peer.seconds, target, accuracy > theirs - tolerance, note)
 
 
 def against_fasttext(rows: list[pl.DataFrame], folder: Path) -> Comparison:
@@ -87,16 +110,50 @@ def against_fasttext(rows: list[pl.DataFrame], folder: Path) -> Comparison:
     return Comparison(case, ours.seconds, peer.seconds, 4, accuracy > theirs - TOLERANCE, note)
 
 
-def main(folder: Path) -> int:
-    source = Path(os.environ.get("ROSENBLATT_DATA", ""), "20news")
-    if not source.exists():
-        print("20 newsgroups is left out: ROSENBLATT_DATA holds no 20news.", file=sys.stderr)
-        return 0
+def short_texts(source: Path, name: str) -> tuple[list[pl.DataFrame], str]:
+    """The first three quarters of a set and the last, and the peer. Its words of Chinese are characters."""
+    rows = pl.read_csv(lzma.decompress((source / f"texts/{name}.csv.xz").read_bytes()))
+    cut = len(rows) * 3 // 4
+    return [rows[:cut], rows[cut:]], SVM.format(pattern=r"\S" if name == "delivery" else r"\b\w+\b|[!?]")
+
+
+def accuracy(source: Path, folder: Path) -> int:
+    found = {}
+    for name in SHORT_TEXTS:
+        rows, svm = short_texts(source, name)
+        data, test, saved = written(rows, folder)
+        models = (rosenblatt.train(data, "label", holdout=0, seed=seed) for seed in SEEDS)
+        run(sys.executable, "-c", SCIKIT_LEARN.format(model=svm), data, saved)
+        theirs = float(run(sys.executable, "-c", SCIKIT_LEARN_ACCURACY, test, saved))
+        found[name] = np.array([np.mean([model.evaluate(test).accuracy for model in models]), theirs])
+    mean = np.mean(list(found.values()), axis=0)
+    print("| Accuracy, % | rosenblatt | `LinearSVC` |\n|---|---|---|")
+    for name, (ours, theirs) in (found | {"**Mean**": mean}).items():
+        print(f"| {name} | {100 * ours:.1f} | {100 * theirs:.1f} |")
+    met = mean[0] >= mean[1] and all(ours >= theirs - MOST_BEHIND for ours, theirs in found.values())
+    print(
+        f"\nA mean no lower, and no set over {100 * MOST_BEHIND:.1f} point behind: {'met' if met else 'MISSED'}\n"
+    )
+    return int(not met)
+
+
+def short(source: Path, folder: Path) -> int:
+    comparisons = []
+    for name in SHORT_TEXTS:
+        rows, svm = short_texts(source, name)
+        comparisons.append(against_scikit_learn(name, svm, 3, MOST_BEHIND, rows, folder))
+    return report(comparisons, "`LinearSVC`")
+
+
+def news(source: Path, folder: Path) -> int:
     rows = [
-        pl.read_ndjson(lzma.decompress((source / f"{part}.jsonl.xz").read_bytes())).select("text", "label")
+        pl.read_ndjson(lzma.decompress((source / f"20news/{part}.jsonl.xz").read_bytes())).select(
+            "text", "label"
+        )
         for part in ("train", "test")
     ]
-    comparisons = [against_scikit_learn(rows, folder)]
+    case = "`TfidfVectorizer` and `Perceptron`"
+    comparisons = [against_scikit_learn(case, PERCEPTRON, 2, TOLERANCE, rows, folder)]
     if shutil.which("fasttext"):
         comparisons.append(against_fasttext(rows, folder))
     else:
@@ -104,6 +161,19 @@ def main(folder: Path) -> int:
     return report(comparisons, "Peer")
 
 
+def main(names: list[str], folder: Path) -> int:
+    source, missed = Path(os.environ.get("ROSENBLATT_DATA", "")), 0
+    warnings.simplefilter("ignore")
+    for group, needed in (accuracy, "texts"), (short, "texts"), (news, "20news"):
+        if names and group.__name__ not in names:
+            continue
+        if (source / needed).exists():
+            missed |= group(source, folder)
+        else:
+            print(f"`{group.__name__}` is left out: ROSENBLATT_DATA holds no {needed}.", file=sys.stderr)
+    return missed
+
+
 if __name__ == "__main__":
     with TemporaryDirectory() as name:
-        sys.exit(main(Path(name)))
+        sys.exit(main(sys.argv[1:], Path(name)))

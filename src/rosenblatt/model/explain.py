@@ -13,6 +13,8 @@ from rosenblatt.features.columns import Text
 from rosenblatt.features.encoder import BIAS, Encoder, distinct_names
 from rosenblatt.features.schema import Label
 
+ANY_OTHER = " = (any other)"
+
 
 class NamedLayer(NamedTuple):
     inputs: list[str]
@@ -49,9 +51,9 @@ def _readable(layer: NamedLayer, encoder: Encoder, centred: bool) -> NamedLayer:
     """The first layer without fragments of words. Each word takes in the weights of its own fragments."""
     weights, fragments = layer.own_units.weights.copy(), set[str]()
     for column, (start, end) in zip(encoder.columns, pairwise(encoder.starts), strict=True):
-        if isinstance(column, Text) and (indices := column.fragments()):
-            weights[:, start:end] += weights[:, start:end] @ column.fragments_by_word()
-            fragments.update(layer.inputs[start + index] for index in indices)
+        if isinstance(column, Text):
+            weights[:, start:end] = column.readable_weights(weights[:, start:end])
+            fragments.update(layer.inputs[start + index] for index in column.fragments())
     layer = layer._replace(own_units=Linear(weights, layer.own_units.biases))
     inputs, neurons, own_units, strengths = _centred(layer, encoder) if centred else layer
     shown = [index for index, name in enumerate(inputs) if name not in fragments]
@@ -77,7 +79,7 @@ def _centred(layer: NamedLayer, encoder: Encoder) -> NamedLayer:
         # A feature that few rows have moves few scores, however large its weight.
         strengths.append(np.abs(own).max(axis=0) * column.units()[1] * np.sqrt(column.frequencies()))
         if column.one_hots():
-            inputs.append(f"{column.name} = (any other)")
+            inputs.append(column.name + ANY_OTHER)
             weights.append(other[:, None])
             strengths.append(np.zeros(1))
     return NamedLayer(inputs, layer.neurons, Linear(np.hstack(weights), biases), np.concatenate(strengths))

@@ -46,7 +46,7 @@ def _effect(pipeline: Pipeline, log_odds: Array, name: str) -> Phrase:
     if isinstance(column, Text):
         shares = column.frequencies()
         is_named = nameable(column, pipeline) & (shares >= LEAST_TERM_SHARE / len(classes))
-        return _terms(column, own * np.sqrt(shares) * is_named, classes)
+        return _terms(column, column.readable_weights(own) * np.sqrt(shares) * is_named, classes)
     if isinstance(column, Category):
         shown = np.flatnonzero(nameable(column, pipeline))
         values = [column.values[j] or GAP for j in shown]
@@ -125,7 +125,8 @@ def _terms(column: Text, pulls: Array, classes: list[str]) -> Phrase:
         strongest = np.argsort(-pulls[k], kind="stable")[:CANDIDATE_TERMS]
         found = dict.fromkeys(column.terms[j].strip() for j in strongest if pulls[k, j] > 0)
         # A piece of a word would only say what the word does.
-        terms = [term for term in found if sum(term in other for other in found) == 1]
+        words = [term for term in found if " " not in term]
+        terms = [term for term in found if not any(term in word and term != word for word in words)]
         sides += [Phrase("termsFavour", quoted(terms[:TERMS]), classes[k])] if terms else []
     if len(sides) == 2:
         return Phrase("both", *sides)

@@ -10,6 +10,7 @@ from rosenblatt.base.linear import Linear
 from rosenblatt.base.text import ALL_DIGITS, number, printable
 from rosenblatt.features.columns import Number
 from rosenblatt.features.encoder import BIAS, Encoder
+from rosenblatt.model.explain import ANY_OTHER
 from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.pipeline import Classifier, Pipeline
 from rosenblatt.report.privacy import all_nameable
@@ -100,7 +101,7 @@ def weight_sections(pipeline: Pipeline, most: int | None, digits: int) -> list[S
     for name, layer in pipeline.layers(centred=True).items():
         title, shown, own = titles[name], np.arange(len(layer.inputs)), layer.own_units
         # The lines for "(any other)" value are no features, and are not counted.
-        inputs = len(shown) if name == "output" else pipeline.encoder.width
+        inputs = sum(not one.endswith(ANY_OTHER) for one in layer.inputs)
         if most is not None and inputs > most:
             shown = np.argsort(-layer.strengths, kind="stable")[:most]
             title = Phrase("strongestOf", title, most, inputs)

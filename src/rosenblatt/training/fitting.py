@@ -28,7 +28,7 @@ MIN_ROWS_FOR_FULL_WEIGHT = 10
 # Rare terms let the rule fit any row, given time. A row is corrected at most once an epoch, so few epochs
 # limit its pull, as a penalty does in a support vector machine. More would memorise the noisy rows.
 # Other columns widen the margin, so beside them a text takes longer to learn.
-TEXT_EPOCHS, MIXED_TEXT_EPOCHS = 12, 20
+TEXT_EPOCHS, MIXED_TEXT_EPOCHS = 12, 25
 _count_rows = partial(progress, "Training")
 
 

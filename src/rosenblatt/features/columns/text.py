@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
@@ -12,7 +13,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from rosenblatt.base.arrays import Array, Csr
+from rosenblatt.base.arrays import Array
 from rosenblatt.base.lazy import pl, sparse
 from rosenblatt.base.limits import MAX_WEIGHTS
 from rosenblatt.base.text import quoted
@@ -94,17 +95,23 @@ class Text(Column, tag="text", frozen=True):
         """The indices of the terms that are fragments of words."""
         return [index for index, term in enumerate(self.terms) if term.startswith(FRAGMENT)]
 
-    def fragments_by_word(self) -> Csr:
-        """Terms × terms: the value that each fragment gets, for a value of 1 in a word that has it."""
-        indices = {self.terms[index]: index for index in self.fragments()}
+    def readable_weights(self, weights: Array) -> Array:
+        """These weights (neurons × terms), with each fragment's moved to the words that have it."""
+        if not (indices := {self.terms[index]: index for index in self.fragments()}):
+            return weights
         links = [
             (indices[fragment], index)
             for index, term in enumerate(self.terms)
-            if indices and " " not in term and term not in indices
-            for fragment in set(word_fragments(term)) & indices.keys()
+            if " " not in term and term not in indices
+            for fragment in word_fragments(term)
+            if fragment in indices
         ]
         (fragments, words), idf = np.array(links, np.intp).reshape(-1, 2).T, np.array(self.idf)
-        return sparse.csr_array((idf[fragments] / idf[words], (fragments, words)), shape=(len(idf), len(idf)))
+        # Where a word has a value of 1, each of its fragments has the ratio of their idfs.
+        values = sparse.csr_array((idf[fragments] / idf[words], (fragments, words)), shape=(len(idf),) * 2)
+        readable = np.asarray(weights + weights @ values)
+        readable[:, list(indices.values())] = 0
+        return readable
 
     def frequencies(self) -> Array:
         """They follow from the idf, which is 1 − log(frequency)."""
@@ -170,15 +177,11 @@ class TextCell(CellEncoder):
         if (cell := self.cell(value)) is None:
             self.warn(EMPTY_CELL)
             return
-        weights: RowFeatures = {}
-        repeats: dict[tuple[int, float], int] = {}
-        for term in filter(None, map(self.terms.get, text_terms(cell_text(cell), self.notation))):
-            index, idf = term
-            if index in weights:
-                repeats[term] = repeats.get(term, 1) + 1
-            weights[index] = idf
-        for (index, idf), times in repeats.items():
-            weights[index] = (1 + math.log(times)) * idf
+        counts = Counter(text_terms(cell_text(cell), self.notation))
+        weights: RowFeatures = dict(filter(None, map(self.terms.get, counts)))
+        for term, times in counts.items():
+            if times > 1 and (known := self.terms.get(term)):
+                weights[known[0]] *= 1 + math.log(times)
         if not (length := math.hypot(*weights.values())):
             self.warn("a text had no word that the model knows")
         for index, weight in weights.items():
