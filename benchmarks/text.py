@@ -30,9 +30,9 @@ model = make_pipeline(TfidfVectorizer(), Perceptron())
 """
 SVM = """
 from sklearn.svm import LinearSVC
-shared = {{"sublinear_tf": True, "min_df": 2, "token_pattern": {pattern!r}}}
-words = TfidfVectorizer(ngram_range=(1, 2), **shared)
-characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), **shared | {{"token_pattern": None}})
+shared = {{"sublinear_tf": True, "min_df": 2}}
+words = TfidfVectorizer({words}, ngram_range=(1, 2), **shared)
+characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), **shared)
 model = make_pipeline(make_union(words, characters), LinearSVC(C=0.5))
 """
 SCIKIT_LEARN = """
@@ -114,7 +114,8 @@ def short_texts(source: Path, name: str) -> tuple[list[pl.DataFrame], str]:
     """The first three quarters of a set and the last, and the peer. Its words of Chinese are characters."""
     rows = pl.read_csv(lzma.decompress((source / f"texts/{name}.csv.xz").read_bytes()))
     cut = len(rows) * 3 // 4
-    return [rows[:cut], rows[cut:]], SVM.format(pattern=r"\S" if name == "delivery" else r"\b\w+\b|[!?]")
+    words = "analyzer='char'" if name == "delivery" else r"token_pattern=r'\w+|[!?]'"
+    return [rows[:cut], rows[cut:]], SVM.format(words=words)
 
 
 def accuracy(source: Path, folder: Path) -> int:
@@ -131,9 +132,8 @@ def accuracy(source: Path, folder: Path) -> int:
     for name, (ours, theirs) in (found | {"**Mean**": mean}).items():
         print(f"| {name} | {100 * ours:.1f} | {100 * theirs:.1f} |")
     met = mean[0] >= mean[1] and all(ours >= theirs - MOST_BEHIND for ours, theirs in found.values())
-    print(
-        f"\nA mean no lower, and no set over {100 * MOST_BEHIND:.1f} point behind: {'met' if met else 'MISSED'}\n"
-    )
+    target = f"A mean no lower, and no set over {100 * MOST_BEHIND:.1f} point behind"
+    print(f"\n{target}: {'met' if met else 'MISSED'}\n")
     return int(not met)
 
 

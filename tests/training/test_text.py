@@ -100,7 +100,8 @@ def test_a_word_is_shown_with_the_weight_of_its_fragments(cli, tmp_path):
     assert shown["text has 'not good'"] < 0 < shown["text has 'not bad'"]
     model.save(path := tmp_path / "model.json")
     for printed in str(list(shown)), str(model), cli("inspect", path).out:
-        assert "not good" in printed and "#" not in printed
+        assert "not good" in printed
+        assert "#" not in printed
 
 
 def test_one_row_and_the_export_agree_with_a_batch(tmp_path):
