@@ -22,8 +22,8 @@ def logistic(rows, seed, bias=-3.0):
     return {"noise": noise, "a": a, "b": b, "y": (random.random(rows) < chance).astype(int)}, chance
 
 
-def random_texts(rows, copies):
-    random = np.random.default_rng(0)
+def random_texts(rows, copies, seed=0):
+    random = np.random.default_rng(seed)
     texts = [" ".join(f"w{n}" for n in random.integers(3000, size=8)) for _ in range(rows)]
     order = random.permutation(rows * copies) % rows
     return {"text": np.array(texts)[order].tolist(), "y": random.integers(2, size=rows)[order]}
@@ -76,13 +76,14 @@ def test_without_class_weights_the_likeliest_class_is_predicted():
 
 
 def test_probabilities_do_not_trust_what_was_memorised():
-    model = rosenblatt.train(data := random_texts(400, 3), holdout=0)
-    unseen = {
-        "text": [
+    confidences = []
+    for seed in range(6):  # One draw of random labels can hold a pattern by chance.
+        model = rosenblatt.train(data := random_texts(400, 3, seed), holdout=0)
+        unseen = [
             " ".join(text.split()[k] for text in data["text"][i : i + 8]) for i in range(50) for k in (0, 1)
         ]
-    }
-    assert np.abs(model.predict_proba(unseen) - 0.5).mean() < 0.1
+        confidences.append(np.abs(model.predict_proba({"text": unseen}) - 0.5).mean())
+    assert np.mean(confidences) < 0.1
 
 
 def test_class_weights():
