@@ -25,6 +25,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 import rosenblatt
 
 FOLDS, ROWS_FOR_ONE_FOLD = 4, 3000
+SEEDS = range(3)  # Each cuts its own folds, and seeds both sides.
 MAX_SECONDS_FOR_AUTO = 10
 
 
@@ -47,16 +48,21 @@ def measures(model: Any, classes: Any, test: Any, truth: Any) -> list[float]:
     return [100 * np.mean(predicted == truth), 100 * balanced, -np.log(chance.clip(1e-15)).mean()]
 
 
-def on_a_table(path: Path, model: str, peer: Callable[[], Any]) -> list[float]:
+def splits(table: Any) -> Iterator[tuple[int, Any, Any]]:
+    """The seed, the training rows and the test rows of each run."""
+    for seed in SEEDS:
+        folds = list(StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(table, table["class"]))
+        for kept, held in folds[:1] if len(table) >= ROWS_FOR_ONE_FOLD else folds:
+            yield seed, table.iloc[kept], table.iloc[held]
+
+
+def on_a_table(path: Path, model: str, peer: Callable[[int], Any]) -> list[float]:
     """Our three measures, the peer's, and our longest training. Both sides get every column."""
     table, rows, longest = pd.read_csv(path, na_values="?"), [], 0.0
-    folds = list(StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(table, table["class"]))
-    for kept, held in folds[:1] if len(table) >= ROWS_FOR_ONE_FOLD else folds:
-        train, test, start = table.iloc[kept], table.iloc[held], time.perf_counter()
-        ours = rosenblatt.train(
-            train, "class", features=list(table.drop(columns="class")), model=model, holdout=0
-        )
-        longest, theirs = max(longest, time.perf_counter() - start), fitted(peer(), train, "class")
+    for seed, train, test in splits(table):
+        features, start = list(table.drop(columns="class")), time.perf_counter()
+        ours = rosenblatt.train(train, "class", features=features, model=model, holdout=0, seed=seed)
+        longest, theirs = max(longest, time.perf_counter() - start), fitted(peer(seed), train, "class")
         rows.append(
             measures(ours, ours.classes, test, test["class"])
             + measures(theirs, theirs.classes_, test, test["class"])
@@ -64,12 +70,12 @@ def on_a_table(path: Path, model: str, peer: Callable[[], Any]) -> list[float]:
     return [*np.mean(rows, axis=0), longest]
 
 
-def on_the_tables(folder: Path, model: str, peer: Callable[[], Any]) -> Any:
+def on_the_tables(folder: Path, model: str, peer: Callable[[int], Any]) -> Any:
     found = {path.stem: on_a_table(path, model, peer) for path in sorted(folder.glob("tables/*.csv"))}
     rows = np.array(list(found.values()))
     found["**Mean**; longest time"] = [*rows[:, :-1].mean(axis=0), rows[:, -1].max()]
     print(
-        f"\n| {model} / {type(peer()).__name__} | Accuracy | Balanced | Log loss | Seconds |"
+        f"\n| {model} / {type(peer(0)).__name__} | Accuracy | Balanced | Log loss | Seconds |"
         "\n|---|---|---|---|---|"
     )
     for name, row in found.items():
@@ -81,7 +87,7 @@ def on_the_tables(folder: Path, model: str, peer: Callable[[], Any]) -> Any:
 
 def line(folder: Path) -> dict[str, bool]:
     accuracy, balanced, loss, *peer, _ = on_the_tables(
-        folder, "perceptron", lambda: LogisticRegression(max_iter=1000)
+        folder, "perceptron", lambda _: LogisticRegression(max_iter=1000)
     )
     return {
         "accuracy no lower": accuracy >= peer[0],
@@ -92,12 +98,13 @@ def line(folder: Path) -> dict[str, bool]:
 
 def auto(folder: Path) -> dict[str, bool]:
     rosenblatt.train("iris", model="auto")  # so that compiling is not timed
-    accuracy, balanced, _, *peer, seconds = on_the_tables(
-        folder, "auto", lambda: RandomForestClassifier(60, random_state=0)
+    accuracy, balanced, loss, *peer, seconds = on_the_tables(
+        folder, "auto", lambda seed: RandomForestClassifier(60, random_state=seed)
     )
     return {
-        "accuracy within 0.3 points": accuracy >= peer[0] - 0.3,
+        "accuracy no lower": accuracy >= peer[0],
         "balanced accuracy 1.5 points higher": balanced >= peer[1] + 1.5,
+        "log loss lower": loss < peer[2],
         f"no table over {MAX_SECONDS_FOR_AUTO} s": seconds <= MAX_SECONDS_FOR_AUTO,
     }
 

@@ -7,18 +7,19 @@ import tracemalloc
 import numpy as np
 import pytest
 import scipy.sparse
+from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits, make_moons
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.engine.kernel.functions import BlockSizes
+from rosenblatt.engine.kernel.functions import BlockSizes, Kernel
 from rosenblatt.engine.kernel.train import train_kernel
 from rosenblatt.estimators.kernel import KernelPerceptron
 
 XOR = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), np.array([0, 1, 1, 0], np.int32)
-KERNELS = ["linear", "poly", "rbf"]
+KERNELS = ["linear", "poly", "rbf", "exponential"]
 COMBINATIONS = ["average", "vote", "last"]
 STORAGE = [np.asarray, scipy.sparse.csr_matrix]
 
@@ -52,7 +53,10 @@ def test_scores_are_those_of_the_plain_algorithm(kernel, classes, storage, sizes
     rows, labels = noisy(100, classes)
     X, labels = rows[:70], labels[:70]
     options = {"degree": 3, "gamma": 0.3, "coef0": 0.7}
-    gram = pairwise_kernels(rows, X, kernel, filter_params=True, **options) + 0.7 * (kernel == "linear")
+    if kernel == "exponential":
+        gram = np.exp(-0.3 * cdist(rows, X))
+    else:
+        gram = pairwise_kernels(rows, X, kernel, filter_params=True, **options) + 0.7 * (kernel == "linear")
     order = np.random.default_rng(5).permutation(70)
     expected = [
         freund_schapire(gram[:70], gram[70:], np.where(labels == k, 1, -1), order, 4)
@@ -102,11 +106,26 @@ def test_gamma_scale_is_that_of_svc(storage):
     assert gamma == pytest.approx(SVC().fit(X, y)._gamma)
 
 
+@pytest.mark.parametrize("storage", STORAGE)
+def test_the_exponential_kernels_scale_is_the_mean_distance(storage):
+    X, y = noisy(1500, 2)
+    gamma = KernelPerceptron("exponential", max_iter=1).fit(storage(X), y).model_.kernel.gamma
+    assert 1 / gamma == pytest.approx(cdist(X, X).mean(), rel=0.05)
+
+
+@pytest.mark.parametrize("gamma", [0.3, 3, 300])
+def test_the_exponential_kernel_is_near_enough_in_float32(gamma):
+    X, _ = noisy(300, 2)
+    values = Kernel("exponential", 1, gamma, 0, approximate=True).against(X)(X)
+    np.testing.assert_allclose(values, np.exp(-gamma * cdist(X, X)), atol=0.02)
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "exponential"])
 @pytest.mark.parametrize(("dtype", "offset"), [(np.float32, 1e4), (np.float64, 1e9)])
-def test_rbf_learns_far_from_the_origin(dtype, offset):
+def test_a_radial_kernel_learns_far_from_the_origin(kernel, dtype, offset):
     X, y = make_moons(300, noise=0.05, random_state=0)
     X = (X + offset).astype(dtype)
-    assert KernelPerceptron(gamma=3).fit(X, y).score(X, y) == 1
+    assert KernelPerceptron(kernel, gamma=3).fit(X, y).score(X, y) == 1
 
 
 def test_float32_rows_may_have_kernel_values_beyond_float32():

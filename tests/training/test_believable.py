@@ -203,7 +203,7 @@ def test_columns_are_ranked_by_how_much_they_matter(kind):
 
 @pytest.mark.slow
 def test_auto_keeps_the_line_unless_another_is_clearly_better():
-    # A lead of one standard error does come by chance now and then.
+    # A lead of half a standard error does come by chance now and then.
     kinds = [rosenblatt.train(logistic(600, seed, 0)[0], model="auto").kind for seed in range(8)]
     assert kinds.count("perceptron") >= 6
     model = rosenblatt.train("circles", model="auto")

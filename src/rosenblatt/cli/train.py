@@ -87,7 +87,7 @@ def train(
     fires_at_zero: options.FiresAtZero = None,
     steps: options.Steps = False,
     hidden: Annotated[int | None, Option(help="The network's hidden neurons. [default: 16]")] = None,
-    kernel: Annotated[str | None, Option(help="linear, poly or rbf. [default: rbf]")] = None,
+    kernel: Annotated[str | None, Option(help="linear, poly, rbf or exponential. [default: rbf]")] = None,
     degree: Annotated[int | None, Option(help="The polynomial kernel's degree. [default: 3]")] = None,
     gamma: Annotated[float | None, Option(help="The kernel's scale. [default: by the data]")] = None,
     coef0: Annotated[

@@ -14,11 +14,12 @@ class KernelPerceptron(Classifier):
 
     Parameters
     ----------
-    kernel : {"linear", "poly", "rbf"}, default="rbf"
-        x·y + coef0, (gamma x·y + coef0)^degree, or exp(−gamma |x − y|²).
+    kernel : {"linear", "poly", "rbf", "exponential"}, default="rbf"
+        x·y + coef0, (gamma x·y + coef0)^degree, exp(−gamma |x − y|²), or exp(−gamma |x − y|).
     degree : int, default=3
     gamma : "scale" or float, default="scale"
-        "scale" is 1 / (n_features · X.var()), as in `SVC`.
+        "scale" is 1 / (n_features · X.var()), as in `SVC`. For the exponential kernel it is
+        1 / the mean distance between rows.
     coef0 : float, default=1.0
         It gives the linear and polynomial kernels their bias.
     max_iter : int, default=10

@@ -1,14 +1,15 @@
-"""Model selection: `model="auto"` keeps the linear model unless another is clearly better."""
+"""Model selection: `model="auto"` keeps the linear model unless another gives better probabilities."""
 
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from rosenblatt.base.arrays import Block
+from rosenblatt.base.arrays import Array, Block
 from rosenblatt.base.linear import winners
 from rosenblatt.base.reporter import note
 from rosenblatt.dataset.encoded import EncodedRows
+from rosenblatt.engine.calibration import calibrate
 from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.metrics import Evaluation
 from rosenblatt.training.fitting import Fitter
@@ -18,13 +19,14 @@ from rosenblatt.training.validation import at_most, out_of_fold
 # The linear model comes first. Of the others, the earlier wins a tie.
 CANDIDATES: dict[str, tuple[str, dict[str, Any]]] = {
     "line": ("perceptron", {}),
-    "kernel": ("kernel", {}),
+    "exponential kernel": ("kernel", {"kernel": "exponential"}),
     "narrow kernel": ("kernel", {"gamma_factor": 4}),
     "network": ("network", {}),
 }
 # These bound the time: the rows and values on which kinds are compared, and that a nonlinear winner learns.
 COMPARED_ROWS, COMPARED_VALUES = 4000, 400_000
 FINAL_ROWS, FINAL_VALUES = 20_000, 4_000_000
+LEAD_IN_STANDARD_ERRORS = 0.5
 
 
 @dataclass(frozen=True)
@@ -58,14 +60,24 @@ def _bounded(block: Block, rows: int, values: int, seed: int) -> Block:
 
 
 def _compare(fitters: dict[str, Fitter], block: Block) -> list[Candidate]:
-    """Another kind is chosen if it leads the linear model by more than the standard error of that lead."""
-    gains, evaluations = {}, {}
+    """Compare by the Brier score, which is far less noisy than a count of right answers.
+
+    The linear model can be read, exported and trained further, so another needs a lead to replace it.
+    """
+    losses, evaluations = {}, {}
     for name, fitter in fitters.items():
         scores, labels, weights = out_of_fold(fitter.cross_validate(block))
-        gains[name] = (winners(scores) == labels) * fitter.class_weights[labels] * weights
+        calibration = calibrate(scores, labels, fitter.class_weights, row_weights=weights)
+        losses[name] = _brier_scores(calibration.probabilities(scores), labels) * weights
         given = None if block.weights is None else weights
         evaluations[name] = Evaluation.of(labels, winners(scores), fitter.classes, given)
-    best = max(gains, key=lambda name: gains[name].sum())
-    lead = gains[best] - gains["line"]
-    chosen = best if lead.mean() > lead.std() / np.sqrt(len(lead)) else "line"
+    best = min(losses, key=lambda name: losses[name].sum())
+    lead = losses["line"] - losses[best]
+    chosen = best if lead.mean() > LEAD_IN_STANDARD_ERRORS * lead.std() / np.sqrt(len(lead)) else "line"
     return [Candidate(name, evaluations[name], name == chosen) for name in fitters]
+
+
+def _brier_scores(probabilities: Array, labels: Array) -> Array:
+    """For each row, the squared distance from its probabilities to certainty of its own class."""
+    is_own = labels[:, None] == np.arange(probabilities.shape[1])
+    return np.asarray(np.square(probabilities - is_own).sum(axis=1))

@@ -107,7 +107,7 @@ def train(
     folds : int
         Test by cross-validation in this many parts, and then train on every row.
     model : {"perceptron", "neuron", "kernel", "network", "auto"}
-        "auto" keeps the perceptron unless the kernel or the network is clearly better.
+        "auto" keeps the perceptron unless the kernel or the network gives better probabilities.
     class_weight : {"mild", "balanced", "none"}
         How much more the rows of a rare class count. By default, "mild".
     epochs : int

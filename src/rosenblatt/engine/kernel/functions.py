@@ -10,12 +10,14 @@ from rosenblatt.base.checks import NUMBER, POSITIVE, one_of, whole_number
 from rosenblatt.base.errors import InputError
 from rosenblatt.engine.blas import STRIP, row_slices
 
-KERNELS = ("linear", "poly", "rbf")
+KERNELS = ("linear", "poly", "rbf", "exponential")
 MAX_DEGREE = 100
 # An RBF value in float32 is accurate to about 0.1% while gamma |x|² is below this.
-MAX_FLOAT32_EXPONENT = 1e4
+# A square root magnifies errors near 0, so the exponential kernel's bound, on gamma² |x|², is lower.
+MAX_FLOAT32_EXPONENT, MAX_FLOAT32_SQUARED_EXPONENT = 1e4, 400
 # Exponents are clipped here to avoid subnormal numbers, on which arithmetic is slow.
 MIN_FLOAT32_EXPONENT = -40
+ROWS_FOR_MEAN_DISTANCE = 256
 
 
 @dataclass(frozen=True)
@@ -38,14 +40,14 @@ DEFAULT_SIZES = BlockSizes()
 
 @dataclass(frozen=True)
 class Kernel:
-    """A kernel function: x·y + coef0, (gamma x·y + coef0)^degree, or exp(−gamma |x − y|²)."""
+    """x·y + coef0, (gamma x·y + coef0)^degree, exp(−gamma |x − y|²), or exp(−gamma |x − y|)."""
 
     name: str
     degree: int
     gamma: float
     coef0: float
     sizes: BlockSizes = DEFAULT_SIZES
-    approximate: bool = False  # whether RBF values may be float32, which is several times faster
+    approximate: bool = False  # whether values of distances may be float32, which is several times faster
 
     def __post_init__(self) -> None:
         one_of(*KERNELS).check(kernel=self.name)
@@ -60,8 +62,8 @@ class Kernel:
         """
         if others.shape[1] <= self.sizes.dense_width:
             others = dense(others)
-        if self.name == "rbf":
-            return self._rbf_against(others)
+        if self.name in ("rbf", "exponential"):
+            return self._radial_against(others)
 
         def values(rows: Matrix) -> Array:
             base = self._dots(rows, others).astype(np.float64, copy=False)
@@ -92,7 +94,27 @@ class Kernel:
         narrow = others.shape[1] <= self.sizes.dense_width
         return dense((dense(rows) if narrow else rows) @ others.T)
 
-    def _rbf_against(self, others: Matrix) -> Callable[[Matrix], Array]:
+    def _radial_against(self, others: Matrix) -> Callable[[Matrix], Array]:
+        is_rbf = self.name == "rbf"
+        rate = self.gamma if is_rbf else self.gamma * self.gamma
+        bound = MAX_FLOAT32_EXPONENT if is_rbf else MAX_FLOAT32_SQUARED_EXPONENT
+        squares = self.squared_distances(others, rate, bound if self.approximate else 0)
+
+        def values(rows: Matrix) -> Array:
+            exponents = squares(rows)
+            if not is_rbf:
+                np.sqrt(exponents, out=exponents)
+            np.negative(exponents, out=exponents)
+            if exponents.dtype == np.float32:
+                np.maximum(exponents, MIN_FLOAT32_EXPONENT, out=exponents)
+            return np.asarray(np.exp(exponents, out=exponents))
+
+        return values
+
+    def squared_distances(
+        self, others: Matrix, rate: float = 1, bound: float = 0
+    ) -> Callable[[Matrix], Array]:
+        """A function from rows to rate · |row − other|², in float32 if the others are within `bound`."""
         # |x|² − 2 x·y + |y|² loses precision far from the origin, so move the origin to one of the rows.
         origin = others[0].astype(np.float64) if isinstance(others, np.ndarray) else None
 
@@ -101,25 +123,22 @@ class Kernel:
 
         others = moved(others)
         lengths, extended = _squared_lengths(others), None
-        if self.approximate and origin is not None and self.gamma * lengths.max() < MAX_FLOAT32_EXPONENT:
-            # With two more columns, one product gives the whole exponent.
-            extended = -self.gamma * np.column_stack([-2 * others, lengths, np.ones(len(lengths))])
+        if origin is not None and rate * lengths.max() < bound:
+            # With two more columns, one product gives the whole sum.
+            extended = rate * np.column_stack([-2 * others, lengths, np.ones(len(lengths))])
             extended = extended.astype(np.float32)
 
         def values(rows: Matrix) -> Array:
             rows = moved(rows)
             if extended is not None:
                 rows = np.column_stack([rows, np.ones(len(rows)), _squared_lengths(rows)])
-                exponents = rows.astype(np.float32) @ extended.T
-                return np.asarray(
-                    np.exp(exponents.clip(MIN_FLOAT32_EXPONENT, 0, out=exponents), out=exponents)
-                )
-            distances = self._dots(-2 * rows, others)
-            distances += lengths
-            distances += _squared_lengths(rows)[:, None]
-            np.maximum(distances, 0, out=distances)
-            distances *= -self.gamma
-            return np.asarray(np.exp(distances, out=distances))
+                squares = rows.astype(np.float32) @ extended.T
+            else:
+                squares = self._dots(-2 * rows, others)
+                squares += lengths
+                squares += _squared_lengths(rows)[:, None]
+                squares *= rate
+            return np.asarray(np.maximum(squares, 0, out=squares))
 
         return values
 
@@ -133,7 +152,10 @@ def kernel_for(
     sizes: BlockSizes,
     gamma_factor: float = 1,
 ) -> Kernel:
-    """The kernel for these rows, which must be finite. "scale" is gamma_factor / (features · variance)."""
+    """The kernel for these rows, which must be finite.
+
+    "scale" is gamma_factor / (features · variance), or for the exponential kernel, / the mean distance.
+    """
     (one_of("scale") | POSITIVE).check(gamma=gamma)
     blocks = row_slices(X.shape[0], sizes.block_rows(X))
     for block in blocks:
@@ -143,7 +165,7 @@ def kernel_for(
     if not isinstance(gamma, str):
         return Kernel(name, degree, gamma, coef0, sizes)
     with np.errstate(over="ignore", invalid="ignore"):
-        spread = X.shape[1] * _variance(X, blocks)
+        spread = _mean_distance(X, sizes) if name == "exponential" else X.shape[1] * _variance(X, blocks)
     scale = gamma_factor / spread if spread else 1.0
     if not 0 < scale < np.inf:
         raise InputError("The values of X are too large or too small for gamma='scale'. Rescale the data.")
@@ -155,6 +177,14 @@ def finite_rows(X: Matrix) -> Array:
         return np.asarray(np.isfinite(X).all(axis=1))
     bad_values_so_far = np.append(0, np.cumsum(~np.isfinite(X.data)))
     return np.asarray(np.diff(bad_values_so_far[X.indptr]) == 0)
+
+
+def _mean_distance(X: Matrix, sizes: BlockSizes) -> float:
+    """Between the rows of a fixed sample. It is rounded, since the last digits depend on BLAS's threads."""
+    rows = X[np.random.default_rng(0).permutation(X.shape[0])[:ROWS_FOR_MEAN_DISTANCE]]
+    rows = dense(rows) if X.shape[1] <= sizes.dense_width else rows
+    squares = Kernel("exponential", 1, 1, 0, sizes).squared_distances(rows)(rows)
+    return float(f"{np.sqrt(squares).mean():.3g}")
 
 
 def _variance(X: Matrix, blocks: list[slice]) -> float:

@@ -118,6 +118,8 @@ class Number(Column, tag="number", frozen=True):
         return [Entries(slice(None), 0, scaled), *entries]
 
     def _clipped(self, values: Array, batch: Batch, source: str, drift: Drift) -> Array:
+        if self.limits == (None, None):
+            return values
         low, high = as_bounds(self.limits)
         if not len(rows := np.flatnonzero((values < low) | (values > high))):
             return values
