@@ -107,6 +107,13 @@ def test_every_full_hour_begins_its_own_feature(encoded):
     assert X[:, 8:32].toarray().argmax(axis=1).tolist() == [time.hour for time in times]
 
 
+@pytest.mark.parametrize(("days", "has_hours"), [(7, False), (70, True)])
+def test_an_hour_that_tells_nothing_is_kept_only_in_a_large_table(days, has_hours):
+    table = office(days)
+    table["y"] = np.random.default_rng(0).permutation(table["y"])
+    assert ("when = 09:00-09:59" in rosenblatt.train(table, "y", holdout=0).weights()[True]) == has_hours
+
+
 def test_dates_with_no_time_have_no_hours():
     table = office().assign(when=pd.date_range("2020-01-01", periods=720).astype(str))
     assert len(rosenblatt.train(table, "y").weights()[True]) == 1 + 7 + 1 + 1

@@ -46,6 +46,8 @@ if TYPE_CHECKING:
 
 FAR = 2  # A value is reported if it is this many standard deviations outside the training range.
 MIN_ROWS_FOR_CYCLES = 100
+# In a smaller table, 24 features of noise would cost accuracy, so the hour must show that it matters.
+ROWS_FOR_ANY_HOURS = 10_000
 WEEKDAYS = ["Thursday", "Friday", "Saturday", "Sunday", "Monday", "Tuesday", "Wednesday"]  # from 1970-01-01
 HOURS = [f"{hour:02}:00-{hour:02}:59" for hour in range(24)]
 ROUNDING = 1e-8  # in hours: as a float of days, 09:00 can fall just short of the hour
@@ -86,9 +88,9 @@ class Number(Column, tag="number", frozen=True):
         usual = without_outliers(known)
         center, scale = _mean_and_deviation(usual)
         column = cls(name, center, scale, flags, limits=clipping_limits(known, usual, scale))
-        return column._with_cycles(known, len(values))
+        return column._with_cycles(values, sample.labels)
 
-    def _with_cycles(self, known: Array, rows: int) -> Self:
+    def _with_cycles(self, values: Array, labels: Array) -> Self:
         return self
 
     def transformer(self, notation: Notation, tokenized: TokenizedTexts | None) -> Transform:
@@ -241,12 +243,15 @@ class Date(Number, tag="date", frozen=True):
         if len(self.weekday_shares) not in (0, weekdays) or len(self.hour_shares) not in (0, len(HOURS)):
             raise ValueError("a date must have a share for each weekday and hour, or for none")
 
-    def _with_cycles(self, known: Array, rows: int) -> Self:
-        if rows < MIN_ROWS_FOR_CYCLES:
+    def _with_cycles(self, values: Array, labels: Array) -> Self:
+        if len(values) < MIN_ROWS_FOR_CYCLES:
             return self
+        known, labels = values[~np.isnan(values)], labels[~np.isnan(values)]
         weekdays, hours = (
             _shares(counts) if np.count_nonzero(counts) > 1 else () for counts in _cycle_counts(known)
         )
+        if len(known) < ROWS_FOR_ANY_HOURS and not _are_related(hour(known), labels):
+            hours = ()
         return replace(self, weekly=bool(weekdays), weekday_shares=weekdays, hour_shares=hours)
 
     def grow(self, notation: Notation, training: TrainingRows, rows_before: int) -> Self:
@@ -305,6 +310,16 @@ def _cycle_counts(days: Array) -> tuple[Array, Array]:
     """How many dates fall on each weekday, and in each hour."""
     weekdays, hours = weekday(days).astype(np.intp), hour(days).astype(np.intp)
     return np.bincount(weekdays, minlength=len(WEEKDAYS)), np.bincount(hours, minlength=len(HOURS))
+
+
+def _are_related(slots: Array, labels: Array) -> bool:
+    """Whether Pearson's χ² is 3 standard deviations above what chance gives, as it is about 1 time in 100."""
+    rows, columns = (np.unique(keys, return_inverse=True)[1] for keys in (slots, labels))
+    counts = np.zeros((rows.max() + 1, columns.max() + 1))
+    np.add.at(counts, (rows, columns), 1)
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(labels)
+    freedom = max(1, rows.max() * columns.max())
+    return bool((np.square(counts - expected) / expected).sum() > freedom + 3 * np.sqrt(2 * freedom))
 
 
 def _shares(counts: Array) -> Shares:
