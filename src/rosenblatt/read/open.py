@@ -78,6 +78,24 @@ def open_table(data: Data, options: ReadOptions | None = None, seed: int = 0) ->
             yield table
 
 
+def open_text(path: str, encoding: str | None, live: bool, cleanup: ExitStack) -> Text:
+    """Open text that is no table. If `live`, a pipe gives its lines as they come."""
+    check_exists(path)
+    options, origin = ReadOptions.of({"encoding": encoding}), Origin(_display_name(path))
+    piped = None
+    if path == "-" and live and stdin_is_pipe():
+        pipe = Pipe(origin)
+        pipe.gather()
+        ended, first = pipe.ended, pipe.lines()
+        if not ended and not _is_binary(first, origin):
+            text = PipedText(first, pipe, options, origin)
+            text.following = True
+            return text
+        piped = chain([first], pipe.rest())
+    file = open_bytes(path, origin, cleanup, piped)
+    return Text(file, options, origin)
+
+
 def paths_among(sources: Iterable[Data]) -> list[str]:
     """Those of the sources that are given by name: files, samples and standard input."""
     return [os.fspath(source) for source in sources if isinstance(source, str | os.PathLike)]

@@ -1,0 +1,1 @@
+"""Tagging sequences: parts of speech, names, chunks and word boundaries."""
