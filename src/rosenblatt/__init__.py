@@ -13,12 +13,14 @@ if TYPE_CHECKING:
     from rosenblatt.estimators.perceptron import Perceptron as Perceptron
     from rosenblatt.logic.integers import integer_weights as integer_weights
     from rosenblatt.model.model import Model as Model
-    from rosenblatt.model.model import load as load
+    from rosenblatt.loading import load as load
     from rosenblatt.model.predict import predict as predict
     from rosenblatt.neuron import Neuron as Neuron
     from rosenblatt.playground import play as play
     from rosenblatt.proof.verdict import separability as separability
     from rosenblatt.separation.separable import separable as separable
+    from rosenblatt.tagging.segmenter import Segmenter as Segmenter
+    from rosenblatt.tagging.tagger import Tagger as Tagger
     from rosenblatt.training.train import train as train
 
 # Each name loads its module on first use, because scikit-learn alone takes a second to import.
@@ -30,9 +32,11 @@ _HOMES = {
     "Model": "model.model",
     "Neuron": "neuron",
     "Perceptron": "estimators.perceptron",
+    "Segmenter": "tagging.segmenter",
+    "Tagger": "tagging.tagger",
     "integer_weights": "logic.integers",
     "separability": "proof.verdict",
-    "load": "model.model",
+    "load": "loading",
     "play": "playground",
     "plot_boundary": "boundary",
     "predict": "model.predict",

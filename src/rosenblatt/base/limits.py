@@ -6,6 +6,8 @@ MAX_COLUMNS = 100_000
 MAX_CLASSES = 1_000
 MAX_CATEGORIES = 20_000  # values of one column that get a feature
 MAX_WEIGHTS = 100_000_000  # classes × features
+MAX_TAGS, MAX_SENTENCE_TOKENS, MAX_TOKEN_COLUMNS = 500, 100_000, 50
+MAX_TAG_WEIGHTS = 400_000_000  # tags × features; training takes up to 12 bytes for each
 HIGHEST_FEATURE_INDEX = 2**31 - 1
 LONGEST_LINE = 64 << 20
 # A compressed file may unpack to the larger of this size and this multiple of its own.

@@ -8,6 +8,7 @@ import msgspec
 
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, UpdateGuard, replacing
+from rosenblatt.base.json_file import TABLE_FORMAT, JsonFile, write_json
 from rosenblatt.base.linear import neuron_count
 from rosenblatt.base.values import Notation
 from rosenblatt.engine.calibration import Calibration
@@ -21,7 +22,7 @@ from rosenblatt.model.pipeline import Classifier, Pipeline
 from rosenblatt.model.resume import ResumeState
 from rosenblatt.read.options import CellRules, Dialect
 
-FORMAT, VERSION = "rosenblatt-model", 3
+VERSION = 3
 FIELDS_OF_ONE_KIND = {
     "unit": "number",
     "percent_limit": "number",
@@ -55,7 +56,7 @@ class TrainingTable(msgspec.Struct):
 class ModelFile(msgspec.Struct, kw_only=True):
     """The keys of the file, in order. `docs/models.md` says what each holds."""
 
-    format: str = FORMAT
+    format: str = TABLE_FORMAT
     version: int = VERSION
     model: str
     label: str
@@ -89,13 +90,6 @@ class ModelFile(msgspec.Struct, kw_only=True):
             self.running.check(len(self.classes), neuron_count(len(self.classes)), len(self.features))
 
 
-class _Heading(msgspec.Struct):
-    """What every version of the file has."""
-
-    format: Any = None
-    version: Any = None
-
-
 def write_model(pipeline: Pipeline, path: PathLike, guard: UpdateGuard | None = None) -> None:
     schema, dialect, classifier = pipeline.schema, pipeline.schema.format, pipeline.classifier
     contents = ModelFile(
@@ -126,36 +120,14 @@ def write_model(pipeline: Pipeline, path: PathLike, guard: UpdateGuard | None = 
         learnt=msgspec.Raw(msgspec.json.encode(KINDS[pipeline.kind].stored.of(classifier.scorer))),
         running=pipeline.resume,
     )
-    # One key a line keeps the file readable without giving every weight a line of its own.
-    lines = (
-        b'  "%s": %s' % (key.encode(), msgspec.json.format(msgspec.json.encode(value), indent=0))
-        for key, value in msgspec.structs.asdict(contents).items()
-    )
-    with replacing(path, guard) as scratch:
-        scratch.write_bytes(b"{\n" + b",\n".join(lines) + b"\n}\n")
+    write_json(contents, path, guard)
 
 
-def read_model(path: PathLike) -> Pipeline:
-    try:
-        data = Path(path).read_text(encoding="utf-8-sig")
-        heading = msgspec.json.decode(data, type=_Heading)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}.") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"{path}: this is not a rosenblatt model file, or it is cut short ({error})."
-        ) from error
-    if heading.format != FORMAT:
-        raise InputError(f"{path}: this is not a rosenblatt model file.")
-    if isinstance(heading.version, int) and heading.version > VERSION:
-        newer = f"its format, version {heading.version}, is newer than our {VERSION}"
-        raise InputError(f"{path}: {newer}. Upgrade rosenblatt.")
-    try:
-        if heading.version not in range(1, VERSION + 1):
-            raise ValueError("`version` is unknown")
-        return _pipeline(msgspec.json.decode(data, type=ModelFile))
-    except ValueError as error:
-        raise InputError(f"{path}: the model file is damaged: {error}.") from error
+def read_model(file: JsonFile) -> Pipeline:
+    if file.format != TABLE_FORMAT:
+        raise InputError(f"{file.path}: this model tags sentences, not tables. Use it with `rosenblatt tag`.")
+    with file.decoding(VERSION):
+        return _pipeline(msgspec.json.decode(file.text, type=ModelFile))
 
 
 def _pipeline(saved: ModelFile) -> Pipeline:

@@ -14,6 +14,7 @@ import numpy as np
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike
+from rosenblatt.base.json_file import JsonFile
 from rosenblatt.base.text import count, quoted
 from rosenblatt.engine.calibration import Calibration
 from rosenblatt.features.schema import Label
@@ -221,18 +222,5 @@ def _scores(pipeline: Pipeline, data: Data, reading: dict[str, Any]) -> Iterator
 
 
 def load(path: PathLike) -> Model:
-    """Open a saved model.
-
-    Parameters
-    ----------
-    path : str or path
-        A file written by `rosenblatt train --out` or `Model.save`.
-
-    Examples
-    --------
-    >>> import rosenblatt
-    >>> rosenblatt.train("iris").save("iris.json")
-    >>> rosenblatt.load("iris.json").classes
-    ['setosa', 'versicolor', 'virginica']
-    """
-    return Model(read_model(path))
+    """Open a saved model of a table."""
+    return Model(read_model(JsonFile(path)))
