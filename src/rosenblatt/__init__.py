@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from rosenblatt.estimators.kernel import KernelPerceptron as KernelPerceptron
     from rosenblatt.estimators.network import SigmoidNetwork as SigmoidNetwork
     from rosenblatt.estimators.perceptron import Perceptron as Perceptron
+    from rosenblatt.loading import load as load
     from rosenblatt.logic.integers import integer_weights as integer_weights
     from rosenblatt.model.model import Model as Model
-    from rosenblatt.loading import load as load
     from rosenblatt.model.predict import predict as predict
     from rosenblatt.neuron import Neuron as Neuron
     from rosenblatt.playground import play as play

@@ -1,13 +1,12 @@
 """The model file: versioned JSON. Loading builds only the plain values declared here, and runs no code."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated, Any, cast
 
 import msgspec
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.files import PathLike, UpdateGuard, replacing
+from rosenblatt.base.files import PathLike, UpdateGuard
 from rosenblatt.base.json_file import TABLE_FORMAT, JsonFile, write_json
 from rosenblatt.base.linear import neuron_count
 from rosenblatt.base.values import Notation

@@ -54,15 +54,13 @@ class Chain:
         sequences = Sequences(X, starts_of(sentences))
         linear = train_sequences(sequences, targets, Linear(weights, biases), margin, epochs, seed)
         del weights, sequences, X
-        scheme, word_tags = self._scheme(tags, names), self._word_tags(sentences, tags)
+        scheme, word_tags = self._scheme(tags), self._word_tags(sentences, tags)
         return Chain(*pruned(features, names, linear), scheme, word_tags)
 
-    def _scheme(self, tags: list[list[str]], names: list[str]) -> str | None:
-        if not self.tags:
-            return scheme_of(tags)
-        # A few more sentences cannot tell IOB1 from BIO, so only new kinds of tag change the scheme.
-        before, after = scheme_of([[name] for name in self.tags]), scheme_of([[name] for name in names])
-        return self.scheme if before == after else after
+    def _scheme(self, tags: list[list[str]]) -> str | None:
+        scheme = scheme_of([*tags, self.tags])
+        # A few more sentences cannot tell IOB1 from BIO.
+        return self.scheme if {scheme, self.scheme} == {"BIO", "IOB1"} else scheme
 
     def _word_tags(self, sentences: list[list[Any]], tags: list[list[str]]) -> dict[str, dict[str, int]]:
         if self.features.kind == "own":
@@ -80,25 +78,29 @@ class Chain:
         tokens = list(chain.from_iterable(sentences))
         scores = np.empty((max(map(len, sentences)) + 1, len(self.tags)), np.float32)
         X, path = self.features.rows(tokens, starts), np.empty(len(tokens), np.int32)
-        decode.machine_code(X, starts, self.linear.weights, self.linear.biases, transitions, ends, scores, path)
+        decode.machine_code(
+            X, starts, self.linear.weights, self.linear.biases, transitions, ends, scores, path
+        )
         tags = list(map(self.tags.__getitem__, path.tolist()))
         return [tags[first:last] for first, last in pairwise(starts.tolist())]
 
     @cached_property
     def _constraints(self) -> tuple[Array, Array]:
-        """The scores of transitions, and of starting and ending a sentence: −∞ where a span would be broken."""
+        """The scores of transitions, and of starting and ending a sentence: −∞ where a span would break."""
         tags = [*self.tags, "O"]  # Beyond the sentence there is no span.
         allowed = [[may_follow(before, tag, self.scheme) for tag in tags] for before in tags]
         costs = np.where(allowed, np.float32(0), np.float32(-np.inf))
-        return transitions_of(self.linear.weights) + costs[:-1, :-1], np.array([costs[-1, :-1], costs[:-1, -1]])
+        return transitions_of(self.linear.weights) + costs[:-1, :-1], np.array(
+            [costs[-1, :-1], costs[:-1, -1]]
+        )
 
 
 def may_follow(before: str, tag: str, scheme: str | None) -> bool:
     """Whether one tag may follow another. Each is O, or a letter for its place in a span and then a type."""
     if scheme is None:
         return True
-    span_is_open, same_type = before[0] in "BIM", before[1:] == tag[1:]
-    continues = tag[0] == "B" if scheme == "IOB1" else tag[0] in "IMEL"  # IOB1's B only parts two spans.
+    span_is_open, same_type = before[0] in "BI", before[1:] == tag[1:]
+    continues = tag[0] == "B" if scheme == "IOB1" else tag[0] in "IE"  # IOB1's B only parts two spans.
     if continues:
         return span_is_open and same_type
     return not (span_is_open and scheme == "BIOES")
@@ -135,7 +137,9 @@ def training_rows(features: Features, sentences: list[list[Any]], tags: int) -> 
     if features.kind != "own":
         return (ones(row_starts[-1]), np.concatenate(numbers), row_starts), float(len(features.templates))
     x = np.concatenate(values)
-    return (x, np.concatenate(numbers), row_starts), 1 + float(np.square(x).sum(dtype=float) / (len(row_starts) - 1))
+    return (x, np.concatenate(numbers), row_starts), 1 + float(
+        np.square(x).sum(dtype=float) / (len(row_starts) - 1)
+    )
 
 
 def pruned(features: Features, tags: list[str], linear: Linear) -> tuple[Features, list[str], Linear]:

@@ -81,7 +81,9 @@ def own_features(token: Any, prefix: str = "") -> Iterator[tuple[str, float]]:
         elif isinstance(value, int | float | np.bool_ | Real) and abs(value) < 1e15:
             yield prefix + key, float(value)
         elif isinstance(value, Mapping | list | set):
-            yield from own_features(sorted(value, key=str) if isinstance(value, set) else value, f"{prefix}{key}:")
+            yield from own_features(
+                sorted(value, key=str) if isinstance(value, set) else value, f"{prefix}{key}:"
+            )
         else:
             allowed = "text, a bool, a number within ±1e15, a dict, a list or a set"
             raise InputError(f"the feature {prefix + key!r} is {value!r}, and must be {allowed}")
@@ -163,7 +165,10 @@ class Features:
         for template, *numbers in self.keys[features].tolist():
             values = ["(none)" if number <= OUTSIDE else str(texts[number]) for number in numbers]
             parts = zip(self.templates[template], values, strict=False)
-            spelt = (f"{name}[{offset:+}]={value}".replace("[+0]", "", not offset) for (name, offset), value in parts)
+            spelt = (
+                f"{name}[{offset:+}]={value}".replace("[+0]", "", not offset)
+                for (name, offset), value in parts
+            )
             names.append(values[0] if self.kind == "own" else " ".join(spelt))
         return names
 
@@ -195,7 +200,12 @@ def apply_templates(numbered: Array, starts: Array, parts: Array, keys: Array) -
 @inlined
 def halves(keys: Array, row: int) -> tuple[int, int]:
     """A key as two 64-bit numbers."""
-    a, b, c, d = np.int64(keys[row, 0]), np.int64(keys[row, 1]), np.int64(keys[row, 2]), np.int64(keys[row, 3])
+    a, b, c, d = (
+        np.int64(keys[row, 0]),
+        np.int64(keys[row, 1]),
+        np.int64(keys[row, 2]),
+        np.int64(keys[row, 3]),
+    )
     return int(a << 32 | b), int(c << 32 | d)
 
 

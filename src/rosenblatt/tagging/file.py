@@ -25,7 +25,9 @@ class Template(msgspec.Struct):
     """The features of one template, and their weights."""
 
     attributes: Annotated[list[tuple[str, Offset]], Meta(min_length=1, max_length=PARTS)]
-    values: list[list[str | None]]  # for each attribute, its value in each feature; None is beyond the sentence
+    values: list[
+        list[str | None]
+    ]  # for each attribute, its value in each feature; None is beyond the sentence
     counts: list[Index]  # how many of the `tags` and `weights` belong to each feature
     tags: list[Index]
     weights: list[Weight]
@@ -62,7 +64,9 @@ class TaggerFile(msgspec.Struct, kw_only=True):
         if tags * sum(len(template.counts) for template in self.templates) > MAX_TAG_WEIGHTS:
             raise ValueError(f"`templates` need more than {MAX_TAG_WEIGHTS:,} weights")
         for template in self.templates:
-            if max(template.tags, default=0) >= tags or any(name not in names for name, _ in template.attributes):
+            if max(template.tags, default=0) >= tags or any(
+                name not in names for name, _ in template.attributes
+            ):
                 raise ValueError("`templates` must have only known tags and attributes")
 
 
@@ -100,7 +104,9 @@ def read_chain(file: JsonFile) -> tuple[Chain, int, int]:
     """The model, with its epochs and seed."""
     with file.decoding(VERSION):
         saved = msgspec.json.decode(file.text, type=TaggerFile)
-        features = Features(saved.tokens, saved.columns, [template.attributes for template in saved.templates])
+        features = Features(
+            saved.tokens, saved.columns, [template.attributes for template in saved.templates]
+        )
         count = 1 + sum(len(template.counts) for template in saved.templates)
         weights = np.zeros((len(saved.tags), count + len(saved.tags)), np.float32, order="F")
         for number, template in enumerate(saved.templates):

@@ -1,16 +1,16 @@
 """`Segmenter`: finds the words of a text that has no spaces, by tagging its characters."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, Self
 
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike
 from rosenblatt.base.json_file import JsonFile
-from rosenblatt.tagging.file import read_chain
 from rosenblatt.tagging import metrics
 from rosenblatt.tagging.features import Kind
+from rosenblatt.tagging.file import read_chain
 from rosenblatt.tagging.tagger import Tagger, each_list, is_sequence, shown
 
 Segmented = Iterable[str | Iterable[str]]
@@ -73,22 +73,27 @@ class Segmenter:
 
     def evaluate(self, sentences: Segmented) -> "metrics.Evaluation":
         """Measure how many words are found whole, given sentences as `fit` takes them."""
-        return self.tagger.evaluate(*tagged_characters(sentences))
+        return metrics.evaluate_words(self, each_sentence(sentences))
 
     def save(self, path: PathLike) -> None:
         """Write the model as JSON, which `rosenblatt.load` opens."""
         self.tagger.save(path)
 
 
-def tagged_characters(sentences: Segmented) -> tuple[list[list[str]], list[list[str]]]:
-    """Each sentence's characters, without white space, and a tag for each one's place in its word."""
+def each_sentence(sentences: Segmented) -> Iterator[list[str]]:
+    """Each sentence's words. White space parts words, and belongs to none."""
     if is_sequence(sentences):
         sentences = ([sentence] if isinstance(sentence, str) else sentence for sentence in sentences)
-    characters, tags = [], list[list[str]]()
-    for number, given in enumerate(each_list(sentences, "words"), 1):
-        if others := [word for word in given if not isinstance(word, str)]:
+    for number, words in enumerate(each_list(sentences, "words"), 1):
+        if others := [word for word in words if not isinstance(word, str)]:
             raise InputError(f"Sentence {number:,}: a word must be text, not {shown(others[0])}.")
-        words = " ".join(given).split()
+        yield " ".join(words).split()
+
+
+def tagged_characters(sentences: Segmented) -> tuple[list[list[str]], list[list[str]]]:
+    """Each sentence's characters, and a tag for each one's place in its word."""
+    characters, tags = [], list[list[str]]()
+    for words in each_sentence(sentences):
         characters.append(list("".join(words)))
         tags.append([])
         for word in words:

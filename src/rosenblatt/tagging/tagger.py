@@ -78,7 +78,9 @@ class Tagger:
             kind, columns = self._kind_of(sentences)
             start = Chain.untrained(Features(kind, columns, default_templates(kind, columns)))
         try:
-            self._chain = start.trained([*filter(None, sentences)], [*filter(None, tags)], self.epochs, self.seed)
+            self._chain = start.trained(
+                [*filter(None, sentences)], [*filter(None, tags)], self.epochs, self.seed
+            )
         except (TypeError, InputError):
             check_tokens(sentences, start.features)
             raise
@@ -117,7 +119,9 @@ class Tagger:
     def score(self, X: Sentences, y: Tags) -> float:
         """The share of tokens that get the right tag."""
         sentences, tags = checked_pairs(X, y)
-        return float(np.mean([a == b for a, b in zip(chain(*self.predict(sentences)), chain(*tags), strict=True)]))
+        return float(
+            np.mean([a == b for a, b in zip(chain(*self.predict(sentences)), chain(*tags), strict=True)])
+        )
 
     def save(self, path: PathLike) -> None:
         """Write the model as JSON, which `rosenblatt.load` opens."""
@@ -215,13 +219,19 @@ def checked_pairs(X: Sentences, y: Tags) -> tuple[list[list[Any]], list[list[str
     """The sentences and their tags as lists, with one tag for each token."""
     sentences, tags = list(each_list(X, "tokens")), list(each_list(y, "tags"))
     if len(sentences) != len(tags):
-        raise InputError(f"There are tags for {count(len(tags), 'sentence')}, but tokens for {len(sentences):,}.")
+        raise InputError(
+            f"There are tags for {count(len(tags), 'sentence')}, but tokens for {len(sentences):,}."
+        )
     for number, (tokens, own) in enumerate(zip(sentences, tags, strict=True), 1):
         if len(tokens) != len(own):
-            raise InputError(f"Sentence {number:,} has {count(len(tokens), 'token')} but {count(len(own), 'tag')}.")
+            raise InputError(
+                f"Sentence {number:,} has {count(len(tokens), 'token')} but {count(len(own), 'tag')}."
+            )
         if not all(map(isinstance, own, repeat(str))) or "" in own:
             place, tag = next((i, tag) for i, tag in enumerate(own, 1) if not (isinstance(tag, str) and tag))
-            raise InputError(f"Sentence {number:,}, token {place:,}: the tag must be some text, not {shown(tag)}.")
+            raise InputError(
+                f"Sentence {number:,}, token {place:,}: the tag must be some text, not {shown(tag)}."
+            )
     if not any(sentences):
         raise InputError("There are no tokens. A generator can be read only once.")
     return sentences, tags
