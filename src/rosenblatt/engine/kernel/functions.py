@@ -156,6 +156,7 @@ def kernel_for(
 
     "scale" is gamma_factor / (features · variance), or for the exponential kernel, / the mean distance.
     """
+    one_of(*KERNELS).check(kernel=name)
     (one_of("scale") | POSITIVE).check(gamma=gamma)
     blocks = row_slices(X.shape[0], sizes.block_rows(X))
     for block in blocks:
