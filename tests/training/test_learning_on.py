@@ -86,7 +86,7 @@ def test_what_is_new_goes_after_what_was_there():
     model = train(table(400, 0), holdout=0)
     x, _, shop, note = model.pipeline.encoder.columns
     row = {"x": 500, "y": 0, "shop": "kiosk", "note": "zebra word1", "kind": "a"}
-    model.partial_fit([row, row | {"shop": "SHOP 1", "note": "zebra"}])
+    model.partial_fit([row, row | {"shop": "SHOP 1", "note": "zebra"}], epochs=1)
     new_x, _, new_shop, new_note = model.pipeline.encoder.columns
     assert (new_x.center, new_x.scale, new_x.range) == (x.center, x.scale, (x.range[0], 500))
     assert new_shop.values == [*shop.values, "kiosk"]

@@ -406,8 +406,11 @@ class Spellings:
     def __init__(self, keys: Iterable[str]) -> None:
         self.by_value: dict[Decimal | None, list[str]] = {}
         for key in keys:
-            self.by_value.setdefault(self._value(key), []).append(key)
-        self.by_value.pop(None, None)
+            self.add(key)
+
+    def add(self, key: str) -> None:
+        if (value := self._value(key)) is not None:
+            self.by_value.setdefault(value, []).append(key)
 
     def key(self, text: str, is_float: bool) -> str:
         """The category with this number's value. If several have it, the key names them and matches none."""

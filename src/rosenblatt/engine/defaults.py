@@ -36,8 +36,11 @@ def squared_lengths(X: Matrix) -> Array:
 
 def rule_for(X: Matrix, classes: int) -> Rule:
     """The default rule for these rows: with a margin, and joint if there are more than two classes."""
-    margin = MARGIN_IN_UPDATES * (1 + np.mean(squared_lengths(X), dtype=np.float64))
-    return Rule(margin=float(f"{margin:.2g}"), joint=classes > 2)
+    return Rule(margin=margin_for(np.mean(squared_lengths(X), dtype=np.float64)), joint=classes > 2)
+
+
+def margin_for(mean_squared_length: float) -> float:
+    return float(f"{MARGIN_IN_UPDATES * (1 + mean_squared_length):.2g}")
 
 
 def epochs_for(rows: int) -> int:

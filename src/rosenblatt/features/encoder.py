@@ -72,6 +72,9 @@ class Encoder:
             if isinstance(column, Number) and column.limits != (None, None)
         }
 
+    def mean_squares(self) -> Array:
+        return np.concatenate([column.mean_squares() for column in self.columns])
+
     def describe(self) -> str:
         """A sentence for each kind of column."""
         by_kind = defaultdict(list)

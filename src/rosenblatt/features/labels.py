@@ -206,14 +206,17 @@ class LabelReader:
             place = f"{source.unit} {listing(self.unlabelled_lines)}{more}"
             place = place if source is origin else f"{source.name}, {place}"
             warn(f"Left out {count(self.unlabelled, 'row')} with no label ({place}).")
-        if self.respelt:
-            typed = sorted(self.respelt, key=str)
-            taken = quoted(self.respelt[label] for label in typed)
-            warn(f"The labels {quoted(typed)} were read as {taken}.")
+        self.report_spellings()
         if self.unseen:
             rows = count(self.unseen.total(), "row")
             labels = quoted(sorted(self.unseen, key=str))
             warn(f"The model never saw the labels {labels}: {rows} scored as wrong.")
+
+    def report_spellings(self) -> None:
+        if self.respelt:
+            typed = sorted(self.respelt, key=str)
+            taken = quoted(self.respelt[label] for label in typed)
+            warn(f"The labels {quoted(typed)} were read as {taken}.")
 
 
 def grow_classes(schema: Schema, written: Counter[Label], origin: Origin) -> dict[Label, int]:

@@ -25,7 +25,7 @@ CELL_ENCODERS: dict[str, type[CellEncoder]] = {
 
 
 class RowEncoder:
-    """Encodes rows. It changes nothing once it is built, so threads can share it."""
+    """Encodes rows. That changes nothing in it, so threads can share it."""
 
     def __init__(self, columns: Sequence[Mapping[str, Any]], raw: bool, layouts: list[list[str]]) -> None:
         """`layouts` are the orders in which a model that had no header takes values without names."""
@@ -40,15 +40,20 @@ class RowEncoder:
 
     def encode(self, row: Any) -> tuple[list[int], Sequence[float]]:
         """The indices of the row's features, and their values."""
-        cells = self._cells(row)
-        marks = RowMarks(cells, self.notations)
+        return self.encode_cells(self.cells(row), None)
+
+    def encode_cells(
+        self, cells: list[Any], file_marks: Mapping[str, str] | None
+    ) -> tuple[list[int], Sequence[float]]:
+        marks = RowMarks(cells, self.notations, file_marks)
         features: RowFeatures = {}
         for column, cell in zip(self.columns, cells, strict=False):
             column.add(cell, features, marks)
         values = list(features.values())
         return list(features), values if self.raw else array("f", values)  # float32, as in training
 
-    def _cells(self, row: Any) -> list[Any]:
+    def cells(self, row: Any) -> list[Any]:
+        """The row's value for each column."""
         if self.only_kind == "text" and isinstance(row, str):
             return [row]
         row = row if type(row) is dict else self._as_dict(row)

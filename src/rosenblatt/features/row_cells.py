@@ -73,11 +73,16 @@ def cell_text(cell: Any) -> str:
 class RowMarks:
     """Reads a row's written quantities. Its own cells settle a decimal mark or date order, as a file's do."""
 
-    def __init__(self, cells: list[Any], notations: list[Notation]) -> None:
-        self.cells, self.notations = cells, notations
+    def __init__(
+        self, cells: list[Any], notations: list[Notation], settled: Mapping[str, str] | None
+    ) -> None:
+        """`settled` has the marks that a file's other rows have shown, by column."""
+        self.cells, self.notations, self.settled = cells, notations, settled
 
     def quantity(self, name: str, cell: str, notation: Notation) -> float | None:
         """The cell's value. Try the row's own cells, then the model's mark, then the usual one."""
+        if self.settled and name in self.settled:
+            return quantity(cell, notation, self.settled[name])
         is_number = notation.kind == "number"
         usual = notation.mark or ("." if is_number else None)
         if notation.kind == "time" or (not is_number and _YEAR_FIRST.match(cell)):

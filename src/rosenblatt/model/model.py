@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from rosenblatt.report.evaluation import EvaluationReport
     from rosenblatt.show.layout import Section
     from rosenblatt.show.words import Language
+    from rosenblatt.training.online import OnlineLearner
 
 
 class Model:
@@ -56,25 +57,39 @@ class Model:
     """
 
     def __init__(self, pipeline: Pipeline) -> None:
-        # `partial_fit` swaps the pipeline whole. Each method reads it once, and so is safe on any thread.
-        self.pipeline = pipeline
+        # `partial_fit` swaps this whole. Each method reads it once, and so is safe on any thread.
+        self._learnt: Pipeline | OnlineLearner = pipeline
         self._row_scorer: tuple[Pipeline, RowScorer] | None = None
 
     @property
+    def pipeline(self) -> Pipeline:
+        """All that it has learnt so far."""
+        return learnt if isinstance(learnt := self._learnt, Pipeline) else learnt.pipeline()
+
+    @pipeline.setter
+    def pipeline(self, pipeline: Pipeline) -> None:
+        self._learnt = pipeline
+
+    @property
+    def _outline(self) -> Pipeline:
+        """A pipeline for what single rows cannot change. Making the latest would copy all the weights."""
+        return learnt if isinstance(learnt := self._learnt, Pipeline) else learnt.start
+
+    @property
     def kind(self) -> str:
-        return self.pipeline.kind
+        return self._outline.kind
 
     @property
     def label(self) -> str:
-        return self.pipeline.schema.label
+        return self._outline.schema.label
 
     @property
     def classes(self) -> list[Label]:
-        return self.pipeline.schema.classes
+        return self._outline.schema.classes
 
     @property
     def training(self) -> dict[str, Any]:
-        return self.pipeline.training
+        return learnt.training if isinstance(learnt := self._learnt, Pipeline) else learnt.figures()
 
     def partial_fit(self, data: Data, *, epochs: int | None = None, seed: int = 0, **reading: Any) -> Self:
         """Learn on from more labelled rows, or from one as a dict. Changes the model, and returns it.
@@ -82,10 +97,24 @@ class Model:
         New categories, terms and classes are added. `training["accuracy_before"]` then says how the model
         did on these rows before it learnt them. If the call fails, the model stays as it was.
         """
+        if type(data) is dict and epochs is None and not reading and self._learn_one(data):
+            return self
         from rosenblatt.training.incremental import partial_fit
 
         self._adopt(partial_fit(self.pipeline, data, reading, epochs, seed))
         return self
+
+    def _learn_one(self, row: dict[Any, Any]) -> bool:
+        """Learn an ordinary row without making a table of it. Returns whether it was one."""
+        if not isinstance(learner := self._learnt, Pipeline):
+            return learner.learn_dict(row)
+        from rosenblatt.training.online import LOCK, OnlineLearner
+
+        with LOCK:  # Two threads must not each make a learner.
+            learner = OnlineLearner(now) if isinstance(now := self._learnt, Pipeline) else now
+            if is_learnt := learner.learn_dict(row):
+                self._learnt = learner
+            return is_learnt
 
     def predict(self, data: Data, *, threshold: float | None = None, **reading: Any) -> Array:
         """The class of each row. With a `threshold`, the second of two where its probability reaches that."""
@@ -106,7 +135,7 @@ class Model:
 
     def predict_proba_one(self, row: Any) -> dict[Label, float]:
         """The probability of each class, for one row."""
-        if self.pipeline.classifier.calibration is None:
+        if self._outline.classifier.calibration is None:
             self.calibration()  # This raises the error that says why.
         return self._for_one_row().predict_proba_one(row)
 
@@ -198,12 +227,18 @@ class Model:
         features = count(self.pipeline.encoder.width, "feature")
         return f"<Model: a {self.kind} model that predicts {quoted([self.label])} from {features}>"
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy or a pickle must not share the weights that change in place."""
+        return vars(self) | {"_learnt": self.pipeline, "_row_scorer": None}
+
     def _adopt(self, other: "Model") -> None:
         self.pipeline = other.pipeline
 
     def _for_one_row(self) -> RowScorer:
-        """The scorer is built on first use, and again for each new pipeline."""
-        pipeline, cached = self.pipeline, self._row_scorer
+        """The scorer is built on first use, and again for each new pipeline. A learner is its own."""
+        pipeline, cached = self._learnt, self._row_scorer
+        if not isinstance(pipeline, Pipeline):
+            return pipeline
         if cached is None or cached[0] is not pipeline:
             cached = self._row_scorer = pipeline, row_scorer(pipeline)
         return cached[1]

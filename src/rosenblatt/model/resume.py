@@ -23,6 +23,7 @@ class ResumeState(msgspec.Struct, frozen=True):
     offsets: list[float]  # how far calibration has shifted each bias
     last: bytes | None = None  # the weights at which the rule stopped, unless they are the average
     scale: Annotated[float, msgspec.Meta(gt=0)] = 1.0  # from the rule's units to the model's log-odds
+    squares: bytes | None = None  # of each feature and then the bias, once rows were learnt one at a time
 
     def average_weights(self, saved: Linear) -> Linear:
         """The model's weights as they were before calibration."""
@@ -40,6 +41,9 @@ class ResumeState(msgspec.Struct, frozen=True):
         if self.last is not None:
             values = np.frombuffer(self.last, PACKED)
             fits &= len(values) == neurons * (features + 1) and bool(np.isfinite(values).all())
+        if self.squares is not None:
+            values = np.frombuffer(self.squares, PACKED)
+            fits &= len(values) == features + 1 and bool((np.isfinite(values) & (values >= 0)).all())
         if not (fits and self.rows and all(self.class_sizes)):
             raise ValueError("`running` must fit the classes and the features")
 

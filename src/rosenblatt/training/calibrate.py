@@ -79,7 +79,7 @@ def with_shifted_biases(
         return classifier
     implied = np.array(calibration.class_weights)
     wanted = class_weights if np.ptp(class_weights) == 0 else np.sqrt(class_weights * implied)
-    shifted = _with_decision_weights(classifier, calibration, wanted)
+    shifted = with_decision_weights(classifier, calibration, wanted)
     was_perfect = not was_shifted and _makes_no_errors(classifier, sample)
     return classifier if was_perfect and not _makes_no_errors(shifted, sample) else shifted
 
@@ -93,7 +93,7 @@ def with_threshold(classifier: Classifier, threshold: float) -> Classifier:
     if classifier.calibration is None:
         raise InputError(f"{option('threshold')} needs probabilities, and this model has none. {TOO_OLD}")
     wanted = np.clip([threshold, 1 - threshold], np.finfo(float).eps / 2, None)  # The bias must be finite.
-    return replace(_with_decision_weights(classifier, classifier.calibration, wanted), threshold=threshold)
+    return replace(with_decision_weights(classifier, classifier.calibration, wanted), threshold=threshold)
 
 
 def in_log_odds(classifier: Classifier) -> Classifier:
@@ -108,7 +108,7 @@ def in_log_odds(classifier: Classifier) -> Classifier:
     return replace(classifier, scorer=scaled, calibration=replace(calibration, slope=1.0))
 
 
-def _with_decision_weights(classifier: Classifier, calibration: Calibration, wanted: Array) -> Classifier:
+def with_decision_weights(classifier: Classifier, calibration: Calibration, wanted: Array) -> Classifier:
     """The same probabilities, with biases under which the highest probability × wanted weight wins."""
     offsets = np.log(wanted / calibration.class_weights) / calibration.slope
     offsets = np.diff(offsets) if len(offsets) == 2 else offsets - offsets.mean()

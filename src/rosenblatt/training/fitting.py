@@ -136,12 +136,14 @@ class Fitter:
 
 
 def class_weights(sizes: Array, scheme: str, incremental: bool = False) -> Array:
-    """What a row of each class counts for, beside one of the largest class."""
-    ratios = sizes.max() / np.where(sizes > 0, sizes, 1)
-    if scheme == "none":
-        ratios = np.ones_like(ratios)
-    elif scheme == "mild":
-        ratios = np.minimum(ratios**MILD_POWER, MAX_MILD_WEIGHT)
-    if incremental:  # A class of a few rows may be a typing error, which must not outweigh the rest.
-        ratios = np.where(sizes < MIN_ROWS_FOR_FULL_WEIGHT, np.minimum(ratios, sizes), ratios)
-    return np.asarray(ratios)
+    largest = float(sizes.max())
+    return np.array([class_weight(size, largest, scheme, incremental) for size in sizes.tolist()])
+
+
+def class_weight(size: float, largest: float, scheme: str, incremental: bool) -> float:
+    """What a row of a class counts for, beside one of the largest class."""
+    weight = 1.0 if scheme == "none" else largest / (size or 1)
+    if scheme == "mild":
+        weight = min(weight**MILD_POWER, MAX_MILD_WEIGHT)
+    # A class of a few rows may be a typing error, which must not outweigh the rest.
+    return float(min(weight, size) if incremental and size < MIN_ROWS_FOR_FULL_WEIGHT else weight)

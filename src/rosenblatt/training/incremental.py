@@ -1,16 +1,21 @@
-"""Incremental training: further rows take the same recipe as the first, but from a trained model."""
+"""Incremental training. A batch takes the same recipe as the first rows did, but from a trained model.
+
+A few rows are corrections, which `online.py` learns one at a time.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.reporter import keeping_warnings, note, option, warn
+from rosenblatt.base.reporter import Silent, keeping_warnings, note, option, reporting_to, warn
+from rosenblatt.base.result import FitResult
 from rosenblatt.base.text import count, quoted
 from rosenblatt.dataset.dataset import Dataset
 from rosenblatt.dataset.roles import ColumnChoice, Roles
@@ -26,10 +31,13 @@ from rosenblatt.model.metrics import Evaluation
 from rosenblatt.model.pipeline import Pipeline
 from rosenblatt.read.options import Data
 from rosenblatt.read.several import sources_of
+from rosenblatt.read.table import Batch
+from rosenblatt.training.calibrate import ENOUGH_NEW_ROWS
+from rosenblatt.training.online import OnlineLearner
 from rosenblatt.training.options import TrainOptions
 from rosenblatt.training.prepare import Prepared
 from rosenblatt.training.recipe import run_recipe
-from rosenblatt.training.report import Outcome
+from rosenblatt.training.report import Report
 from rosenblatt.training.trained import TrainedModel
 from rosenblatt.training.warm_start import linear_state
 
@@ -42,14 +50,14 @@ def partial_fit(
     """What `Model.partial_fit` puts in the model's place."""
     options, warnings = TrainOptions(epochs=epochs, seed=seed), list[str]()
     with keeping_warnings(warnings):
-        outcome = train_further(old, sources_of(data), reading, options, ColumnChoice())
-        return TrainedModel(outcome.pipeline, replace(outcome.report, warnings=warnings))
+        pipeline, report = train_further(old, sources_of(data), reading, options, ColumnChoice())
+        return TrainedModel(pipeline, replace(report, warnings=warnings))
 
 
 def train_further(
     old: Pipeline, sources: Sequence[Data], reading: Mapping[str, Any], options: TrainOptions,
     choice: ColumnChoice, classes: Sequence[Label] = (), on_disk: ExitStack | None = None,
-) -> Outcome:  # fmt: skip
+) -> tuple[Pipeline, Report]:  # fmt: skip
     """A new model that has learnt these rows too."""
     _, state = linear_state(old)
     options = _with_models_options(options, old)
@@ -60,10 +68,54 @@ def train_further(
     if options.threshold is None:
         options = replace(options, threshold=_kept_threshold(old, len(dataset.classes)))
     note(f"Learning on from a model of {state.rows:,} rows.")
-    before = _evaluate_before(old, dataset.weighted())
-    outcome = run_recipe(Prepared.of(dataset, options, old), options, on_disk)
-    outcome.report.scores_before = before
-    return outcome
+    before, encode = _evaluate(old, weighted := dataset.weighted())
+    # Unknown categories and words are fine, since they will become features. Unreadable numbers are not.
+    if not any(drift.known if isinstance(one, Number) else drift.filled for one, drift in encode.tallies()):
+        raise encode.nothing_readable(dataset.table.origin)
+    if _are_corrections(old, weighted, options):
+        pipeline, report = _corrected(old, weighted)
+    else:
+        pipeline, report, *_ = run_recipe(Prepared.of(dataset, options, old), options, on_disk)
+    report.scores_before = before
+    return pipeline, report
+
+
+def _are_corrections(old: Pipeline, dataset: Dataset, options: TrainOptions) -> bool:
+    """Whether the rows are too few for epochs and cross-validation, and need nothing else of the recipe."""
+    is_same = dataset.classes == old.schema.classes and options.threshold == old.classifier.threshold
+    return (
+        len(dataset) < ENOUGH_NEW_ROWS
+        and is_same
+        and not (options.epochs or options.holdout or options.folds)
+    )
+
+
+def _corrected(old: Pipeline, dataset: Dataset) -> tuple[Pipeline, Report]:
+    """Learn the rows one at a time, in their order."""
+    learner, reader, mistakes, updates = OnlineLearner(old), dataset.label_reader(), 0, 0
+    for rows in dataset.rows("Training", reader):
+        weights = dataset.block(rows, np.empty(0)).weights
+        with reporting_to(Silent()):  # The warnings come below, where they can name their lines.
+            for i, row in enumerate(_as_dicts(rows.batch, old)):
+                weight = 1.0 if weights is None else float(weights[i])
+                cells, label = learner.row_encoder.cells(row), int(rows.labels[i])
+                lesson = learner.learn(cells, label, weight, rows.batch.origin.marks)
+                mistakes, updates = mistakes + lesson.was_wrong, updates + lesson.corrected
+    pipeline = learner.pipeline()
+    pipeline = replace(pipeline, training=pipeline.training | {"rows": dataset.rows_read})
+    scores, encode = _evaluate(pipeline, dataset)
+    reader.report(dataset.table.origin)
+    encode.report()
+    result = FitResult(pipeline.classifier.scorer, "max_iter", np.array([mistakes]), len(dataset), updates)
+    return pipeline, Report(result, scores, rows_fitted=len(dataset))
+
+
+def _as_dicts(batch: Batch, model: Pipeline) -> list[dict[Any, Any]]:
+    if not model.encoder.reads_libsvm:
+        return batch.cells.to_dicts()
+    indices, values = batch.matrix.indices.tolist(), batch.matrix.data.tolist()
+    spans = pairwise(batch.matrix.indptr)
+    return [dict(zip(indices[start:end], values[start:end], strict=True)) for start, end in spans]
 
 
 def _with_models_options(options: TrainOptions, old: Pipeline) -> TrainOptions:
@@ -124,17 +176,14 @@ def _warn_of_changed_classes(dataset: Dataset, old_sizes: list[int]) -> None:
         )
 
 
-def _evaluate_before(old: Pipeline, dataset: Dataset) -> Evaluation:
-    """How the model does on the rows before it learns them. Those of a new class count as wrong."""
-    encode, classes = BatchEncoder(old.encoder, old.schema.notations), len(old.schema.classes)
+def _evaluate(model: Pipeline, dataset: Dataset) -> tuple[Evaluation, BatchEncoder]:
+    """How the model does on the rows, and the tally of their cells. Rows of a new class count as wrong."""
+    encode, classes = BatchEncoder(model.encoder, model.schema.notations), len(model.schema.classes)
     total = Evaluation.empty(classes)
     for rows in dataset.rows("Testing"):
         X, labels, weights, *_ = dataset.block(rows, encode(rows.batch))
-        total += old.classifier.evaluate(X, np.where(labels < classes, labels, UNSEEN), weights)
-    # Unknown categories and words are fine, since they will become features. Unreadable numbers are not.
-    if not any(drift.known if isinstance(one, Number) else drift.filled for one, drift in encode.tallies()):
-        raise encode.nothing_readable(dataset.table.origin)
-    return total
+        total += model.classifier.evaluate(X, np.where(labels < classes, labels, UNSEEN), weights)
+    return total, encode
 
 
 def _read_rows(

@@ -166,12 +166,13 @@ def train(
         if start is None:
             prepared = _prepare(sources, choice, listed(classes), reading, plan, test, on_disk)
             outcome = run_recipe(prepared, plan, on_disk)
+            pipeline, report = outcome.pipeline, outcome.report
         else:
             old = (start if isinstance(start, Model) else load(start)).pipeline
             _check_test(test, old.schema.format, old.schema.label, reading)
-            outcome = train_further(old, sources, options, plan, choice, listed(classes), on_disk)
-        outcome.report.warnings, outcome.report.title = warnings, title_of(sources)
-        trained = TrainedModel(outcome.pipeline, outcome.report)
+            pipeline, report = train_further(old, sources, options, plan, choice, listed(classes), on_disk)
+        report.warnings, report.title = warnings, title_of(sources)
+        trained = TrainedModel(pipeline, report)
 
     try:
         if start is not None and test is not None:

@@ -40,8 +40,13 @@ class TrainedModel(Model):
 
     def __init__(self, pipeline: Pipeline, report: Report) -> None:
         super().__init__(pipeline)
-        self.report = report
+        self._report = report
         self.add_test(report.test_scores)
+
+    @property
+    def report(self) -> Report:
+        """That of the latest training, which may be of a single row."""
+        return self._report if isinstance(learnt := self._learnt, Pipeline) else learnt.report()
 
     def add_test(self, scores: Evaluation | None) -> None:
         """Put the test's scores in the report, and the report's figures in the pipeline."""
@@ -81,6 +86,9 @@ class TrainedModel(Model):
     def _sections(self) -> list[Section]:
         return training_sections(self.pipeline, self.report)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_report": self.report}
+
     def __getattr__(self, name: str) -> Any:
         if name in Report.__dataclass_fields__:
             return getattr(self.report, name)
@@ -88,5 +96,5 @@ class TrainedModel(Model):
 
     def _adopt(self, other: Model) -> None:
         assert isinstance(other, TrainedModel)
-        self.report = other.report
+        self._report = other.report
         super()._adopt(other)

@@ -84,6 +84,10 @@ class Column(msgspec.Struct, tag_field="kind", frozen=True):
         """Add features for what is new in these rows. They go last, so old weights keep their meaning."""
         return self
 
+    def extended(self, added: dict[Any, float]) -> Self:
+        """With the keys that its one-row form has gained, and what `add_key` gave for each."""
+        return self
+
     def transformer(self, notation: Notation, tokenized: TokenizedTexts | None) -> Transform:
         """The function that encodes this column in each batch of a table."""
         raise NotImplementedError
@@ -140,6 +144,10 @@ class Column(msgspec.Struct, tag_field="kind", frozen=True):
         shares = self.one_hot_shares()
         return np.where(shares > 0, shares, 1.0)
 
+    def mean_squares(self) -> Array:
+        """About the mean square of each feature in the training rows."""
+        return self.frequencies()
+
     # Reporting on new data
 
     def drift_warnings(self, drift: Drift, new_table: bool) -> list[str]:
@@ -166,9 +174,19 @@ class CellEncoder:
         self.name: str = column["name"]
         self.start: int = column["start"]
         self.notation = notation
+        self.fill: RowFeatures = {}  # the features of a value that has none of its own
+        self.is_quiet = False
 
     def add(self, value: Any, features: RowFeatures, marks: RowMarks) -> None:
         """Set this column's features."""
+        raise NotImplementedError
+
+    def new_keys(self, value: Any) -> list[Any]:
+        """The categories, terms or indices of this value that have no feature yet."""
+        return []
+
+    def add_key(self, key: Any, index: int, rows: int) -> float:
+        """Give a new key the feature `index`, after so many rows. Returns what its column must keep."""
         raise NotImplementedError
 
     def cell(self, value: Any) -> Any:
@@ -180,7 +198,8 @@ class CellEncoder:
         return cell
 
     def warn(self, what: str) -> None:
-        warn(f"Column {self.name!r}: {what}.")
+        if not self.is_quiet:
+            warn(f"Column {self.name!r}: {what}.")
 
     def error(self, value: Any, cause: str) -> InputError:
         shown = "an empty cell" if as_cell(value) is None else reprlib.repr(value)

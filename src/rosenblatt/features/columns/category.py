@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from rosenblatt.read.table import Batch
 
 Share = Annotated[float, msgspec.Meta(gt=0, le=1)]
+NEW_SHARE = 1e-9  # A value that a single row brings is too rare to change its column's average.
 MAX_FILLED = 100  # The average of a column sets at most this many features.
 
 
@@ -89,6 +90,11 @@ class Category(Column, tag="category", frozen=True):
             rows -= int(sizes.pop("", 0))
         shares = pl.Series(list(sizes.values())) / rows
         return replace(self, values=list(sizes), shares=shares.round_sig_figs(6).to_list())
+
+    def extended(self, added: dict[Any, float]) -> Self:
+        return replace(
+            self, values=[*self.values, *added], shares=[*self.one_hot_shares().tolist(), *added.values()]
+        )
 
     def transformer(self, notation: Notation, tokenized: TokenizedTexts | None) -> Transform:
         return partial(self._transform, notation, self.one_hots()[0])
@@ -174,31 +180,53 @@ class CategoryCell(CellEncoder):
 
     def __init__(self, column: Mapping[str, Any], notation: Notation) -> None:
         super().__init__(column, notation)
-        self.indices = {key: index for index, key in enumerate(column["values"], self.start)}
-        self.loose_indices = {loose_key(key, notation): index for key, index in self.indices.items()}
-        self.as_written = {
-            key: index
-            for key, index in self.indices.items()
-            if category_key(key, notation) == key and key not in notation.error_texts
-        }
-        self.spellings = Spellings(self.indices if notation.as_typed else ())
+        self.indices: dict[str, int] = {}
+        self.loose_indices: dict[str, int] = {}
+        self.as_written: dict[str, int] = {}
+        self.spellings = Spellings(())
+        for index, key in enumerate(column["values"], self.start):
+            self._register(key, index)
         self.averages_unknown = column["averages_unknown"]
         fill = average_features(column["shares"]) if self.averages_unknown else []
-        self.fill = {index: share for index, share in enumerate(fill, self.start) if share}
+        self.fill.update({index: share for index, share in enumerate(fill, self.start) if share})
+
+    def _register(self, key: str, index: int) -> None:
+        self.indices[key] = self.loose_indices[loose_key(key, self.notation)] = index
+        if category_key(key, self.notation) == key and key not in self.notation.error_texts:
+            self.as_written[key] = index
+        if self.notation.as_typed:
+            self.spellings.add(key)
 
     def add(self, value: Any, features: RowFeatures, marks: RowMarks) -> None:
         if type(value) is str and value in self.as_written:  # The usual case comes first, for speed.
             features[self.as_written[value]] = 1.0
             return
+        key, index = self._find(value)
+        if index is not None:
+            features[index] = 1.0
+        else:
+            features.update(self.fill)
+            self.warn(unknown_value(self.averages_unknown) if key else EMPTY_CELL)
+
+    def _find(self, value: Any) -> tuple[str, int | None]:
+        """The value's key, and its feature if it has one."""
         if (cell := self.cell(value)) is None:
             key = ""
         elif self.notation.as_typed and not isinstance(cell, str):
             key = self.spellings.key(cell_text(cell), isinstance(cell, float))
         else:
             key = category_key(cell_text(cell), self.notation)
-        index = self.indices.get(key, self.loose_indices.get(loose_key(key, self.notation)))
-        if index is not None:
-            features[index] = 1.0
-        else:
-            features.update(self.fill)
-            self.warn(unknown_value(self.averages_unknown) if key else EMPTY_CELL)
+        return key, self.indices.get(key, self.loose_indices.get(loose_key(key, self.notation)))
+
+    def new_keys(self, value: Any) -> list[Any]:
+        if type(value) is str and value in self.as_written:
+            return []
+        key, index = self._find(value)
+        return [key] if key and index is None and len(self.indices) < MAX_CATEGORIES else []
+
+    def add_key(self, key: Any, index: int, rows: int) -> float:
+        self._register(key, index)
+        if len(self.indices) == MAX_FILLED + 1:  # From here on, the average leaves out the rare values.
+            for rare in [index for index, share in self.fill.items() if share < 1 / MAX_FILLED]:
+                del self.fill[rare]
+        return NEW_SHARE

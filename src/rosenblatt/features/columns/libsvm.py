@@ -17,7 +17,6 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.hashing import row_hashes
 from rosenblatt.base.lazy import pl, sparse
 from rosenblatt.base.limits import HIGHEST_FEATURE_INDEX
-from rosenblatt.base.reporter import warn
 from rosenblatt.base.text import count, quoted
 from rosenblatt.base.values import HUGE_EXPONENT, LONGEST_NUMBER, TOO_LONG, Notation
 from rosenblatt.features.columns.base import (
@@ -78,6 +77,10 @@ class Libsvm(Column, tag="libsvm", frozen=True):
             centers=self.centers + [0.0] * int(is_new.sum()),
             scales=self.scales + sizes[is_new].tolist(),
         )
+
+    def extended(self, added: dict[Any, float]) -> Self:
+        indices, scales = [*self.indices, *(index for index, _ in added)], [*self.scales, *added.values()]
+        return replace(self, indices=indices, centers=self.centers + [0.0] * len(added), scales=scales)
 
     def transformer(self, notation: Notation, tokenized: TokenizedTexts | None) -> Transform:
         return self._transform
@@ -194,9 +197,10 @@ class LibsvmCell(CellEncoder):
 
     def __init__(self, column: Mapping[str, Any], notation: Notation) -> None:
         super().__init__(column, notation)
-        self.positions = {index: position for position, index in enumerate(column["indices"])}
-        self.centers, self.scales = column["centers"], column["scales"]
-        self.zeros = {j: self._scaled(j, 0.0) for j, center in enumerate(self.centers) if center}
+        # Each index has its feature's position, center and scale.
+        described = zip(range(len(column["indices"])), column["centers"], column["scales"], strict=True)
+        self.known = dict(zip(column["indices"], described, strict=True))
+        self.zeros = {j: _scaled(0.0, center, scale) for j, center, scale in self.known.values() if center}
 
     def add(self, value: Any, features: RowFeatures, marks: RowMarks) -> None:
         features.update(self.zeros)
@@ -208,11 +212,21 @@ class LibsvmCell(CellEncoder):
             if index < 0 or not math.isfinite(amount):
                 given = reprlib.repr({key: cell})
                 raise InputError(f"A libsvm model takes {{index: finite number}}, not {given}.")
-            if index in self.positions:
-                features[self.positions[index]] = self._scaled(self.positions[index], amount)
+            if index in self.known:
+                position, center, scale = self.known[index]
+                features[position] = _scaled(amount, center, scale)
             elif amount:
-                warn("A feature that the model never saw counted for nothing.")
+                self.warn("a feature that the model never saw counted for nothing")
 
-    def _scaled(self, position: int, amount: float) -> float:
-        scaled = (amount - self.centers[position]) / self.scales[position]
-        return float(max(-LARGEST_FEATURE, min(scaled, LARGEST_FEATURE)))
+    def new_keys(self, value: Any) -> list[Any]:
+        """Each new index, with the size that scales it."""
+        return [(index, abs(amount)) for index, amount in value.items() if amount and index not in self.known]
+
+    def add_key(self, key: Any, index: int, rows: int) -> float:
+        written, scale = key
+        self.known[written] = index, 0.0, scale
+        return float(scale)
+
+
+def _scaled(amount: float, center: float, scale: float) -> float:
+    return float(max(-LARGEST_FEATURE, min((amount - center) / scale, LARGEST_FEATURE)))

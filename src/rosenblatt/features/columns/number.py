@@ -375,8 +375,8 @@ class NumberCell(CellEncoder):
         self.lowest, self.highest = usual_bounds(least, most, self.scale)
 
     def add(self, value: Any, features: RowFeatures, marks: RowMarks) -> None:
-        # The usual case comes first, for speed. Only NaN differs from itself.
-        if type(value) is float and value == value and self.takes_bare_numbers:
+        # The usual case comes first, for speed. NaN fails the test of its size.
+        if type(value) in (float, int) and -1e300 < value < 1e300 and self.takes_bare_numbers:
             amount: float | None = value
         else:
             amount = self.read(cell := self.cell(value), marks)

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from rosenblatt.read.table import Batch
 
 MAX_TERMS = 200_000
+MAX_ONLINE_TERMS = 2 * MAX_TERMS  # A full vocabulary must still have room for corrections.
 # From this many rows up, a term must occur in two rows, because one that occurs once can only be memorised.
 MIN_ROWS_FOR_REPEATS = 200
 # A word has several fragments, which at full weight would drown out the words and pairs.
@@ -71,6 +72,9 @@ class Text(Column, tag="text", frozen=True):
         counts = _document_frequencies(self.name, training, known=self.terms).sort("term")
         idf = _idf(counts, rows_before + len(training.sample.labels))
         return replace(self, terms=self.terms + counts["term"].to_list(), idf=self.idf + idf)
+
+    def extended(self, added: dict[Any, float]) -> Self:
+        return replace(self, terms=[*self.terms, *added], idf=[*self.idf, *added.values()])
 
     def transformer(self, notation: Notation, tokenized: TokenizedTexts | None) -> Transform:
         return partial(_transform, TermCounter(self.terms, notation, tokenized), np.array(self.idf))
@@ -118,6 +122,11 @@ class Text(Column, tag="text", frozen=True):
         idf = np.array(self.idf)
         idf[self.fragments()] /= FRAGMENT_WEIGHT
         return np.asarray(np.exp(1 - idf))
+
+    def mean_squares(self) -> Array:
+        """They add up to 1, the squared length of a row."""
+        unscaled = self.frequencies() * np.square(self.idf)
+        return np.asarray(unscaled / unscaled.sum())
 
     def drift_warnings(self, drift: Drift, new_table: bool) -> list[str]:
         if 2 * drift.known >= drift.filled:
@@ -186,3 +195,13 @@ class TextCell(CellEncoder):
             self.warn("a text had no word that the model knows")
         for index, weight in weights.items():
             features[index] = weight / length
+
+    def new_keys(self, value: Any) -> list[Any]:
+        terms = [] if (cell := self.cell(value)) is None else text_terms(cell_text(cell), self.notation)
+        new = [term for term in dict.fromkeys(terms) if term not in self.terms]
+        return new[: max(0, MAX_ONLINE_TERMS - len(self.terms))]
+
+    def add_key(self, key: Any, index: int, rows: int) -> float:
+        idf = round((1 + math.log((1 + rows) / 2)) * (FRAGMENT_WEIGHT if key.startswith(FRAGMENT) else 1), 4)
+        self.terms[key] = index, idf
+        return idf
