@@ -105,6 +105,15 @@ class UpdateGuard:
                 lock.unlink()
 
 
+def update_guard(out: PathLike | None) -> UpdateGuard | None:
+    """Two runs may update one model at once. The later must not save over what the earlier has learnt."""
+    if not (out and os.path.isfile(out) and os.access(out, os.R_OK)):
+        return None
+    return UpdateGuard(
+        out, f"For one model with the work of both, run again with {option('start', str(out))}."
+    )
+
+
 def _digest(path: PathLike) -> bytes:
     """A hash of the contents. Timestamps can be two seconds coarse, and a new file can reuse an inode."""
     with open(path, "rb") as file:

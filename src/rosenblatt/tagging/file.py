@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Meta
 
 from rosenblatt.base.arrays import Array
-from rosenblatt.base.files import PathLike
+from rosenblatt.base.files import PathLike, UpdateGuard
 from rosenblatt.base.json_file import TAGGER_FORMAT, JsonFile, write_json
 from rosenblatt.base.limits import MAX_TAG_WEIGHTS, MAX_TAGS, MAX_TOKEN_COLUMNS
 from rosenblatt.base.linear import Linear
@@ -48,6 +48,7 @@ class TaggerFile(msgspec.Struct, kw_only=True):
     columns: Annotated[int, Meta(ge=1, le=MAX_TOKEN_COLUMNS)]
     tags: Annotated[list[Annotated[str, Meta(min_length=1)]], Meta(min_length=1, max_length=MAX_TAGS)]
     scheme: Literal["BIO", "IOB1", "BIOES"] | None
+    label: str | None = None
     epochs: Annotated[int, Meta(ge=1)]
     seed: Annotated[int, Meta(ge=0)]
     biases: list[Weight]
@@ -70,7 +71,9 @@ class TaggerFile(msgspec.Struct, kw_only=True):
                 raise ValueError("`templates` must have only known tags and attributes")
 
 
-def write_chain(model: Chain, epochs: int, seed: int, path: PathLike) -> None:
+def write_chain(
+    model: Chain, epochs: int, seed: int, label: str | None, path: PathLike, guard: UpdateGuard | None
+) -> None:
     features, templates = model.features, []
     texts = np.array([None, *features.values], object)
     for number, attributes in enumerate(features.templates):
@@ -84,6 +87,7 @@ def write_chain(model: Chain, epochs: int, seed: int, path: PathLike) -> None:
         columns=features.columns,
         tags=model.tags,
         scheme=model.scheme,  # type: ignore[arg-type]
+        label=label,
         epochs=epochs,
         seed=seed,
         biases=_shortest(model.linear.biases),
@@ -91,7 +95,7 @@ def write_chain(model: Chain, epochs: int, seed: int, path: PathLike) -> None:
         templates=templates,
         words=model.word_tags,
     )
-    write_json(contents, path, spaced=False)
+    write_json(contents, path, guard, spaced=False)
 
 
 def _shortest(weights: Array) -> list[float]:
@@ -100,8 +104,8 @@ def _shortest(weights: Array) -> list[float]:
     return list(distinct.astype(str).astype(float)[places].tolist())
 
 
-def read_chain(file: JsonFile) -> tuple[Chain, int, int]:
-    """The model, with its epochs and seed."""
+def read_chain(file: JsonFile) -> tuple[Chain, int, int, str | None]:
+    """The model, with its epochs, seed and label."""
     with file.decoding(VERSION):
         saved = msgspec.json.decode(file.text, type=TaggerFile)
         features = Features(
@@ -120,4 +124,5 @@ def read_chain(file: JsonFile) -> tuple[Chain, int, int]:
             raise ValueError("`templates` must not repeat a feature")
     transitions_of(weights)[:] = saved.transitions
     linear = Linear(weights, np.array(saved.biases, np.float32))
-    return Chain(features, saved.tags, linear, saved.scheme, saved.words), saved.epochs, saved.seed
+    model = Chain(features, saved.tags, linear, saved.scheme, saved.words)
+    return model, saved.epochs, saved.seed, saved.label

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, Self
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.files import PathLike
+from rosenblatt.base.files import PathLike, UpdateGuard
 from rosenblatt.base.json_file import JsonFile
 from rosenblatt.tagging import metrics
 from rosenblatt.tagging.features import Kind
@@ -75,9 +75,9 @@ class Segmenter:
         """Measure how many words are found whole, given sentences as `fit` takes them."""
         return metrics.evaluate_words(self, each_sentence(sentences))
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike, guard: UpdateGuard | None = None) -> None:
         """Write the model as JSON, which `rosenblatt.load` opens."""
-        self.tagger.save(path)
+        self.tagger.save(path, guard)
 
 
 def each_sentence(sentences: Segmented) -> Iterator[list[str]]:
@@ -117,9 +117,9 @@ def words_of(text: str, tags: list[str]) -> list[str]:
 
 def read_tagger(file: JsonFile) -> Tagger | Segmenter:
     """Whichever of the two the file holds."""
-    model, epochs, seed = read_chain(file)
+    model, epochs, seed, label = read_chain(file)
     if model.features.kind != "characters":
-        return Tagger.of(model, epochs, seed)
+        return Tagger.of(model, epochs, seed, label)
     segmenter = Segmenter()
     segmenter.tagger = CharacterTagger.of(model, epochs, seed)
     return segmenter

@@ -8,7 +8,7 @@ import numpy as np
 
 from rosenblatt.base.checks import whole_number
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.files import PathLike
+from rosenblatt.base.files import PathLike, UpdateGuard
 from rosenblatt.base.limits import MAX_SENTENCE_TOKENS, MAX_TOKEN_COLUMNS
 from rosenblatt.base.reporter import warn
 from rosenblatt.base.text import count, printable
@@ -62,6 +62,7 @@ class Tagger:
         whole_number(1).check(epochs=epochs)
         whole_number(0).check(seed=seed)
         self.epochs, self.seed = int(epochs), int(seed)
+        self.label: str | None = None  # the column of a corpus that it learnt, if one was named
         self._chain: Chain | None = None  # Training swaps it whole, so no thread sees half a model.
 
     def fit(self, X: Sentences, y: Tags) -> Self:
@@ -123,15 +124,15 @@ class Tagger:
             np.mean([a == b for a, b in zip(chain(*self.predict(sentences)), chain(*tags), strict=True)])
         )
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike, guard: UpdateGuard | None = None) -> None:
         """Write the model as JSON, which `rosenblatt.load` opens."""
-        write_chain(self.chain, self.epochs, self.seed, path)
+        write_chain(self.chain, self.epochs, self.seed, self.label, path, guard)
 
     @classmethod
-    def of(cls, model: Chain, epochs: int, seed: int) -> Self:
+    def of(cls, model: Chain, epochs: int, seed: int, label: str | None = None) -> Self:
         """A tagger that has learnt this already."""
         tagger = cls(epochs, seed)
-        tagger._chain = model
+        tagger._chain, tagger.label = model, label
         return tagger
 
     @property

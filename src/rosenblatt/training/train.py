@@ -13,7 +13,15 @@ import polars as pl
 from rosenblatt.base import limits
 from rosenblatt.base.checks import BOOL, Allowed, listed
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.files import PathLike, UpdateGuard, check_format, check_outputs, is_pipe, write_whole
+from rosenblatt.base.files import (
+    PathLike,
+    UpdateGuard,
+    check_format,
+    check_outputs,
+    is_pipe,
+    update_guard,
+    write_whole,
+)
 from rosenblatt.base.reporter import keeping_warnings, option, separately
 from rosenblatt.base.text import quoted
 from rosenblatt.dataset.dataset import open_sources, read_dataset
@@ -158,7 +166,7 @@ def train(
     )  # fmt: skip
     choice = ColumnChoice.of(label, features, drop, categorical, text, group=group, time=time, weight=weight)
     reading = ReadOptions.of(options)
-    guard = None if start is None else _guard(out)  # It must see the file before `start` is loaded.
+    guard = None if start is None else update_guard(out)  # It must see the file before `start` is loaded.
 
     warnings: list[str] = []
     with ExitStack() as scratch, keeping_warnings(warnings):
@@ -241,15 +249,6 @@ def _check_test(test: Data, training: Dialect, label: str, reading: ReadOptions)
                 raise table.origin.error(cause)
             for _ in table.read():
                 pass
-
-
-def _guard(out: PathLike | None) -> UpdateGuard | None:
-    """Two runs may update one model at once. The later must not save over what the earlier has learnt."""
-    if not (out and os.path.isfile(out) and os.access(out, os.R_OK)):
-        return None
-    return UpdateGuard(
-        out, f"For one model with the work of both, run again with {option('start', str(out))}."
-    )
 
 
 def _test(model: TrainedModel, test: Data, reading: dict[str, Any], plan: TrainOptions) -> None:
