@@ -90,7 +90,7 @@ def test_to_the_network_a_class_weight_is_so_many_copies(classes, outputs):
     labels, weights = labels_of(classes), np.arange(1, classes + 1)
     network = Network.within(np.random.default_rng(1).normal(size=25 + 6 * outputs), 4, 5, outputs)
     copies = np.repeat(np.arange(150), weights[labels])
-    weighted = backpropagate(network, X, labels, 0.1, weights / weights[labels].mean())
+    weighted = backpropagate(network, X, labels, 0.1, weights[labels] / weights[labels].mean())
     copied = backpropagate(network, X[copies], labels[copies], 0.1)
     assert weighted[0] == pytest.approx(copied[0])
     assert np.allclose(weighted[2], copied[2])
