@@ -20,7 +20,7 @@ from rosenblatt.engine.epochs import run_epochs
 from rosenblatt.engine.jit import Compiled, inlined
 from rosenblatt.engine.order import epoch_orders
 from rosenblatt.engine.perceptron import Counters, Neurons, Rule, Trace, add_to_sums, correct
-from rosenblatt.engine.rows import Rows, prefetch_weights, weighted_sums
+from rosenblatt.engine.rows import Rows, entry, prefetch_weights, span
 from rosenblatt.engine.run import Limits
 from rosenblatt.engine.state import State
 from rosenblatt.engine.stopping import Stopping
@@ -37,35 +37,58 @@ def score_tokens(X: Rows, first: int, length: int, weights: Array, biases: Array
     for i in range(length):
         if i + 1 < length:
             prefetch_weights(X, first + i + 1, weights, 0, len(biases))
-        weighted_sums(X, first + i, weights, (0, len(biases)), scores[i])
         for k in range(len(biases)):
-            scores[i, k] += biases[k]
+            scores[i, k] = biases[k]
+        start, stop = span(X, first + i)
+        for place in range(start, stop):
+            j, x = entry(X, first + i, place)
+            for k in range(len(biases)):  # A feature's weights are adjacent, so this is a vector addition.
+                scores[i, k] += weights[k, j] * x
 
 
 @inlined
-def viterbi(scores: Array, transitions: Array, path: Array) -> None:
+def first_highest(scores: Array) -> int:
+    leader, lead = 0, scores[0]
+    for k in range(len(scores)):
+        if scores[k] > lead:
+            leader, lead = k, scores[k]
+    return leader
+
+
+@inlined
+def highest(transitions: Array) -> Any:
+    ceiling = transitions[0, 0]
+    for p in range(len(transitions)):
+        ceiling = max(ceiling, transitions[p, first_highest(transitions[p])])
+    return ceiling
+
+
+@inlined
+def viterbi(scores: Array, transitions: Array, ceiling: float, path: Array) -> None:
     """Fill `path` with the best sequence of tags. Tag k after tag p adds transitions[p, k] to the score.
 
     Going forwards, scores[i, k] becomes the score of the best sequence that ends with tag k at token i.
-    Going backwards, each tag is the one from which the next was reached.
+    Going backwards, each tag is the one from which the next was reached. No transition exceeds `ceiling`.
     """
     length, tags = len(path), len(transitions)
-    best = scores[length]  # a spare row
+    best = scores[length]  # a spare row: the best way to reach each tag
     for i in range(1, length):
-        best[:] = -np.inf
+        leader, worst = first_highest(scores[i - 1]), np.float32(np.inf)
+        for k in range(tags):
+            best[k] = scores[i - 1, leader] + transitions[leader, k]
+            worst = min(worst, best[k])
         for p in range(tags):
             before = scores[i - 1, p]
-            for k in range(tags):
-                score = before + transitions[p, k]
-                best[k] = score if score > best[k] else best[k]
+            if p != leader and before + ceiling > worst:  # Most tags are too far behind to lead anywhere.
+                for k in range(tags):
+                    best[k] = max(best[k], before + transitions[p, k])
         for k in range(tags):
             scores[i, k] += best[k]
-    for i in range(length - 1, -1, -1):
-        path[i], highest = 0, -np.inf
+    path[length - 1] = first_highest(scores[length - 1])
+    for i in range(length - 2, -1, -1):
         for p in range(tags):
-            score = scores[i, p] + transitions[p, path[i + 1]] if i + 1 < length else scores[i, p]
-            if score > highest:
-                path[i], highest = p, score
+            best[p] = scores[i, p] + transitions[p, np.uint32(path[i + 1])]
+        path[i] = first_highest(best)
 
 
 @Compiled
@@ -77,13 +100,14 @@ def apply_rule(
     X, starts = sequences
     weights, biases, weight_sums, bias_sums, _ = neurons
     previous_tags = weights.shape[1] - len(biases)  # the first of their columns
+    ceiling = highest(transitions)
     for step in range(len(order)):
         first, last = starts[order[step]], starts[order[step] + 1]
         t, y = tags[first:last], path[: last - first]
         score_tokens(X, first, len(t), weights, biases, scores)
         for i in range(len(t)):
             scores[i, t[i]] -= rule.margin  # The target must lead by a margin for each tag that differs.
-        viterbi(scores, transitions, y)
+        viterbi(scores, transitions, ceiling, y)
 
         counters = Counters(steps + step, 1.0, steps + step, 0.0)
         for i in range(len(t)):
@@ -96,6 +120,7 @@ def apply_rule(
                 if i > 0 and (t[i] != y[i] or t[i - 1] != y[i - 1]):
                     j = previous_tags + sequence[i - 1]  # this feature's x is 1
                     weights[k, j] += rule.rate * error
+                    ceiling = max(ceiling, weights[k, j])
                     if weight_sums is not None:
                         weight_sums[k, j] += counters.steps * rule.rate * error
 
@@ -106,6 +131,7 @@ def decode(
     scores: Array, tags: Array,
 ) -> None:  # fmt: skip
     """Fill `tags` with each sentence's best. The rows of `ends` add to the first and last tokens' scores."""
+    ceiling = highest(transitions)
     for sentence in range(len(starts) - 1):
         first, length = starts[sentence], starts[sentence + 1] - starts[sentence]
         if length:
@@ -113,7 +139,7 @@ def decode(
             for k in range(len(biases)):
                 scores[0, k] += ends[0, k]
                 scores[length - 1, k] += ends[1, k]
-            viterbi(scores, transitions, tags[first : first + length])
+            viterbi(scores, transitions, ceiling, tags[first : first + length])
 
 
 def transitions_of(weights: Array) -> Array:

@@ -145,7 +145,7 @@ def training_rows(features: Features, sentences: list[list[Any]], tags: int) -> 
 def pruned(features: Features, tags: list[str], linear: Linear) -> tuple[Features, list[str], Linear]:
     """Only the weights that matter. A user's own features may have any scale, so theirs all stay."""
     by_feature, least = linear.weights.T[: features.count], 0 if features.kind == "own" else LEAST_WEIGHT
-    kept = np.unique(np.flatnonzero((by_feature > least) | (by_feature < -least)) // len(tags))
+    kept = np.flatnonzero(np.bincount(np.flatnonzero((by_feature > least) | (by_feature < -least)) // len(tags)))
     weights = by_feature[np.append(0, kept)]
     if least:
         weights = np.where(abs(weights) > least, weights.round(1), 0)

@@ -11,21 +11,22 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import chain, repeat
-from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.errors import InputError
-from rosenblatt.engine.jit import Compiled, inlined
+from rosenblatt.engine.jit import Compiled, inlined, prefetch
 from rosenblatt.engine.order import mix
 
 Kind = Literal["words", "characters", "own"]  # "own" tokens are the user's features, as CRFsuite takes them
 Template = list[tuple[str, int]]  # attributes, each with its token's offset
 
+NUMBER = int | float | np.bool_ | np.integer | np.floating
 PARTS = 3  # the most attributes in a template
 UNKNOWN, OUTSIDE = 0, 1  # the numbers of a value that training never saw, and of one beyond the sentence
+KEYS_AHEAD = 16  # how early the hash table is prefetched
 MAX_CACHED_TOKENS = 200_000
 SCRIPTS = {"CJK": "漢", "IDEOGRAPHIC": "漢", "HIRAGANA": "あ", "KATAKANA": "ア", "HANGUL": "한"}
 REPEATS = re.compile(r"(.)(?=\1)")
@@ -65,7 +66,7 @@ def default_templates(kind: Kind, columns: int) -> list[Template]:
         return ngrams("word", 1, 2, 3) + ngrams("shape", 1, 2, 3)
     templates = [[(name, 0)] for name in ("word", *AFFIXES)] + ngrams("lower", 1) + ngrams("shape", 1)
     templates += [[(name, offset)] for name in ("suffix2", "suffix3") for offset in (-1, 1)]
-    templates += [[("lower", a), ("lower", b)] for a, b in ((-1, 0), (0, 1), (-1, 1))] + ngrams("shape", 3)
+    templates += ngrams("lower", 2) + ngrams("shape", 2)[1:3] + ngrams("shape", 3)[1:2]
     for name in attribute_names(columns)[len(attribute_names(1)) :]:
         templates += ngrams(name, 1, 2, 3)
     return templates
@@ -78,7 +79,7 @@ def own_features(token: Any, prefix: str = "") -> Iterator[tuple[str, float]]:
             raise InputError(f"the name of a feature must be text, not {key!r}")
         if isinstance(value, str):
             yield f"{prefix}{key}:{value}", 1
-        elif isinstance(value, int | float | np.bool_ | Real) and abs(value) < 1e15:
+        elif isinstance(value, NUMBER) and -1e15 < value < 1e15:
             yield prefix + key, float(value)
         elif isinstance(value, Mapping | list | set):
             yield from own_features(
@@ -213,9 +214,14 @@ def halves(keys: Array, row: int) -> tuple[int, int]:
 def look_up(keys: Array, known: Array, slots: Array, count: int, grow: bool, numbers: Array) -> int:
     """Find each key among the `known`, by hashing with linear probing. Returns the new count of them."""
     mask = len(slots) - 1
+    for row in range(len(keys)):  # For now, `numbers` has each key's first slot.
+        high, low = halves(keys, row)
+        numbers[row] = mix(np.uint64(high) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(low)) & np.uint64(mask)
     for row in range(len(keys)):
-        key = halves(keys, row)
-        slot = np.int64(mix(mix(np.uint64(key[0])) + np.uint64(key[1])) & np.uint64(mask))
+        if row + 2 * KEYS_AHEAD < len(keys):
+            prefetch(slots, numbers[row + 2 * KEYS_AHEAD] * slots.itemsize)
+            prefetch(known, slots[numbers[row + KEYS_AHEAD]] * known.strides[0])
+        key, slot = halves(keys, row), numbers[row]
         while slots[slot] and halves(known, slots[slot]) != key:
             slot = (slot + 1) & mask
         if grow and not slots[slot]:
