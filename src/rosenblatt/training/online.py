@@ -189,7 +189,7 @@ class OnlineLearner(RowScorer):
         """Give features to the row's new categories and terms. Returns whether there were any."""
         width, most = self.width, MAX_WEIGHTS // len(self.classes)
         for column, cell in zip(self.learning_encoder.columns, cells, strict=False):
-            if not column.is_quiet or not (keys := column.new_keys(cell)) or self.width + len(keys) > most:
+            if not (keys := column.new_keys(cell)) or self.width + len(keys) > most:
                 continue
             first, self.width = self.width, self.width + len(keys)
             self.state = self.state.with_room_for(self.width)
