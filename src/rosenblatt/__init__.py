@@ -19,8 +19,12 @@ if TYPE_CHECKING:
     from rosenblatt.playground import play as play
     from rosenblatt.proof.verdict import separability as separability
     from rosenblatt.separation.separable import separable as separable
+    from rosenblatt.tagging.conll import read_corpus as read_corpus
+    from rosenblatt.tagging.predict import tag as tag
     from rosenblatt.tagging.segmenter import Segmenter as Segmenter
     from rosenblatt.tagging.tagger import Tagger as Tagger
+    from rosenblatt.tagging.train import evaluate_tagger as evaluate_tagger
+    from rosenblatt.tagging.train import train_tagger as train_tagger
     from rosenblatt.training.train import train as train
 
 # Each name loads its module on first use, because scikit-learn alone takes a second to import.
@@ -34,14 +38,18 @@ _HOMES = {
     "Perceptron": "estimators.perceptron",
     "Segmenter": "tagging.segmenter",
     "Tagger": "tagging.tagger",
+    "evaluate_tagger": "tagging.train",
     "integer_weights": "logic.integers",
     "separability": "proof.verdict",
     "load": "loading",
     "play": "playground",
     "plot_boundary": "boundary",
     "predict": "model.predict",
+    "read_corpus": "tagging.conll",
     "separable": "separation.separable",
+    "tag": "tagging.predict",
     "train": "training.train",
+    "train_tagger": "tagging.train",
 }
 __all__ = list(_HOMES)
 

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from rosenblatt.base.reporter import reporting_to, separately
-from rosenblatt.cli import evaluate, export, gate, inspect, play, predict, sample, separable, train
+from rosenblatt.cli import evaluate, export, gate, inspect, play, predict, sample, separable, tag, train
 from rosenblatt.cli.console import install_ascii_fallback
 from rosenblatt.cli.streams import guarded_streams
 from rosenblatt.cli.terminal import Terminal, interrupt
@@ -31,6 +31,7 @@ app.command()(evaluate.evaluate)
 app.command(short_help="Show a saved model's leading columns and weights.")(inspect.inspect)
 app.command(short_help="Write a linear model as one plain Python file.")(export.export)
 app.command()(sample.sample)
+app.add_typer(tag.app, name="tag")
 
 
 def _print_version(wanted: bool) -> None:

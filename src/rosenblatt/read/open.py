@@ -20,7 +20,7 @@ from rosenblatt.read.formats.frames import read_frame
 from rosenblatt.read.formats.json_records import is_json, is_json_lines, read_json
 from rosenblatt.read.formats.libsvm import is_libsvm, read_libsvm
 from rosenblatt.read.formats.parquet import read_parquet
-from rosenblatt.read.formats.unsupported import refuse_binary, refuse_text
+from rosenblatt.read.formats.unsupported import refuse_binary, refuse_corpus, refuse_text
 from rosenblatt.read.layout import MAX_TITLE_ROWS
 from rosenblatt.read.options import CellRules, Data, Dialect, ReadOptions
 from rosenblatt.read.pipe import Pipe, PipedText, stdin_is_pipe
@@ -200,6 +200,8 @@ def _read_text(text: Text, options: ReadOptions) -> Table:
     read_text = next((read for fits, read in TEXT_FORMATS if fits(start, options)), read_delimited)
     if read_text in (read_libsvm, read_delimited):  # These two would accept almost any text.
         refuse_text(start, text.origin)
+        text.rewind()
+        refuse_corpus(with_plain_line_ends(text.read(4 * SNIFF_LENGTH)), text.origin)
     return read_text(text, options)
 
 

@@ -8,12 +8,16 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from io import StringIO
 from itertools import chain, groupby
+from typing import Any, Self
 
 from rosenblatt.base.checks import one_of
+from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike
+from rosenblatt.base.limits import MAX_SENTENCE_TOKENS
 from rosenblatt.base.reporter import option, warn
 from rosenblatt.base.text import count, quoted
 from rosenblatt.read.open import open_text
+from rosenblatt.read.samples import SAMPLES
 from rosenblatt.read.table import Origin
 from rosenblatt.tagging.sample import SAMPLE, sample_text
 
@@ -22,6 +26,7 @@ LONG_FILE = 1_000  # lines
 CONLLU = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
 METADATA = re.compile(r"# ?([\w.-]+ = |new(doc|par)\b|id )|\s*-DOCSTART-")
 TOKEN_ID = re.compile(r"\d+([-.]\d+)?")  # In CoNLL-U, 3-4 is a range of words, and 8.1 an empty node.
+FOR_A_TABLE = "For a table, use `rosenblatt train`."
 
 Token = str | tuple[str, ...]
 
@@ -34,14 +39,28 @@ class Sentence:
     lines: list[str] = field(default_factory=list)  # untouched, with comments and line ends
     rows: dict[int, list[str]] = field(default_factory=dict)  # each token's cells, by its index in `lines`
 
+    def tokens(self, word: int, columns: int) -> list[Token]:
+        """So many columns of each token, from the one at index `word`."""
+        rows = self.rows.values()
+        return [cells[word] if columns == 1 else tuple(cells[word : word + columns]) for cells in rows]
+
 
 @dataclass(frozen=True)
 class Corpus:
     """Sentences and their tags, as `Tagger.fit` takes them."""
 
-    sentences: list[list[Token]]
+    sentences: list[list[Any]]
     tags: list[list[str]]
     label: str = ""  # the column of tags: a name in CoNLL-U, and otherwise a number from 1
+
+    @property
+    def columns(self) -> int:
+        """How many columns a token has."""
+        first = self.sentences[0][0]
+        return 1 if isinstance(first, str) else len(first)
+
+    def take(self, indices: list[int]) -> Self:
+        return type(self)([self.sentences[i] for i in indices], [self.tags[i] for i in indices], self.label)
 
 
 class CorpusFile:
@@ -55,15 +74,16 @@ class CorpusFile:
             if any(line.strip() and not METADATA.match(line) for line in lines):
                 break
         self.lines: Iterable[str] = chain(self._start, chain.from_iterable(parts))
-        self._blocks = [list(block) for filled, block in groupby(self._start, _is_filled) if filled]
-        blocks = [_split([line for line in block if _is_plain(line)]) for block in self._blocks]
-        self._rows = list(chain(*blocks))
-        widths = Counter(map(len, self._rows))
+        runs = (list(filter(_is_plain, run)) for blank, run in groupby(self._start, str.isspace) if not blank)
+        self._blocks = [_split(run) for run in runs if run]
+        rows = list(chain(*self._blocks))
+        widths = Counter(map(len, rows))
         self.width = max(widths, key=lambda width: (widths[width], width), default=1)
-        # A first column that counts the tokens of every sentence is not the word.
-        self.numbered = self.width > 2 and all(map(_counts_up, blocks))
-        self.numbered &= self.width == len(CONLLU) or any(len(block) > 1 for block in blocks)
-        self.is_conllu = self.numbered and self.width == len(CONLLU)
+        self.is_conllu = self.width == len(CONLLU) and _most([TOKEN_ID.fullmatch(row[0]) for row in rows])
+        self.is_conllu &= _most(["_" in row for row in rows]) or any("\t" in line for line in self._start)
+        # A first column that counts each sentence's tokens is not the word.
+        counted = [_counts_up(block) for block in self._blocks if len(block) > 1]
+        self.numbered = self.is_conllu or (self.width > 1 and _most(counted))
         self.word = int(self.numbered)  # the index of the word's column
 
     def has_columns(self, layout: str | None, tags: Collection[str] = ()) -> bool:
@@ -71,20 +91,29 @@ class CorpusFile:
         if layout is not None:
             one_of("columns", "lines").check(layout=layout)
             return layout == "columns"
-        rows = [row for row in self._rows if len(row) == self.width]
-        if not rows or len(rows) < 0.75 * len(self._rows):
+        rows = list(chain(*self._blocks))
+        if not _most([len(row) == self.width for row in rows]):
             return False
-        tabs = sum("\t" in line for line in self._start) >= len(rows)
-        tagged = self.width > 1 and all(row[-1] in tags for row in rows)
-        # Sentences of one length are a coincidence that soon ends.
-        long_block = any(len(block) > 1 for block in self._blocks)
-        regular = long_block and (self.width == 1 or len(rows) > 20 or not all(map(_is_filled, self._start)))
-        return tabs or tagged or regular or self.numbered
+        if self.width == 1:
+            return len(rows) > len(self._blocks)
+        tabs = _most(["\t" in line for line in self._start if line.strip() and _is_plain(line)])
+        tagged = all(row[-1] in tags for row in rows) and any(row[-1][0].isalpha() for row in rows)
+        # Sentences may have one length by chance, but then few blank lines part them.
+        enough = 1 if self.width <= 3 else 3
+        parted = sum(map(str.isspace, self._start)) >= enough and len(rows) > len(self._blocks)
+        return tabs or tagged or parted or self.numbered
+
+    def check_length(self, tokens: int, line: int) -> None:
+        if tokens > MAX_SENTENCE_TOKENS:
+            raise self.origin.error(
+                f"the sentence is longer than the limit of {MAX_SENTENCE_TOKENS:,}.", line
+            )
 
     def tag_column(self, label: str | int | None) -> int:
         """The index of the column of tags. By default it is the last, or UPOS in CoNLL-U."""
-        if self.width == 1:
-            raise self.origin.error("there are no tags. Each line needs a word, a tab or space, and a tag.")
+        if self.width == self.word + 1:
+            needed = "Each line needs a word, a tab or space, and a tag"
+            raise self.origin.error(f"there are no tags. {needed}. {FOR_A_TABLE}")
         names = CONLLU if self.is_conllu else [str(number + 1) for number in range(self.width)]
         name = ("UPOS" if self.is_conllu else names[-1]) if label is None else str(label).upper()
         index = names.index(name) if name in names else int(name) - 1 if name.isdecimal() else -1
@@ -101,6 +130,7 @@ class CorpusFile:
         sentence = Sentence(1)
         for line in self.lines:
             sentence.lines.append(line)
+            self.check_length(len(sentence.lines) - 1, sentence.start)
             if line.isspace():
                 yield self._parsed(sentence)
                 sentence = Sentence(sentence.start + len(sentence.lines))
@@ -113,7 +143,7 @@ class CorpusFile:
 
     def _parsed(self, sentence: Sentence) -> Sentence:
         for index, (line, cells) in enumerate(zip(sentence.lines, _split(sentence.lines), strict=True)):
-            if line.isspace() or cells[self.word % len(cells)] == "-DOCSTART-":
+            if line.isspace() or cells[self.word % len(cells)].startswith("-DOCSTART-"):
                 continue
             if line[0] == "#" and self._is_comment(line, cells, first=not sentence.rows):
                 continue
@@ -133,20 +163,23 @@ class CorpusFile:
         if len(cells) == self.width:
             return "the word is missing."
         found = f"{count(len(cells), 'column')} ({quoted(cells)}) where other lines have {self.width}"
-        cause = (
-            "A tag or another cell is missing"
-            if len(cells) < self.width
-            else "If a word holds a space, use tabs"
-        )
-        return f"it has {found}. {cause}."
+        if not any(map(str.isspace, self._start)):
+            return f"it has {found}, and no blank line ends a sentence. {FOR_A_TABLE}"
+        if len(cells) < self.width:
+            return f"it has {found}. Its tag or another cell is missing."
+        return f"it has {found}. If a word holds a space, put tabs between the columns."
 
 
 @contextmanager
 def open_corpus(path: PathLike, encoding: str | None = None, live: bool = False) -> Iterator[CorpusFile]:
     """Open a file, "-" for standard input, or the sample. If `live`, a pipe is read as it comes."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"Give a corpus's path, not a {type(path).__name__}. For lists, use `Tagger`.")
     with ExitStack() as cleanup:
         if path == SAMPLE and not os.path.isfile(path):
             yield CorpusFile(iter([sample_text()]), Origin(SAMPLE))
+        elif path in SAMPLES and not os.path.isfile(path):
+            raise Origin(str(path)).error(f"the sample for tagging is '{SAMPLE}'. {FOR_A_TABLE}")
         else:
             text = open_text(os.fspath(path), encoding, live, cleanup)
             # Files that were joined have a byte order mark each.
@@ -170,10 +203,10 @@ def read_corpus(
         available = 1 if file.is_conllu else column - file.word
         if (columns := columns or available) > available:
             raise file.origin.error(
-                f"the tagger reads {columns} columns, but {available} can be given to it."
+                f"the tagger needs a word and {count(columns - 1, 'more column')} before the tags."
             )
         for sentence in filter(lambda sentence: sentence.rows, file.sentences(skip_cut_end=True)):
-            sentences.append(tokens_of(sentence, file.word, columns))
+            sentences.append(sentence.tokens(file.word, columns))
             tags.append([cells[column] for cells in sentence.rows.values()])
             if name == "UPOS" and "_" in tags[-1]:
                 line = sentence.start + list(sentence.rows)[tags[-1].index("_")]
@@ -198,14 +231,9 @@ def read_words(path: PathLike, layout: str | None = None, encoding: str | None =
     return list(filter(None, words))
 
 
-def tokens_of(sentence: Sentence, word: int, columns: int) -> list[Token]:
-    rows = sentence.rows.values()
-    return [cells[word] if columns == 1 else tuple(cells[word : word + columns]) for cells in rows]
-
-
 def _split(lines: list[str]) -> list[list[str]]:
     """The cells of a sentence's lines. Where there are tabs, a word may hold spaces, or even be one."""
-    if any("\t" in line.rstrip() for line in lines):
+    if any("\t" in line.rstrip() and not METADATA.match(line) for line in lines):
         rows = (line.rstrip().split("\t") for line in lines)
         return [
             [row[0].strip(" ") or row[0], *(cell.strip(" ") or cell for cell in row[1:] if cell)]
@@ -214,8 +242,9 @@ def _split(lines: list[str]) -> list[list[str]]:
     return [re.split(" +", line.rstrip().lstrip(" ")) for line in lines]
 
 
-def _is_filled(line: str) -> bool:
-    return not line.isspace()
+def _most(found: list[Any]) -> bool:
+    """Whether two thirds are true. One bad line must get an error, and not change how the rest are read."""
+    return bool(found) and 3 * sum(map(bool, found)) >= 2 * len(found)
 
 
 def _is_plain(line: str) -> bool:

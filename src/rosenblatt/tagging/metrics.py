@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from itertools import accumulate, chain, pairwise
+from statistics import fmean, mode
 from typing import Any, NamedTuple
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.text import count, percent
+from rosenblatt.base.text import count, percent, printable
 from rosenblatt.show.layout import Figure, Figures, Section, Table, as_text
 
 SPAN_TAG = re.compile(r"O|[BIES](-.+)?")
@@ -28,7 +29,8 @@ def scheme_of(tags: Iterable[Sequence[str]]) -> str | None:
     pairs = Counter(chain.from_iterable(pairwise(["O", *sentence]) for sentence in tags))
     names = {tag for _, tag in pairs}
     prefixes = {tag[:1] for tag in names}
-    if not all(map(SPAN_TAG.fullmatch, names)) or not prefixes & {"B", "I"}:
+    has_spans = prefixes & {"B", "I"} or any("-" in tag for tag in names)  # A lone S or E may mean anything.
+    if not has_spans or not all(map(SPAN_TAG.fullmatch, names)):
         return None
     if prefixes & {"E", "S"}:
         return "BIOES"
@@ -102,14 +104,21 @@ class Evaluation:
     def __repr__(self) -> str:
         return as_text(self.sections())
 
-    def sections(self) -> list[Section]:
-        def beside(baseline: float | None) -> str:
-            return "" if baseline is None else f"each word's commonest tag gives {percent(baseline)}"
+    def summary(self) -> dict[str, Any]:
+        """Everything as plain values, as `--json` gives it."""
+        by_type = {kind: found._asdict() | _shares(found) for kind, found in self.by_type.items()}
+        return asdict(self) | {"by_type": by_type}
 
-        figures = [Figure("Accuracy", percent(self.accuracy), beside(self.baseline))]
+    def sections(self) -> list[Section]:
+        is_segmenter = self.f1 is not None and not self.by_type
+        remark = "on whether a word ends after each character; the rest are on whole words" * is_segmenter
+        if self.baseline is not None:
+            remark = f"each word's commonest tag gives {percent(self.baseline)}"
+        figures = [Figure("Accuracy", percent(self.accuracy), remark)]
         if self.unseen:
             name = f"On {count(self.unseen, 'unseen word')}"
-            figures.append(Figure(name, percent(self.unseen_accuracy), beside(self.unseen_baseline)))
+            remark = f"the tag that most words have gives {percent(self.unseen_baseline)}"
+            figures.append(Figure(name, percent(self.unseen_accuracy), remark))
         measures = {"Precision": self.precision, "Recall": self.recall, "F1": self.f1}
         figures += [Figure(name, percent(share)) for name, share in measures.items() if share is not None]
         types = [
@@ -117,14 +126,18 @@ class Evaluation:
             for kind, found in self.by_type.items()
         ]
         confusions = [[f"{true} as {ours}", f"{times:,}"] for true, ours, times in self.confusions]
-        features = [Figure(tag, "", ", ".join(names)) for tag, names in self.strongest_features.items()]
+        features = [
+            Figure(tag, "", printable(",  ".join(names), 100))
+            for tag, names in self.strongest_features.items()
+        ]
         tested = f"Tested on {count(self.sentences, 'sentence')}, {count(self.tokens, 'token')}"
+        cut = f", for {MOST_TAGS} of {len(features)} tags" if len(features) > MOST_TAGS else ""
         by_type = Table(["type", "precision", "recall", "F1", "true spans"], types)
         return [
             Section(tested, [Figures(figures)]),
             Section("Whole spans", [by_type] if types else []),
             Section("Commonest confusions", [Table(["", "times"], confusions)] if confusions else []),
-            Section("Strongest features", [Figures(features[:MOST_TAGS])] if features else []),
+            Section(f"Strongest features{cut}", [Figures(features[:MOST_TAGS])] if features else []),
         ]
 
 
@@ -141,7 +154,9 @@ def evaluate(tagger: Any, sentences: Iterable[Iterable[Any]], tags: Iterable[Ite
         len(pairs),
         accuracy=1 - mistakes.total() / len(pairs),
         confusions=[(*pair, times) for pair, times in mistakes.most_common(MOST_CONFUSIONS)],
+        strongest_features=tagger.strongest_features(MOST_FEATURES),
         **_span_measures(true, predicted),
+        **(_word_measures(tagger.commonest_tags, list(chain(*tokens)), pairs) if tagger.columns else {}),
     )
 
 
@@ -160,6 +175,22 @@ def evaluate_words(segmenter: Any, sentences: Iterable[Iterable[str]]) -> Evalua
 
 def _word_spans(words: list[str]) -> list[Span]:
     return [Span("", *ends) for ends in pairwise(accumulate(map(len, words), initial=0))]
+
+
+def _word_measures(
+    commonest: dict[str, str], tokens: list[Any], pairs: list[tuple[str, str]]
+) -> dict[str, Any]:
+    """The baseline, and the measures on unseen words, for which it guesses the tag of most words."""
+    words = [token if isinstance(token, str) else token[0] for token in tokens]
+    guess = mode(commonest.values() or [""])
+    guessed = [commonest.get(word, guess) == true for word, (true, _) in zip(words, pairs, strict=True)]
+    unseen = [pair for word, pair in zip(words, pairs, strict=True) if word not in commonest]
+    return {
+        "baseline": fmean(guessed),
+        "unseen": len(unseen),
+        "unseen_accuracy": fmean(true == ours for true, ours in unseen) if unseen else None,
+        "unseen_baseline": fmean(true == guess for true, _ in unseen) if unseen else None,
+    }
 
 
 def _span_measures(true: list[list[str]], predicted: list[list[str]]) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 import re
 
+from rosenblatt.base.reporter import option
+from rosenblatt.read.cell_patterns import is_value
 from rosenblatt.read.table import Origin
 
 # These patterns match the first bytes of a file.
@@ -47,6 +49,7 @@ TEXT = {
         rf".*\t.*\n(?=(.*\t)?{_ORANGE_TYPE}[\t\n]).*\n(?!(\w\t)*\w\n){_ORANGE_ROLE}(\t{_ORANGE_ROLE})*\n"
     ),
 }
+_CONLLU_LINE = re.compile(r"\d+(\t[^\t\n]+){2}\t([A-Z]+|_)(\t[^\t\n]+){2}\t(\d+|_)(\t[^\t\n]+){3}$")
 SAVE_AGAIN = "Save the table as CSV, .xlsx or Parquet."
 
 
@@ -55,6 +58,32 @@ def refuse_binary(first_bytes: bytes, origin: Origin) -> None:
         for name, pattern in formats.items():
             if re.match(pattern, first_bytes, re.DOTALL):
                 raise origin.error(f"this is {name}, which is not read. {advice}")
+
+
+def refuse_corpus(start: str, origin: Origin) -> None:
+    """Refuse tagged sentences. Read as a table, each word would lose its neighbours."""
+    blocks = [block.split("\n") for block in re.split(r"\n\s*\n", start.strip())]
+    sentences = [[line for line in block if not line.startswith(("#", "-DOCSTART-"))] for block in blocks]
+    signs = [_is_tagged_sentence(lines) for lines in sentences if lines]
+    if sum(signs) >= max(2, len(signs) / 5):
+        raise origin.error(
+            "this is a corpus of tagged sentences. Use `rosenblatt tag`. "
+            f"To read it as a table, give {option('delimiter')}."
+        )
+
+
+def _is_tagged_sentence(lines: list[str]) -> bool:
+    """Whether it is CoNLL-U, or has a full stop as its last word, or has the tags of spans."""
+    rows = [line.split() for line in lines]
+    if len(rows) < 2 or min(map(len, rows)) < 2:
+        return False
+    if lines[0].startswith("1") and "\t_" in lines[0] and all(map(_CONLLU_LINE.match, lines[-2:])):
+        return True
+    if len(set(map(len, rows))) > 1 or any(is_value(row[-1]) for row in rows):
+        return False
+    tags = {row[-1] for row in rows}
+    has_spans = "O" in tags and len(tags) > 1 and all(re.fullmatch(r"O|[BIES]-\w.*", tag) for tag in tags)
+    return has_spans or (rows[-1][0] in (".", "。") and not is_value(rows[0][0]))
 
 
 def refuse_text(start: str, origin: Origin) -> None:
