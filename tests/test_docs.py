@@ -29,6 +29,7 @@ PAGES = [
             "rules.md",
             "scikit-learn.md",
             "serving.md",
+            "tagging.md",
             "tour.md",
         ]
     ),
@@ -132,7 +133,8 @@ def test_every_option_is_in_the_reference(cli):
     page = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
     commands = re.findall(r"^  ([a-z]+)  ", cli("--help").out, re.MULTILINE)
     assert sorted(commands) == sorted(re.findall(r"^## `(\w+)", page, re.MULTILINE))
-    offered = {option for name in commands for option in re.findall(r"--\w[\w-]*", cli(name, "--help").out)}
+    commands += ["tag train", "tag predict", "tag evaluate"]
+    offered = set(re.findall(r"--\w[\w-]*", "".join(cli(*name.split(), "--help").out for name in commands)))
     assert offered == set(re.findall(r"(?<=[ `])--\w[\w-]*", page)) - {"--version"}
 
 

@@ -1,6 +1,7 @@
 """Corpora as they really come."""
 
 import gzip
+import re
 from pathlib import Path
 
 import pytest
@@ -46,6 +47,7 @@ FORMS = {
     "comments": "# made by hand\n# newdoc\n# id 7\tdomain=en\n" + PLAIN,
     "joined files": "\ufeff" + PLAIN.replace("\n\n#", "\n\n\ufeff#"),
     "numbered": "0 Ana B-PER\n1 won O\n2 # O\n3 1 O\n\n# note\n0 #top O\n1 Coruña B-LOC\n",
+    "quoted": re.sub(r"\S+", r'"\g<0>"', PLAIN),
     "UTF-16": PLAIN.encode("utf-16"),
     "gzip": gzip.compress(PLAIN.encode()),
 }
@@ -58,7 +60,7 @@ def test_each_form_gives_the_same_sentences(form, folder):
 
 
 def test_shift_jis_and_words_that_are_or_hold_spaces(folder):
-    words = ["東京", "\u3000", "New York", " ", "へ", "行きました"]
+    words = ["東京", "\u3000", "New York", " ", "へ", "行きました", '"', '"a"']
     assert read("".join(f"{word}\tN\n" for word in words), encoding="cp932").sentences == [words]
 
 

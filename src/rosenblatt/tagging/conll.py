@@ -151,7 +151,11 @@ class CorpusFile:
                 continue
             if len(cells) != self.width or not cells[self.word]:
                 raise self.origin.error(self._fault(cells), sentence.start + index)
-            sentence.rows[index] = cells
+            # R and spreadsheets may quote every cell. A quote in any other line is part of a token.
+            all_quoted = line[0] == '"' and all(
+                len(cell) > 2 and cell[0] == cell[-1] == '"' for cell in cells
+            )
+            sentence.rows[index] = [cell[1:-1] for cell in cells] if all_quoted else cells
         return sentence
 
     def _is_comment(self, line: str, cells: list[str], first: bool) -> bool:

@@ -204,20 +204,15 @@ def _check_tags(corpus: Corpus) -> None:
     times = Counter(tags)
     strays = [tag for tag in times if not SPAN_TAG.fullmatch(tag)]
     if strays and "O" in times and sum(times[tag] for tag in strays) < len(tags) / 4:
-        warn(
-            f"Spans are neither measured nor kept well formed, since {quoted(strays)} is not O, B-, I-, E- or S-."
-        )
-    others = f" and the {count(corpus.columns - 1, 'column')} after them" if corpus.columns > 1 else ""
+        warn(f"Spans are not measured, since {quoted(strays)} is not O, B-…, I-…, E-… or S-….")
+    others = f" and {count(corpus.columns - 1, 'more column')}" if corpus.columns > 1 else ""
     note(f"Learning column {corpus.label}, with {count(len(times), 'tag')}, from the words{others}.")
     if others:
-        note(
-            f"Text to tag must have the same columns. For plain text, train with {option('words_only', True)}."
-        )
+        note(f"Text to tag needs the same columns. For plain text, train with {option('words_only', True)}.")
     for column in range(1, corpus.columns):
         pairs = Counter(zip((token[column] for token in chain(*corpus.sentences)), tags, strict=True))
-        right = {
-            value: number for (value, _), number in reversed(pairs.most_common())
-        }  # by its commonest tag
+        # Each value's commonest tag comes last, so its count is the one that stays.
+        right = {value: number for (value, _), number in reversed(pairs.most_common())}
         wrong, wrong_by_guessing = len(tags) - sum(right.values()), len(tags) - max(times.values())
         if wrong < wrong_by_guessing / 10 and len(right) < len(tags) / 10:
             warn(
