@@ -18,7 +18,8 @@ from rosenblatt.tagging.features import Features, ones
 from rosenblatt.tagging.metrics import scheme_of
 
 BATCH_TOKENS = 2_000  # few enough for their features to stay in the processor's cache
-LEAST_WEIGHT = 0.9  # A built-in feature's weight is dropped if it is smaller. One correction is 1.
+MARGIN = 1.5  # in corrections
+LEAST_WEIGHT = 1.0  # A built-in feature's weight is kept only if it is larger. One correction is 1.
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,8 @@ class Chain:
         names = self.tags + sorted(map(str, set(chain.from_iterable(tags)).difference(self.tags)))
         if len(names) > MAX_TAGS:
             raise InputError(f"There are {len(names):,} different tags, and the limit is {MAX_TAGS:,}.")
-        features = self.features.subset(np.arange(1, self.features.count))
-        features.forget_tokens()
-        X, margin = training_rows(features, sentences, len(names))
+        features = self.features.copy()
+        X, correction = training_rows(features, sentences, len(names))
 
         weights = np.zeros((len(names), features.count + len(names)), np.float32, order="F")
         biases, old, known = np.zeros(len(names)), len(self.tags), self.features.count
@@ -51,11 +51,12 @@ class Chain:
 
         number_of = {name: number for number, name in enumerate(names)}
         targets = np.fromiter(map(number_of.__getitem__, chain.from_iterable(tags)), np.int32)
+        margin = MARGIN * (1 + correction)  # The 1 is the bias's.
         sequences = Sequences(X, starts_of(sentences))
         linear = train_sequences(sequences, targets, Linear(weights, biases), margin, epochs, seed)
         del weights, sequences, X
         scheme, word_tags = self._scheme(tags), self._word_tags(sentences, tags)
-        return Chain(*pruned(features, names, linear), scheme, word_tags)
+        return Chain(features, names, pruned(features, linear), scheme, word_tags)
 
     def _scheme(self, tags: list[list[str]]) -> str | None:
         scheme = scheme_of([*tags, self.tags])
@@ -76,6 +77,8 @@ class Chain:
         """The best tags for a batch of sentences."""
         starts, (transitions, ends) = starts_of(sentences), self._constraints
         tokens = list(chain.from_iterable(sentences))
+        if not tokens:
+            return [[] for _ in sentences]
         scores = np.empty((max(map(len, sentences)) + 1, len(self.tags)), np.float32)
         X, path = self.features.rows(tokens, starts), np.empty(len(tokens), np.int32)
         decode.machine_code(
@@ -123,7 +126,7 @@ def batches(sentences: Any) -> Iterator[list[list[Any]]]:
 
 
 def training_rows(features: Features, sentences: list[list[Any]], tags: int) -> tuple[Any, float]:
-    """The tokens as a CSR matrix, and the margin: what one correction adds to a typical token's score."""
+    """The tokens as a CSR matrix, and their mean x·x, which is what a correction adds to a score."""
     parts = []
     for batch in batches(sentences):
         parts.append(features.rows(list(chain.from_iterable(batch)), starts_of(batch), grow=True))
@@ -134,20 +137,19 @@ def training_rows(features: Features, sentences: list[list[Any]], tags: int) -> 
             )
     values, numbers, starts = zip(*parts, strict=True)
     row_starts = np.concatenate([[0], *map(np.diff, starts)]).cumsum()
-    if features.kind != "own":
-        return (ones(row_starts[-1]), np.concatenate(numbers), row_starts), float(len(features.templates))
-    x = np.concatenate(values)
-    return (x, np.concatenate(numbers), row_starts), 1 + float(
-        np.square(x).sum(dtype=float) / (len(row_starts) - 1)
-    )
+    x = np.concatenate(values) if features.kind == "own" else ones(row_starts[-1])
+    squares = sum(np.square(part).sum(dtype=float) for part in values)
+    return (x, np.concatenate(numbers), row_starts), squares / (len(row_starts) - 1)
 
 
-def pruned(features: Features, tags: list[str], linear: Linear) -> tuple[Features, list[str], Linear]:
-    """Only the weights that matter. A user's own features may have any scale, so theirs all stay."""
+def pruned(features: Features, linear: Linear) -> Linear:
+    """Only the weights that matter. The features that are left with none are dropped."""
+    # A user's own features may have any scale, so all their weights stay.
     by_feature, least = linear.weights.T[: features.count], 0 if features.kind == "own" else LEAST_WEIGHT
-    kept = np.flatnonzero(np.bincount(np.flatnonzero((by_feature > least) | (by_feature < -least)) // len(tags)))
+    kept = np.flatnonzero(((by_feature > least) | (by_feature < -least)).any(axis=1))
+    features.keep(features.keys[kept], len(kept))
     weights = by_feature[np.append(0, kept)]
     if least:
-        weights = np.where(abs(weights) > least, weights.round(1), 0)
+        weights = weights.round(1) * (abs(weights) > least)
     weights = np.concatenate([weights, transitions_of(linear.weights)]).T
-    return features.subset(kept), tags, Linear(weights, linear.biases.astype(np.float32))
+    return Linear(weights, linear.biases.astype(np.float32))

@@ -1,14 +1,15 @@
 """The features of tokens.
 
 A token has attributes, such as its suffix. A template names up to three, of the token or of its neighbours,
-and a feature is a template with their values: `lower[-1]=the suffix2[0]=ed`. Attributes are worked out once
+and a feature is a template with their values: `lower[-1]=the lower=dog`. Attributes are worked out once
 for each distinct token, and numbered. Compiled code then combines the numbers, and looks the features up.
 Saved models depend on the attributes, so their meanings must not change.
 """
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from array import array
+from collections.abc import Mapping
 from functools import cache
 from itertools import chain, repeat
 from typing import Any, Literal
@@ -16,7 +17,7 @@ from typing import Any, Literal
 import numpy as np
 
 from rosenblatt.base.arrays import Array
-from rosenblatt.base.errors import InputError
+from rosenblatt.base.text import printable
 from rosenblatt.engine.jit import Compiled, inlined, prefetch
 from rosenblatt.engine.order import mix
 
@@ -63,7 +64,13 @@ def default_templates(kind: Kind, columns: int) -> list[Template]:
     if kind == "own":
         return [[("word", 0)]]  # A feature's name is numbered as a word is.
     if kind == "characters":
-        return ngrams("word", 1, 2, 3) + ngrams("shape", 1, 2, 3)
+        templates = [
+            [("word", a), ("word", 0), ("shape", b)] for a, b in ((-1, -2), (-1, 1), (1, -1), (1, 2))
+        ]
+        templates += [[("word", -1), ("word", 1)], [("shape", -1), ("word", 0), ("shape", 1)]]
+        for name in ("word", "shape"):
+            templates += ngrams(name, 1)[1:4] + ngrams(name, 2, 3)
+        return templates
     templates = [[(name, 0)] for name in ("word", *AFFIXES)] + ngrams("lower", 1) + ngrams("shape", 1)
     templates += [[(name, offset)] for name in ("suffix2", "suffix3") for offset in (-1, 1)]
     templates += ngrams("lower", 2) + ngrams("shape", 2)[1:3] + ngrams("shape", 3)[1:2]
@@ -72,22 +79,32 @@ def default_templates(kind: Kind, columns: int) -> list[Template]:
     return templates
 
 
-def own_features(token: Any, prefix: str = "") -> Iterator[tuple[str, float]]:
-    """The names and values that CRFsuite makes of a dict, or of a list of names."""
-    for key, value in token.items() if isinstance(token, Mapping) else zip(token, repeat(1)):
+def own_features(token: Any, prefix: str = "") -> dict[str, float]:
+    """The names and values that CRFsuite makes of a dict, or of a list or set of names."""
+    if isinstance(token, list | set):
+        pairs: Any = zip(sorted(token, key=str), repeat(1))
+    elif isinstance(token, Mapping):
+        pairs = token.items()
+    else:
+        raise TypeError(f"this model's tokens are each a dict or a list of features, not {shown(token)}")
+    features = dict[str, float]()
+    for key, value in pairs:
         if not isinstance(key, str):
-            raise InputError(f"the name of a feature must be text, not {key!r}")
+            raise TypeError(f"the name of a feature must be text, not {shown(key)}")
         if isinstance(value, str):
-            yield f"{prefix}{key}:{value}", 1
-        elif isinstance(value, NUMBER) and -1e15 < value < 1e15:
-            yield prefix + key, float(value)
+            features[f"{prefix}{key}:{value}"] = 1
+        elif isinstance(value, NUMBER) and abs(float(value)) < 1e15:
+            features[prefix + str(key)] = float(value)
         elif isinstance(value, Mapping | list | set):
-            yield from own_features(
-                sorted(value, key=str) if isinstance(value, set) else value, f"{prefix}{key}:"
-            )
+            features |= own_features(value, f"{prefix}{key}:")
         else:
             allowed = "text, a bool, a number within ±1e15, a dict, a list or a set"
-            raise InputError(f"the feature {prefix + key!r} is {value!r}, and must be {allowed}")
+            raise TypeError(f"the feature {shown(prefix + key)} is {shown(value)}, and must be {allowed}")
+    return features
+
+
+def shown(value: Any) -> str:
+    return printable(repr(value), 60)
 
 
 class Features:
@@ -108,23 +125,34 @@ class Features:
         self.count = 1
         self._cache: dict[Any, bytes] = {}  # the numbers of a token's attributes
 
-    def subset(self, features: Array) -> "Features":
-        """A copy with only these features, which are numbered again from 1."""
+    def copy(self) -> "Features":
+        """A copy to grow. Its cache is empty, since this one's may call values unknown."""
         copy = Features(self.kind, self.columns, self.templates)
-        copy.values, copy._cache = self.values.copy(), self._cache.copy()
-        copy.numbers(self.keys[features], grow=True)
+        copy.values = self.values.copy()
+        copy.keys, copy.slots, copy.count = self.keys.copy(), self.slots.copy(), self.count
         return copy
 
-    def forget_tokens(self) -> None:
-        """Empty the cache, in which values may be marked unknown that training is about to number."""
-        self._cache = {}
+    def keep(self, keys: Array, room: int) -> None:
+        """Know only these features, numbered from 1, in a new table with room for at least this many."""
+        room = 1 << room.bit_length()
+        self.keys, self.slots = np.full((room, 1 + PARTS), -1, np.int32), np.zeros(2 * room, np.int32)
+        self.count = 1
+        self.numbers(keys, grow=True)
+
+    def check(self, token: Any) -> None:
+        """Raise TypeError, with the cause, unless the token has the form that these features need."""
+        if self.kind == "own":
+            own_features(token)
+            return
+        cells = token if isinstance(token, tuple) else (token,)
+        if len(cells) != self.columns or not all(map(isinstance, cells, repeat(str))):
+            expected = "text" if self.columns == 1 else f"a tuple of {self.columns} texts"
+            raise TypeError(f"this model's tokens are each {expected}, not {shown(token)}")
 
     def rows(self, tokens: list[Any], starts: Array, grow: bool = False) -> tuple[Array, Array, Array]:
         """The tokens as a CSR matrix: values, feature numbers, and the start of each row."""
         if self.kind == "own":
-            if not all(isinstance(token, Mapping | list) for token in tokens):
-                raise TypeError
-            rows = [dict(own_features(token)) for token in tokens]
+            rows = list(map(own_features, tokens))
             keys = np.zeros((sum(map(len, rows)), 1 + PARTS), np.int32)
             keys[:, 1] = self.value_numbers(chain.from_iterable(rows), grow)
             values = np.fromiter(chain.from_iterable(map(dict.values, rows)), np.float32)
@@ -136,10 +164,9 @@ class Features:
         return ones(len(keys)), self.numbers(keys, grow), np.arange(0, len(keys) + 1, width)
 
     def _number_token(self, token: Any, grow: bool) -> bytes:
-        cells = token if isinstance(token, tuple) else (token,)
-        if len(cells) != self.columns or not all(map(isinstance, cells, repeat(str))):
-            raise TypeError(token)
-        numbered = np.array(self.value_numbers(attributes(*cells), grow), np.int32).tobytes()
+        self.check(token)
+        texts = attributes(*map(str, token)) if isinstance(token, tuple) else attributes(str(token))
+        numbered = array("i", self.value_numbers(texts, grow)).tobytes()
         if len(self._cache) < MAX_CACHED_TOKENS:
             self._cache[token] = numbered
         return numbered
@@ -152,10 +179,7 @@ class Features:
     def numbers(self, keys: Array, grow: bool) -> Array:
         """The number of the feature that has each key."""
         if grow and self.count + len(keys) > len(self.keys):
-            known, room = self.keys[1 : self.count], 1 << (self.count + len(keys)).bit_length()
-            self.keys, self.slots = np.full((room, 1 + PARTS), -1, np.int32), np.zeros(2 * room, np.int32)
-            self.count = 1
-            self.numbers(known, grow)
+            self.keep(self.keys[1 : self.count], self.count + len(keys))
         numbers = np.empty(len(keys), np.int32)
         self.count = look_up.machine_code(keys, self.keys, self.slots, self.count, grow, numbers)
         return numbers
@@ -164,13 +188,11 @@ class Features:
         """These features in words."""
         texts, names = [None, *self.values], []
         for template, *numbers in self.keys[features].tolist():
-            values = ["(none)" if number <= OUTSIDE else str(texts[number]) for number in numbers]
-            parts = zip(self.templates[template], values, strict=False)
-            spelt = (
-                f"{name}[{offset:+}]={value}".replace("[+0]", "", not offset)
-                for (name, offset), value in parts
-            )
-            names.append(values[0] if self.kind == "own" else " ".join(spelt))
+            parts = []
+            for (name, offset), number in zip(self.templates[template], numbers, strict=False):
+                label = "" if self.kind == "own" else f"{name}[{offset:+}]=" if offset else f"{name}="
+                parts.append(f"{label}{'(none)' if number == OUTSIDE else texts[number]}")
+            names.append(" ".join(parts))
         return names
 
 

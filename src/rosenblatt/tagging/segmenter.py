@@ -9,9 +9,9 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, UpdateGuard
 from rosenblatt.base.json_file import JsonFile
 from rosenblatt.tagging import metrics
-from rosenblatt.tagging.features import Kind
+from rosenblatt.tagging.features import Kind, shown
 from rosenblatt.tagging.file import read_chain
-from rosenblatt.tagging.tagger import Tagger, each_list, is_sequence, shown
+from rosenblatt.tagging.tagger import Tagger, each_list, is_sequence
 
 Segmented = Iterable[str | Iterable[str]]
 

@@ -11,11 +11,11 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, UpdateGuard
 from rosenblatt.base.limits import MAX_SENTENCE_TOKENS, MAX_TOKEN_COLUMNS
 from rosenblatt.base.reporter import warn
-from rosenblatt.base.text import count, printable
+from rosenblatt.base.text import count
 from rosenblatt.engine.viterbi import transitions_of
 from rosenblatt.tagging import metrics
 from rosenblatt.tagging.chain import Chain, batches
-from rosenblatt.tagging.features import Features, Kind, default_templates
+from rosenblatt.tagging.features import Features, Kind, default_templates, shown
 from rosenblatt.tagging.file import write_chain
 
 Sentences = Iterable[Iterable[Any]]
@@ -82,7 +82,7 @@ class Tagger:
             self._chain = start.trained(
                 [*filter(None, sentences)], [*filter(None, tags)], self.epochs, self.seed
             )
-        except (TypeError, InputError):
+        except TypeError:
             check_tokens(sentences, start.features)
             raise
         return self
@@ -104,7 +104,7 @@ class Tagger:
         for batch in batches(each_list(X, "tokens")):
             try:
                 tags += model.tag(batch)
-            except (TypeError, InputError):
+            except TypeError:
                 check_tokens(batch, model.features, len(tags) + 1)
                 raise
         return tags
@@ -195,7 +195,7 @@ class Tagger:
 
 def each_list(sentences: Any, items: str) -> Iterator[list[Any]]:
     """Each sentence's tokens or tags as a list. A generator is read once."""
-    if not is_sequence(sentences):
+    if type(sentences) is not list and not is_sequence(sentences):
         raise InputError(f"Give a list of {items} for each sentence, not {shown(sentences)}.")
     for number, sentence in enumerate(sentences, 1):
         if type(sentence) is not list:
@@ -209,11 +209,9 @@ def each_list(sentences: Any, items: str) -> Iterator[list[Any]]:
 
 
 def is_sequence(value: Any) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | Set)
-
-
-def shown(value: Any) -> str:
-    return printable(repr(value), 60)
+    """Whether it gives items in order. Text would give its characters, and a data frame its columns."""
+    is_frame = hasattr(value, "columns")
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | Set) and not is_frame
 
 
 def checked_pairs(X: Sentences, y: Tags) -> tuple[list[list[Any]], list[list[str]]]:
@@ -243,10 +241,6 @@ def check_tokens(sentences: list[list[Any]], features: Features, first: int = 1)
     for number, sentence in enumerate(sentences, first):
         for place, token in enumerate(sentence, 1):
             try:
-                features.rows([token], np.array([0, 1]))
-            except (TypeError, InputError) as error:
-                expected = "text" if features.columns == 1 else f"a tuple of {features.columns} texts"
-                expected = "a dict or list of features" if features.kind == "own" else expected
-                wrong_form = f"this model's tokens are each {expected}, not {shown(token)}"
-                cause = error if isinstance(error, InputError) else wrong_form
-                raise InputError(f"Sentence {number:,}, token {place:,}: {cause}.") from None
+                features.check(token)
+            except TypeError as error:
+                raise InputError(f"Sentence {number:,}, token {place:,}: {error}.") from None
