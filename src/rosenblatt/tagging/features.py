@@ -93,7 +93,7 @@ def own_features(token: Any, prefix: str = "") -> dict[str, float]:
             raise TypeError(f"the name of a feature must be text, not {shown(key)}")
         if isinstance(value, str):
             features[f"{prefix}{key}:{value}"] = 1
-        elif isinstance(value, NUMBER) and abs(float(value)) < 1e15:
+        elif isinstance(value, NUMBER) and -1e15 < value < 1e15:
             features[prefix + str(key)] = float(value)
         elif isinstance(value, Mapping | list | set):
             features |= own_features(value, f"{prefix}{key}:")

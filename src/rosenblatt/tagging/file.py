@@ -7,13 +7,14 @@ import numpy as np
 from msgspec import Meta
 
 from rosenblatt.base.arrays import Array
+from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, UpdateGuard
 from rosenblatt.base.json_file import TAGGER_FORMAT, JsonFile, write_json
 from rosenblatt.base.limits import MAX_TAG_WEIGHTS, MAX_TAGS, MAX_TOKEN_COLUMNS
 from rosenblatt.base.linear import Linear
 from rosenblatt.engine.viterbi import transitions_of
 from rosenblatt.tagging.chain import Chain
-from rosenblatt.tagging.features import PARTS, Features, Kind, attribute_names
+from rosenblatt.tagging.features import PARTS, Features, Kind, attribute_names, shown
 
 VERSION = 1
 Weight = Annotated[float, Meta(ge=-1e30, le=1e30)]
@@ -95,7 +96,10 @@ def write_chain(
         templates=templates,
         words=model.word_tags,
     )
-    write_json(contents, path, guard, spaced=False)
+    try:
+        write_json(contents, path, guard, spaced=False)
+    except UnicodeEncodeError as error:
+        raise InputError(f"{path}: cannot be written: {shown(error.object)} is not valid Unicode.") from error
 
 
 def _shortest(weights: Array) -> list[float]:
