@@ -2,7 +2,7 @@
 
 import pytest
 
-from rosenblatt.base.text import spreadsheet_safe
+from rosenblatt.base.text import spreadsheet_safe, terminal_safe
 
 SIGNS = ["+", "-", "=", "@", "++", "--", "+/-", "－"]
 AMOUNTS = ["-1", "+1", "-5%", "-5 %", "-.5", "-1,234.50", "-1 234,5 €", "-$5", "-1e-3", "-5kg", "-3 °C"]
@@ -22,3 +22,7 @@ def test_what_is_no_formula_is_left_alone(cell):
 )
 def test_a_formula_gets_an_apostrophe(cell):
     assert spreadsheet_safe(cell) == "'" + cell
+
+
+def test_a_terminal_gets_tabs_and_line_feeds_but_no_other_control_character():
+    assert terminal_safe("a\tb\x1b[2J\r\n") == "a\tb\\x1b[2J\\r\n"

@@ -88,6 +88,7 @@ def test_a_tagger_that_needs_columns_is_never_given_plain_text(folder, cli):
     assert (
         cli("tag", "predict", "t.json", write("new", "The DT\ndog NN\n")).out == "The DT B-NP\ndog NN I-NP\n"
     )
+    assert "leave out --words-only" in cli("tag", "train", "c", "--from", "t.json", "--words-only").err
     assert "before the tags" in cli("tag", "evaluate", "t.json", "names").err
     cli("tag", "train", "c", "--words-only", "--out", "t.json")
     assert cli("tag", "predict", "t.json", "line").out == "The/B-NP dog/I-NP ran/B-VP ./O\n"

@@ -67,6 +67,7 @@ def test_shift_jis_and_words_that_are_or_hold_spaces(folder):
 def test_numbers_that_are_words_stay(folder):
     corpus = read("1 CD B-NP\n\n2 CD B-NP\ndogs NNS I-NP\n")
     assert corpus.sentences == [[("1", "CD")], [("2", "CD"), ("dogs", "NNS")]]
+    assert read("1.5 NUM\n2-3 NUM\n").sentences == [["1.5", "2-3"]]
 
 
 @pytest.mark.parametrize(("label", "tags"), [(None, "AUX PART VERB"), ("xpos", "VB RB VB"), (5, "VB RB VB")])

@@ -26,8 +26,8 @@ def printable(text: object, longest: int | None = None) -> str:
 
 
 def terminal_safe(text: str) -> str:
-    """The text with its control characters escaped, except for line feeds."""
-    return "\n".join(map(printable, text.split("\n")))
+    """The text with its control characters escaped, except for line feeds and tabs."""
+    return re.sub("[^\n\t]+", lambda found: printable(found[0]), text)
 
 
 def spreadsheet_safe(cell: str) -> str:

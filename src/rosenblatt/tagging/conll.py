@@ -259,4 +259,6 @@ def _is_plain(line: str) -> bool:
 def _counts_up(rows: list[list[str]]) -> bool:
     """Whether the first cells are token numbers, from 0 or 1."""
     numbers = [row[0] for row in rows if row[0].isdecimal() or not TOKEN_ID.fullmatch(row[0])]
-    return any(numbers == [str(first + step) for step in range(len(numbers))] for first in (0, 1))
+    return bool(numbers) and any(
+        numbers == [str(first + step) for step in range(len(numbers))] for first in (0, 1)
+    )

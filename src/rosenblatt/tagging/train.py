@@ -83,6 +83,8 @@ def train_tagger(
     columns = 1 if words_only else None
     if isinstance(old, Tagger):
         label, columns = old.label if label is None else label, old.columns
+        if words_only and columns != 1:
+            raise InputError(f"The old tagger reads {columns} columns, so leave out {option('words_only')}.")
     corpus = _read(model, data, label, columns, layout, encoding)
     if old is None and len(corpus.sentences) == 1:
         raise InputError(f"There is only one sentence. In columns, a blank line ends each. {FOR_A_TABLE}")
