@@ -1,6 +1,6 @@
 """The tagger against CRFsuite and NLTK, on one core, with the making of features in every time.
 
-Usage: python benchmarks/tagging.py [accuracy] [crfsuite] [lbfgs] [nltk] [fair] [scale]
+Usage: python benchmarks/tagging.py [accuracy] [crfsuite] [tutorial] [lbfgs] [nltk] [fair] [scale]
 
 ROSENBLATT_DATA names a folder with `tagging/NAME.train.xz` and `NAME.test.xz` for chunks, spanish and
 japanese, and `tagging/ewt.train.conllu.xz` and `ewt.test.conllu.xz`.
@@ -14,7 +14,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
-from itertools import chain
+from itertools import chain, compress
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -39,6 +39,7 @@ TASKS = {
 }
 ENGLISH, WORDS = "English UPOS", "Japanese words"
 ITERATIONS = {"ap": {"max_iterations": 10}, "lbfgs": {"max_iterations": 100, "c1": 0.1, "c2": 0.1}}
+FLAGS = ("upper", "title", "digit")
 SCRATCH = tempfile.TemporaryDirectory()
 
 
@@ -69,16 +70,27 @@ def ours(task: str, seed: int = 0) -> Tagger:
     return (CharacterTagger if task == WORDS else Tagger)(seed=seed).fit(*data(task, "train"))
 
 
-def tutorial_features(sentence: list[Any]) -> list[list[str]]:
-    """The kinds of feature in python-crfsuite's tutorial. Each token's are worked out once."""
+def tutorial_features(sentence: list[str]) -> list[dict[str, Any]]:
+    """The features of sklearn-crfsuite's tutorial, made as it makes them: a dict for each token."""
+    tokens = []
+    for i, word in enumerate(sentence):
+        features = {"bias": 1.0, "suffix3": word[-3:], "suffix2": word[-2:]}
+        for place, j in (("", i), ("-1:", i - 1), ("+1:", i + 1)):
+            if 0 <= j < len(sentence):
+                word = sentence[j]
+                features[place + "lower"], features[place + "upper"] = word.lower(), word.isupper()
+                features[place + "title"], features[place + "digit"] = word.istitle(), word.isdigit()
+            else:
+                features[place + "end"] = True
+        tokens.append(features)
+    return tokens
+
+
+def fast_features(sentence: list[Any]) -> list[list[str]]:
+    """The same features, made faster: once for each token, as lists, and without the flags that are false."""
     cells = [(token,) if isinstance(token, str) else token for token in sentence]
     own = [
-        [
-            f"lower={word.lower()}",
-            f"upper={word.isupper()}",
-            f"title={word.istitle()}",
-            f"digit={word.isdigit()}",
-        ]
+        ["lower=" + word.lower(), *compress(FLAGS, (word.isupper(), word.istitle(), word.isdigit()))]
         + [name for tag in others for name in (f"tag={tag}", f"tag2={tag[:2]}")]
         for word, *others in cells
     ]
@@ -91,7 +103,7 @@ def tutorial_features(sentence: list[Any]) -> list[list[str]]:
 
 
 class Crfsuite:
-    def __init__(self, task: str, algorithm: str, features: Callable[..., Any] = tutorial_features) -> None:
+    def __init__(self, task: str, algorithm: str, features: Callable[..., Any] = fast_features) -> None:
         trainer = pycrfsuite.Trainer(algorithm, ITERATIONS[algorithm], verbose=False)
         for sentence, tags in zip(*data(task, "train"), strict=True):
             trainer.append(features(sentence), tags)
@@ -161,6 +173,12 @@ def crfsuite() -> Iterator[Comparison]:
             yield tagging("CRFsuite", peer, 2, together=False)
 
 
+def tutorial() -> Iterator[Comparison]:
+    name = "CRFsuite as in its tutorial"
+    row, peer = training(ENGLISH, name, lambda: Crfsuite(ENGLISH, "ap", tutorial_features), 5)
+    yield from (row, tagging(name, peer, 5), tagging(name, peer, 2, together=False))
+
+
 def lbfgs() -> Iterator[Comparison]:
     yield training(ENGLISH, "CRFsuite's L-BFGS", lambda: Crfsuite(ENGLISH, "lbfgs"), 25)[0]
 
@@ -214,7 +232,7 @@ def scale() -> Iterator[Comparison]:
     yield Comparison("Training, ten times the English corpus", tenfold, 10 * once, 0.8, note=note)
 
 
-GROUPS = {group.__name__: group for group in (accuracy, crfsuite, lbfgs, nltk, fair, scale)}
+GROUPS = {group.__name__: group for group in (accuracy, crfsuite, tutorial, lbfgs, nltk, fair, scale)}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - GROUPS.keys():

@@ -156,6 +156,19 @@ def test_it_learns_on_with_new_words_and_tags_whether_saved_or_not(tmp_path):
     assert trained.fit([["a"]], [["only"]]).predict_one(["b", "c"]) == ["only", "only"]
 
 
+def test_short_training_keeps_a_single_correction():
+    sentence, tags = ["one", "two", "three"], ["A", "B", "C"]
+    assert Tagger(epochs=1).fit([sentence], [tags]).state_features_["word=two", "B"] == 1
+
+
+def test_long_training_drops_the_small_weights(tagger, monkeypatch):
+    monkeypatch.setattr(chain, "LONG_TRAINING", 100)
+    large = {pair: weight for pair, weight in tagger.state_features_.items() if abs(weight) > 1}
+    kept = Tagger().fit(*corpus(100)).state_features_
+    assert large.items() <= kept.items() < tagger.state_features_.items()
+    assert min(map(abs, kept.values())) >= 1
+
+
 WELL_FORMED = {
     "BIO": (r"(O |B-(.) (I-\2 )*)*", ["O B-x I-x B-y I-y", "B-x B-x O"]),
     "IOB1": (r"(O |I-(.) ([IB]-\2 )*)*", ["O I-x I-x B-x I-y B-y", "I-y O I-x"]),

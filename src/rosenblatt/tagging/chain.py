@@ -19,7 +19,9 @@ from rosenblatt.tagging.metrics import scheme_of
 
 BATCH_TOKENS = 2_000  # few enough for their features to stay in the processor's cache
 MARGIN = 1.5  # in corrections
-LEAST_WEIGHT = 1.0  # A built-in feature's weight is kept only if it is larger. One correction is 1.
+# A weight of up to 1 comes from a single correction. After long training such weights are noise, and most
+# of the model. After short training they are all that was learnt. So the cut rises with the tokens shown.
+LEAST_WEIGHTS, LONG_TRAINING = (0.05, 1.0), 1_000_000
 
 
 @dataclass(frozen=True)
@@ -55,11 +57,11 @@ class Chain:
         sequences = Sequences(X, starts_of(sentences))
         linear = train_sequences(sequences, targets, Linear(weights, biases), margin, epochs, seed)
         del weights, sequences, X
-        scheme, word_tags = self._scheme(tags), self._word_tags(sentences, tags)
-        return Chain(features, names, pruned(features, linear), scheme, word_tags)
+        scheme, word_tags = self._scheme(tags, names), self._word_tags(sentences, tags)
+        return Chain(features, names, pruned(features, linear, len(targets) * epochs), scheme, word_tags)
 
-    def _scheme(self, tags: list[list[str]]) -> str | None:
-        scheme = scheme_of([*tags, self.tags])
+    def _scheme(self, tags: list[list[str]], names: list[str]) -> str | None:
+        scheme = scheme_of([names]) and scheme_of([*tags, self.tags])  # The first is a quick test.
         # A few more sentences cannot tell IOB1 from BIO.
         return self.scheme if {scheme, self.scheme} == {"BIO", "IOB1"} else scheme
 
@@ -93,9 +95,8 @@ class Chain:
         tags = [*self.tags, "O"]  # Beyond the sentence there is no span.
         allowed = [[may_follow(before, tag, self.scheme) for tag in tags] for before in tags]
         costs = np.where(allowed, np.float32(0), np.float32(-np.inf))
-        return transitions_of(self.linear.weights) + costs[:-1, :-1], np.array(
-            [costs[-1, :-1], costs[:-1, -1]]
-        )
+        ends = np.array([costs[-1, :-1], costs[:-1, -1]])
+        return transitions_of(self.linear.weights) + costs[:-1, :-1], ends
 
 
 def may_follow(before: str, tag: str, scheme: str | None) -> bool:
@@ -142,10 +143,12 @@ def training_rows(features: Features, sentences: list[list[Any]], tags: int) -> 
     return (x, np.concatenate(numbers), row_starts), squares / (len(row_starts) - 1)
 
 
-def pruned(features: Features, linear: Linear) -> Linear:
+def pruned(features: Features, linear: Linear, tokens_shown: int) -> Linear:
     """Only the weights that matter. The features that are left with none are dropped."""
-    # A user's own features may have any scale, so all their weights stay.
-    by_feature, least = linear.weights.T[: features.count], 0 if features.kind == "own" else LEAST_WEIGHT
+    least = float(np.interp(tokens_shown, (0, LONG_TRAINING), LEAST_WEIGHTS))
+    if features.kind == "own":  # These may have any scale, so all their weights stay.
+        least = 0
+    by_feature = linear.weights.T[: features.count]
     kept = np.flatnonzero(((by_feature > least) | (by_feature < -least)).any(axis=1))
     features.keep(features.keys[kept], len(kept))
     weights = by_feature[np.append(0, kept)]
