@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from rosenblatt import distributed as distributed
     from rosenblatt.base.errors import InputError as InputError
     from rosenblatt.boundary import plot_boundary as plot_boundary
+    from rosenblatt.boundary import plot_weights as plot_weights
     from rosenblatt.circuit import Circuit as Circuit
     from rosenblatt.estimators.kernel import KernelPerceptron as KernelPerceptron
     from rosenblatt.estimators.network import SigmoidNetwork as SigmoidNetwork
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from rosenblatt.neuron import Neuron as Neuron
     from rosenblatt.playground import play as play
     from rosenblatt.proof.verdict import separability as separability
+    from rosenblatt.read.sample_arrays import sample as sample
     from rosenblatt.separation.separable import separable as separable
     from rosenblatt.tagging.conll import read_corpus as read_corpus
     from rosenblatt.tagging.predict import tag as tag
@@ -44,8 +46,10 @@ _HOMES = {
     "load": "loading",
     "play": "playground",
     "plot_boundary": "boundary",
+    "plot_weights": "boundary",
     "predict": "model.predict",
     "read_corpus": "tagging.conll",
+    "sample": "read.sample_arrays",
     "separable": "separation.separable",
     "tag": "tagging.predict",
     "train": "training.train",

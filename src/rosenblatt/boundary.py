@@ -1,18 +1,23 @@
-"""`plot_boundary`: draws the decision regions of any of our models on Matplotlib axes."""
+"""`plot_boundary` and `plot_weights`: any of our models, drawn in the user's own Matplotlib style."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from rosenblatt.base.arrays import Array, Matrix, dense, stack
+from rosenblatt.base.checks import NONE, Allowed, is_list, whole_number
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.label_encoding import class_numbers
 from rosenblatt.base.linear import Linear, Scorer
+from rosenblatt.base.text import hidden_names, input_names
 from rosenblatt.read.options import Data
+from rosenblatt.report.picture import weights_of
 from rosenblatt.show.draw.plot import PanelArtists, footnote, plain_text
+from rosenblatt.show.draw.weights import Shape, Weights, draw_weights
 from rosenblatt.show.geometry.curved import nonlinear_panel
 from rosenblatt.show.geometry.scene import Frame, Scene, choose_rows, linear_panel
 from rosenblatt.show.names import Names
@@ -20,6 +25,10 @@ from rosenblatt.show.style import FAINT
 from rosenblatt.show.words import Language, check_language
 
 MAX_POINTS = 5000
+SHAPE = Allowed(
+    "an image's rows and columns, such as (8, 8)",
+    lambda shape: is_list(shape) and len(shape) == 2 and all(map(whole_number(1).accepts, shape)),
+)
 
 
 def plot_boundary(model: Any, X: Data, y: ArrayLike, ax: Axes | None = None, lang: Language = "en") -> Axes:
@@ -77,6 +86,50 @@ def plot_boundary(model: Any, X: Data, y: ArrayLike, ax: Axes | None = None, lan
     if note := footnote(scene, scene.frames[0], lang):
         ax.text(0.01, 0.01, note, transform=ax.transAxes, fontsize=8, color=FAINT, **plain_text())
     return ax
+
+
+def plot_weights(model: Any, shape: Shape | None = None, lang: Language = "en") -> Figure:
+    """Draw the weights of each neuron that reads the inputs, on a new figure, which is returned.
+
+    Parameters
+    ----------
+    model : Neuron, Perceptron, SigmoidNetwork or Model
+        A `Model` shows the weights of standardised numbers, so that columns in any units can be compared.
+    shape : (rows, columns), optional
+        Draw images, in which the inputs are the pixels, row by row. By default, draw bars.
+    lang : "en" or "ja"
+
+    Examples
+    --------
+    >>> import rosenblatt
+    >>> X, y = rosenblatt.sample("digits")
+    >>> figure = rosenblatt.plot_weights(rosenblatt.Perceptron().fit(X, y), shape=(8, 8))
+    >>> figure.savefig("digits.png")
+    """
+    import matplotlib.pyplot as plt
+
+    (SHAPE | NONE).check(shape=shape)
+    check_language(lang)
+    return draw_weights(_weights(model, as_pixels=shape is not None), shape, lang, plt.figure)
+
+
+def _weights(model: Any, as_pixels: bool) -> Weights:
+    if hasattr(model, "pipeline"):
+        return weights_of(model.pipeline, as_pixels)
+    if hasattr(model, "threshold"):  # a Neuron
+        return Weights(model.weights[None, :], model.classes[1:], model.names)
+    if not hasattr(model, "coef_") and not hasattr(model, "coefs_"):
+        raise InputError(
+            f"This {type(model).__name__} has no weights to draw. Give a trained Neuron, Perceptron, "
+            "SigmoidNetwork or Model."
+        )
+    inputs = list(getattr(model, "feature_names_in_", input_names(model.n_features_in_)))
+    if hasattr(model, "coefs_"):  # a network
+        return Weights(model.coefs_[0].T, hidden_names(len(model.intercepts_[0]), inputs), inputs)
+    values = dense(model.coef_)
+    return Weights(
+        values, model.classes_[-len(values) :], inputs
+    )  # A lone neuron fires for the second class.
 
 
 def _from_table(model: Any, data: Data) -> tuple[Scorer, Matrix, Names]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
+from html import escape
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import Linear, winners
 from rosenblatt.base.reporter import option
 from rosenblatt.base.result import STOPPED, FitResult, Moment, StopReason
-from rosenblatt.base.text import count, hidden_names
+from rosenblatt.base.text import count, hidden_names, printable
 from rosenblatt.engine.textbook import MIN_EPOCHS
 from rosenblatt.logic.function import Function, truth_table
 from rosenblatt.logic.hidden import hidden_parts
@@ -174,6 +175,20 @@ class Circuit:
         circuit = copy(self)
         *circuit.hidden_neurons, circuit.output_neuron = neurons
         return circuit
+
+    def _repr_html_(self) -> str:
+        names = [*hidden_names(len(self.hidden_neurons), self.table.names), "output"]
+        meanings = [*self.meanings, self.table.title]
+        rows = [("neuron", "was taught", "fires when")]
+        rows += zip(names, meanings, (neuron.equation for neuron in self.neurons), strict=True)
+        body = "".join(
+            "<tr>" + "".join(f"<{tag}>{escape(printable(cell))}</{tag}>" for cell in row) + "</tr>"
+            for tag, row in zip(["th"] + ["td"] * len(names), rows, strict=True)
+        )
+        failure = (
+            f"<p><strong>✗ Not learnt:</strong> {STOPPED[self.stop_reason]}, and some rows are wrong.</p>"
+        )
+        return f"{'' if self.learned else failure}<table>{body}</table>"
 
     def __repr__(self) -> str:
         failure = "" if self.learned else f"; not learnt: {STOPPED[self.stop_reason]}"

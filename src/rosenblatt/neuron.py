@@ -56,6 +56,7 @@ class Neuron:
     updates: int
     stop_reason: StopReason
     learned: bool  # whether every training row comes out right
+    mistakes: list[int]  # in each epoch, how many rows came out wrong when they were shown
     losses: list[float]  # after each epoch, under "adaline" and "sigmoid"
     history: History
     exact: bool  # whether every number was exactly the one on paper
@@ -110,12 +111,10 @@ class Neuron:
     def fit(self, X: Any, t: Any, names: Sequence[str] | None = None) -> Self:
         """Learn to give the targets `t`: 0 and 1, or any two labels, of which the greater is 1."""
         (NAMES | NONE).check(names=names)
-        textbook, rows, t = self._textbook(), _as_matrix(X), np.asarray(t)
+        textbook, rows = self._textbook(), _as_matrix(X)
         if names is not None and len(names) != rows.shape[1]:
             raise InputError(f"names must hold one name for each input: {rows.shape[1]}, not {len(names)}.")
-        if t.shape not in ((len(rows),), (len(rows), 1)):
-            raise InputError(f"There are {len(rows)} rows, but the targets have shape {t.shape}.")
-        classes, labels = number_labels(t.ravel())
+        classes, labels = number_labels(_as_targets(t, len(rows)))
         if len(classes) == 1 and classes[0] in (0, 1):  # A constant truth table shows only one class.
             classes, labels = np.array([0, 1], dtype=classes.dtype), labels + int(classes[0])
         if len(classes) != 2:
@@ -127,6 +126,7 @@ class Neuron:
         # Adding 0.0 turns −0.0 into 0.0.
         self.weights, self.bias = replay.final.weights[0] + 0.0, float(replay.final.biases[0]) + 0.0
         self.updates, self.stop_reason = int(replay.result.updates), replay.result.reason
+        self.mistakes = replay.result.mistakes.tolist()
         self.losses = [float(loss) for loss in replay.result.losses]
         self.learned = np.array_equal(self.predict(rows), classes.take(labels))
         self._digits = ALL_DIGITS if self.exact else enough_digits(rows, replay.final, self.fires_at_tie, 6)
@@ -155,6 +155,11 @@ class Neuron:
         """The output for each row."""
         numbers = winners(self.decision_function(X)[:, None], self.fires_at_tie)
         return self.classes.take(numbers)
+
+    def score(self, X: Any, t: Any) -> float:
+        """The accuracy: the share of the rows whose output is their target."""
+        outputs = self.predict(X)
+        return float(np.mean(outputs == _as_targets(t, len(outputs))))
 
     def __call__(self, *inputs: float) -> Any:
         """The output for one row, so that learnt gates compose: `OR(AND(a, b), c)`."""
@@ -208,6 +213,13 @@ class Neuron:
 def _as_float(value: Any) -> float:
     """A number as a Python float. A NumPy float32 keeps its decimal, so 0.1 stays 0.1."""
     return float(widen(np.array([value]))[0])
+
+
+def _as_targets(t: Any, rows: int) -> Array:
+    targets = np.asarray(t)
+    if targets.shape not in ((rows,), (rows, 1)):
+        raise InputError(f"There are {rows} rows, but the targets have shape {targets.shape}.")
+    return targets.ravel()
 
 
 def _as_matrix(X: Any) -> Array:

@@ -30,6 +30,7 @@ from rosenblatt.logic.truth import GATES, input_rows
 from rosenblatt.read.open import paths_among, title_of
 from rosenblatt.read.options import Data, ReadOptions
 from rosenblatt.read.samples import sample
+from rosenblatt.show.notebook import PagePath
 from rosenblatt.show.page.document import document
 from rosenblatt.show.style import colour, shape
 from rosenblatt.show.words import Language, Phrase, check_language, say
@@ -73,6 +74,8 @@ def play(
     **reading: Any,
 ) -> Path:
     """Write the live page, one file that works offline, as `rosenblatt play` does.
+
+    It returns the path, which a notebook shows as the page.
 
     Parameters
     ----------
@@ -119,8 +122,9 @@ def play(
     else:
         choice = ColumnChoice.of(label, features, drop, None)
         lesson = _table_lesson(data, choice, classes, ReadOptions.of(reading), seed)
-    write_whole([_page_html(lesson, textbook, _examples(), lang)], html, "the page")
-    return Path(html)
+    page = _page_html(lesson, textbook, _examples(), lang)
+    write_whole([page], html, "the page")
+    return PagePath.of(html, page)
 
 
 def _check_limits(textbook: Textbook) -> None:

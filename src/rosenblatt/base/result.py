@@ -48,6 +48,7 @@ class FitResult(Generic[Learnt]):
     restarts: int = 0
     moments: Sequence[Moment[Learnt]] = ()  # snapshots, if a nonlinear model's training was recorded
     losses: Sequence[float] | Array = ()  # the loss after each epoch of gradient descent
+    batch_losses: Sequence[float] = ()  # a network's mean loss during each epoch, restarts included
 
     @property
     def epochs(self) -> int:

@@ -11,7 +11,9 @@ from rosenblatt.cli import options
 
 
 def sample(
-    name: Annotated[str, Argument(help="gaussians, moons, circles, xor, iris, breast-cancer or names.")],
+    name: Annotated[
+        str, Argument(help="gaussians, moons, circles, xor, iris, breast-cancer, digits or names.")
+    ],
     seed: options.Seed = 0,
     out: options.Out = None,
     json: options.Json = False,

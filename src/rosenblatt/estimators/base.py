@@ -52,6 +52,10 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         raise NotImplementedError
 
     def _checked_scores(self, X: Any) -> Array:
+        X = self._checked_rows(X)
+        return require_finite(self._scores(X), X)
+
+    def _checked_rows(self, X: Any) -> Any:
         if type(X) is not np.ndarray:
             require_well_formed(X)
         if not self._is_plain(X):
@@ -59,7 +63,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             X = validate_data(
                 self, X, reset=False, accept_sparse="csr", dtype=FLOATS, ensure_all_finite=False
             )
-        return require_finite(self._scores(X), X)
+        return X
 
     def _is_plain(self, X: Any) -> bool:
         """Whether X can skip scikit-learn's checks, which take far longer than one row does."""

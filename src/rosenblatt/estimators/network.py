@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self
 
 from sklearn.exceptions import ConvergenceWarning
 
-from rosenblatt.base.arrays import Array, Matrix
+from rosenblatt.base.arrays import Array, Matrix, require_finite
 from rosenblatt.base.checks import BOOL, NONE, Allowed, whole_number
 from rosenblatt.base.linear import Linear
 from rosenblatt.engine.network.backprop import Network
@@ -32,6 +32,8 @@ class SigmoidNetwork(Classifier):
     ----------
     coefs_, intercepts_, classes_, n_features_in_, feature_names_in_, n_iter_
         As in scikit-learn's `MLPClassifier`.
+    loss_curve_ : list of float
+        The mean cross-entropy in each epoch, with a small penalty on the weights. It jumps at a restart.
     restarts_ : int
     stop_reason_ : {"separated", "no_progress", "max_iter"}
     history_ : NonlinearHistory
@@ -77,12 +79,21 @@ class SigmoidNetwork(Classifier):
             self.coefs_ = [layer.weights.T for layer in layers]
             self.intercepts_ = [layer.biases for layer in layers]
             self.n_iter_, self.stop_reason_, self.restarts_ = result.epochs, result.reason, result.restarts
+            self.loss_curve_ = list(result.batch_losses)
             self._record(X, labels, result)
             if result.reason == "max_iter":
                 message = f"Training had not settled after {self.n_iter_} epochs. Raise max_iter."
                 warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return self
 
+    def hidden_outputs(self, X: Any) -> Array:
+        """What the sigmoid neurons give for each row, as rows × `hidden`, from 0 to 1."""
+        X = self._checked_rows(X)
+        return require_finite(self._network().hidden(X), X)
+
     def _scores(self, X: Matrix) -> Array:
+        return self._network().scores(X)
+
+    def _network(self) -> Network:
         first, output = (Linear(w.T, b) for w, b in zip(self.coefs_, self.intercepts_, strict=True))
-        return Network(first, output).scores(X)
+        return Network(first, output)

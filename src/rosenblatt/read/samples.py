@@ -1,5 +1,6 @@
 """Built-in data sets."""
 
+import gzip
 from collections.abc import Callable
 from importlib.metadata import distribution
 
@@ -41,10 +42,21 @@ def _xor(random: np.random.Generator) -> pl.DataFrame:
     return _points(random.normal(corners, 0.12), corners[:, 0] ^ corners[:, 1])
 
 
-def _from_scikit_learn(file: str, features: list[str], label: str) -> pl.DataFrame:
+def _bundled_rows(file: str) -> list[list[str]]:
     """A data set that ships with scikit-learn. We read its file, since the import would take a second."""
-    text = distribution("scikit-learn").locate_file(f"sklearn/datasets/data/{file}").read_text()
-    header, *rows = (line.split(",") for line in text.splitlines())
+    path = str(distribution("scikit-learn").locate_file(f"sklearn/datasets/data/{file}"))
+    with gzip.open(path, "rt") if file.endswith(".gz") else open(path) as lines:
+        return [line.strip().split(",") for line in lines]
+
+
+def _digits(_: np.random.Generator) -> pl.DataFrame:
+    """Alpaydin and Kaynak's handwritten digits, each 8 × 8 pixels from 0 (blank) to 16 (full of ink)."""
+    pixels = [f"pixel_{row}_{column}" for row in range(8) for column in range(8)]
+    return pl.DataFrame(np.array(_bundled_rows("digits.csv.gz"), np.int64), [*pixels, "digit"], orient="row")
+
+
+def _from_scikit_learn(file: str, features: list[str], label: str) -> pl.DataFrame:
+    header, *rows = _bundled_rows(file)
     classes = header[2:]  # The numbers of rows and of features come first.
     frame = pl.DataFrame([[float(value) for value in row[:-1]] for row in rows], features, orient="row")
     return frame.with_columns(pl.Series(label, [classes[int(row[-1])] for row in rows]))
@@ -63,6 +75,7 @@ SAMPLES: dict[str, Callable[[np.random.Generator], pl.DataFrame]] = {
         [form.format(measure) for form in ("mean {}", "{} error", "worst {}") for measure in MEASURES],
         "diagnosis",
     ),
+    "digits": _digits,
 }
 
 

@@ -1,9 +1,9 @@
 """`History`: a finished run that can be replayed, drawn and saved."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from itertools import islice
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self, overload
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from rosenblatt.show.geometry.scene import MAX_POINTS, Frame, Scene, choose_rows
 from rosenblatt.show.names import MAX_TERMS, Names
 from rosenblatt.show.page.facts import Facts, layer_facts, short, step_facts, strongest_inputs
 from rosenblatt.show.words import Phrase
+
+if TYPE_CHECKING:
+    import polars as pl
 
 MAX_STEPS_ON_A_PAGE, MAX_UPDATES_ON_A_PAGE, MAX_POSITIONS_ON_A_PAGE = 1500, 600, 60_000
 DIGITS = 4  # the usual number of significant digits in a picture's equation
@@ -44,6 +47,8 @@ class History(Drawable):
     >>> history = Neuron().fit([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1]).history
     >>> len(history), [step.number for step in history if step.updated][:3]
     (24, [1, 4, 5])
+    >>> history[-1].after.weights.tolist(), history.to_frame().shape
+    ([[2.0, 1.0]], (24, 14))
     """
 
     replay: Replay
@@ -67,6 +72,45 @@ class History(Drawable):
 
     def __iter__(self) -> Iterator[Step]:
         return self.replay.steps()
+
+    @overload
+    def __getitem__(self, index: int) -> Step: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Step]: ...
+    def __getitem__(self, index: int | slice) -> Step | list[Step]:
+        """A step, or a list of them. Each call replays the run up to there, so a loop should iterate."""
+        try:
+            numbers = range(1, len(self) + 1)[index]
+        except IndexError:
+            raise IndexError(f"A history of {len(self):,} steps has no index {index}.") from None
+        if isinstance(numbers, int):
+            return next(self.replay.steps([numbers]))
+        steps = list(self.replay.steps(sorted(numbers)))
+        return steps if numbers.step > 0 else steps[::-1]
+
+    def __reversed__(self) -> Iterator[Step]:
+        return iter(self[::-1])
+
+    def to_frame(self) -> "pl.DataFrame":
+        """The table of steps as a Polars frame: a row for each step and neuron, as in a saved .csv."""
+        import polars as pl
+
+        rows, names = self._table(as_text=str), dict[str, None]()
+        header = list(map(str, next(rows)))
+        start = header.index("row") + 1 + (len(self.replay.first.biases) > 1)
+        inputs = range(start, start + len(self.names.features))
+        # A frame's names must differ. The inputs are named last, so one called "b" is the one to get a *.
+        for j in sorted(range(len(header)), key=inputs.__contains__):
+            while header[j] in names:
+                header[j] += "*"
+            names[header[j]] = None
+        # Python's numbers take far more memory than a frame's, so convert a few rows at a time.
+        batches = iter(lambda: list(islice(rows, 1000)), [])
+        parts = [
+            pl.DataFrame(dict(zip(header, map(np.array, zip(*batch, strict=True)), strict=True)))
+            for batch in batches
+        ]
+        return pl.concat(parts, rechunk=True) if parts else pl.DataFrame(schema=header)
 
     def __repr__(self) -> str:
         return f"<History of {len(self):,} steps, {self.replay.result.updates:,} of them updates>"
@@ -181,7 +225,7 @@ class History(Drawable):
             },
         }
 
-    def _table(self) -> Iterator[list[object]]:
+    def _table(self, as_text: Callable[[str], str] = spreadsheet_safe) -> Iterator[list[object]]:
         """The table of steps, with a header and then a row for each step and neuron."""
         features, neurons = self.names.features, len(self.replay.first.biases)
         if len(self) * neurons * (3 * len(features) + 9) > MAX_CSV_CELLS:
@@ -193,13 +237,11 @@ class History(Drawable):
         joint_columns = ["rival", "lead"] if self.replay.rule.joint else []  # these decide y
         header = ["step", "epoch", "row", *neuron_column, *features, "t", "score", *joint_columns, "y"]
         header += [*changes, "Δb", *weights, "b"]
-        yield [spreadsheet_safe(name) for name in header]
+        yield [as_text(name) for name in header]
         for step in self:
-            rival = (
-                [] if step.rival is None else [spreadsheet_safe(self.names.classes[step.rival]), step.lead]
-            )
+            rival = [] if step.rival is None else [as_text(self.names.classes[step.rival]), step.lead]
             for k in range(neurons):
-                neuron_column = [spreadsheet_safe(self.names.classes[k])] if neurons > 1 else []
+                neuron_column = [as_text(self.names.classes[k])] if neurons > 1 else []
                 yield [
                     step.number, step.epoch, self.names.row_numbers(step.row), *neuron_column,
                     *step.x, step.t[k], step.scores[k], *rival, step.y[k],

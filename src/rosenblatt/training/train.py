@@ -144,7 +144,7 @@ def train(
     >>> model.test_scores.rows, model.training["test_accuracy"] > 0.8
     (45, True)
     """
-    sources, pictures = sources_of(data), [path for path in (gif, plot) if path]
+    sources = sources_of(data)
     inputs = paths_among([*sources, *sources_of(test)])
     _check_inputs(inputs)
     check_outputs(inputs, out=out, predictions=predictions, gif=gif, html=html, plot=plot)
@@ -158,7 +158,7 @@ def train(
     given = {name: options.pop(name, None) for kind in KINDS.values() for name in kind.settings}
     settings = {name: value for name, value in given.items() if value is not None}
     # A page can do without its replay, which needs the whole run in memory.
-    record = steps or bool(pictures) or bool(html and not stream and start is None)
+    record = steps or bool(gif or plot) or bool(html and not stream and start is None)
     holdout = holdout if test is None else 0
     plan = TrainOptions(
         model, holdout, epochs, seed, stream, record, settings, class_weight, folds, bool(predictions),
@@ -200,9 +200,14 @@ def train(
         if record:
             trained.report.history = history = history_of(prepared.dataset, outcome, trained.pipeline)
             trained.report.replays = steps or can_teach(trained.pipeline.encoder)
-            for path in pictures:
+            if gif:
                 with separately():
-                    history.save(path, lang=lang)
+                    history.save(gif, lang=lang)
+            if plot:
+                from rosenblatt.report.picture import save_plot  # loads Matplotlib
+
+                with separately():
+                    save_plot(history, trained.pipeline, plot, lang)
         if html:
             with separately():
                 write_whole([trained.html(lang)], html, "the page")

@@ -76,8 +76,9 @@ def train_network(
         elif reason == "separated":  # The scaled weights separated the rows, but the final ones do not.
             reason = "max_iter"
         return FitResult(
-            best, reason, np.array(training.mistakes), restarts=training.restarts, moments=training.moments()
-        )
+            best, reason, np.array(training.mistakes), restarts=training.restarts, moments=training.moments(),
+            batch_losses=training.losses,
+        )  # fmt: skip
 
 
 @dataclass
@@ -96,6 +97,7 @@ class Training:
     restarts: int = 0
     steps: int = 0
     mistakes: list[int] = field(default_factory=list)
+    losses: list[float] = field(default_factory=list)
     snapshots: list[tuple[int, int, Array]] = field(default_factory=list)
     steps_per_snapshot: int = 1
 
@@ -105,13 +107,13 @@ class Training:
         optimiser = Adam(self._random_start(), min(0.1, 0.2 / max(self.data.row_length, self.hidden) ** 0.5))
         network = self._network(optimiser.parameters)
         window = math.ceil(WINDOW / _batch_count(len(self.labels)))
-        losses, lowest, slowdowns = [], np.inf, 0
+        losses, start, lowest, slowdowns = self.losses, len(self.losses), np.inf, 0
         while len(self.mistakes) < epochs:
             losses.append(self._epoch(network, optimiser))
             converged = self.mistakes[-1] == 0 and losses[-1] < CONVERGED_LOSS
             if converged and len(_wrong_rows(network, self.data.X, self.labels)) == 0:
                 return optimiser.parameters, "separated"
-            if len(losses) % window == 0:
+            if (len(losses) - start) % window == 0:
                 loss = float(np.mean(losses[-window:]))
                 if loss > lowest * (1 - PROGRESS):
                     slowdowns += 1

@@ -15,6 +15,7 @@ from rosenblatt.show.names import Names
 from rosenblatt.show.words import Phrase, Text
 
 MAX_CLASSES, MAX_POINTS = 40, 1500
+MOST_MISPLACED = 0.25  # of the points; past this, a flat view of many classes misleads more than it shows
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,12 @@ class Scene:
     frames: list[Frame]
     curve: Array = field(default_factory=lambda: np.empty(0))  # the mistakes or the loss in each epoch
     rule: Rule | None = None  # given for any rule but the step rule, so that the picture states its formula
+
+    @property
+    def is_misleading(self) -> bool:
+        """Whether the result's plane puts too many points outside the region of their prediction."""
+        misplaced = self.panels[0].views[-1].misplaced
+        return len(self.names.classes) > 3 and misplaced > MOST_MISPLACED * len(self.labels)
 
 
 def choose_rows(labels: Array, limit: int, needed: Sequence[int] = ()) -> Array:

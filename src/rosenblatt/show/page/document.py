@@ -19,7 +19,6 @@ from rosenblatt.show.words import Language, Phrase, catalogue, check_language, s
 
 MAX_DATA_BYTES = 820_000
 REPORT_STYLES = ["shared/page.css", "report/report.css"]
-MOST_MISPLACED = 0.25  # of the points; past this, a flat view of many classes misleads more than it shows
 RESOLUTION = 2000  # positions are stored as integers from 0 to this, across the plot
 
 
@@ -84,7 +83,7 @@ def in_notebook(html: str) -> str:
 
 
 def _scene_data(scene: Scene) -> Facts:
-    curve, misplaced = evenly(len(scene.curve), 400), scene.panels[0].views[-1].misplaced
+    curve = evenly(len(scene.curve), 400)
     return {
         "title": printable(scene.names.title, 80),
         "classes": [
@@ -95,7 +94,7 @@ def _scene_data(scene: Scene) -> Facts:
         "totalRows": scene.total_rows,
         "labels": scene.labels.tolist(),
         "resolution": RESOLUTION,
-        "misleading": len(scene.names.classes) > 3 and misplaced > MOST_MISPLACED * len(scene.labels),
+        "misleading": scene.is_misleading,
         "panels": [_panel_data(panel, scene.labels, scene.names.standardised) for panel in scene.panels],
         "frames": [
             {"view": frame.view, "previous": frame.previous, "point": frame.point, **frame.details}
