@@ -33,6 +33,17 @@ def sparse_binary(rows: int, columns: int, per_row: int, noise: float = 0.05) ->
     return X, ((X @ random.standard_normal(columns) > 0) ^ (random.random(rows) < noise)).astype(np.int64)
 
 
+def skewed_binary(rows: int, columns: int, per_row: int, noise: float = 0.05) -> tuple[Matrix, Array]:
+    """Sparse rows whose features follow Zipf's law, as words do."""
+    random, weights = np.random.default_rng(0), 1 / np.arange(1, columns + 1)
+    drawn = random.permutation(columns)[random.choice(columns, rows * per_row, p=weights / weights.sum())]
+    starts = np.arange(rows + 1, dtype=np.int32) * per_row
+    X = scipy.sparse.csr_matrix((random.random(len(drawn)), drawn.astype(np.int32), starts), (rows, columns))
+    X.sum_duplicates()
+    scores = X @ random.standard_normal(columns)
+    return X, ((scores > np.median(scores)) ^ (random.random(rows) < noise)).astype(np.int64)
+
+
 def many_classes(rows: int, columns: int, classes: int) -> tuple[Array, Array]:
     random = np.random.default_rng(0)
     X = random.standard_normal((rows, columns))

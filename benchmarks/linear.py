@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from data import dense_binary, many_classes, real, sparse_binary
+from data import dense_binary, many_classes, real, skewed_binary, sparse_binary
 from harness import Comparison, duration, race, report, timed
 from sklearn import linear_model
 from sklearn.datasets import load_digits, load_iris
@@ -23,6 +23,17 @@ from rosenblatt import Perceptron
 from rosenblatt.base.arrays import Array, Matrix
 
 EPOCHS = 5
+SIZES = (
+    (150, 4, 3),
+    (300, 10, 2),
+    (600, 30, 2),
+    (1800, 64, 10),
+    (2000, 20, 2),
+    (5000, 100, 2),
+    (10_000, 10, 2),
+    (20_000, 16, 26),
+    (60_000, 50, 2),
+)
 WIDTHS = (5, 13, 20, 50, 63, 100, 127, 300, 777, 1000)
 # The two shuffle differently, and the last weights swing with the last few rows.
 SWING = 0.08
@@ -70,6 +81,45 @@ def widths() -> Iterator[Comparison]:
     ]
     yield from rows
     yield geometric_mean("**geometric mean** of the widths", rows, 8)
+
+
+def sizes() -> Iterator[Comparison]:
+    """The tables that most people have."""
+    rows = [
+        fits(f"{count:,} × {width}, {classes} classes", *table(count, width, classes), 1, repeats=15)
+        for count, width, classes in SIZES
+    ]
+    yield from rows
+    yield geometric_mean("**geometric mean** of the sizes", rows, 5)
+    yield fits("50,000 × 500 float64", *dense_binary(50_000, 500, np.float64), 4, repeats=3)
+
+
+def table(rows: int, columns: int, classes: int) -> tuple[Array, Array]:
+    return dense_binary(rows, columns, np.float64) if classes == 2 else many_classes(rows, columns, classes)
+
+
+def small_defaults() -> Iterator[Comparison]:
+    for rows, columns in (150, 4), (500, 10), (1000, 50), (2000, 20):
+        X, y = dense_binary(rows + 5000, columns, np.float64, noise=0.1)
+        calls = (partial(kind().fit, X[:rows], y[:rows]) for kind in (Perceptron, linear_model.Perceptron))
+        ours, peer = race(*calls, repeats=15)
+        scores = [timing.result.score(X[rows:], y[rows:]) for timing in (ours, peer)]
+        case, note = (
+            f"default `fit`, {rows:,} × {columns}, noisy",
+            "test accuracy {:.3f} / {:.3f}".format(*scores),
+        )
+        yield Comparison(case, ours.seconds, peer.seconds, 1, scores[0] >= scores[1], note)
+
+
+def skewed() -> Iterator[Comparison]:
+    for rows, columns, per_row in (
+        (30_000, 300, 19),
+        (200_000, 100_000, 16),
+        (50_000, 50_000, 75),
+        (20_000, 100_000, 280),
+    ):
+        X, y = skewed_binary(rows, columns, per_row)
+        yield fits(f"{rows:,} × {columns:,}, {X.nnz / rows:.0f} values a row", X, y, 4, repeats=5)
 
 
 def geometric_mean(case: str, rows: list[Comparison], target: float) -> Comparison:
@@ -205,6 +255,9 @@ def print_start_up() -> None:
 GROUPS = {
     "fit": partial(large, False),
     "averaged": partial(large, True),
+    "sizes": sizes,
+    "small": small_defaults,
+    "skewed": skewed,
     "widths": widths,
     "defaults": defaults,
     "calls": calls,

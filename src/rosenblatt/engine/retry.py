@@ -4,15 +4,12 @@ The perceptron needs up to (R/γ)² updates, where R is the length of the longes
 between the classes. Units alone can make that millions, as they do for x = 1000, 1001, 1002, 1003.
 """
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import nnls
 
-from rosenblatt.base.arrays import Array
-from rosenblatt.base.linear import targets
 from rosenblatt.engine.epochs import run_in_memory
+from rosenblatt.engine.overlap import classes_overlap
 from rosenblatt.engine.replay import Replay
 from rosenblatt.engine.run import Run
 from rosenblatt.engine.state import State
@@ -21,8 +18,6 @@ from rosenblatt.engine.units import Units
 
 MAX_EPOCH_WORK = PATIENT_WORK // 10  # multiply-adds; up to here, a second try takes milliseconds
 USUAL_FACTOR = 2.5  # columns within this factor of standard units would gain little
-MAX_OVERLAP_WORK = 1_000_000  # rows × columns²; beyond it, looking for an overlap costs more than the try
-MIN_MARGIN = 1e-10  # in standard units; training could never find a narrower margin
 
 
 @np.errstate(all="ignore")  # the weights are checked at the end
@@ -31,9 +26,9 @@ def retry_in_standard_units(run: Run, stopping: Stopping) -> tuple[State, Replay
     if run.row_work * run.epoch_length > MAX_EPOCH_WORK or (units := _better_units(run)) is None:
         return None
     start = _converted_run(run, units)
-    if _classes_overlap(start):
+    if classes_overlap(start):
         return None
-    result, end = run_in_memory(start.fork, stopping)
+    result, end = run_in_memory(start.fork, replace(stopping, is_hopeless=None))
     if result.reason != "separated":
         return None
     replay = replace(Replay.of(start, result, end.rule), units=units)
@@ -46,7 +41,7 @@ def retry_in_standard_units(run: Run, stopping: Stopping) -> tuple[State, Replay
 
 def _better_units(run: Run) -> Units | None:
     """Standard units, or None if the columns are nearly standard already or too many to store densely."""
-    rows = _rows_with_weight(run)
+    rows = run.rows_with_weight()
     columns = np.flatnonzero((run.X[rows] != 0).sum(axis=0))
     if not 0 < len(columns) * run.epoch_length <= MAX_EPOCH_WORK:
         return None
@@ -68,26 +63,3 @@ def _converted_run(run: Run, units: Units) -> Run:
     # Class and row weights become 0 or 1: they cannot improve a separating boundary, and slow the search.
     by_class, by_row = (None if w is None else np.sign(w) for w in (run.class_weights, run.row_weights))
     return Run(X, run.labels, rule, state, run.order, by_class, by_row)
-
-
-def _classes_overlap(run: Run) -> bool:
-    """Whether a quick test shows that some neuron's rows cannot be separated, so that a retry would fail.
-
-    That is so if a weighted average of the rows, each times its target of −1 or +1, is 0 (Gordan, 1873).
-    """
-    rows = _rows_with_weight(run)
-    X = np.column_stack([run.X[rows], np.full(len(rows), run.rule.bias_input)])
-    some_class_is_ignored = run.class_weights is not None and not run.class_weights.all()
-    if run.rule.joint or some_class_is_ignored or X.size * X.shape[1] > MAX_OVERLAP_WORK:
-        return False
-    wanted = np.append(np.zeros(X.shape[1]), 1)  # the last equation makes the weights add up to 1
-    for t in targets(run.labels[rows], len(run.state.biases)).T:
-        equations = np.vstack([X.T * np.where(t, 1, -1), np.ones(len(X))])
-        with suppress(RuntimeError):  # the solver gave up
-            if np.linalg.norm(equations @ nnls(equations, wanted)[0] - wanted) < MIN_MARGIN:
-                return True
-    return False
-
-
-def _rows_with_weight(run: Run) -> Array:
-    return np.arange(len(run.labels)) if run.row_weights is None else np.flatnonzero(run.row_weights)

@@ -49,16 +49,36 @@ def add_row(X: Rows, i: int, weights: Array, k: Any, factor: float) -> None:
         weights[k, j] += factor * x
 
 
+def _dense_sum(X: Rows, i: int, weights: Array) -> Any:
+    total = weights.dtype.type(0)
+    for j in range(np.uint64(X.shape[1])):
+        total += weights[0, j] * X[i, j]
+    return total
+
+
+def _sparse_sum(X: Rows, i: int, weights: Array) -> Any:
+    """Two sums take turns, since each addition must wait for the one before it."""
+    (place, stop), one = span(X, i), np.uint64(1)
+    even = odd = weights.dtype.type(0)
+    while place + one < stop:
+        (j, x), (next_j, next_x) = entry(X, i, place), entry(X, i, place + one)
+        even, odd = even + weights[0, j] * x, odd + weights[0, next_j] * next_x
+        place += one + one
+    if place < stop:
+        j, x = entry(X, i, place)
+        even += weights[0, j] * x
+    return even + odd
+
+
+lone_sum = by_storage(_dense_sum, _sparse_sum, sparse_options={"fastmath": {"contract"}})
+
+
 def _weighted_sums(X: Rows, i: int, weights: Array, group: tuple[int, int] | None, sums: Array) -> None:
     """sums[k] = w_k · x. Several neurons are taken five at a time, to share the reading of the row."""
     start, stop = span(X, i)
     zero = weights.dtype.type(0)
     if group is None:
-        total = zero
-        for place in range(start, stop):
-            j, x = entry(X, i, place)
-            total += weights[0, j] * x
-        sums[0] = total
+        sums[0] = lone_sum(X, i, weights)
         return
     first, last = group
     for k in range(first, last, 5):

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -17,6 +16,7 @@ from rosenblatt.engine.state import State
 
 ROW_OVERHEAD = 20  # visiting a row costs about this many multiply-adds, however short it is
 PADDING = 16  # keeps each thread's scores off the others' cache lines
+LONG_EPOCH = 1000  # rows
 NEAREST_ROWS = 100  # only so many rows, those nearest the boundary, are checked for rounding
 
 
@@ -45,9 +45,12 @@ class EpochCounts(NamedTuple):
     def of(cls, trace: Trace, epoch_length: int) -> Self:
         """Add up a trace that starts at the beginning of an epoch."""
         mistakes, updates = trace.mistakes, trace.updates
-        if len(updates) <= epoch_length:  # For one epoch, this is much faster than `reduceat`.
-            return cls(np.array([np.count_nonzero(mistakes)]), np.array([np.count_nonzero(updates)]))
         starts = np.arange(0, len(updates), epoch_length)
+        if len(starts) == 1 or epoch_length > LONG_EPOCH:  # Counting is then much faster than `reduceat`.
+            parts = [slice(start, start + epoch_length) for start in starts.tolist()]
+            return cls(
+                *np.array([[np.count_nonzero(one[part]) for part in parts] for one in (mistakes, updates)])
+            )
         return cls(np.add.reduceat(mistakes, starts), np.add.reduceat(updates, starts))
 
 
@@ -72,7 +75,7 @@ class Run:
     def epoch_length(self) -> int:
         return len(self.labels if self.rows is None else self.rows)
 
-    @cached_property
+    @property
     def row_work(self) -> float:
         """Roughly the multiply-adds that one neuron spends on one row."""
         return float(self.X.size / self.X.shape[0] + ROW_OVERHEAD)
@@ -80,6 +83,9 @@ class Run:
     def take(self, array: Matrix) -> Matrix:
         """The part of a per-row array that this run trains on."""
         return array if self.rows is None else array[self.rows]
+
+    def rows_with_weight(self) -> Array:
+        return np.arange(len(self.labels)) if self.row_weights is None else np.flatnonzero(self.row_weights)
 
     def fork(self) -> Self:
         """An independent run that will take the same steps from here."""

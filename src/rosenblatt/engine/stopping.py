@@ -11,7 +11,8 @@ from rosenblatt.base.result import StopReason
 from rosenblatt.engine.state import State
 
 # Cheap epochs get more patience: up to this many multiply-adds per neuron, which take a few milliseconds.
-PATIENT_WORK = 4_000_000
+# Rows that cannot be separated get less, which is enough for their average to settle.
+PATIENT_WORK, SETTLING_WORK = 4_000_000, 300_000
 # After this many epochs without progress, a run that hits its limit reports "no_progress", not "max_iter".
 CLEARLY_IDLE = 20
 MAX_STEPS_AT_ONCE = 4_000_000
@@ -32,6 +33,8 @@ class Stopping:
     sampled: bool = False  # rows are drawn at random, so an epoch with no update may have missed some
     verify: bool = True  # after a last epoch with no update, check whether the rows are separated
     epoch_work: float | None = None  # the multiply-adds of an epoch; if known, cheap epochs run in batches
+    work_between_checks: float = 0  # the least multiply-adds of such a batch
+    is_hopeless: Callable[[State], bool] | None = None  # whether the rows surely cannot be separated
 
 
 class Stopper:
@@ -39,19 +42,23 @@ class Stopper:
 
     def __init__(self, stopping: Stopping, epoch_length: int, state: State) -> None:
         self.stopping, self.epoch_length = stopping, epoch_length
-        self.patience = max(stopping.patience, int(PATIENT_WORK / (stopping.epoch_work or np.inf)))
+        self.patience = self._patience_for(SETTLING_WORK if stopping.is_hopeless else PATIENT_WORK)
         self.steps = 0
         self.best_error, self.idle_epochs = np.inf, 0
         self.cycle: tuple[int, int] | None = None  # two epochs that ended on the same weights; 0 is the start
         self.seen: dict[bytes, int] = {}
         self._look_for_cycle(state)
 
+    def _patience_for(self, work: int) -> int:
+        return max(self.stopping.patience, int(work / (self.stopping.epoch_work or np.inf)))
+
     def next_steps(self) -> int:
         """How many steps to take before the next check. A check costs more than a small epoch does."""
         length = self.epoch_length
         # Cycles, and clean epochs of sampled rows, can be missed between checks, so those check more often.
         growth = 8 if self.stopping.on_cycle or self.stopping.sampled else 4
-        epochs = min(1 + self.steps // length // growth, MAX_STEPS_AT_ONCE // length)
+        least = int(self.stopping.work_between_checks / (self.stopping.epoch_work or np.inf))
+        epochs = min(max(least, 1 + self.steps // length // growth), MAX_STEPS_AT_ONCE // length)
         if self.stopping.tol is not None:
             epochs = min(epochs, self.patience - self.idle_epochs)
         epochs = max(1, epochs) if self.stopping.epoch_work else 1
@@ -72,6 +79,9 @@ class Stopper:
             self.best_error = best_before[-1]
         if stopping.on_cycle and updates.any() and self._look_for_cycle(state):
             return "cycle"
+        if self.patience <= self.idle_epochs < self._patience_for(PATIENT_WORK):
+            is_hopeless = stopping.is_hopeless and stopping.is_hopeless(state)
+            self.patience = self.patience if is_hopeless else self._patience_for(PATIENT_WORK)
         if self.idle_epochs >= self.patience:
             return "no_progress"
         if steps < stopping.max_steps:

@@ -84,6 +84,10 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _check_rows(self, X: Any, y: Any, reset: bool) -> tuple[Matrix, Array]:
         """Validate X and y. The caller finds any NaN, since a pass for that costs as much as an epoch."""
         require_well_formed(X)
+        if reset and _need_no_checks(X, y):
+            self.__dict__.pop("feature_names_in_", None)
+            self.n_features_in_ = X.shape[1]
+            return np.ascontiguousarray(X) if type(X) is np.ndarray else X, y
         X, y = validate_data(
             self, X, y, reset=reset, accept_sparse="csr", dtype=FLOATS, order="C", ensure_all_finite=False
         )
@@ -118,6 +122,12 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+
+def _need_no_checks(X: Any, y: Any) -> bool:
+    """Whether scikit-learn's checks would pass them as they are. Those take longer than a small fit."""
+    is_matrix = type(X) in PLAIN_TYPES and X.ndim == 2 and min(X.shape) > 0 and X.dtype in FLOATS
+    return is_matrix and type(y) is np.ndarray and y.shape == X.shape[:1] and y.dtype.kind in "biuU"
 
 
 @contextmanager

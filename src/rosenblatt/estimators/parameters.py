@@ -33,6 +33,10 @@ from rosenblatt.engine.state import State
 from rosenblatt.engine.stopping import Stopping
 from rosenblatt.estimators.base import RANDOM_STATE, Classifier
 
+# A check takes as long as a fifth of these multiply-adds. Epochs after a clean one are wasted, so a run
+# that stops there checks more often.
+WORK_BETWEEN_CHECKS = 300_000
+
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class PerceptronParameters(Classifier):
@@ -114,12 +118,17 @@ def keep_for(model: PerceptronParameters, auto: Keep = "auto") -> Keep:
 def stopping_for(model: PerceptronParameters, rows: int) -> Stopping:
     """When `fit` stops. A penalty or an average goes on changing the model after the last mistake."""
     stops_when_clean = model.tol is not None and model.penalty is None and keep_for(model) != "average"
+    on_cycle = stops_when_clean and not model.shuffle
+    work = 10 * WORK_BETWEEN_CHECKS
+    if stops_when_clean:  # A cycle must not be missed, nor a resumed average diluted by clean epochs.
+        work = 0 if on_cycle or model.warm_start else WORK_BETWEEN_CHECKS
     return Stopping(
         max_steps=int(model.max_iter) * rows,
         when_clean=stops_when_clean,
-        on_cycle=stops_when_clean and not model.shuffle,
+        on_cycle=on_cycle,
         tol=model.tol,
         patience=model.n_iter_no_change,
+        work_between_checks=work,
     )
 
 

@@ -17,6 +17,7 @@ from rosenblatt.base.label_encoding import class_numbers
 from rosenblatt.base.linear import Linear, linear_scores
 from rosenblatt.base.result import FitResult, Keep, StopReason
 from rosenblatt.engine.epochs import run_in_memory
+from rosenblatt.engine.overlap import a_few_rows_overlap
 from rosenblatt.engine.replay import Replay
 from rosenblatt.engine.retry import retry_in_standard_units
 from rosenblatt.engine.run import Run
@@ -129,7 +130,15 @@ class Perceptron(PerceptronParameters):
             if run.row_weights is not None and not run.row_weights.any():
                 raise InputError("Sample weights must contain at least one non-zero number.")
             error = hold_out(run, self.validation_fraction) if self.early_stopping else None
-            stopping = replace(stopping_for(self, run.epoch_length), held_out_error=error)
+            overlaps: list[bool] = []
+
+            def is_hopeless(state: State) -> bool:
+                overlaps.append(a_few_rows_overlap(replace(run, state=state)))
+                return overlaps[-1]
+
+            stopping = replace(
+                stopping_for(self, run.epoch_length), held_out_error=error, is_hopeless=is_hopeless
+            )
             # Wide weights are costly to build. Only a restart or a history needs a second starting state.
             unused = [run.state]
 
@@ -137,7 +146,8 @@ class Perceptron(PerceptronParameters):
                 return replace(run, state=unused.pop() if unused else starting_state())
 
             self._run_and_store(new_run, stopping, resume)
-            if stopping.when_clean and self.stop_reason_ != "separated" and not self.early_stopping:
+            may_be_separable = self.stop_reason_ != "separated" and not any(overlaps)
+            if stopping.when_clean and may_be_separable and not self.early_stopping:
                 self._retry(run, stopping)
             finish_fit(self, len(labels))
         return self
