@@ -82,7 +82,7 @@ def plot_boundary(model: Any, X: Data, y: ArrayLike, ax: Axes | None = None, lan
         ax = plt.subplots(layout="constrained")[1]
     artists = PanelArtists(ax, scene, panel, lang)
     artists.update(scene.frames[0])
-    artists.add_legend(names.classes, ax, loc="best")
+    artists.add_legend(names.classes, ax, frameon=True, loc="best")  # Without a frame, it looks like data.
     if note := footnote(scene, scene.frames[0], lang):
         ax.text(0.01, 0.01, note, transform=ax.transAxes, fontsize=8, color=FAINT, **plain_text())
     return ax

@@ -103,9 +103,11 @@ class PanelArtists:
             line.set_data(points.T)
         return [*(self.areas[k] for k in view.regions.areas), *(line for line in places if len(places[line]))]
 
-    def add_legend(self, classes: list[str], holder: Axes | Figure, **place: Any) -> None:
+    def add_legend(
+        self, classes: list[str], holder: Axes | Figure, frameon: bool = False, **place: Any
+    ) -> None:
         legend = holder.legend(
-            self.points, ["class"] * len(classes), frameon=False, handletextpad=0.2, **place
+            self.points, ["class"] * len(classes), frameon=frameon, handletextpad=0.2, **place
         )
         for text, handle, name in zip(legend.get_texts(), legend.legend_handles, classes, strict=True):
             text.set(text=name, **plain_text())  # set late, or a leading _ would hide it

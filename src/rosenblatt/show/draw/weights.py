@@ -44,7 +44,7 @@ def draw_weights(
         notes += [Phrase("someWeights", len(shown), width)] if len(shown) < width else []
         size = (max(6, 2 + 2.0 * across), 1 + down * (0.6 + 0.22 * len(shown)))
     elif math.prod(shape) == width:
-        size = (max(5, 1.2 + 1.7 * across), max(4, 0.5 + 1.9 * down))
+        size = (max(5.6, 1.2 + 1.7 * across), max(4, 0.5 + 1.9 * down))
     else:
         raise InputError(f"A shape of {shape[0]} × {shape[1]} does not fit the model's {width:,} inputs.")
 
