@@ -11,6 +11,7 @@ from unicodedata import normalize
 import numpy as np
 
 from rosenblatt.base.checks import listed
+from rosenblatt.base.decimals import widen
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import PathLike, check_outputs, write_whole
 from rosenblatt.base.reporter import option, warn
@@ -53,6 +54,7 @@ class Lesson:
     title: str = ""
     inputs: Sequence[str] = ("x1", "x2")
     classes: Sequence[str] = ("0", "1")
+    rows: Sequence[int] | None = None  # the number of each point's line in its file
 
 
 def play(
@@ -163,11 +165,12 @@ def _table_lesson(data: Data, choice: ColumnChoice, classes: Any, options: ReadO
         raise origin.error(f"the live page takes up to {MAX_POINTS:,} points, not {size:,}.")
     columns = _two_columns(dataset)
 
-    reader, points, incomplete = dataset.label_reader(), list[list[float]](), list[int]()
+    reader, points, rows, incomplete = dataset.label_reader(), list[list[float]](), list[int](), list[int]()
     for part in dataset.rows("Reading", reader):
         X = np.column_stack([quantities(part.batch, name, notation) for name, notation in columns.items()])
         kept, complete = np.isin(part.labels, wanted), ~np.isnan(X).any(axis=1)
         points += [[*X[i].tolist(), int(part.labels[i] == positive)] for i in np.flatnonzero(kept & complete)]
+        rows += part.batch.lines[kept & complete].tolist()
         incomplete += part.batch.lines[kept & ~complete].tolist()
     reader.report(origin)
     if incomplete:
@@ -178,7 +181,7 @@ def _table_lesson(data: Data, choice: ColumnChoice, classes: Any, options: ReadO
         raise origin.error(f"the live page takes values up to ±{MAX_VALUE:,.0f}.")
     inputs = [name + COLUMN_KINDS[notation.kind].unit_suffix for name, notation in columns.items()]
     sides = ["the rest" if k is None else str(dataset.classes[k]) for k in (negative, positive)]
-    return Lesson(points, title_of([data]), inputs, sides)
+    return Lesson(points, title_of([data]), inputs, sides, rows)
 
 
 def _two_columns(dataset: Dataset) -> dict[str, Notation]:
@@ -219,8 +222,9 @@ def _page_html(
         "inputs": [printable(name, MAX_NAME) for name in lesson.inputs],
         "classes": [printable(name, MAX_NAME) for name in lesson.classes],
         "points": lesson.points,
+        "rows": lesson.rows,
         "rule": textbook.rule,
-        "rate": float(textbook.rate),
+        "rate": widen(np.asarray(textbook.rate)).item(),
         "start": textbook.starting_weights(1, 2)[0].tolist(),
         "order": textbook.order,
         "seed": int(textbook.seed),

@@ -1,12 +1,13 @@
 // The board, which is the live page's picture: its coordinates, and the shapes that are drawn on it.
 // Positions are in the units of the lesson's data.
 import { byId, pointerPosition, svg } from "../shared/dom.js";
-import { pointSize, screenX, screenY, tickValues } from "../shared/plot.js";
+import { PLOT, pointSize, screenX, screenY, tickValues } from "../shared/plot.js";
 import { rounded } from "../shared/text.js";
 import { splitBox } from "./frames.js";
-import { LIMITS, live } from "./lesson.js";
+import { LIMITS, live, pointNumbers } from "./lesson.js";
 
 export const board = () => byId("panels").firstElementChild;
+export const isCrowded = () => live.lesson.points.length > 16;
 
 export function onScreen([x, y]) {
   const [left, right, bottom, top] = live.lesson.box;
@@ -58,15 +59,34 @@ export function gridLines() {
   return svg("path", { class: "grid", d: [...across, ...up].map((ends) => "M" + ends.map(onScreen).join("L")).join("") });
 }
 
-// Row numbers beside the points. Points that coincide share a label, so that none is hidden.
+// Where a label can go, as offsets from its point: the nearest first, and of those the upper right.
+const LABEL_OFFSETS = [0, 16, 32, 52, 76].flatMap((further) =>
+  [-1, -3, 1, 3, 0, 4, -2, 2].map((eighths) => ({ further, direction: [Math.cos((eighths * Math.PI) / 4), Math.sin((eighths * Math.PI) / 4)] })));
+
+// A label in the first place that is clear of the obstacles, or else in the clearest. One that is far from
+// its point gets a leader line. The label's own place joins the obstacles.
+function placeLabel(text, [x, y], obstacles) {
+  const [halfWidth, halfHeight, ring] = [6 * text.length, 9, pointSize() + 8];
+  const places = LABEL_OFFSETS.map(({ further, direction: [dx, dy] }) => {
+    const [u, v] = [x + dx * (ring + further + halfWidth), y + dy * (ring + further + halfHeight)];
+    const gaps = obstacles.map(([p, q]) => Math.max(Math.abs(p - u) - halfWidth, Math.abs(q - v) - halfHeight));
+    const leader = further ? [svg("path", { class: "leader", d: `M${x + dx * ring},${y + dy * ring}l${dx * further},${dy * further}` })] : [];
+    return { u, v, leader, clearance: Math.min(1.25 * pointSize(), ...gaps) };
+  }).filter(({ u, v }) => u > halfWidth && u < PLOT.width - halfWidth && v > halfHeight && v < PLOT.height - halfHeight);
+  const best = Math.max(...places.map(({ clearance }) => clearance));
+  const { u, v, leader } = places.find(({ clearance }) => clearance === best) ?? { u: x, v: y, leader: [] };
+  obstacles.push([u - halfWidth / 2, v], [u + halfWidth / 2, v]);
+  return [...leader, svg("text", { class: "halo row-number", x: u, y: v + 6 }, text)];
+}
+
+// Numbers beside the points. Points that coincide share a label, so that none is hidden.
 export function rowLabels(rows) {
   const byPosition = new Map();
   for (const row of rows) {
     const position = String(onScreen(live.lesson.points[row]));
     byPosition.set(position, [...(byPosition.get(position) ?? []), row]);
   }
-  return [...byPosition.values()].map((together) => {
-    const [x, y] = onScreen(live.lesson.points[together[0]]);
-    return svg("text", { class: "halo row-number", x: x + pointSize() + 12, y: y - pointSize() - 7 }, together.map((row) => row + 1).join(","));
-  });
+  const [numbers, obstacles] = [pointNumbers(live.lesson), live.lesson.points.map(onScreen)];
+  return [...byPosition.values()].flatMap((together) =>
+    placeLabel(together.map((row) => numbers[row]).join(","), onScreen(live.lesson.points[together[0]]), obstacles));
 }

@@ -22,11 +22,18 @@ export function clearAnswers(feedback = "", kind = "") {
   updateElement(byId("feedback"), { class: kind }).textContent = feedback;
 }
 
-export function changeLesson(changes, { undoable = true } = {}) {
-  if (Object.entries(changes).every(([name, value]) => JSON.stringify(value) === JSON.stringify(live.lesson[name]))) return;
-  if (undoable) live.earlier = [...live.earlier.slice(1 - MAX_UNDO), live.lesson];
-  const title = changes.points ? "" : live.lesson.title; // a title such as "AND" no longer fits other points
-  setLesson({ ...live.lesson, title, ...changes });
+export const differs = (lesson, changes) => Object.entries(changes).some(([name, value]) => JSON.stringify(value) !== JSON.stringify(lesson[name]));
+export const checkpoint = () => ({ lesson: live.lesson, earlier: live.earlier });
+export const changeLesson = (changes) => reviseLesson(checkpoint(), changes);
+
+// Replaces whatever has changed since the checkpoint `before`. So a whole drag, or the keystrokes of one
+// number, are one change to undo, and those of a refused number are none.
+export function reviseLesson(before, changes) {
+  const title = changes.points ? "" : before.lesson.title; // a title such as "AND" no longer fits other points
+  const changed = differs(before.lesson, changes);
+  live.earlier = changed ? [...before.earlier.slice(1 - MAX_UNDO), before.lesson] : before.earlier;
+  const lesson = changed ? { ...before.lesson, title, ...changes } : before.lesson;
+  if (lesson !== live.lesson) setLesson(lesson);
 }
 
 export function undo() {
@@ -36,7 +43,9 @@ export function undo() {
 export function setLesson(lesson) {
   if (lesson.points !== live.lesson?.points) live.proof = separability(inputsIn(lesson), labelsIn(lesson));
   if (lesson.quiz || live.selected >= lesson.points.length) live.selected = null;
-  Object.assign(live, { lesson, result: learnLesson(lesson), answered: 0 });
+  // Leaving the quiz and coming back keeps its marks.
+  if (Object.keys(lesson).some((name) => name !== "quiz" && lesson[name] !== live.lesson?.[name])) Object.assign(live, { marks: "", missed: false });
+  Object.assign(live, { lesson, result: learnLesson(lesson) });
   state.locked = lesson.quiz;
   pause();
   showMessage("");

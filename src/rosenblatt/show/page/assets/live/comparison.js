@@ -13,6 +13,9 @@ export function keptResult() {
   return keptResults.get(kept);
 }
 
+const hasOtherPoints = () => String(live.lesson.kept.points) !== String(live.lesson.points);
+export const keptName = () => say(hasOtherPoints() ? "liveKeptOther" : "liveKept");
+
 function outcomeOf(lesson, result) {
   return [
     [say("liveUpdates"), localise(result.updates)],
@@ -30,7 +33,7 @@ export function drawComparison() {
   const [now, then] = [[lesson, result], [lesson.kept, keptResult()]].map((pair) => [...settingsOf(pair[0]), ...outcomeOf(...pair)]);
   const rows = now.map(([name, value], i) =>
     html("tr", { class: value === then[i][1] ? "" : "differs" }, html("th", { scope: "row" }, name), html("td", {}, value), html("td", {}, then[i][1])));
-  const head = html("tr", {}, html("td"), html("th", { scope: "col" }, say("liveThisRun")), html("th", { scope: "col" }, say("liveKept")));
+  const head = html("tr", {}, html("td"), html("th", { scope: "col" }, say("liveThisRun")), html("th", { scope: "col" }, keptName()));
   byId("compared").replaceChildren(head, ...rows);
 }
 

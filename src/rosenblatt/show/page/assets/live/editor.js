@@ -2,14 +2,14 @@
 import { byId, svg } from "../shared/dom.js";
 import { interpolate } from "../shared/line.js";
 import * as Neuron from "../shared/neuron.js";
-import { legendEntry, pointSize } from "../shared/plot.js";
+import { legendEntry, MIN_LINE_LENGTH, PLOT, pointSize } from "../shared/plot.js";
 import { redraw } from "../shared/run.js";
 import { rounded, say } from "../shared/text.js";
 import {
-  board, gridLines, gridStep, isInBox, lineOf, nearestOf, onScreen, pixelsApart, pointedAt, ringAt, rowLabels, snapToGrid,
+  board, gridLines, gridStep, isCrowded, isInBox, lineOf, nearestOf, onScreen, pixelsApart, pointedAt, ringAt, rowLabels, snapToGrid,
 } from "./board.js";
-import { changeLesson, showMessage } from "./changes.js";
-import { keptResult } from "./comparison.js";
+import { changeLesson, checkpoint, differs, reviseLesson, showMessage } from "./changes.js";
+import { keptName, keptResult } from "./comparison.js";
 import { splitBox } from "./frames.js";
 import { LIMITS, live, VALIDATORS } from "./lesson.js";
 import { nextQuestion } from "./quiz.js";
@@ -23,8 +23,9 @@ const movedTo = (row, position) => withPoint(row, [...position, live.lesson.poin
 
 function addPoint(position) {
   if (live.lesson.points.length >= LIMITS.points) return showMessage(say("liveTooMany", LIMITS.points));
-  live.selected = live.lesson.points.length;
-  return changeLesson({ points: [...live.lesson.points, [...position, Number(live.tool === "1")]] });
+  const { points, rows } = live.lesson;
+  live.selected = points.length;
+  return changeLesson({ points: [...points, [...position, Number(live.tool === "1")]], rows: rows && [...rows, Math.max(0, ...rows) + 1] });
 }
 
 export function relabelPoint() {
@@ -33,9 +34,9 @@ export function relabelPoint() {
 }
 
 export function deletePoint() {
-  const points = live.lesson.points.filter((_, row) => row !== live.selected);
+  const [points, rows] = [live.lesson.points, live.lesson.rows].map((list) => list && list.filter((_, row) => row !== live.selected));
   live.selected = null;
-  changeLesson({ points });
+  changeLesson({ points, rows });
 }
 
 export function selectPoint(row) {
@@ -68,27 +69,42 @@ function lineDrag(from, reach) {
   const { ends } = splitBox(live.lesson.start, live.lesson);
   const along = ends.length === 2 ? Array.from({ length: 101 }, (_, i) => interpolate(...ends, i / 100)) : [];
   if (nearestOf(along, from, reach) === null) return (to) => [from, to].map(snapToGrid);
-  return (to) => handles.map((handle) => snapToGrid(snapToGrid(handle).map((value, axis) => value + to[axis] - from[axis])));
+  const shift = (to, axis) => Math.round((to[axis] - from[axis]) / gridStep(axis)) * gridStep(axis);
+  return (to) => handles.map((handle) => snapToGrid(handle).map((value, axis) => rounded(value + shift(to, axis), 14)));
+}
+
+function canBeGrasped(weights) {
+  const [a, b] = splitBox(weights, live.lesson).ends.map(onScreen);
+  return Boolean(b) && Math.hypot(a[0] - b[0], a[1] - b[1]) >= MIN_LINE_LENGTH * PLOT.size;
 }
 
 // Pointers.
 
-// Starts a drag, and returns a function from the pointer's position to the changes in the lesson.
-function dragFrom(from, reach) {
+// Starts a drag. Returns { moveTo }, a function from the pointer's position to the changes in the lesson, which may
+// be null. For a finger that holds nothing it returns { onTap }, since the finger may be starting to scroll.
+function dragFrom(from, pointerType) {
+  const reach = REACH[pointerType] ?? REACH.mouse;
   if (live.tool === "line") {
     const handlesAt = lineDrag(from, reach);
-    return (to) => {
+    const moveTo = (to) => {
       const handles = handlesAt(to);
-      if (String(handles[0]) === String(handles[1]) || !VALIDATORS.start(lineThrough(handles))) return {};
+      const start = lineThrough(handles);
+      if (!VALIDATORS.start(start) || !canBeGrasped(start)) return null;
       live.handles = handles;
-      return { start: lineThrough(handles) };
+      return { start };
     };
+    return { moveTo };
   }
   const held = nearestOf(live.lesson.points, from, reach);
-  selectPoint(held ?? (isInBox(from) ? nearestOf(live.lesson.points, snapToGrid(from), 0) : null));
-  if (live.selected === null && isInBox(from)) addPoint(snapToGrid(from));
+  const onTap = () => {
+    selectPoint(held ?? (isInBox(from) ? nearestOf(live.lesson.points, snapToGrid(from), 0) : null));
+    if (live.selected === null && isInBox(from)) addPoint(snapToGrid(from));
+  };
+  // In a crowd, any swipe starts near some point, so a finger drags only the one that it has chosen.
+  if (pointerType !== "mouse" && (held === null || (isCrowded() && held !== live.selected))) return { onTap };
+  onTap();
   const row = live.selected;
-  return row === null ? () => ({}) : (to) => movedTo(row, snapToGrid(to));
+  return { moveTo: (to) => (row === null ? null : movedTo(row, snapToGrid(to))) };
 }
 
 function onPointerDown(event) {
@@ -97,20 +113,23 @@ function onPointerDown(event) {
   board().focus({ preventScroll: true });
   board().setPointerCapture(event.pointerId);
   live.cursor = null;
-  const [from, before] = [pointedAt(event), live.lesson];
-  live.drag = { pointer: event.pointerId, from, before, moved: false, moveTo: dragFrom(from, REACH[event.pointerType] ?? REACH.mouse) };
+  const [from, before] = [pointedAt(event), checkpoint()];
+  live.drag = { pointer: event.pointerId, from, before, moved: false, ...dragFrom(from, event.pointerType) };
 }
 
 function onPointerMove(event) {
   if (live.drag?.pointer !== event.pointerId) return;
   const to = pointedAt(event);
   live.drag.moved ||= pixelsApart(live.drag.from, to) > 5; // a tap that slips a little moves nothing
-  if (live.drag.moved) changeLesson(live.drag.moveTo(to), { undoable: live.lesson === live.drag.before });
+  const changes = live.drag.moved && live.drag.moveTo?.(to);
+  if (changes && differs(live.lesson, changes)) reviseLesson(live.drag.before, { rows: live.lesson.rows, ...changes });
 }
 
 function onPointerEnd(event) {
   if (live.drag?.pointer !== event.pointerId) return;
+  const { onTap, moved } = live.drag;
   live.drag = null;
+  if (event.type === "pointerup" && !moved) onTap?.();
   redraw();
 }
 
@@ -156,7 +175,7 @@ function onBoardKey(event) {
 export function drawEditor() {
   const { points, start, kept, quiz } = live.lesson;
   const witnessRows = quiz ? [] : live.proof.witness?.flat() ?? [];
-  const parts = [...witnessRows.map((row) => ringAt(points[row], "proving", pointSize() + 6)), ...rowLabels(points.length <= 16 ? points.keys() : witnessRows)];
+  const parts = [...witnessRows.map((row) => ringAt(points[row], "proving", pointSize() + 6)), ...rowLabels(isCrowded() ? witnessRows : points.keys())];
   if (kept && !quiz) parts.push(...lineOf(keptResult().weights, "kept-line"));
   if (quiz) parts.push(...(nextQuestion() ? [ringAt(points[nextQuestion().row], "ring", pointSize() + 8)] : []));
   else if (live.tool === "line") parts.push(...lineOf(start, "own-line"), ...handlesOfStart().map((position) => ringAt(position, "own-handle", 13)));
@@ -165,7 +184,10 @@ export function drawEditor() {
   board().querySelector(".line, .point")?.before(gridLines());
   if (!points.length) parts.push(gridLines());
   board().append(...parts);
-  if (kept && !quiz) addToLegend("kept-line", say("liveKept"));
+  const ringEntry = (kind, text) => legendEntry(svg("circle", { class: kind, cx: 15, cy: 12, r: 9 }), text);
+  if (witnessRows.length) byId("legend").append(ringEntry("proving", say("liveProving")));
+  if (quiz && nextQuestion()) byId("legend").append(ringEntry("ring", say("liveAsked")));
+  if (kept && !quiz) addToLegend("kept-line", keptName());
   if (live.tool === "line" && !quiz) addToLegend("own-line", say("liveMyLine"));
 }
 
@@ -177,4 +199,6 @@ function addToLegend(kind, name) {
 export function listenToBoard() {
   Object.assign(board(), { onpointerdown: onPointerDown, onpointermove: onPointerMove, onkeydown: onBoardKey });
   for (const name of ["pointerup", "pointercancel", "lostpointercapture"]) board().addEventListener(name, onPointerEnd);
+  // A finger scrolls the page, unless it holds something.
+  board().addEventListener("touchmove", (event) => live.drag?.moveTo && event.cancelable && event.preventDefault(), { passive: false });
 }

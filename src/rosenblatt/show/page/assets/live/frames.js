@@ -2,7 +2,7 @@
 import { splitRectangle } from "../shared/line.js";
 import * as Neuron from "../shared/neuron.js";
 import { formatNumber, rounded } from "../shared/text.js";
-import { labelsIn, live, PAGE, tieFires, wrongRows } from "./lesson.js";
+import { labelsIn, live, PAGE, pointNumbers, tieFires, wrongRows } from "./lesson.js";
 
 const FIRST_STEPS = 300, LATER_UPDATES = 100, CURVE_POINTS = 400;
 
@@ -51,7 +51,7 @@ export function replayOf(lesson, result, proof) {
   const { exact } = result;
   const { targets, loss } = Neuron.RULES[lesson.rule];
   const later = lesson.quiz ? [] : result.steps.slice(FIRST_STEPS).filter((step) => step.updated);
-  const steps = [...result.steps.slice(0, lesson.quiz ? live.answered : FIRST_STEPS), ...evenlySpaced(later, LATER_UPDATES)];
+  const steps = [...result.steps.slice(0, lesson.quiz ? live.marks.length : FIRST_STEPS), ...evenlySpaced(later, LATER_UPDATES)];
   const views = [];
   const addView = (weights) => {
     views.push(viewOf(weights, lesson));
@@ -80,7 +80,7 @@ export function replayOf(lesson, result, proof) {
     title: lesson.title,
     classes: lesson.classes.map((name, k) => ({ name, ...PAGE.styles[k] })),
     inputs: lesson.inputs, totalInputs: 2,
-    labels: labelsIn(lesson), rows: lesson.points.map((_, row) => row + 1), totalRows: lesson.points.length,
+    labels: labelsIn(lesson), rows: pointNumbers(lesson), totalRows: lesson.points.length,
     resolution: 1,
     panels: [{
       axes: lesson.inputs, derived: false, box: lesson.box, arrangements: [toFractions(lesson.points, lesson.box)], views,

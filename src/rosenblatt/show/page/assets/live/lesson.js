@@ -15,13 +15,16 @@ export const live = {
   selected: null, // the row of the selected point
   cursor: null, // the position at which the keyboard adds a point
   handles: null, // two points on the student's line
-  answered: 0, // how many steps of the quiz have been answered
-  drag: null, // { pointer, from, moveTo, moved, before } while a pointer is down
+  marks: "", // a letter for each answered step of the quiz: r for right, c for corrected, s for shown
+  missed: false, // whether the present step of the quiz has had a wrong answer
+  drag: null, // { pointer, from, before, moved, moveTo or onTap } while a pointer is down
   isTableStale: true, // whether the table of steps must be built again
 };
 
 export const inputsIn = (lesson) => lesson.points.map((point) => point.slice(0, 2));
 export const labelsIn = (lesson) => lesson.points.map((point) => point[2]);
+// The number that the page shows for each point. Points from a file keep the numbers of their lines.
+export const pointNumbers = (lesson) => lesson.rows ?? lesson.points.map((_, row) => row + 1);
 export const learnLesson = (lesson) => Neuron.learn(inputsIn(lesson), labelsIn(lesson), lesson);
 export const tieFires = (lesson) => lesson.firesAtZero && lesson.rule !== "mistake";
 export const wrongRows = (lesson, weights) =>
@@ -55,6 +58,7 @@ export const VALIDATORS = {
   classes: (names) => isListOf(names, 2, isName),
   points: (points) =>
     Array.isArray(points) && points.length <= LIMITS.points && points.every((point) => isListOf(point, 3, isValue) && [0, 1].includes(point[2])),
+  rows: (rows) => rows === null || (Array.isArray(rows) && rows.every(Number.isSafeInteger)),
   box: isBox,
   rule: (rule) => Object.keys(Neuron.RULES).includes(rule),
   rate: (rate) => isValue(rate) && rate > 0,
@@ -66,7 +70,8 @@ export const VALIDATORS = {
   quiz: (quiz) => typeof quiz === "boolean",
   kept: (kept) => kept === null || (kept?.kept === null && isLesson(kept)),
 };
-export const isLesson = (lesson) => Object.entries(VALIDATORS).every(([name, allows]) => allows(lesson?.[name]));
+export const isLesson = (lesson) =>
+  Object.entries(VALIDATORS).every(([name, allows]) => allows(lesson?.[name])) && pointNumbers(lesson).length === lesson.points.length;
 
 // FNV-1a. Without it, a changed letter could pass as another lesson.
 const checksum = (text) => ([...text].reduce((sum, letter) => Math.imul(sum ^ letter.charCodeAt(0), 16777619), 2166136261) >>> 0).toString(36);
@@ -84,7 +89,8 @@ export function decodeLesson(encoded) {
   if (sum !== checksum(text)) return null;
   try {
     const bytes = Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (letter) => letter.charCodeAt(0));
-    const lesson = JSON.parse(new TextDecoder().decode(bytes));
+    // Links made by version 0.2.0 have no `rows`, in the lesson or in its kept run.
+    const lesson = JSON.parse(new TextDecoder().decode(bytes), (_, value) => (value?.points ? { rows: null, ...value } : value));
     return isLesson(lesson) ? lesson : null;
   } catch {
     return null;

@@ -16,7 +16,8 @@ import { drawComparison, listenToComparison } from "./comparison.js";
 import { verdictInWords } from "./descriptions.js";
 import { drawEditor, listenToBoard } from "./editor.js";
 import { decodeLesson, encodeLesson, live, openingLesson, PAGE } from "./lesson.js";
-import { drawQuiz, listenToQuiz } from "./quiz.js";
+import { drawQuiz, listenToQuiz, marksInAddress, restoreMarks } from "./quiz.js";
+import { drawAdvice } from "./scale.js";
 import { drawSettings, drawTools, listenToSettings } from "./settings.js";
 import { listenToPrinting } from "./worksheet.js";
 
@@ -33,7 +34,7 @@ function refresh() {
   if (live.drag?.moved) drawRequest = requestAnimationFrame(draw);
   else draw();
   clearTimeout(addressTimer);
-  addressTimer = setTimeout(writeAddress, ADDRESS_MS);
+  addressTimer = setTimeout(writeAddress, live.lesson.quiz ? 0 : ADDRESS_MS); // an answer must survive a prompt reload
 }
 
 // In a quiz, the arithmetic and the table are of the step that has just been answered.
@@ -50,14 +51,15 @@ function drawStepDetails() {
 }
 
 function draw() {
-  const { lesson, proof, result } = live;
+  const { lesson, proof } = live;
   document.body.classList.toggle("quiz", lesson.quiz);
-  document.body.classList.toggle("unanswered", lesson.quiz && !live.answered);
+  document.body.classList.toggle("unanswered", lesson.quiz && !live.marks);
+  document.body.classList.toggle("has-loss", Boolean(Neuron.RULES[lesson.rule].loss));
   document.body.classList.toggle("empty", !lesson.points.length);
   document.title = byId("title").textContent = lesson.title || say("untitled");
-  const tooFewSteps = proof.separable && result.reason === "max_iter" && !Neuron.RULES[lesson.rule].loss;
-  byId("verdict").textContent = verdictInWords() + (tooFewSteps ? say("liveMoreSteps") : "");
+  byId("verdict").textContent = verdictInWords();
   byId("verdict").className = proof.separable ? "separable" : "inseparable";
+  drawAdvice();
   drawControls();
   drawTools();
   drawSettings();
@@ -80,7 +82,7 @@ function setLanguage(language) {
 
 // The lesson comes first, so that a link that has been cut short is noticed.
 const lessonAddress = () => `#lesson=${encodeLesson(live.lesson)}&${stepAndLanguage()}`;
-const writeAddress = () => replaceAddress(lessonAddress());
+const writeAddress = () => replaceAddress(lessonAddress() + marksInAddress());
 
 function readAddress() {
   const address = addressParameters();
@@ -90,12 +92,14 @@ function readAddress() {
   if (live.lesson) live.earlier.push(live.lesson);
   live.selected = null;
   setLesson(lesson ?? openingLesson());
-  const wanted = Number(address.get("step") ?? "end");
+  if (lesson && address.has("marks")) restoreMarks(address.get("marks"));
+  const wanted = Number(address.get("step") ?? 0);
   if (wanted >= 0 && !damaged) jumpTo(frameOfStep(wanted));
   clearTimeout(addressTimer); // the address stays as it came until something changes
   if (damaged) showMessage(say("liveDamaged"));
 }
 
+// The link leaves out the marks, so that whoever gets it starts the quiz afresh.
 function copyLink() {
   writeAddress();
   const link = location.href.split("#")[0] + lessonAddress();
@@ -110,7 +114,18 @@ function savePage() {
   html("a", { href, download: "lesson.html" }).click();
 }
 
+// A menu closes when something in it is chosen, on a click elsewhere, and on Escape.
+function closeMenus(clicked) {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    const summary = menu.firstElementChild;
+    if (clicked === summary) continue;
+    if (menu.contains(document.activeElement)) summary.focus({ preventScroll: true });
+    menu.open = false;
+  }
+}
+
 function onKey(event) {
+  if (event.key === "Escape") closeMenus();
   if (event.target.matches("input[type=text], select, textarea, #scroller") || event.altKey || byId("paste-dialog").open) return;
   const index = frameForKey(event.key);
   const command = event.ctrlKey || event.metaKey;
@@ -131,6 +146,7 @@ byId("language").onclick = () => {
 byId("copy-link").onclick = copyLink;
 byId("save").onclick = savePage;
 byId("message").onclick = () => showMessage("");
+document.addEventListener("click", (event) => closeMenus(event.target));
 document.addEventListener("keydown", onKey);
 window.addEventListener("resize", drawCurve);
 window.addEventListener("hashchange", readAddress);

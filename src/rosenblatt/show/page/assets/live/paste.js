@@ -38,7 +38,7 @@ export function readTable(text, lesson) {
   if (!classes) return { problem: say("liveTwoClasses", new Set(labels).size, truncated([...new Set(labels)].join(", "), 60)) };
   const points = rows.map(({ cells }, i) => [parseNumber(cells[0]), parseNumber(cells[1]), classes.indexOf(labels[i])]);
   const brief = (names) => names.slice(0, 2).map((name) => truncated(name, LIMITS.name));
-  return { inputs: brief(header), classes: brief(classes), points, box: boxAround(points) };
+  return { inputs: brief(header), classes: brief(classes), points, rows: null, box: boxAround(points) };
 }
 
 export function writeTable({ inputs, classes, points }) {

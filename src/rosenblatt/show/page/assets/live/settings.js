@@ -1,26 +1,32 @@
 // The fields and buttons that change the lesson.
 import { byId, svg } from "../shared/dom.js";
+import { jumpTo } from "../shared/player.js";
 import { marker } from "../shared/plot.js";
-import { parseNumber, rounded, say, truncated } from "../shared/text.js";
+import { formatNumber, parseNumber, rounded, say, truncated } from "../shared/text.js";
 import { isInBox } from "./board.js";
-import { changeLesson, showMessage, undo } from "./changes.js";
-import { deletePoint, relabelPoint, selectPoint, withPoint } from "./editor.js";
-import { boxAround, isBox, isLesson, LIMITS, live, openingLesson, PAGE, wrongRows } from "./lesson.js";
+import { changeLesson, checkpoint, reviseLesson, showMessage, undo } from "./changes.js";
+import { deletePoint, relabelPoint, selectPoint } from "./editor.js";
+import { boxAround, isBox, isLesson, LIMITS, live, openingLesson, PAGE, pointNumbers, wrongRows } from "./lesson.js";
 import { readTable, writeTable } from "./paste.js";
+import { standardised } from "./scale.js";
 
-// For each field, its value in a lesson, and the changes that a new value makes.
-const setting = (name) => ({ get: (lesson) => lesson[name], set: (value) => ({ [name]: value }) });
-const startingWeight = (i) => ({ get: (lesson) => lesson.start[i], set: (value) => ({ start: live.lesson.start.with(i, value) }) });
+// For each field, its value in a lesson, the changes that a new value makes, and the values that it takes.
+const anyValue = () => say("liveNeedsValue", LIMITS.value);
+const setting = (name, needs) => ({ get: (lesson) => lesson[name], set: (value) => ({ [name]: value }), needs });
+const startingWeight = (i) => ({ get: (lesson) => lesson.start[i], set: (value, lesson) => ({ start: lesson.start.with(i, value) }), needs: anyValue });
 const coordinate = (axis) => ({
   get: (lesson) => lesson.points[live.selected]?.[axis] ?? "",
-  set: (value) => {
-    const point = live.lesson.points[live.selected].with(axis, value);
-    const { points } = withPoint(live.selected, point);
-    return { points, box: isInBox(point) ? live.lesson.box : boxAround(points) };
+  set: (value, lesson) => {
+    const point = lesson.points[live.selected].with(axis, value);
+    const points = lesson.points.with(live.selected, point);
+    return { points, box: isInBox(point, lesson.box) ? lesson.box : boxAround(points) };
   },
+  needs: anyValue,
 });
 const NUMBER_FIELDS = {
-  rate: setting("rate"), seed: setting("seed"), "max-steps": setting("maxSteps"),
+  rate: setting("rate", () => say("liveNeedsRate")),
+  seed: setting("seed", () => say("liveNeedsSeed")),
+  "max-steps": setting("maxSteps", () => say("liveNeedsSteps", String(LIMITS.steps))),
   "start-w1": startingWeight(0), "start-w2": startingWeight(1), "start-b": startingWeight(2),
   "point-x1": coordinate(0), "point-x2": coordinate(1),
 };
@@ -32,18 +38,20 @@ export function drawSettings() {
     byId(id).value = get(lesson);
     byId(id).removeAttribute("aria-invalid");
   }
+  byId("settings-title").textContent = say("liveSettings", [`name_${lesson.rule}`], formatNumber(lesson.rate));
   byId("rule").value = lesson.rule;
   byId("order").value = lesson.order;
   byId("tie").disabled = lesson.rule === "mistake";
   byId("tie").value = lesson.rule === "mistake" ? "mistake" : lesson.firesAtZero;
   byId("seed").disabled = lesson.order === "cycle";
   byId("undo").disabled = !live.earlier.length;
+  byId("clear").disabled = byId("standardise").disabled = !lesson.points.length;
   byId("quiz-mode").setAttribute("aria-pressed", lesson.quiz);
   for (const button of document.querySelectorAll("[data-tool]")) button.setAttribute("aria-pressed", button.dataset.tool === tool);
-  for (const control of byId("point-bar").querySelectorAll("input, button")) control.disabled = selected === null;
-  byId("point-bar").hidden = tool === "line";
+  byId("invitation").hidden = tool === "line" || selected !== null;
+  byId("point-bar").hidden = tool === "line" || selected === null;
   byId("line-bar").hidden = tool !== "line";
-  byId("point-name").textContent = selected === null ? say("liveNoPoint") : say("livePoint", selected + 1, truncated(lesson.classes[lesson.points[selected][2]], 12));
+  if (selected !== null) byId("point-name").textContent = say("livePoint", pointNumbers(lesson)[selected]);
   byId("line-score").textContent = lesson.start.some(Boolean) ? say("liveLineScore", wrongRows(lesson, lesson.start).length, lesson.points.length) : say("liveDrawLine");
 }
 
@@ -53,12 +61,26 @@ export function drawTools() {
   }
 }
 
-function onNumberField(field, { set }) {
-  const changes = set(parseNumber(field.value));
-  const allowed = isLesson({ ...live.lesson, ...changes });
-  field.setAttribute("aria-invalid", !allowed);
-  if (allowed) changeLesson(changes);
-  return allowed;
+// The lesson follows the field as it is typed in. While the text is refused, it is as it was before the typing.
+function listenToNumberField(field, { get, set, needs }) {
+  let before;
+  field.onfocus = () => (before = checkpoint());
+  field.oninput = () => {
+    const changes = set(parseNumber(field.value), before.lesson);
+    const allowed = isLesson({ ...before.lesson, ...changes });
+    field.setAttribute("aria-invalid", !allowed);
+    reviseLesson(before, allowed ? changes : {});
+  };
+  const finish = () => {
+    if (field.getAttribute("aria-invalid") === "true") {
+      showMessage(say("liveOddField", truncated(field.value, 30), field.labels[0].textContent.trim(), formatNumber(get(live.lesson))) + needs());
+    }
+    field.value = get(live.lesson);
+    field.removeAttribute("aria-invalid");
+    before = checkpoint();
+  };
+  field.onblur = finish;
+  field.onkeydown = (event) => event.key === "Enter" && !event.isComposing && finish();
 }
 
 function usePastedTable(text) {
@@ -78,8 +100,8 @@ function useExample(name) {
   const points = PAGE.examples[name] ?? [];
   const title = points.length === 4 ? name.toUpperCase() : "";
   live.selected = null;
-  changeLesson(name === "opening" ? openingLesson() : { title, inputs: ["x1", "x2"], classes: ["0", "1"], points, box: boxAround(points) });
-  byId("examples").value = "";
+  changeLesson(name === "opening" ? openingLesson() : { title, inputs: ["x1", "x2"], classes: ["0", "1"], points, rows: null, box: boxAround(points) });
+  jumpTo(0);
 }
 
 function zoomOut() {
@@ -90,14 +112,7 @@ function zoomOut() {
 }
 
 export function listenToSettings() {
-  for (const [id, access] of Object.entries(NUMBER_FIELDS)) {
-    const field = byId(id);
-    field.oninput = () => onNumberField(field, access);
-    field.onblur = () => {
-      if (field.getAttribute("aria-invalid") === "true") showMessage(say("liveOddField", truncated(field.value, 30), field.labels[0].textContent.trim(), LIMITS.steps));
-      drawSettings();
-    };
-  }
+  for (const [id, access] of Object.entries(NUMBER_FIELDS)) listenToNumberField(byId(id), access);
   for (const button of document.querySelectorAll("[data-tool]")) {
     button.onclick = () => {
       live.tool = button.dataset.tool;
@@ -107,7 +122,12 @@ export function listenToSettings() {
   byId("rule").onchange = (event) => changeLesson({ rule: event.target.value });
   byId("order").onchange = (event) => changeLesson({ order: event.target.value });
   byId("tie").onchange = (event) => changeLesson({ firesAtZero: event.target.value === "true" });
-  byId("examples").onchange = (event) => useExample(event.target.value);
+  for (const button of document.querySelectorAll("[data-example]")) button.onclick = () => useExample(button.dataset.example);
+  byId("clear").onclick = () => {
+    if (live.tool === "line") live.tool = "1";
+    changeLesson({ points: [], rows: null });
+  };
+  byId("standardise").onclick = byId("take-advice").onclick = () => changeLesson(standardised(live.lesson));
   byId("zeros").onclick = () => changeLesson({ start: [0, 0, 0] });
   byId("random").onclick = () => changeLesson({ start: [0, 0, 0].map(() => Math.floor(1000 * Math.random()) / 1000) });
   byId("flip").onclick = () => changeLesson({ start: live.lesson.start.map((weight) => 0 - weight) });

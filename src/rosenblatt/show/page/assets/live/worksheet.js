@@ -4,7 +4,7 @@ import * as Neuron from "../shared/neuron.js";
 import { axes, marker, pointSize, screenX, screenY } from "../shared/plot.js";
 import { run } from "../shared/run.js";
 import { formatNumber, say } from "../shared/text.js";
-import { board, gridLines, lineOf, onScreen, rowLabels } from "./board.js";
+import { board, gridLines, isCrowded, lineOf, onScreen, rowLabels } from "./board.js";
 import { ruleInWords, settingsOf, verdictInWords } from "./descriptions.js";
 import { formatValue } from "./frames.js";
 import { live } from "./lesson.js";
@@ -19,14 +19,14 @@ function sheetPicture(weights) {
     svg("rect", { class: "grid", x: screenX(0), y: screenY(1), width: screenX(1) - screenX(0), height: screenY(0) - screenY(1) }),
     ...(weights ? lineOf(weights, "line") : []),
     ...points.map((point) => marker(point[2], onScreen(point), pointSize())),
-    ...rowLabels(points.length <= 16 ? points.keys() : []));
+    ...rowLabels(isCrowded() ? [] : points.keys()));
 }
 
 function sheetTable(steps) {
-  const header = [say("step"), say("row"), "x₁", "x₂", "t", say("score"), "y", "Δw₁", "Δw₂", "Δb", "w₁", "w₂", "b"];
+  const header = [say("step"), say("livePointColumn"), "x₁", "x₂", "t", say("score"), "y", "Δw₁", "Δw₂", "Δb", "w₁", "w₂", "b"];
   const tableRow = (tag, cells) => html("tr", {}, ...cells.map((cell) => html(tag, {}, cell)));
   const rows = steps.map((step) => {
-    const given = [step.number, step.row + 1, ...live.lesson.points[step.row].slice(0, 2), step.t].map(formatNumber);
+    const given = [step.number, run.rows[step.row], ...live.lesson.points[step.row].slice(0, 2), step.t].map(formatNumber);
     const answers = [step.score, step.y, ...step.change, ...step.after].map((value) => (printsKey ? formatValue(value, live.result.exact) : ""));
     return tableRow("td", [...given, ...answers]);
   });
@@ -46,6 +46,8 @@ function buildSheet() {
     ...classes,
     html("p", {}, say("liveTask")),
     html("p", {}, printsKey ? verdictInWords() : say("liveSeparableTask")),
+    html("p", {}, steps.length < result.steps.length ? say("liveSheetStops", steps.length, result.steps.length) : ""),
+    html("p", {}, printsKey && steps.length ? `${say("stopName")}: ${say(`stopped_${result.reason}`)}` : ""),
     html("p", {}, last && !lineOf(last, "line").length ? say(last[0] || last[1] ? "lineOutside" : "noLineYet") : ""));
   byId("sheet").replaceChildren(
     html("h1", {}, `${lesson.title || say("untitled")}: ${say(printsKey ? "liveKey" : "liveWorksheet")}`),

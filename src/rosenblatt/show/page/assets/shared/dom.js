@@ -17,12 +17,20 @@ export const pointerPosition = (event, picture) =>
   new DOMPoint(event.clientX, event.clientY).matrixTransform(picture.getScreenCTM().inverse());
 
 // This uses the copy event, because the Clipboard API is not allowed in a notebook's frame.
+// Older Safari fires that event only while something is selected.
 export function copyToClipboard(text, onCopied) {
   const onCopy = (event) => {
     event.clipboardData.setData("text/plain", text);
     event.preventDefault();
     onCopied();
   };
-  document.addEventListener("copy", onCopy, { once: true });
+  const focused = document.activeElement;
+  const field = html("textarea", { readonly: "", style: "position: fixed; top: 0; opacity: 0" }, text);
+  field.addEventListener("copy", onCopy);
+  document.body.append(field);
+  field.focus({ preventScroll: true });
+  field.setSelectionRange(0, text.length);
   document.execCommand("copy");
+  field.remove();
+  focused?.focus({ preventScroll: true });
 }

@@ -6,6 +6,8 @@ import { formatNumber, formatTick, isWide, localise, rounded, say, shortClassNam
 
 export const PLOT = { left: 66, top: 26, size: 440, width: 516, height: 520 };
 export const VIEW_BOX = `0 0 ${PLOT.width} ${PLOT.height}`;
+// A drag must leave this much of a line in the picture, as a fraction of its width, so that it can be grasped again.
+export const MIN_LINE_LENGTH = 0.25;
 const DIGIT_WIDTH = 11; // at the font size used on a phone
 const MAX_COUNTED_POSITIONS = 24;
 export const screenX = (fraction) => PLOT.left + fraction * PLOT.size;
