@@ -9,6 +9,8 @@ import pytest
 from marionette_driver.marionette import Marionette
 from playwright.sync_api import sync_playwright
 
+import rosenblatt
+
 
 def installed(*names):
     """The path of a browser. Without it the test is skipped, except in CI."""
@@ -71,6 +73,16 @@ def show(browser, tmp_path):
     for context in contexts:
         context.close()
     assert trouble == []
+
+
+@pytest.fixture
+def play(show, tmp_path):
+    """Write the live page and open it."""
+
+    def open_page(data=None, address="", screen=None, **options):
+        return show(rosenblatt.play(data, tmp_path / "play.html", **options), address, **screen or {})
+
+    return open_page
 
 
 @pytest.fixture

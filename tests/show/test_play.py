@@ -2,82 +2,35 @@
 
 import re
 
+import numpy as np
 import polars as pl
 import pytest
+from live_page import (
+    AND,
+    POINTERS,
+    G,
+    assert_shows_pythons_result,
+    by_mouse,
+    choose,
+    encoded_lesson,
+    lesson_of,
+    numbers_in,
+    open_settings,
+    paste,
+)
 
-import rosenblatt
 from rosenblatt import Neuron
 
-G, AND = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1]
-LIVE = "modules['live/lesson.js'].live"
-
-
-@pytest.fixture
-def play(show, tmp_path):
-    """Write a page and open it."""
-
-    def open_page(data=None, address="", screen=None, **options):
-        return show(rosenblatt.play(data, tmp_path / "play.html", **options), address, **screen or {})
-
-    return open_page
-
-
-def pixel(page, x1, x2):
-    script = """(position) => {
-        const { board, onScreen } = modules["live/board.js"];
-        return new DOMPoint(...onScreen(position)).matrixTransform(board().getScreenCTM()).toJSON();
-    }"""
-    point = page.evaluate(script, [x1, x2])
-    return point["x"], point["y"]
-
-
-def by_mouse(page, start, end=None):
-    page.mouse.move(*pixel(page, *start))
-    page.mouse.down()
-    if end:
-        page.mouse.move(*pixel(page, *end), steps=6)
-    page.mouse.up()
-
-
-def by_touch(page, start, end=None):
-    session = page.context.new_cdp_session(page)
-    (x, y), (u, v) = pixel(page, *start), pixel(page, *(end or start))
-    for i in range(7 if end else 1):
-        touch = {"x": x + (u - x) * i / 6, "y": y + (v - y) * i / 6}
-        session.send(
-            "Input.dispatchTouchEvent", {"type": "touchMove" if i else "touchStart", "touchPoints": [touch]}
-        )
-    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    page.wait_for_function(f"() => {LIVE}.drag === null")
-
-
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
-POINTERS = pytest.mark.parametrize(("point", "screen"), [(by_mouse, None), (by_touch, PHONE)])
-
-
-def lesson_of(page):
-    return page.evaluate(f"{LIVE}.lesson")
-
-
-def encoded_lesson(page, changes="{}"):
-    return page.evaluate(f"modules['live/lesson.js'].encodeLesson({{...{LIVE}.lesson, ...{changes}}})")
-
-
-def numbers_in(text):
-    return [float(number) for number in re.findall(r"-?[\d.]+(?:e-?\d+)?", text.replace("−", "-"))]
-
-
-def assert_shows_pythons_result(page, **settings):
-    points = lesson_of(page)["points"]
-    neuron = Neuron(max_steps=20_000, **settings).fit([p[:2] for p in points], [p[2] for p in points])
-    shown = numbers_in(page.locator("#table tbody tr").last.inner_text())
-    assert shown == pytest.approx([*neuron.weights, neuron.bias], rel=0 if neuron.exact else 1e-4, abs=0)
-
-
-def paste(page, text):
-    page.click("#open-paste")
-    page.fill("#pasted", text)
-    page.click("#use-pasted")
+# XOR under the sign rule, with a kept run, at its first step.
+OLD_LINK = (
+    "#lesson=eyJib3giOlstMC41LDEuNSwtMC41LDEuNV0sInF1aXoiOmZhbHNlLCJrZXB0Ijp7ImJveCI6Wy0wLjUsMS41LC0wLjUs"
+    "MS41XSwicXVpeiI6ZmFsc2UsImtlcHQiOm51bGwsInRpdGxlIjoiWE9SIiwiaW5wdXRzIjpbIngxIiwieDIiXSwiY2xhc3NlcyI6"
+    "WyIwIiwiMSJdLCJwb2ludHMiOltbMCwwLDBdLFswLDEsMV0sWzEsMCwxXSxbMSwxLDBdXSwicnVsZSI6InN0ZXAiLCJyYXRlIjox"
+    "LCJzdGFydCI6WzAsMCwwXSwib3JkZXIiOiJjeWNsZSIsInNlZWQiOjAsImZpcmVzQXRaZXJvIjp0cnVlLCJtYXhTdGVwcyI6MjAw"
+    "MDB9LCJ0aXRsZSI6IlhPUiIsImlucHV0cyI6WyJ4MSIsIngyIl0sImNsYXNzZXMiOlsiMCIsIjEiXSwicG9pbnRzIjpbWzAsMCww"
+    "XSxbMCwxLDFdLFsxLDAsMV0sWzEsMSwwXV0sInJ1bGUiOiJzaWduIiwicmF0ZSI6MSwic3RhcnQiOlswLDAsMF0sIm9yZGVyIjoi"
+    "Y3ljbGUiLCJzZWVkIjowLCJmaXJlc0F0WmVybyI6dHJ1ZSwibWF4U3RlcHMiOjIwMDAwfQ.12d93k6&step=1&lang=en"
+)
 
 
 @POINTERS
@@ -136,6 +89,7 @@ def test_the_keyboard_does_all_that_a_pointer_does(play):
 @pytest.mark.parametrize("rule", ["step", "sign", "mistake", "adaline", "sigmoid"])
 def test_the_settings_give_pythons_steps(play, rule):
     page = play()
+    open_settings(page)
     page.select_option("#tie", "false")
     page.select_option("#rule", rule)
     page.select_option("#order", "shuffle")
@@ -161,26 +115,19 @@ def test_the_settings_give_pythons_steps(play, rule):
 @pytest.mark.parametrize("fires", [True, False])
 def test_the_equation_at_a_long_rate_is_right_on_every_row(play, fires):
     page = play(rate=1 / 3, fires_at_zero=fires)
+    page.click("#last")
     assert page.inner_text("#wrong") == "0 of 4 points wrong"
     w1, w2, b = numbers_in(page.locator("#table tbody tr").last.inner_text())
     assert Neuron.with_weights([w1, w2], bias=b, fires_at_zero=fires).predict(G).tolist() == AND
 
 
-def test_a_bad_setting_is_named_and_not_used(play):
-    page = play(rate=0.1)
-    page.fill("#rate", "-1")
-    page.keyboard.press("Tab")
-    assert "“-1” was not used for “Rate η”" in page.inner_text("#message")
-    assert page.input_value("#rate") == "0.1"
-
-
 @pytest.mark.parametrize(
     ("table", "words", "ringed"),
     [
-        ("0 0 0\n0 1 1\n1 0 1\n1 1 0", "row 1 to row 4 crosses the other class's, from row 2 to row 3", 4),
-        ("0 0 0\n5 5 1\n5 5 0", "rows 3 and 2 are in the same place", 2),
-        ("0.1 1 0\n0.2 2 1\n0.3 3 0", "row 2 lies between rows 1 and 3", 3),
-        ("0 0 1\n4 0 1\n0 4 1\n1 1 0", "row 4 lies in the triangle of rows 1, 2 and 3", 4),
+        ("0 0 0\n0 1 1\n1 0 1\n1 1 0", "point 1 to point 4 crosses the other class's, from point 2 to", 4),
+        ("0 0 0\n5 5 1\n5 5 0", "points 3 and 2 are in the same place", 2),
+        ("0.1 1 0\n0.2 2 1\n0.3 3 0", "point 2 lies between points 1 and 3", 3),
+        ("0 0 1\n4 0 1\n0 4 1\n1 1 0", "point 4 lies in the triangle of points 1, 2 and 3", 4),
         ("1 1 1", "only one class", 0),
     ],
 )
@@ -189,6 +136,7 @@ def test_the_points_that_prove_it_are_marked(play, table, words, ringed):
     paste(page, table)
     assert words in page.inner_text("#verdict")
     assert page.locator("#panels .proving").count() == ringed
+    assert page.locator("#legend .proving").count() == bool(ringed)
 
 
 def test_tables_are_read_as_people_paste_them(play):
@@ -212,7 +160,7 @@ def test_tables_are_read_as_people_paste_them(play):
         ("1\t\t0\n3\t4\t1", "Line 1: “”"),
         ("1\t10²\t0", "Line 1: “10²”"),
         ("1 2 a\n3 4 b\n5 6 c", "has 3: a, b, c"),
-        ("", "no rows"),
+        ("", "no lines"),
         ("1 2 0\n" * 1001, "up to 1,000 points"),
     ]:
         paste(page, text)
@@ -224,6 +172,7 @@ def test_tables_are_read_as_people_paste_them(play):
 def test_the_address_holds_the_whole_lesson(play):
     page = play()
     paste(page, "身長\t体重\t組\n1.5\t50\t赤\n1.8\t70\t白")
+    open_settings(page)
     page.click("#keep")
     page.select_option("#rule", "sign")
     page.click("#first")
@@ -254,54 +203,24 @@ def test_a_saved_page_opens_on_its_lesson(play, show, tmp_path):
     paste(page, "</script>\t<!--\tc\n1\t2\t0\n3\t4\t1")
     page.click("#quiz-mode")
     with page.expect_download() as download:
-        page.click("#save")
+        choose(page, "#save")
     download.value.save_as(tmp_path / "saved.html")
     assert lesson_of(show(tmp_path / "saved.html")) == lesson_of(page)
 
 
 def test_a_kept_run_stands_beside_the_next(play):
     page = play(rate=0.1)
+    open_settings(page)
     page.click("#keep")
     page.select_option("#tie", "false")
     assert "Updates\t10\t11" in page.inner_text("#compared")
     assert page.locator("#panels .kept-line").count() == 1
     page.click("#swap")
     assert "Updates\t11\t10" in page.inner_text("#compared")
-
-
-def answer(page, *values):
-    for name, value in zip(["y", "w1", "w2", "b"], values, strict=True):
-        page.fill(f"#answer-{name}", str(value))
-    page.keyboard.press("Enter")
-    return page.inner_text("#feedback")
-
-
-def test_the_quiz_hides_what_comes_next_and_checks_answers(play):
-    page = play(rate=0.1)
-    page.click("#quiz-mode")
-    page.keyboard.press("End")
-    assert not re.search(r"0\.[23]|24|11", page.inner_text("main").replace("0.5", ""))
-    assert "Work out the score" in answer(page, 0, 0, 0, -0.1)
-    assert "y is right" in answer(page, 1, "", 0, -0.1001)
-    assert [field.get_attribute("id") for field in page.locator("[aria-invalid=true]").all()] == [
-        "answer-w1",
-        "answer-b",
-    ]
-    for step in Neuron(rate=0.1).fit(G, AND).history:
-        assert (
-            answer(page, *step.y, *step.after.weights[0], *step.after.biases)
-            == f"Step {step.number} is right."
-        )
-        assert page.locator("#table tbody tr:visible").count() == step.number + 1
-    assert "last step" in page.inner_text("#quiz-title")
-
-
-def test_three_decimals_do_for_a_rule_that_is_not_exact(play):
-    page = play(rule="sigmoid")
-    page.click("#quiz-mode")
-    page.click("#reveal")
-    assert "Work out" in answer(page, 0.37, 0, -0.378, -0.878)
-    assert answer(page, 0.378, 0, -0.378, -0.878) == "Step 2 is right."
+    assert "different points" not in page.inner_text("main")
+    by_mouse(page, (0, 0), (0.2, 0.1))
+    for part in ("#compared", "#legend"):
+        assert "Kept run, on different points" in page.inner_text(part)
 
 
 @pytest.mark.parametrize("lang", ["en", "ja"])
@@ -313,7 +232,7 @@ def test_printing_gives_a_blank_worksheet_or_its_key(play, lang):
         ("#print-key", [24, 4, 1, 1, 1, 0, 1, 0, 0, 0, 0.2, 0.1, -0.3]),
     ]:
         page.emulate_media(media="screen")
-        page.click(button)
+        choose(page, button)
         page.emulate_media(media="print")
         assert numbers_in(page.locator("#sheet tr").last.inner_text()) == last_line
         assert page.locator("#sheet .line").count() == (button == "#print-key")
@@ -341,12 +260,87 @@ def test_names_stay_text(play):
 @pytest.mark.parametrize("lang", ["en", "ja"])
 def test_every_example_and_mode_fits_every_width(play, lang):
     page = play(lang=lang)
+    open_settings(page)
     page.click("#keep")
     for width in (360, 1280, 1920):
         page.set_viewport_size({"width": width, "height": 800})
-        for example in ("none", "moons", "xor"):
-            page.select_option("#examples", example)
+        for example in ("moons", None, "xor"):
+            if example:
+                choose(page, f"[data-example={example}]")
+            else:
+                page.click("#clear")
             for _ in range(2):
                 page.click("#quiz-mode")
                 assert page.evaluate("document.documentElement.scrollWidth") <= width
                 assert not re.search("undefined|NaN|null", page.inner_text("body"))
+
+
+def test_a_link_from_version_0_2_opens(play):
+    page = play("or", address=OLD_LINK)
+    assert (page.inner_text("#title"), page.inner_text("#message")) == ("XOR", "")
+    assert "Rule\tSign\tStep" in page.inner_text("#compared")
+    assert page.inner_text("#position").startswith("Step 1 of")
+    page.click("#swap")
+    assert (lesson_of(page)["rule"], lesson_of(page)["rows"]) == ("step", None)
+
+
+def test_a_numpy_rate_keeps_its_decimals(play):
+    assert lesson_of(play(rate=np.float32(0.1)))["rate"] == 0.1
+
+
+def test_points_from_a_file_keep_the_numbers_of_their_lines(play, tmp_path):
+    (path := tmp_path / "t.csv").write_text("a,b,y\n0,0,p\n5,5,other\n0,1,q\n\n1,0,q\n1,1,p\n")
+    page = play(path, classes=["p", "q"])
+    labels = page.locator("#panels .row-number")
+    assert labels.all_text_contents() == ["2", "4", "6", "7"]
+    assert "point 2 to point 7 crosses the other class's, from point 4 to point 6" in page.inner_text(
+        "#verdict"
+    )
+    by_mouse(page, (0, 1))
+    assert page.inner_text("#point-name") == "Point 4"
+    page.click("#delete")
+    by_mouse(page, (0.5, 1.3), (0.3, 1.3))
+    assert labels.all_text_contents() == ["2", "6", "7", "8"]
+    assert page.locator("#table td:nth-child(3)").all_text_contents()[1:5] == ["2", "6", "7", "8"]
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert page.locator("#sheet td:nth-child(2)").all_text_contents()[1:5] == ["2", "6", "7", "8"]
+
+
+@pytest.mark.parametrize("lang", ["en", "ja"])
+def test_a_key_that_stops_early_says_so(play, lang):
+    page = play(rule="sigmoid", rate=0.1, max_steps=40, lang=lang)
+    page.evaluate("() => { window.print = () => {}; }")
+    choose(page, "#print-key")
+    assert re.search("stops at step 24 of 40|全 40 ステップのうち 24", page.text_content("#sheet"))
+    assert (
+        len(re.findall(rb"/Type /Page\b", page.pdf(format="Letter", margin={"top": "1cm", "bottom": "1cm"})))
+        == 1
+    )
+    open_settings(page)
+    page.fill("#max-steps", "24")
+    choose(page, "#print-key")
+    assert not re.search("stops at|ステップのうち", page.text_content("#sheet"))
+
+
+def test_the_scale_is_named_as_the_cause_and_can_be_mended(play):
+    heights, weights = [152, 158, 160.5, 163, 168, 171, 175, 181], [52, 56, 49, 60, 58, 66, 61, 72]
+    table = pl.DataFrame({"height": heights, "weight": weights, "y": [0, 0, 0, 0, 1, 1, 1, 1]}, strict=False)
+    page = play(table, max_steps=100_000)
+    assert "The scale of the numbers" in page.inner_text("#advice")
+    assert "step limit" not in page.inner_text("#outcome")
+    page.click("#take-advice")
+    assert lesson_of(page)["inputs"] == ["(height − 166) / 10", "(weight − 59) / 5"]
+    assert lesson_of(page)["points"][2] == [-0.55, -2, 0]
+    assert page.inner_text("#wrong") == "0 of 8 points wrong"
+    assert not page.is_visible("#advice")
+    page.click("#undo")
+    assert [point[0] for point in lesson_of(page)["points"]] == heights
+
+    # Points of an ordinary size get other advice.
+    paste(page, "0 0 0\n1 1 0\n0.5 0.50001 1\n-1 1 1")
+    assert "more than this page's 100,000 steps" in page.inner_text("#advice")
+    open_settings(page)
+    page.fill("#max-steps", "5")
+    choose(page, "[data-example=and]")
+    assert "higher step limit" in page.inner_text("#advice")
+    assert not page.is_visible("#take-advice")

@@ -66,7 +66,7 @@ const LABEL_OFFSETS = [0, 16, 32, 52, 76].flatMap((further) =>
 // A label in the first place that is clear of the obstacles, or else in the clearest. One that is far from
 // its point gets a leader line. The label's own place joins the obstacles.
 function placeLabel(text, [x, y], obstacles) {
-  const [halfWidth, halfHeight, ring] = [6 * text.length, 9, pointSize() + 8];
+  const [halfWidth, halfHeight, ring] = [6 * text.length, 9, pointSize() + 13];
   const places = LABEL_OFFSETS.map(({ further, direction: [dx, dy] }) => {
     const [u, v] = [x + dx * (ring + further + halfWidth), y + dy * (ring + further + halfHeight)];
     const gaps = obstacles.map(([p, q]) => Math.max(Math.abs(p - u) - halfWidth, Math.abs(q - v) - halfHeight));

@@ -14,7 +14,7 @@ export function keptResult() {
 }
 
 const hasOtherPoints = () => String(live.lesson.kept.points) !== String(live.lesson.points);
-export const keptName = () => say(hasOtherPoints() ? "liveKeptOther" : "liveKept");
+export const keptName = () => (hasOtherPoints() ? say("liveKeptOther") : say("liveKept"));
 
 function outcomeOf(lesson, result) {
   return [

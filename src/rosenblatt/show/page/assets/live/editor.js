@@ -58,7 +58,7 @@ function lineThrough(handles) {
 function handlesOfStart() {
   if (live.handles?.every((handle) => isInBox(handle)) && String(lineThrough(live.handles)) === String(live.lesson.start)) return live.handles;
   const { ends } = splitBox(live.lesson.start, live.lesson);
-  return ends.length === 2 ? [0.25, 0.75].map((fraction) => interpolate(...ends, fraction)) : [];
+  return ends.length === 2 ? [0.75, 0.25].map((fraction) => interpolate(...ends, fraction)) : [];
 }
 
 // A drag moves the handle or the line on which it starts. Starting anywhere else, it draws a new line.

@@ -42,18 +42,17 @@ function isScaleTheCause({ lesson, result, proof }) {
   return reason !== "diverged" && (diverged || !wrongRows(other, weights).length);
 }
 
-function adviceFor({ lesson, result, proof }) {
-  if (isScaleTheCause({ lesson, result, proof })) return { text: ["liveScale"], offersScaling: true };
-  if (!proof.separable || result.reason !== "max_iter" || Neuron.RULES[lesson.rule].loss) return null;
-  return { text: lesson.maxSteps < LIMITS.steps ? ["liveMoreSteps"] : ["liveNarrowGap", LIMITS.steps] };
-}
+// The verdict of `isScaleTheCause` for each result, since it may take a second run.
+const blamesScale = new WeakMap();
 
-const adviceOfResult = new WeakMap();
 export function drawAdvice() {
-  if (live.drag) return; // the advice may take a second run, which would slow a drag down
-  if (!adviceOfResult.has(live.result)) adviceOfResult.set(live.result, adviceFor(live));
-  const advice = adviceOfResult.get(live.result);
-  byId("advice").hidden = !advice;
-  byId("advice-text").textContent = advice ? say(...advice.text) : "";
-  byId("take-advice").hidden = !advice?.offersScaling;
+  if (live.drag) return; // a second run would slow the drag down
+  const { lesson, result, proof } = live;
+  if (!blamesScale.has(result)) blamesScale.set(result, isScaleTheCause(live));
+  const isScale = blamesScale.get(result);
+  const needsSteps = proof.separable && result.reason === "max_iter" && !Neuron.RULES[lesson.rule].loss;
+  const aboutSteps = lesson.maxSteps < LIMITS.steps ? say("liveMoreSteps") : say("liveNarrowGap", LIMITS.steps);
+  byId("advice").hidden = !isScale && !needsSteps;
+  byId("advice-text").textContent = isScale ? say("liveScale") : aboutSteps;
+  byId("take-advice").hidden = !isScale;
 }

@@ -80,7 +80,7 @@ function listenToNumberField(field, { get, set, needs }) {
     before = checkpoint();
   };
   field.onblur = finish;
-  field.onkeydown = (event) => event.key === "Enter" && !event.isComposing && finish();
+  field.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && finish());
 }
 
 function usePastedTable(text) {

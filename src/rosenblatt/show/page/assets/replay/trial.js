@@ -4,7 +4,7 @@ import { drawArithmetic, drawNeuron, firingCondition } from "../shared/arithmeti
 import { byId, paragraph, pointerPosition, svg } from "../shared/dom.js";
 import { interpolate, splitRectangle } from "../shared/line.js";
 import * as Neuron from "../shared/neuron.js";
-import { drawPicture, PLOT, region, screenX, screenY } from "../shared/plot.js";
+import { drawPicture, MIN_LINE_LENGTH, PLOT, region, screenX, screenY } from "../shared/plot.js";
 import { firesAtZero, run, state } from "../shared/run.js";
 import { parseNumber, rounded, say } from "../shared/text.js";
 
@@ -122,7 +122,10 @@ function listenToDrags(picture) {
       if (move.pointerId !== down.pointerId) return;
       const to = pointed(move);
       const moved = (handle) => handle.map((fraction, axis) => fraction + to[axis] - from[axis]);
+      const before = { ...trialLine };
       setHandles(handles.map((handle, i) => (held === "both" || held === String(i) ? moved(handle) : handle)));
+      const [a, b] = trialGeometry().ends;
+      if (!b || Math.hypot(a[0] - b[0], a[1] - b[1]) < MIN_LINE_LENGTH) Object.assign(trialLine, before);
       fillFields();
     };
   };

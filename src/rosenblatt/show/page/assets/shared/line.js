@@ -5,7 +5,8 @@ import * as Neuron from "./neuron.js";
 export const interpolate = (from, to, fraction) => from.map((value, axis) => value + fraction * (to[axis] - value));
 
 // Splits a rectangle along the boundary. Returns the corners of each class's side, and the two ends of
-// the boundary, with class 1 to their left. `toInputs` turns a corner into the neuron's inputs.
+// the boundary, with class 1 on the right from the first to the second.
+// `toInputs` turns a corner into the neuron's inputs.
 export function splitRectangle(corners, weights, firesAtZero, toInputs = (corner) => corner) {
   const sides = [[], []];
   const ends = [];
