@@ -69,7 +69,7 @@ class Circuit:
             raise InputError(f"A circuit has at most {MAX_INPUTS} inputs, not {len(table.names)}.")
         parts, rows, names = hidden_parts(table), table.rows, table.names
         self.meanings = [part.meaning for part in parts]
-        self._translatable_meanings = [
+        self.meaning_phrases = [
             Phrase("atLeast", *part.at_least) if part.at_least else part.meaning for part in parts
         ]
         self.hidden_neurons: list[Neuron] = []
@@ -153,7 +153,7 @@ class Circuit:
         result = FitResult(self, self.stop_reason, np.concatenate(mistakes), moments=list(self._moments()))
         return NonlinearHistory(
             table.rows.astype(float), table.outputs, result, names, self.fires_at_zero, diagnose=diagnose,
-            meanings=self._translatable_meanings, turns=[len(epochs) for epochs in mistakes],
+            meanings=self.meaning_phrases, turns=[len(epochs) for epochs in mistakes],
         )  # fmt: skip
 
     def _moments(self) -> Iterator[Moment[Self]]:

@@ -55,9 +55,9 @@ class Neuron:
     bias: float
     updates: int
     stop_reason: StopReason
-    learned: bool  # whether every training row comes out right
+    learned: bool  # whether every training row comes out right, and the run did not diverge
     mistakes: list[int]  # in each epoch, how many rows came out wrong when they were shown
-    losses: list[float]  # after each epoch, under "adaline" and "sigmoid"
+    losses: list[float]  # at the start and after each epoch, under "adaline" and "sigmoid"
     history: History
     exact: bool  # whether every number was exactly the one on paper
 
@@ -128,7 +128,8 @@ class Neuron:
         self.updates, self.stop_reason = int(replay.result.updates), replay.result.reason
         self.mistakes = replay.result.mistakes.tolist()
         self.losses = [float(loss) for loss in replay.result.losses]
-        self.learned = np.array_equal(self.predict(rows), classes.take(labels))
+        all_right = np.array_equal(self.predict(rows), classes.take(labels))
+        self.learned = all_right and self.stop_reason != "diverged"
         self._digits = ALL_DIGITS if self.exact else enough_digits(rows, replay.final, self.fires_at_tie, 6)
         return self
 
@@ -200,7 +201,7 @@ class Neuron:
             text = f"<var>y</var> = 1 when {equation}, and otherwise {number(rule.targets[0])}"
         if getattr(self, "learned", True):
             return f"<p>{text}</p>"
-        failure = f"<strong>✗ Not learnt:</strong> {STOPPED[self.stop_reason]}, and some rows are wrong."
+        failure = f"<strong>✗ Not learnt:</strong> {STOPPED[self.stop_reason]}."
         return f"<p>{failure}<br>{text}</p>"
 
     def __repr__(self) -> str:

@@ -169,13 +169,30 @@ def test_adaline_reports_its_loss_or_a_rate_that_will_do(cli):
     assert "Try --rate 0.1." in cli("gate", "and", "--rule", "adaline").err
 
 
+def test_under_a_loss_the_reason_for_stopping_comes_first(cli):
+    first = cli("gate", "and", "--rule", "adaline", "--rate", 0.6).out.split("\n\n")[1].splitlines()[0]
+    assert first.endswith("the loss settled above where it began. The loss went from 0.5 to 0.546875.")
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["and --steps", "and --max-steps 3", "xor", "and --inputs 7", "and --rule adaline --rate 0.6 --steps",
+     "and --rule mistake --steps", "xor --circuit --steps", "xor --circuit --max-steps 2", "and --circuit",
+     "xor --hidden 2", "xor --hidden 1"],
+)  # fmt: skip
+def test_japanese_has_the_same_numbers_and_no_english(cli, command):
+    english, japanese = (cli("gate", *command.split(), "--lang", lang).out for lang in ("en", "ja"))
+    assert re.findall("[a-z]{3,}", re.sub("--[a-z-]+", "", japanese)) == []
+    assert set(re.findall(r"\d[\d.]*\d", english)) == set(re.findall(r"\d[\d.]*\d", japanese))
+
+
 def test_a_picture_states_its_rule_in_the_chosen_language(cli, tmp_path):
     cli("gate", "and", "--rule", "adaline", "--rate", 0.1, "--lang", "ja", "--plot", tmp_path / "a.svg")
     texts = re.findall("<!-- (.*) -->", (tmp_path / "a.svg").read_text("utf-8"))
     assert {
         "(t = −1)",
         "損失：½(t − y)² の平均",
-        "すべての行で Δw = η(t − y)x、Δb = η(t − y)、η = 0.1。",
+        "毎ステップ Δw = η(t − y)x、Δb = η(t − y)、η = 0.1。",
     } <= set(texts)
 
 

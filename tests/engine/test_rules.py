@@ -69,7 +69,24 @@ def test_sigmoid_stops_when_it_is_sure_or_stuck():
     assert neuron.stop_reason == "separated"
     assert np.abs(1 / (1 + np.exp(-neuron.decision_function(G))) - AND).max() < 0.1
     stuck = Neuron(0.1, rule="sigmoid").fit(G, XOR)
-    assert (stuck.stop_reason, stuck.learned) == ("converged", False)
+    assert (stuck.stop_reason, stuck.learned) == ("stalled", False)  # zero weights were already the best
+
+
+@pytest.mark.filterwarnings("ignore:.*diverges")
+@pytest.mark.parametrize(
+    ("rate", "reason"), [(0.1, "converged"), (0.5, "converged"), (0.6, "stalled"), (0.7, "diverged")]
+)
+def test_only_a_run_that_ends_below_its_starting_loss_has_converged(rate, reason):
+    neuron = Neuron(rate, rule="adaline").fit(G, AND)
+    assert (neuron.losses[0], neuron.stop_reason) == (0.5, reason)
+    assert (neuron.losses[-1] < 0.5) == (reason == "converged")
+
+
+def test_a_diverged_run_is_not_learnt_even_with_every_row_right():
+    with pytest.warns(UserWarning, match="diverges"):
+        neuron = Neuron(3, rule="adaline", init=[0.5, 0]).fit([[-1], [1]], [0, 1])
+    assert (neuron.predict([[-1], [1]]).tolist(), neuron.learned) == ([0, 1], False)
+    assert "not learnt" in repr(neuron)
 
 
 def naive(rule, X, labels, rate, start, fires, rows):
@@ -110,7 +127,7 @@ def test_every_step_matches_a_naive_loop(rule, seed):
     scores, t = np.array(expected)[5::6, 3:] @ np.c_[X, np.ones(6)].T, np.array(labels)
     y = 1 / (1 + np.exp(-scores))
     losses = (2 * t - 1 - scores) ** 2 / 2 if rule == "adaline" else -np.log(np.where(t, y, 1 - y))
-    assert neuron.losses == pytest.approx(losses.mean(axis=1))
+    assert neuron.losses[1:] == pytest.approx(losses.mean(axis=1))
 
 
 @pytest.mark.parametrize(
@@ -128,7 +145,7 @@ def test_divergence_names_a_rate_that_will_do(rule, rate, X, t):
     assert (len(caught), neuron.stop_reason) == (1, "diverged")
     assert weights(list(neuron.history)[-1].after) == [*neuron.weights, neuron.bias]
     calmer = float(re.search(r"rate=(.*)\.$", str(caught[0].message))[1])
-    assert Neuron(calmer, rule=rule).fit(X, t).stop_reason == "converged"
+    assert Neuron(calmer, rule=rule).fit(X, t).stop_reason in ("converged", "stalled")
 
 
 @pytest.mark.parametrize("rule", ["sign", "mistake"])

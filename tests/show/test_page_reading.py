@@ -24,7 +24,7 @@ def texts(page, selector):
         ("sign", 0.1, 1, ["y = 1, t = −1", "Δb = η(t − y) = 0.1×(−1 − 1) = −0.2"]),
         ("mistake", 1, 1, ["t·score = (−1)×0 = 0 ≤ 0", "Δw = ηtx = 1×(−1)×(0, 0)", "Δb = ηt = 1×(−1) = −1"]),
         ("adaline", 0.1, 2, ["y = score = −0.1, t = −1", "0.1×(−1 − (−0.1)) = −0.09"]),
-        ("sigmoid", 1, 2, ["y = 1 / (1 + e^−(−0.5)) = 0.37754, t = 0"]),
+        ("sigmoid", 1, 2, ["y = 1 / (1 + e^−(−0.5)) = 0.377541, t = 0"]),
     ],
 )
 def test_each_rule_shows_its_own_arithmetic(show, rule, rate, step, expected):

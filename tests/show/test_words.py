@@ -1,6 +1,5 @@
 import ast
 import re
-import warnings
 from pathlib import Path
 from typing import get_args
 
@@ -23,6 +22,8 @@ COMPUTED = {
     *("final_last", "final_average", "final_pocket", "average", "pocket", "fires", "silent", "mistake"),
     *("final_finished", "finished"),
     *("inputs", "hidden space", "closeUp", "score", "input spread", "score difference 1"),
+    *("neuronLearnt", "neuronNotLearnt", "partLearnt", "partNotLearnt"),
+    *("neuronGives", "circuitGives", "networkGives", "epochName"),
     *("ruleName", "tieName", "stopName", "verdictName", "thinName", "marginTitle"),
 }
 
@@ -47,7 +48,7 @@ def test_the_languages_have_the_same_keys_and_placeholders():
 
 
 def test_every_key_that_is_used_exists_and_none_is_unused():
-    assert set(keys_in_the_source()) | COMPUTED == set(catalogue())
+    assert set(keys_in_the_source()) | COMPUTED == {re.sub("_(one|point)$", "", key) for key in catalogue()}
 
 
 def test_values_are_filled_in_and_stay_text():
@@ -70,9 +71,13 @@ def test_each_kind_of_moment_has_its_caption():
     ]
     assert circuit[-1] == "Final: every row is right"
     assert captions(KernelPerceptron(record=True).fit(G, XOR).history_)[0] == "Epoch 1, mistake 1"
-    with warnings.catch_warnings(action="ignore"):  # one hidden neuron cannot learn XOR, and so restarts
-        network = captions(SigmoidNetwork(1, record=True).fit(G, XOR).history_)
-    assert any(re.fullmatch(r"Epoch [\d,]+ \(restart 1\)", text) for text in network)
+
+
+def test_only_the_attempt_that_was_kept_is_replayed():
+    histories = (SigmoidNetwork(record=True, random_state=seed).fit(G, XOR).history_ for seed in range(20))
+    history = next(history for history in histories if history.result.restarts)
+    last_attempt = rf"Epoch [\d,]+ \(restart {history.result.restarts}\)"
+    assert all(re.fullmatch(last_attempt, text) for text in captions(history)[:-1])
 
 
 @pytest.mark.filterwarnings("error")  # Matplotlib warns of each missing glyph

@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.linear import Scorer
-from rosenblatt.base.text import count, number
 
-StopReason = Literal["separated", "cycle", "no_progress", "max_iter", "converged", "diverged"]
+StopReason = Literal["separated", "cycle", "no_progress", "max_iter", "converged", "stalled", "diverged"]
 STOPPED = {
     "separated": "every row is right",
     "cycle": "the weights go round in a cycle",
     "no_progress": "the mistakes stopped falling",
     "max_iter": "the limit was reached",
     "converged": "the loss stopped falling",
-    "diverged": "the rate is too large, so the loss grew",
+    "stalled": "the loss settled above where it began",
+    "diverged": "the rate is too large, so the loss ended far above where it began",
 }
 # Which weights to return. "auto" is the last weights if they separate the data, and otherwise the average.
 Keep = Literal["last", "average", "auto", "pocket"]
@@ -47,7 +47,7 @@ class FitResult(Generic[Learnt]):
     cycle: tuple[int, int] | None = None  # two epochs that ended on the same weights; 0 is the start
     restarts: int = 0
     moments: Sequence[Moment[Learnt]] = ()  # snapshots, if a nonlinear model's training was recorded
-    losses: Sequence[float] | Array = ()  # the loss after each epoch of gradient descent
+    losses: Sequence[float] | Array = ()  # a textbook rule's loss at the start, and after each epoch
     batch_losses: Sequence[float] = ()  # a network's mean loss during each epoch, restarts included
 
     @property
@@ -63,18 +63,3 @@ class Diagnosis:
     # If they cannot, this gives rows (counted from 0) of two classes whose convex hulls intersect.
     witness: dict[int, list[int]] = field(default_factory=dict)
     sentence: str = ""
-
-
-def why_stopped(result: FitResult[Any]) -> str:
-    """A sentence on how a run ended."""
-    effort = count(result.epochs, "epoch")
-    if result.steps:
-        effort = f"{count(result.updates, 'update')} in {effort}"
-    if result.restarts:
-        effort += f" and {count(result.restarts, 'restart')}"
-    if result.reason == "cycle" and result.cycle:
-        first, again = result.cycle
-        earlier = f"after epoch {first:,}" if first else "at the start"
-        return f"Stopped on a cycle after {effort}: the weights after epoch {again:,} are those {earlier}."
-    loss = f" The loss is {number(result.losses[-1])}." if len(result.losses) else ""
-    return f"Stopped after {effort}: {STOPPED[result.reason]}.{loss}"

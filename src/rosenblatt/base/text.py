@@ -17,6 +17,7 @@ _NO_FORMULA = re.compile(
 )
 
 ALL_DIGITS = 17  # enough for any float
+FLOAT_DIGITS = 6  # for the steps of a run whose arithmetic is not exact
 
 
 def printable(text: object, longest: int | None = None) -> str:
@@ -44,6 +45,17 @@ def number(value: float, digits: int = 4) -> str:
         digits = next((fewer for fewer in range(15, digits) if float(f"{value:.{fewer}g}") == value), digits)
     text = f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e16 else f"{value:.{digits}g}"
     return text.replace("-", "−")
+
+
+def rounded_as_on_paper(value: float, digits: int) -> float:
+    """Round to significant digits, with halves away from zero. Up to 12 digits of the integer part are kept.
+
+    The live page does the same, so that it prints what `--steps` prints.
+    """
+    if digits == ALL_DIGITS:
+        return float(value)
+    digits = max(digits, min(12, len(str(int(abs(value))))))
+    return float(f"{value * (1 + 1e-14):.{digits}g}")  # In binary, a half may lie just below the half.
 
 
 def percent(share: float | None) -> str:

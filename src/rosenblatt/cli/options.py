@@ -90,7 +90,7 @@ ReportPage = Annotated[Path | None, Option(help="Write the report as a page that
 Plot = Annotated[Path | None, Option(help="Write a picture of the result (.png, .svg or .pdf).")]
 Lang = Annotated[
     Literal["en", "ja"] | None,
-    Option(help="The language of pictures and pages. [default: en; a page follows its reader's browser]"),
+    Option(help="The language of pictures, pages and gate. [default: en; a page follows its browser]"),
 ]
 
 

@@ -129,7 +129,7 @@ def _print_training(model: "TrainedModel", steps: bool, json: bool, warnings: li
             note(diagnosis)
         return
     if steps:
-        print_steps(model.history.replay, exact)
+        print_steps(model.history.replay)
     else:
         print()
     # The terminal has just shown the warnings.

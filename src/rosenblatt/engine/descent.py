@@ -16,6 +16,7 @@ from rosenblatt.engine.run import EpochCounts, Run, ScoreTooLarge
 
 MAX_EPOCHS = 10_000  # without a limit from the user
 PATIENCE, TOLERANCE = 20, 1e-4
+NOISE = 1e-12  # a loss that rises by less than this has only been rounded
 SURE_SCORE = math.log(9)  # the sigmoid of this is 0.9
 MAX_GROWTH = 1000  # of Adaline's scores
 
@@ -43,7 +44,7 @@ def _epochs(run: Run, max_steps: int) -> FitResult[Linear]:
     at_start = mean_loss(variant, signs * run.state.last().scores(run.X))
     too_high = 2 * max(at_start, mean_loss(variant, np.zeros(1)))
     tolerance = TOLERANCE * min(1, run.rule.rate * run.epoch_length)  # a small rate makes small progress
-    counts, losses = [], []
+    counts, losses = [], [at_start]
     best_loss, idle_epochs = math.inf, 0
     reason: StopReason | None = None
     while reason is None:
@@ -60,7 +61,7 @@ def _epochs(run: Run, max_steps: int) -> FitResult[Linear]:
         if variant == Variant.SIGMOID and margins.min() > SURE_SCORE:
             reason = "separated"
         elif idle_epochs == PATIENCE:
-            reason = "diverged" if loss > too_high else "converged"
+            reason = "diverged" if loss > too_high else "stalled" if loss > at_start + NOISE else "converged"
         elif run.steps == max_steps:
             reason = "max_iter"
     mistakes, updates = np.concatenate(counts, axis=1)

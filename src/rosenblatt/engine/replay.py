@@ -54,6 +54,7 @@ class Replay:
     x_factor: float = 1.0
     w_factor: float = 1.0
     units: Units | None = None  # those of the run, if not the user's; steps are reported in the user's
+    digits: int | None = None  # under a textbook rule, the significant digits that its steps are written with
 
     @classmethod
     def of(

@@ -14,8 +14,9 @@ is NumPy's `default_rng(seed).integers(0, 1000)` / 1000, for w1, ..., wn and the
 "adaline" and "sigmoid" are checked after every epoch, by the mean loss of all the rows:
 - "separated", for "sigmoid" only, if every y is within 0.1 of its t;
 - an epoch makes progress if its loss is more than 0.0001·min(1, η·rows) below that of the last one that did,
-  and the first always does. After 20 in a row without progress, the run has "converged", or "diverged" if
-  the loss is more than twice that of the start and twice that of zero weights;
+  and the first always does. After 20 in a row without progress, the run has "diverged" if the loss is more
+  than twice that of the start and twice that of zero weights, "stalled" if it is only above that of the
+  start, and otherwise "converged";
 - "diverged", for "adaline" only, before a step whose |score| is 1000·max(1, the start's largest) or more.
 """
 
@@ -33,6 +34,7 @@ from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import Linear, neuron_count, targets
 from rosenblatt.base.reporter import option, warn
 from rosenblatt.base.result import FitResult
+from rosenblatt.base.text import ALL_DIGITS, FLOAT_DIGITS
 from rosenblatt.engine import descent
 from rosenblatt.engine.epochs import run_in_memory
 from rosenblatt.engine.order import Order
@@ -99,6 +101,10 @@ class Textbook:
 
     def record_run(self, X: Array, labels: Array, classes: int = 2) -> tuple[Replay, bool]:
         """Train. Returns the record of the run, and whether all its arithmetic was exact."""
+        replay, exact = self._record(X, labels, classes)
+        return replace(replay, digits=ALL_DIGITS if exact else FLOAT_DIGITS), exact
+
+    def _record(self, X: Array, labels: Array, classes: int) -> tuple[Replay, bool]:
         start = self.starting_weights(neuron_count(classes), X.shape[1])
         if self.loop_rule.descends:
             return self._descend(X, labels, start), False
@@ -129,7 +135,8 @@ class Textbook:
         if result.reason == "diverged":
             warn(
                 f"The {self.rule} rule diverges at a rate of {self.rate:g}: its corrections overshoot, so "
-                f"the loss grows. Try {option('rate', descent.stable_rate(X, self.rate))}."
+                f"the loss ends far above where it began. "
+                f"Try {option('rate', descent.stable_rate(X, self.rate))}."
             )
         return Replay.of(first, result, first.rule)
 

@@ -12,7 +12,7 @@ from rosenblatt.base.decimals import decimal_places, enough_digits
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.linear import Linear
 from rosenblatt.base.result import Diagnosis, Keep
-from rosenblatt.base.text import printable, spreadsheet_safe, weighted_sum
+from rosenblatt.base.text import ALL_DIGITS, printable, spreadsheet_safe, weighted_sum
 from rosenblatt.engine.replay import Replay, Step
 from rosenblatt.show.drawable import MAX_POINTS_ON_A_PAGE, Diagnose, Drawable, final_caption
 from rosenblatt.show.geometry.scene import MAX_POINTS, Frame, Scene, choose_rows, linear_panel
@@ -147,7 +147,7 @@ class History(Drawable):
             return len(moments) - 1
 
         def static_frame(model: Linear, caption: Phrase) -> Frame:
-            details: Facts = {"neurons": layer_facts(model, inputs)}
+            details: Facts = {"neurons": layer_facts(model, inputs, replay.digits)}
             return Frame(add_view(model), caption, self._equation(model, drawn), details=details)
 
         if numbers is not None:
@@ -160,7 +160,7 @@ class History(Drawable):
             view = add_view(step.after) if step.updated else previous
             caption = Phrase("update", step.epoch, step.number, int(names.row_numbers(step.row)))
             equation = names.equation(step.after, fires, int(np.argmax(step.t != step.y)))
-            details = step_facts(step, inputs, names.features) if for_page else {}
+            details = step_facts(step, inputs, names.features, replay.digits) if for_page else {}
             frames.append(
                 Frame(view, caption, equation, int(np.searchsorted(rows, step.row)), previous, details)
             )
@@ -201,16 +201,17 @@ class History(Drawable):
         scene = self._scene(numbers, MAX_POINTS_ON_A_PAGE // 2 if projected else MAX_POINTS_ON_A_PAGE, needed)
         tie = "fires" if rule.fires_at_zero else "silent"
         weighted = any(w is not None and (w != 1).any() for w in (start.class_weights, start.row_weights))
+        is_short = decimal_places(np.append(replay.final.weights, replay.final.biases)) in range(6)
         return scene, {
             "inputs": [printable(self.names.features[j], 40) for j in strongest_inputs(replay.final)],
             "totalInputs": len(self.names.features),
             "steps": len(self),
-            "rounded": decimal_places(np.append(replay.final.weights, replay.final.biases)) not in range(6),
+            "rounded": replay.digits != ALL_DIGITS and not is_short and (replay.digits or 5),
             "curveOf": "loss" if rule.descends else "mistakes",
             "rule": {
                 "name": rule.name,
                 "targets": rule.targets,
-                "rate": short(rule.rate),
+                "rate": short(rule.rate, replay.digits),
                 "margin": short(rule.margin),
                 "tie": "mistake" if rule.tie_if_0 != rule.tie_if_1 else tie,
                 "joint": rule.joint,
@@ -222,6 +223,7 @@ class History(Drawable):
                 "cycle": result.cycle,
                 "kept": self._kept,
                 "updates": int(result.updates),
+                "losses": [result.losses[0], result.losses[-1]] if rule.descends else None,
             },
         }
 

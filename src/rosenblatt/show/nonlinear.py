@@ -5,16 +5,18 @@ from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
 
-from rosenblatt.base.arrays import Array, Matrix, evenly
-from rosenblatt.base.linear import Layered, Scorer
+from rosenblatt.base.arrays import Array, Matrix, dense, evenly
+from rosenblatt.base.linear import Layered, Scorer, winners
 from rosenblatt.base.result import Diagnosis, FitResult, Moment
 from rosenblatt.base.text import count, hidden_names, printable
 from rosenblatt.show.drawable import MAX_POINTS_ON_A_PAGE, Diagnose, Drawable, final_caption
 from rosenblatt.show.geometry.curved import MAX_GUIDES, hidden_panel, is_circuit, nonlinear_panel
 from rosenblatt.show.geometry.scene import MAX_POINTS, Frame, Scene, choose_rows
 from rosenblatt.show.names import Names
-from rosenblatt.show.page.facts import MAX_INPUTS, Facts, layer_facts
+from rosenblatt.show.page.facts import MAX_INPUTS, Facts, layer_facts, short
 from rosenblatt.show.words import Phrase, Text
+
+MAX_LISTED_POINTS = 8  # a page lists each neuron's output for so few points
 
 
 @dataclass(repr=False)
@@ -52,7 +54,9 @@ class NonlinearHistory(Drawable):
         shown = []
         for index, (moment, caption) in enumerate(zip(moments, captions, strict=True)):
             wrong = Phrase("wrong", int(np.sum(panels[0].views[index].predicted != labels)), len(rows))
-            shown.append(Frame(index, caption, wrong, details={"caption": caption, **self._details(moment)}))
+            shown.append(
+                Frame(index, caption, wrong, details={"caption": caption, **self._details(moment, X)})
+            )
         return Scene(self.names, rows, len(self.labels), labels, panels, shown, result.mistakes)
 
     def _caption(self, moment: Moment[Scorer]) -> Phrase:
@@ -67,13 +71,19 @@ class NonlinearHistory(Drawable):
             return Phrase("atRestart", moment.epoch, moment.restart)
         return Phrase("atEpoch", moment.epoch) if moment.epoch else Phrase("start")
 
-    def _details(self, moment: Moment[Scorer]) -> Facts:
+    def _details(self, moment: Moment[Scorer], X: Matrix) -> Facts:
         earlier = sum(self.turns[: moment.neuron - 1]) if moment.neuron else 0  # earlier neurons' epochs
         details: Facts = {"epoch": int(earlier + moment.epoch)}
         model, few_inputs = moment.model, len(self.names.features) <= MAX_INPUTS
         if isinstance(model, Layered) and few_inputs and len(model.first.biases) <= MAX_GUIDES:
             first = self.names.original_weights(model.first)
             details["layers"] = {"first": layer_facts(first), "output": layer_facts(model.output)}
+            if X.shape[0] <= MAX_LISTED_POINTS:
+                inputs = dense(X) * self.names.scale + self.names.center
+                outputs = winners(model.scores(X), self.fires_at_zero).tolist()
+                details["outputs"] = list(
+                    zip(map(short, inputs), map(short, model.hidden(X)), outputs, strict=True)
+                )
         return details
 
     def _training_rows(self) -> tuple[Matrix, Array, Array]:

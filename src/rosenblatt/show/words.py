@@ -1,4 +1,4 @@
-"""The translations for pictures and pages. All text is in `catalogue/`, and the code refers to it by key."""
+"""The translations for pictures, pages and `gate`. The text is in `catalogue/`, and is referred to by key."""
 
 import tomllib
 from functools import cache
@@ -42,10 +42,11 @@ def catalogue() -> dict[str, dict[str, str]]:
 
 
 def say(text: Text | int, lang: Language) -> str:
-    """The text in one language. The page's `say` does the same."""
+    """The text in one language. A key that ends in `_one` stands in when the first value is 1."""
     if not isinstance(text, Phrase):
         return text if isinstance(text, str) else f"{text:,}"
-    return catalogue()[text.key][lang].format(*(say(value, lang) for value in text.values))
+    singular = catalogue().get(f"{text.key}_one") if text.values[:1] == (1,) else None
+    return (singular or catalogue()[text.key])[lang].format(*(say(value, lang) for value in text.values))
 
 
 def check_language(lang: object) -> None:

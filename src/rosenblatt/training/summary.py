@@ -1,7 +1,6 @@
 """The report of a training: how good the model is, how it was tested, and what to try next."""
 
 from rosenblatt.base.reporter import option
-from rosenblatt.base.result import why_stopped
 from rosenblatt.base.text import percent
 from rosenblatt.model.kinds import KINDS
 from rosenblatt.model.pipeline import Pipeline
@@ -12,6 +11,7 @@ from rosenblatt.report.mistakes import confusion_sections, wrong_rows
 from rosenblatt.report.probabilities import probability_sections
 from rosenblatt.report.weights import brief_weights
 from rosenblatt.show.layout import Figure, Figures, Part, Section, Table
+from rosenblatt.show.stopping import why_stopped
 from rosenblatt.show.words import Phrase, Text
 from rosenblatt.training.report import Report
 from rosenblatt.training.strict import StrictTest, clearly_lower

@@ -58,14 +58,15 @@ def train_network(
         weights = (weights / weights.mean()).astype(np.float32)  # So the loss keeps its size.
     outputs = neuron_count(max(classes, 2))
     training = Training(data, labels, int(hidden), outputs, penalty, weights, random, record, progress)
-    attempts: list[tuple[Array, Network]] = []
+    attempts: list[tuple[Array, Network, list[Moment[Network]]]] = []
     while True:
         # A batch is so small that threads spend longer waiting for each other than multiplying.
         with one_blas_thread:
             parameters, reason = training.attempt(epochs)
         model = training.for_raw_values(parameters)
-        attempts.append((_wrong_rows(model, X, labels), model))
-        wrong, best = min(attempts, key=lambda attempt: len(attempt[0]))
+        attempts.append((_wrong_rows(model, X, labels), model, training.moments()))
+        attempts = [min(attempts, key=lambda attempt: len(attempt[0]))]
+        wrong, best, moments = attempts[0]
         if len(wrong) == 0:
             reason = "separated"
         elif len(training.mistakes) < epochs:
@@ -76,7 +77,7 @@ def train_network(
         elif reason == "separated":  # The scaled weights separated the rows, but the final ones do not.
             reason = "max_iter"
         return FitResult(
-            best, reason, np.array(training.mistakes), restarts=training.restarts, moments=training.moments(),
+            best, reason, np.array(training.mistakes), restarts=training.restarts, moments=moments,
             batch_losses=training.losses,
         )  # fmt: skip
 
@@ -108,6 +109,7 @@ class Training:
         network = self._network(optimiser.parameters)
         window = math.ceil(WINDOW / _batch_count(len(self.labels)))
         losses, start, lowest, slowdowns = self.losses, len(self.losses), np.inf, 0
+        self.snapshots, self.steps_per_snapshot = [], 1
         while len(self.mistakes) < epochs:
             losses.append(self._epoch(network, optimiser))
             converged = self.mistakes[-1] == 0 and losses[-1] < CONVERGED_LOSS
@@ -169,12 +171,11 @@ class Training:
             self.steps_per_snapshot *= 2
 
     def moments(self) -> list[Moment[Network]]:
-        """Snapshots spaced by how far the weights moved, so that stalls do not fill an animation."""
+        """This attempt's snapshots, spaced by how far the weights moved, so that stalls get few frames."""
         chosen = np.arange(len(self.snapshots))
         if len(chosen) > MAX_MOMENTS:
             moves = np.linalg.norm(np.diff([parameters for *_, parameters in self.snapshots], axis=0), axis=1)
-            # A restart is a jump, and deserves no more frames than a large step.
-            path = np.cumsum([0, *np.minimum(moves, np.quantile(moves, 0.9))])
+            path = np.cumsum([0, *moves])
             chosen = np.unique(np.searchsorted(path, np.linspace(0, path[-1], MAX_MOMENTS)))
         kept = [self.snapshots[k] for k in chosen]
         return [Moment(self.for_raw_values(flat), epoch, restart=restart) for epoch, restart, flat in kept]

@@ -195,16 +195,15 @@ def write_plot(scene: Scene, path: Path, lang: Language) -> None:
         artists.update(scene.frames[-1])
     if has_curve:
         loss = Phrase(f"loss_{scene.rule.name}") if scene.rule and scene.rule.descends else None
-        _draw_curve(figure.axes[-1], scene.curve, loss, lang)
+        _draw_curve(figure.axes[-1], scene, loss, lang)
     add_captions(figure, scene, lang)
     figure.savefig(path)
 
 
-def _draw_curve(ax: Axes, curve: Array, loss: Phrase | None, lang: Language) -> None:
-    epochs = evenly(len(curve), MAX_CURVE_POINTS)
-    ax.plot(
-        epochs + 1, curve[epochs], color=INK, lw=1.4, marker="o" if len(curve) <= 40 else "", clip_on=False
-    )
+def _draw_curve(ax: Axes, scene: Scene, loss: Phrase | None, lang: Language) -> None:
+    curve, epochs = scene.curve, evenly(len(scene.curve), MAX_CURVE_POINTS)
+    marker = "o" if len(curve) <= 40 else ""
+    ax.plot(epochs + scene.first_epoch, curve[epochs], color=INK, lw=1.4, marker=marker, clip_on=False)
     ax.set_ylim(0, (curve.max() or 1) * 1.08)
     ax.set_xlabel(say(Phrase("epoch"), lang), **plain_text())
     ax.set_ylabel(say(loss or Phrase("corrected"), lang), **plain_text())

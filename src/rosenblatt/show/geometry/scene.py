@@ -71,6 +71,11 @@ class Scene:
         misplaced = self.panels[0].views[-1].misplaced
         return len(self.names.classes) > 3 and misplaced > MOST_MISPLACED * len(self.labels)
 
+    @property
+    def first_epoch(self) -> int:
+        """The epoch at which the curve begins. A loss is known before any training, but mistakes are not."""
+        return 0 if self.rule and self.rule.descends else 1
+
 
 def choose_rows(labels: Array, limit: int, needed: Sequence[int] = ()) -> Array:
     """All rows, or a random sample in which every class and every needed row appears."""

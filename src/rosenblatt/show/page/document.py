@@ -33,7 +33,8 @@ def page_html(
         if len((_as_json(data) + above).encode()) <= MAX_DATA_BYTES:
             break
     title = printable(scene.names.title) or say(Phrase("untitled"), "en")
-    return document("replay/page.html", REPORT_STYLES, "replay/main.js", title, data, lang, above)
+    styles = [*REPORT_STYLES, "replay/replay.css"]
+    return document("replay/page.html", styles, "replay/main.js", title, data, lang, above)
 
 
 def report_page(title: str, report: Sequence[Section], lang: Language | None = None) -> str:
@@ -100,7 +101,7 @@ def _scene_data(scene: Scene) -> Facts:
             {"view": frame.view, "previous": frame.previous, "point": frame.point, **frame.details}
             for frame in scene.frames
         ],
-        "curve": [[int(epoch) + 1, short(scene.curve[epoch])] for epoch in curve],
+        "curve": [[int(epoch) + scene.first_epoch, short(scene.curve[epoch])] for epoch in curve],
     }
 
 

@@ -1,24 +1,25 @@
 """The numbers that the page writes out: the weights, and each step's arithmetic."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.linear import Linear
-from rosenblatt.base.text import printable
+from rosenblatt.base.text import printable, rounded_as_on_paper
 from rosenblatt.engine.replay import Step
 
 MAX_INPUTS = 6
 Facts = dict[str, object]  # goes to the page as JSON
 
 
-def short(values: Array | float) -> object:
-    """Numbers for JSON. Short decimals stay exact, and others are rounded to 5 significant digits."""
+def short(values: Array | float, digits: int | None = None) -> object:
+    """Numbers for JSON. Without `digits`, short decimals stay exact and others get 5 significant digits."""
     if isinstance(values, np.ndarray):
-        return [short(value) for value in values]
-    value = float(f"{values:.13g}")
-    if isinstance(values, np.float32) or value != float(f"{value:.10g}"):
+        return [short(value, digits) for value in values]
+    value = rounded_as_on_paper(values, digits) if digits else float(f"{values:.13g}")
+    if not digits and (isinstance(values, np.float32) or value != float(f"{value:.10g}")):
         integer_digits = len(str(int(abs(value))))  # these are never rounded away
         value = float(f"{value:.{max(5, integer_digits)}g}")
     return int(value) if value.is_integer() and abs(value) < 1e15 else value
@@ -36,8 +37,9 @@ def strongest_terms(step: Step) -> Array:
     return np.sort(order[:MAX_INPUTS])
 
 
-def layer_facts(layer: Linear, inputs: Array | slice = slice(None)) -> list[Facts]:
-    return [{"k": k, "w": short(w[inputs]), "b": short(layer.biases[k])} for k, w in enumerate(layer.weights)]
+def layer_facts(layer: Linear, inputs: Array | slice = slice(None), digits: int | None = None) -> list[Facts]:
+    neurons = enumerate(zip(layer.weights[:, inputs], layer.biases, strict=True))
+    return [{"k": k, "w": short(w, digits), "b": short(b, digits)} for k, (w, b) in neurons]
 
 
 def _change(step: Step, k: int) -> Array:
@@ -47,24 +49,26 @@ def _change(step: Step, k: int) -> Array:
     return np.asarray(np.where(np.abs(recorded - from_x) <= rounding, from_x, recorded))
 
 
-def step_facts(step: Step, inputs: Array, features: Sequence[str]) -> Facts:
+def step_facts(step: Step, inputs: Array, features: Sequence[str], digits: int | None) -> Facts:
     """One step's arithmetic."""
+    written = partial(short, digits=digits)
     about: Facts = {"step": step.number, "epoch": step.epoch, "updated": step.updated}
     if len(inputs) < len(features) and not step.x[inputs].all():  # a sum of zeros would explain nothing
         inputs = strongest_terms(step)
         about["inputs"] = [printable(features[j], 40) for j in inputs]
     neurons = []
     if step.lead is not None:
-        about |= {"rival": step.rival, "lead": short(step.lead)}
+        about |= {"rival": step.rival, "lead": written(step.lead)}
     for k, weights in enumerate(step.before.weights):
-        neuron = {"k": k, "w": short(weights[inputs]), "b": short(step.before.biases[k])}
-        neuron |= {"score": short(step.scores[k]), "t": int(step.t[k]), "y": short(step.y[k])}
+        neuron = {"k": k, "w": written(weights[inputs]), "b": written(step.before.biases[k])}
+        neuron |= {"score": written(step.scores[k]), "t": int(step.t[k]), "y": written(step.y[k])}
         if len(inputs) < len(weights):
-            neuron["rest"] = short(np.delete(weights, inputs) @ np.delete(step.x, inputs))
+            neuron["rest"] = written(np.delete(weights, inputs) @ np.delete(step.x, inputs))
         if step.change.weights[k].any() or step.change.biases[k]:
-            neuron |= {"dw": short(_change(step, k)[inputs]), "db": short(step.change.biases[k])}
+            change = step.change.weights[k] if digits else _change(step, k)
+            neuron |= {"dw": written(change[inputs]), "db": written(step.change.biases[k])}
             if step.worth[k] != 1:
-                neuron["worth"] = short(step.worth[k])
-            neuron |= {"newW": short(step.after.weights[k, inputs]), "newB": short(step.after.biases[k])}
+                neuron["worth"] = written(step.worth[k])
+            neuron |= {"newW": written(step.after.weights[k, inputs]), "newB": written(step.after.biases[k])}
         neurons.append(neuron)
-    return about | {"x": short(step.x[inputs]), "neurons": neurons}
+    return about | {"x": written(step.x[inputs]), "neurons": neurons}

@@ -1,20 +1,20 @@
 // Converts a lesson and its result to a run, in the form that Python gives to the replay page.
 import { splitRectangle } from "../shared/line.js";
 import * as Neuron from "../shared/neuron.js";
-import { formatNumber, rounded } from "../shared/text.js";
+import { FLOAT_DIGITS, formatNumber, rounded, roundedAsOnPaper } from "../shared/text.js";
 import { labelsIn, live, PAGE, pointNumbers, tieFires, wrongRows } from "./lesson.js";
 
 const FIRST_STEPS = 300, LATER_UPDATES = 100, CURVE_POINTS = 400;
 
-// Exact numbers keep all their digits, and others are rounded to 5.
-const shortened = (value, exact) => (exact ? value : rounded(value, 5));
+// Exact numbers keep all their digits, and others are rounded as `--steps` rounds them.
+const shortened = (value, exact) => (exact ? value : roundedAsOnPaper(value));
 export const formatValue = (value, exact) => formatNumber(shortened(value, exact));
 const evenlySpaced = (list, limit) => (list.length <= limit ? list : Array.from({ length: limit }, (_, i) => list[Math.round((i * (list.length - 1)) / (limit - 1))]));
 
 // The weights, rounded to the fewest digits that still classify every point in the same way.
 export function shortestWeights(weights, lesson, exact) {
   const wrong = String(wrongRows(lesson, weights));
-  const candidates = (exact ? [] : [5, 6, 8, 12, 15]).map((digits) => weights.map((weight) => rounded(weight, digits)));
+  const candidates = exact ? [] : [weights.map(roundedAsOnPaper), ...[8, 12, 15].map((digits) => weights.map((weight) => rounded(weight, digits)))];
   return candidates.find((shorter) => String(wrongRows(lesson, shorter)) === wrong) ?? weights;
 }
 
@@ -64,7 +64,7 @@ export function replayOf(lesson, result, proof) {
   };
   const frameOf = (step) => ({
     view: addView(step.after), previous: addView(step.before), point: step.row,
-    step: step.number, epoch: step.epoch, updated: step.updated, x: lesson.points[step.row].slice(0, 2),
+    step: step.number, epoch: step.epoch, updated: step.updated, x: brief(lesson.points[step.row].slice(0, 2)),
     get neurons() {
       const [w1, w2, b] = brief(step.before);
       const [dw1, dw2, db] = brief(step.change);
@@ -75,7 +75,8 @@ export function replayOf(lesson, result, proof) {
   });
   // A quiz's run ends where the student has got to, so that nothing can give away the rest.
   const final = lesson.quiz ? steps.at(-1)?.after ?? lesson.start : result.weights;
-  const curve = (loss ? result.losses : result.mistakes).map((value, epoch) => [epoch + 1, value]);
+  const curve = loss ? [...result.losses.entries()] : result.mistakes.map((count, epoch) => [epoch + 1, count]);
+  const losses = result.losses.length ? [result.losses[0], result.losses.at(-1)] : null;
   return {
     title: lesson.title,
     classes: lesson.classes.map((name, k) => ({ name, ...PAGE.styles[k] })),
@@ -89,12 +90,13 @@ export function replayOf(lesson, result, proof) {
     }],
     frames: [staticFrame(lesson.start), ...steps.map(frameOf), staticFrame(final)],
     steps: lesson.quiz ? steps.length : result.steps.length,
-    rounded: !exact,
+    rounded: !exact && FLOAT_DIGITS,
+    unit: "point",
     rule: {
       name: lesson.rule, targets, rate: lesson.rate, margin: 0, joint: false, learnsBias: true, adjusted: false,
       tie: lesson.rule === "mistake" ? "mistake" : lesson.firesAtZero ? "fires" : "silent",
     },
-    stop: { reason: result.reason, cycle: result.cycle, kept: "last", updates: result.updates },
+    stop: { reason: result.reason, cycle: result.cycle, kept: "last", updates: result.updates, losses },
     curveOf: loss ? "loss" : "mistakes",
     curve: curve.length ? evenlySpaced(curve, CURVE_POINTS) : [[0, 0]],
     verdict: lesson.quiz ? null : proof,

@@ -7,7 +7,7 @@ import * as Neuron from "../shared/neuron.js";
 import { drawControls, frameForKey, frameOfStep, jumpTo, listenToControls } from "../shared/player.js";
 import { drawPicture, VIEW_BOX } from "../shared/plot.js";
 import { lastFrame, onRedraw, state } from "../shared/run.js";
-import { buildFacts, drawCurve } from "../shared/summary.js";
+import { buildFacts, drawCurve, drawHeadline } from "../shared/summary.js";
 import { buildTable, highlightCurrentRow } from "../shared/table.js";
 import { otherLanguage, say, translate } from "../shared/text.js";
 import { board } from "./board.js";
@@ -59,6 +59,7 @@ function draw() {
   document.title = byId("title").textContent = lesson.title || say("untitled");
   byId("verdict").textContent = verdictInWords();
   byId("verdict").className = proof.separable ? "separable" : "inseparable";
+  drawHeadline();
   drawAdvice();
   drawControls();
   drawTools();

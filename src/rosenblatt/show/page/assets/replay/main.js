@@ -7,7 +7,7 @@ import { addressParameters, preferredLanguage } from "../shared/language.js";
 import { drawControls, frameForKey, frameOfStep, jumpTo, listenToControls, pause } from "../shared/player.js";
 import { drawPicture, VIEW_BOX } from "../shared/plot.js";
 import { isGradientRule, onRedraw, run, setRun, state } from "../shared/run.js";
-import { buildFacts, drawCurve } from "../shared/summary.js";
+import { buildFacts, drawCurve, drawHeadline } from "../shared/summary.js";
 import { buildTable, highlightCurrentRow } from "../shared/table.js";
 import { otherLanguage, say, shortClassName, translate } from "../shared/text.js";
 import { canTry, listenToTrial, startTrial, trialLine } from "./trial.js";
@@ -31,8 +31,8 @@ function toggleTrial() {
   if (state.trial) state.trial = null;
   else startTrial();
   draw();
-  // The picture and the fields are needed together.
-  if (state.trial) for (const id of ["picture", "trial"]) byId(id).scrollIntoView({ block: "nearest" });
+  // The fields should be in sight too, but the line that can be dragged matters more, so it comes last.
+  if (state.trial) for (const id of ["trial", "panels"]) byId(id).scrollIntoView({ block: "nearest" });
 }
 
 function readAddress() {
@@ -49,6 +49,7 @@ function setLanguage(language) {
   byId("title").textContent = run.title || say("untitled");
   byId("trial-class").replaceChildren(...run.classes.map((_, k) => html("option", { value: k }, say("againstRest", shortClassName(k, 20)))));
   byId("trial-class").value = trialLine.target;
+  drawHeadline();
   buildTable();
   buildFacts();
   showReport(language);
@@ -67,7 +68,8 @@ onRedraw(draw);
 byId("panels").append(...run.panels.map(() => svg("svg", { viewBox: VIEW_BOX, role: "img", "aria-labelledby": "wrong" })));
 document.querySelector("main").classList.toggle("two-panels", run.panels.length > 1);
 document.querySelector("main").classList.toggle("short-table", !run.rule);
-byId("next-mistake").hidden = !run.rule || isGradientRule();
+document.querySelector("main").classList.toggle("with-loss", isGradientRule());
+byId("next-mistake").hidden = !run.rule;
 byId("try").hidden = !canTry();
 byId("trial-class").hidden = run.classes.length === 2;
 
@@ -77,7 +79,8 @@ byId("try").onclick = toggleTrial;
 byId("replay-title").hidden = byId("replay-note").hidden = !run.saved;
 // Below a report, the steps would fill many sheets, so only their own button prints them.
 byId("print").onclick = () => { document.body.classList.add("printing-steps"); print(); };
-addEventListener("afterprint", () => document.body.classList.remove("printing-steps"));
+addEventListener("beforeprint", () => buildTable(Infinity));
+addEventListener("afterprint", () => { document.body.classList.remove("printing-steps"); buildTable(); draw(); });
 document.addEventListener("keydown", onKey);
 addEventListener("resize", drawCurve);
 addEventListener("hashchange", readAddress);

@@ -112,6 +112,8 @@ function listenToDrags(picture) {
     const { x, y } = pointerPosition(event, picture);
     return [(x - PLOT.left) / PLOT.size, 1 - (y - PLOT.top) / PLOT.size].map((fraction) => Math.min(1, Math.max(0, fraction)));
   };
+  // A touch on the line drags it, and a touch anywhere else scrolls the page.
+  picture.addEventListener("touchstart", (touch) => touch.target.dataset.handle && touch.preventDefault(), { passive: false });
   picture.onpointerdown = (down) => {
     const held = down.target.dataset.handle;
     if (!held || !down.isPrimary) return;

@@ -1,11 +1,10 @@
 // The diagram of the neuron or network, and this step's arithmetic. Every number comes from the run.
 import { byId, html, paragraph, svg, updateElement } from "./dom.js";
-import { firesAtZero, inputsOf, isGradientRule, lastFrame, redraw, ruleName, run, state } from "./run.js";
-import { stopReason } from "./summary.js";
+import { firesAtZero, inputsOf, isGradientRule, isMistake, lastFrame, nextMistake, redraw, ruleName, run, state } from "./run.js";
+import { stopReason, tieRule } from "./summary.js";
 import { bracketed, distinctlyTruncated, formatNumber, formatVector, frameName, isWide, rounded, say, shortClassName } from "./text.js";
 
 export const neuronName = (neuron) => run.classes[run.classes.length === 2 ? 1 : neuron.k].name;
-export const isMistake = (neuron) => !isGradientRule() && (neuron.t !== neuron.y || Boolean(neuron.dw && ruleName() === "mistake"));
 
 function shownNeuron(frame) {
   const find = (test) => frame.neurons.find(test);
@@ -115,9 +114,11 @@ function thresholdLines(neuron) {
   return [paragraph(say(t === 1 ? "needsAbove" : "needsBelow", formatNumber(t), threshold)), paragraph(why), outcome];
 }
 
-function gradientLines({ score, t, y }) {
+function gradientLines(neuron) {
+  const { score, t, y } = neuron;
+  const mistake = isMistake(neuron) ? [paragraph(say("onWrongSide"), "mistake")] : [];
   const formula = ruleName() === "sigmoid" ? `1 / (1 + e^−${bracketed(score)})` : say("score");
-  return [paragraph(`y = ${formula} = ${formatNumber(y)},  t = ${formatNumber(t)}`), paragraph(say("inProportion"))];
+  return [paragraph(`y = ${formula} = ${formatNumber(y)},  t = ${formatNumber(t)}`), ...mistake, paragraph(say("inProportion"))];
 }
 
 // Under the joint rule, y follows from the lead of the row's own class over its best rival.
@@ -169,17 +170,31 @@ function linearArithmetic(recorded) {
   drawNeuron(frame, neuron);
   const equation = isBinary ? firingCondition(neuron, inputs, partial) : `${say("scoreOf", neuronName(neuron))} ${weightedSum(neuron, inputs, partial)}`;
   const lines = frame.step ? stepLines(frame, neuron) : [paragraph(equation), paragraph(state.frame ? stopReason() : say("pressPlay"))];
+  const tieAhead = ruleName() === "mistake" && !run.panels[0].views[recorded.view].wrong && nextMistake() >= 0;
+  if (tieAhead) lines.push(paragraph(say("tieAhead"), "tie"));
   const notes = [
+    neuron.score === 0 && !run.rule.joint && !run.rule.margin && !isGradientRule() && tieRule(),
     isBinary ? own && say("firingMeans", run.saved.label, neuronName(neuron)) : say("highestWins"),
     partial && say(frame.step && frame.inputs ? "ownInputs" : "someInputs", inputs.length, total),
-    ...(own ? [say("ownUnits"), own.inLogOdds && say("inLogOdds")] : [run.standardised && say("standardised"), run.rounded && say("rounded"), run.rule.adjusted && say("adjusted")]),
+    ...(own ? [say("ownUnits"), own.inLogOdds && say("inLogOdds")] : [run.standardised && say("standardised"), run.rounded && say("rounded", run.rounded), run.rule.adjusted && say("adjusted")]),
   ];
   return [...lines, paragraph(notes.filter(Boolean).join(" "), "note")];
 }
 
+// Each point's way through the layers: its inputs, each hidden neuron's output, and then y beside t.
+function outputsTable(outputs) {
+  const line = (tag, cells, kind = "") => html("tr", { class: kind }, ...cells.map((cell) => html(tag, {}, cell)));
+  const lines = outputs.map(([x, hidden, y], i) => {
+    const written = hidden.map((value) => (run.activation === "step" ? value : value.toFixed(3)));
+    const [output, target] = [y, run.labels[i]].map((k) => shortClassName(k, 10));
+    return line("td", [...x.map(formatNumber), ...written, output, target], y === run.labels[i] ? "" : "updated");
+  });
+  const inputs = run.inputs.map((name) => distinctlyTruncated(name, run.inputs, 9));
+  return html("div", { class: "scrolls" }, html("table", { id: "outputs" }, line("th", [...inputs, ...run.hidden, "y", "t"]), ...lines));
+}
+
 function nonlinearArithmetic(frame) {
-  const lines = [paragraph(say(run.panels.length > 1 ? "layered" : "kernel"), "note")];
-  lines.push(...run.meanings.map((meaning, i) => paragraph(say("hiddenMeans", run.hidden[i], meaning))));
+  const lines = frame.outputs ? [outputsTable(frame.outputs)] : [];
   if (frame.layers) {
     const { first, output } = frame.layers;
     drawNetwork(frame.layers);
@@ -191,7 +206,10 @@ function nonlinearArithmetic(frame) {
       if (output.length === 1) lines.push(fires("y", output[0], run.hidden));
     }
   }
-  return state.frame === lastFrame() ? [...lines, paragraph(stopReason())] : lines;
+  lines.push(...run.meanings.map((meaning, i) => paragraph(say("hiddenMeans", run.hidden[i], meaning))));
+  if (state.frame === lastFrame()) lines.push(paragraph(stopReason()));
+  const notes = run.panels.length > 1 ? [run.activation === "σ" && say("sigmaMeans"), say("layered"), run.stop.restarts && say("restartMeans")] : [say("kernel")];
+  return [...lines, ...notes.filter(Boolean).map((note) => paragraph(note, "note"))];
 }
 
 export function drawArithmetic() {

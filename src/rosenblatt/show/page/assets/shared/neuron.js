@@ -7,7 +7,8 @@
 //   Neuron.learn(X, labels, settings)         { steps, weights, reason, cycle, updates, mistakes, losses, exact }
 //
 // The settings are those of Python's `Neuron`: rule, rate, start (weights), order, seed, firesAtZero, maxSteps.
-// A step is { number, epoch, row, t, score, y, before, change, after, updated }.
+// `losses` begins with the loss at the start. A step is
+// { number, epoch, row, t, score, y, before, change, after, updated }.
 
 // Decimals.
 
@@ -79,6 +80,7 @@ export const RULES = {
     loss: (margin) => Math.max(0, -margin) + Math.log1p(Math.exp(-Math.abs(margin))),
   },
 };
+const SURE_DIGITS = 12;
 const DEFAULTS = { rule: "step", rate: 1, start: [0, 0, 0], order: "cycle", seed: 0, firesAtZero: true, maxSteps: 20000 };
 
 // Short decimals are scaled to integers, which are exact below 2^53. Otherwise, floating point is used.
@@ -150,9 +152,31 @@ function train(X, labels, settings, factors) {
   const isSeparated = () => rows.every((x, row) => isRight(x, rule.targets[labels[row]]));
 
   if (!X.length) return { ...run, reason: "separated" };
-  if (rule.loss) trainUntilConverged(run, takeEpoch, X, labels, settings);
-  else trainUntilNoMistakes(run, takeEpoch, isSeparated, X.length, maxSteps);
+  if (rule.loss) {
+    trainUntilConverged(run, takeEpoch, X, labels, settings);
+    return withoutNoise(run, X, settings);
+  }
+  trainUntilNoMistakes(run, takeEpoch, isSeparated, X.length, maxSteps);
   return factors && Math.max(largest, ...w.map(Math.abs)) >= 2 ** 53 ? null : run;
+}
+
+// Rounds away floating-point error, so that what cancels on paper is 0. As in engine/replay.py, the size of
+// the numbers that go into a score decides how many decimal places can be trusted.
+function withoutNoise(run, X, { rule, rate, firesAtZero }) {
+  const largest = [...[0, 1].map((j) => Math.max(1, ...X.map((x) => Math.abs(x[j])))), 1];
+  const sizeOf = (weights) => weights.reduce((sum, weight, j) => sum + Math.abs(weight) * largest[j], 0) + Math.min(1, rate);
+  const trusted = (value, size) => Number(value.toFixed(Math.max(0, Math.min(100, SURE_DIGITS - Math.floor(Math.log10(size)))))) + 0;
+  const cleaned = (values, like = values) => values.map((value, j) => trusted(value, sizeOf(like) / largest[j]));
+  // A drag learns thousands of steps and shows few, so each is cleaned only when it is read.
+  const steps = run.steps.map((step) => ({
+    ...step,
+    get score() { return trusted(step.score, sizeOf(step.before)); },
+    get y() { return RULES[rule].output(this.score, firesAtZero); },
+    get before() { return cleaned(step.before); },
+    get change() { return cleaned(step.change, step.after); },
+    get after() { return cleaned(step.after); },
+  }));
+  return { ...run, steps, weights: cleaned(run.weights) };
 }
 
 // Stop after an epoch with no mistake, or when the weights repeat. As in engine/stopping.py, a long run
@@ -186,15 +210,16 @@ function trainUntilConverged(run, takeEpoch, X, labels, { rule, rate, maxSteps }
   const maxScore = rule === "adaline" ? 1000 * Math.max(1, ...atStart.map(Math.abs)) : Infinity;
   const tolerance = 1e-4 * Math.min(1, rate * X.length);
   let [bestLoss, stalledEpochs] = [Infinity, 0];
+  run.losses.push(meanLoss(atStart));
   while (!run.reason) {
     const finished = takeEpoch(maxScore);
     const margins = marginsOf(run.weights);
     const currentLoss = meanLoss(margins);
-    if (run.losses.length < run.mistakes.length) run.losses.push(currentLoss);
+    if (run.losses.length <= run.mistakes.length) run.losses.push(currentLoss);
     [bestLoss, stalledEpochs] = currentLoss < bestLoss - tolerance ? [currentLoss, 0] : [bestLoss, stalledEpochs + 1];
     if (!finished) run.reason = "diverged";
     else if (rule === "sigmoid" && Math.min(...margins) > Math.log(9)) run.reason = "separated";
-    else if (stalledEpochs === 20) run.reason = currentLoss > tooHigh ? "diverged" : "converged";
+    else if (stalledEpochs === 20) run.reason = currentLoss > tooHigh ? "diverged" : currentLoss > run.losses[0] + 1e-12 ? "stalled" : "converged";
     else if (run.steps.length >= maxSteps) run.reason = "max_iter";
   }
 }

@@ -1,12 +1,11 @@
 // The controls that step through the run and play it.
 import { byId, updateElement } from "./dom.js";
-import { lastFrame, redraw, run, state } from "./run.js";
+import { lastFrame, nextMistake, redraw, run, state } from "./run.js";
 import { copyTable } from "./table.js";
 import { frameName, say } from "./text.js";
 
 export const stepOf = (index) => (run.rule ? run.frames[index].step ?? 0 : index);
 export const frameOfStep = (step) => run.frames.findIndex((_, index) => index === lastFrame() || stepOf(index) >= step);
-const nextMistake = () => run.frames.findIndex((frame, index) => index > state.frame && frame.updated);
 
 export function pause() {
   clearInterval(state.timer);

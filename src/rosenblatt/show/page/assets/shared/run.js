@@ -28,3 +28,10 @@ export const inputsOf = (frame) => frame.inputs ?? run.inputs;
 export const ruleName = () => run.rule?.name ?? "step";
 export const isGradientRule = () => ["adaline", "sigmoid"].includes(ruleName()); // y is continuous, and every row updates
 export const firesAtZero = () => (run.rule ?? run).tie === "fires";
+
+// Whether a neuron got its step's point wrong. Where y is continuous, the sign of the score decides.
+export function isMistake({ score, t, y, dw }) {
+  if (isGradientRule()) return t !== undefined && (score > 0 || (score === 0 && firesAtZero())) !== (t === 1);
+  return t !== y || Boolean(dw && ruleName() === "mistake");
+}
+export const nextMistake = () => run.frames.findIndex((frame, index) => index > state.frame && frame.updated && (!isGradientRule() || frame.neurons.some(isMistake)));

@@ -1,19 +1,32 @@
 // The summary of the run, and its learning curve.
 import { byId, html, svg, updateElement } from "./dom.js";
 import { tickValues } from "./plot.js";
-import { isGradientRule, lastFrame, ruleName, run, state } from "./run.js";
-import { formatTick, say } from "./text.js";
+import { firesAtZero, isGradientRule, lastFrame, ruleName, run, state } from "./run.js";
+import { formatNumber, formatTick, roundedAsOnPaper, say } from "./text.js";
+
+const lossChange = ({ losses }) => (losses ? say("lossChange", ...losses.map((value) => formatNumber(roundedAsOnPaper(value)))) : "");
 
 export function stopReason() {
   const { reason, cycle, kept, restarts } = run.stop;
   const why = cycle && reason === "cycle" ? say(cycle[0] ? "cycle" : "cycleFromStart", ...cycle) : say(reason);
   const effort = run.rule ? say("effort", run.stop.updates, run.curve.at(-1)[0]) : "";
-  return why + effort + (kept && kept !== "last" ? say(kept) : "") + (restarts ? say("restarts", restarts) : "");
+  return why + lossChange(run.stop) + effort + (kept && kept !== "last" ? say(kept) : "") + (restarts ? say("restarts", restarts) : "");
 }
+
+// Under a rule with a loss, the line can look right after a run that went wrong, so how it ended leads the page.
+export function drawHeadline() {
+  const { reason, losses } = run.stop;
+  const failed = losses && reason !== "separated" && reason !== "converged" && losses[1] > losses[0];
+  byId("headline").textContent = losses ? say(reason) + lossChange(run.stop) : "";
+  byId("headline").classList.toggle("mistake", Boolean(failed));
+}
+
+// What happens at a score of 0, with the rule's own y.
+export const tieRule = () => say((run.rule ?? run).tie, formatNumber((run.rule?.targets ?? [0, 1])[Number(firesAtZero())]));
 
 function verdict() {
   if (!run.verdict) return say("unknown");
-  const about = say("aboutFeatures", run.inputs.join(", ") + (run.inputs.length < run.totalInputs ? ", …" : ""), run.totalInputs);
+  const about = run.unit === "point" ? "" : say("aboutFeatures", run.inputs.join(", ") + (run.inputs.length < run.totalInputs ? ", …" : ""), run.totalInputs);
   if (run.verdict.separable) return say("yes") + about;
   const listed = (members) => members.slice(0, 8).map((i) => run.rows[i]).join(", ") + (members.length > 8 ? ", …" : "");
   return say("no", ...run.verdict.witness.map(listed)) + about;
@@ -29,7 +42,8 @@ export function buildFacts() {
   const facts = {
     ruleName: run.rule && `${say(`formula_${ruleName()}`, String(run.rule.rate))} ${say(run.rule.joint ? "joint" : `output_${ruleName()}`)}`,
     marginTitle: run.rule?.margin && say(run.rule.joint ? "jointMargin" : "margin", String(run.rule.margin)),
-    tieName: run.rule ? !run.rule.joint && !isGradientRule() && say(run.rule.tie) : run.meanings.length && say(run.tie),
+    tieName: run.rule ? !run.rule.joint && !isGradientRule() && tieRule() : run.meanings.length && tieRule(),
+    epochName: say("epochMeans"),
     stopName: stopReason(),
     verdictName: verdict(),
     thinName: thinned.filter(Boolean).join(""),
@@ -65,7 +79,7 @@ function drawCurvePart({ name, before, points }, x, y) {
 
 function curveTitle() {
   if (run.curveOf === "errors") return say("errorCurve");
-  if (run.curveOf === "loss") return say("lossCurve", [`loss_${ruleName()}`]);
+  if (run.curveOf === "loss") return say("lossCurve", [`loss_${ruleName()}`], String(run.rule.rate));
   return say(run.turns?.length ? "turnsCurve" : run.rule?.margin ? "marginCurve" : "curve");
 }
 
@@ -90,9 +104,9 @@ export function drawCurve() {
     parts.push(svg("path", { class: "axis", d: `M${left - 6},${y(level)}H${width - 24}` }));
     parts.push(svg("text", { class: "tick end", x: left - 14, y: y(level) + 5 }, formatTick(level)));
   }
-  parts.push(svg("text", { x: (left + width - 30) / 2, y: 160 }, say("epoch")), ...curveParts().flatMap((part) => drawCurvePart(part, x, y)));
-  const now = state.frame === lastFrame() ? last : run.frames[state.frame].epoch;
-  if (now) parts.push(svg("path", { class: "old", d: `M${x(Math.min(now, last))},2V120` }));
+  parts.push(svg("text", { x: (left + width - 30) / 2, y: 160 }, say("epochAxis")), ...curveParts().flatMap((part) => drawCurvePart(part, x, y)));
+  const now = state.frame === lastFrame() ? last : run.frames[state.frame].epoch ?? 0;
+  if (now >= first) parts.push(svg("path", { class: "old", d: `M${x(Math.min(now, last))},2V120` }));
   const top = run.turns?.length ? -18 : 0;
   updateElement(byId("curve"), { viewBox: `0 ${top} ${width} ${166 - top}` }, []).replaceChildren(...parts);
 }

@@ -1,8 +1,12 @@
 // The table of steps. A click on a row goes to that step. A cell is a text, a number or a vector.
-import { isMistake, neuronName } from "./arithmetic.js";
+import { neuronName } from "./arithmetic.js";
 import { byId, copyToClipboard, html } from "./dom.js";
-import { inputsOf, run, state } from "./run.js";
+import { inputsOf, isMistake, lastFrame, run, state } from "./run.js";
 import { formatNumber, formatVector, frameName, say } from "./text.js";
+
+// Laying out thousands of lines takes a second, so a long table is shown one part at a time.
+const MAX_LINES = 420;
+let shown = { from: 0, to: 0 }; // the frames whose lines are on the page
 
 function tableLines() {
   if (!run.rule) {
@@ -31,17 +35,26 @@ function cellText(cell) {
   return typeof cell === "number" ? formatNumber(cell) : cell;
 }
 
-export function buildTable() {
+// Builds the part of the table that holds the current frame. Printing asks for more lines.
+export function buildTable(maxLines = MAX_LINES) {
   const { header, lines } = tableLines();
-  const rows = lines.map(({ index, cells, updated }) => {
-    const written = cells.map((cell) => html("td", {}, cellText(cell)));
+  const frames = Math.min(run.frames.length, Math.ceil((maxLines * run.frames.length) / lines.length));
+  const from = state.frame - (state.frame % frames);
+  shown = { from, to: Math.min(lastFrame(), from + frames - 1) };
+  const columns = header.map((name) => ({ w: { class: "weights" }, b: { class: "bias" } })[name] ?? {});
+  const rows = lines.filter(({ index }) => index >= from && index <= shown.to).map(({ index, cells, updated }) => {
+    const written = cells.map((cell, j) => html("td", columns[j], cellText(cell)));
     return html("tr", { "data-frame": index, class: updated ? "updated" : "" }, ...written);
   });
-  const head = html("thead", {}, html("tr", {}, ...header.map((name) => html("th", {}, name))));
+  const link = (index, text) => html("tr", { "data-frame": index, class: "more" }, html("td", { colspan: header.length }, text));
+  if (from > 0) rows.unshift(link(from - 1, say("earlierSteps")));
+  if (shown.to < lastFrame()) rows.push(link(shown.to + 1, say("laterSteps")));
+  const head = html("thead", {}, html("tr", {}, ...header.map((name, j) => html("th", columns[j], name))));
   byId("table").replaceChildren(head, html("tbody", {}, ...rows));
 }
 
 export function highlightCurrentRow() {
+  if (state.frame < shown.from || state.frame > shown.to) buildTable();
   for (const row of document.querySelectorAll("tr.current")) row.classList.remove("current");
   const rows = document.querySelectorAll(`tr[data-frame="${state.frame}"]`);
   for (const row of rows) row.classList.add("current");

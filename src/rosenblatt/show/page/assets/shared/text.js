@@ -5,7 +5,11 @@ import { lastFrame, run, state } from "./run.js";
 const WORDS = JSON.parse(byId("words").textContent);
 
 // The catalogue's phrase for a key, in the page's language, with the values filled in.
-export const say = (key, ...values) => WORDS[key][state.language].replace(/\{(\d)\}/g, (_, index) => localise(values[index]));
+// A run whose `unit` is "point" gets the wording for points, where there is one.
+export function say(key, ...values) {
+  const phrase = WORDS[`${key}_${run.unit}`] ?? WORDS[key];
+  return phrase[state.language].replace(/\{(\d)\}/g, (_, index) => localise(values[index]));
+}
 // Python sends a phrase as [key, ...values]. A string is left as it is, and a number gets thousands separators.
 export const localise = (text) => (Array.isArray(text) ? say(...text) : text.toLocaleString("en"));
 
@@ -30,6 +34,10 @@ export function formatTick(value) {
 }
 export const isWide = (name) => /[^ -\xff]/.test(name); // any character beyond Latin-1 is taken as full-width
 export const rounded = (value, digits) => Number(value.toPrecision(digits));
+
+// A number of a run that is not exact, as `--steps` prints it. This is Python's `rounded_as_on_paper`.
+export const FLOAT_DIGITS = 6;
+export const roundedAsOnPaper = (value) => rounded(value * (1 + 1e-14), Math.max(FLOAT_DIGITS, Math.min(12, Math.floor(Math.log10(Math.abs(value))) + 1)));
 
 // Parses a number, or returns NaN. It accepts full-width digits, any dash as a minus, and a decimal comma.
 // "1,500" is ambiguous, so it is refused.
