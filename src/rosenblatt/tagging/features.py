@@ -72,7 +72,7 @@ def default_templates(kind: Kind, columns: int) -> list[Template]:
             templates += ngrams(name, 1)[1:4] + ngrams(name, 2, 3)
         return templates
     templates = [[(name, 0)] for name in ("word", *AFFIXES)] + ngrams("lower", 1) + ngrams("shape", 1)
-    templates += [[(name, offset)] for name in ("suffix2", "suffix3") for offset in (-1, 1)]
+    templates += [[(name, offset)] for name in ("suffix1", "suffix2", "suffix3") for offset in (-1, 1)]
     templates += ngrams("lower", 2) + ngrams("shape", 2)[1:3] + ngrams("shape", 3)[1:2]
     for name in attribute_names(columns)[len(attribute_names(1)) :]:
         templates += ngrams(name, 1, 2, 3)
