@@ -63,13 +63,14 @@ export function drawTools() {
 
 // The lesson follows the field as it is typed in. While the text is refused, it is as it was before the typing.
 function listenToNumberField(field, { get, set, needs }) {
-  let before;
-  field.onfocus = () => (before = checkpoint());
+  let before, typed; // the checkpoint before the typing, and the lesson after the latest key
   field.oninput = () => {
+    if (live.lesson !== typed) before = checkpoint();
     const changes = set(parseNumber(field.value), before.lesson);
     const allowed = isLesson({ ...before.lesson, ...changes });
     field.setAttribute("aria-invalid", !allowed);
     reviseLesson(before, allowed ? changes : {});
+    typed = live.lesson;
   };
   const finish = () => {
     if (field.getAttribute("aria-invalid") === "true") {
@@ -77,7 +78,7 @@ function listenToNumberField(field, { get, set, needs }) {
     }
     field.value = get(live.lesson);
     field.removeAttribute("aria-invalid");
-    before = checkpoint();
+    typed = null;
   };
   field.onblur = finish;
   field.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && finish());
