@@ -141,8 +141,8 @@ def test_recording_changes_nothing_and_ends_smoothly_with_room():
     assert np.array_equal(plain.model.scores(X), result.model.scores(X))
     assert not plain.moments
     assert 30 <= len(result.moments) <= 100
-    assert (result.moments[0].epoch, result.moments[0].restart) == (1, 0)
-    last = [moment.model.hidden(X) for moment in result.moments if moment.restart == 1]
+    assert {moment.restart for moment in result.moments} == {1}
+    last = [moment.model.hidden(X) for moment in result.moments]
     assert np.abs(np.diff([*last, result.model.hidden(X)], axis=0)).max() < 0.25
     assert np.abs(result.model.scores(X)).min() > 1.5
 

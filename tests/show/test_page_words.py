@@ -51,7 +51,7 @@ def test_the_copied_table_has_the_digits_of_the_command(cli, either, rule):
         "3",
     ):
         options = f"and --rule {rule} --max-steps 100 --rate {settings}"
-        printed = [line for line in cli("gate", *options.split(), "--steps").out.splitlines() if ", " in line]
+        printed = re.findall(r"^ +(?:start|\d+) .*\(.*", cli("gate", *options.split(), "--steps").out, re.M)
         page = either(options)
         page.evaluate(
             "addEventListener('copy', (e) => window.copied = e.clipboardData.getData('text/plain'))"
@@ -59,7 +59,7 @@ def test_the_copied_table_has_the_digits_of_the_command(cli, either, rule):
         page.click("#copy")
         _, start, *steps, _ = page.evaluate("window.copied").split("\n")
         without_point = [np.delete(numbers(line), 2).tolist() for line in steps]
-        assert [numbers(start), *without_point] == [*map(numbers, printed[rule != "step" :])], options
+        assert [numbers(start), *without_point] == [*map(numbers, printed)], options
 
 
 @pytest.mark.parametrize(
