@@ -68,3 +68,17 @@ def test_numbers_keep_off_the_points(play):
     for example in ("moons", "circles"):
         choose(page, f"[data-example={example}]")
         assert set(page.evaluate(script)) == {False}
+
+
+@pytest.mark.parametrize(("lang", "word"), [("en", r"\b[Rr]ows?\b"), ("ja", "行")])
+def test_it_speaks_of_points_and_never_of_rows(play, lang, word):
+    page = play(lang=lang, rate=0.1, max_steps=40)
+    open_settings(page)
+    page.click("#keep")
+    for example, rule in [("and", "step"), ("xor", "sigmoid"), ("or", "adaline")]:
+        choose(page, f"[data-example={example}]")
+        page.select_option("#rule", rule)
+        for key in ("End", "Home", "ArrowRight"):
+            page.press("#settings summary", key)
+            page.evaluate("dispatchEvent(new Event('beforeprint'))")
+            assert not re.findall(f".{{0,20}}{word}", page.inner_text("main") + page.text_content("#sheet"))
