@@ -1,5 +1,7 @@
 """What the live page shows first, on a phone and on a projector."""
 
+import re
+
 import pytest
 from live_page import PHONE, PROJECTOR, by_mouse, choose, is_on_screen, lesson_of, open_settings, paste
 
@@ -39,6 +41,10 @@ def test_the_loss_curve_is_on_screen_with_the_rate(play, screen):
             page.evaluate("document.getElementById('settings').scrollIntoView()")
         assert is_on_screen(page, "#rate")
         assert is_on_screen(page, "#curve")
+    page.click("#settings summary")
+    page.fill("#scrub", "4")
+    page.evaluate("scrollTo(0, 0)")
+    assert is_on_screen(page, "#arithmetic p:not(.note) >> nth=-1")
 
 
 def test_the_settings_are_explained(play):

@@ -71,7 +71,9 @@ function placeLabel(text, [x, y], obstacles) {
     const [u, v] = [x + dx * (ring + further + halfWidth), y + dy * (ring + further + halfHeight)];
     const gaps = obstacles.map(([p, q]) => Math.max(Math.abs(p - u) - halfWidth, Math.abs(q - v) - halfHeight));
     const leader = further ? [svg("path", { class: "leader", d: `M${x + dx * ring},${y + dy * ring}l${dx * further},${dy * further}` })] : [];
-    return { u, v, leader, clearance: Math.min(1.25 * pointSize(), ...gaps) };
+    // With no leader, a label that is nearer to another point would seem to be that point's.
+    const misleads = !further && obstacles.some(([p, q]) => Math.hypot(p - u, q - v) < Math.hypot(x - u, y - v));
+    return { u, v, leader, clearance: Math.min(1.25 * pointSize(), ...gaps) - (misleads ? 1 : 0) };
   }).filter(({ u, v }) => u > halfWidth && u < PLOT.width - halfWidth && v > halfHeight && v < PLOT.height - halfHeight);
   const best = Math.max(...places.map(({ clearance }) => clearance));
   const { u, v, leader } = places.find(({ clearance }) => clearance === best) ?? { u: x, v: y, leader: [] };

@@ -55,6 +55,7 @@ function draw() {
   document.body.classList.toggle("quiz", lesson.quiz);
   document.body.classList.toggle("unanswered", lesson.quiz && !live.marks);
   document.body.classList.toggle("has-loss", Boolean(Neuron.RULES[lesson.rule].loss));
+  document.body.classList.toggle("stepping", state.frame > 0 && state.frame < lastFrame());
   document.body.classList.toggle("empty", !lesson.points.length);
   document.title = byId("title").textContent = lesson.title || say("untitled");
   byId("verdict").textContent = verdictInWords();

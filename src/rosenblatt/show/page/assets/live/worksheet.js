@@ -23,7 +23,7 @@ function sheetPicture(weights) {
 }
 
 function sheetTable(steps) {
-  const header = [say("step"), say("livePointColumn"), "x₁", "x₂", "t", say("score"), "y", "Δw₁", "Δw₂", "Δb", "w₁", "w₂", "b"];
+  const header = [say("step"), say("row"), "x₁", "x₂", "t", say("score"), "y", "Δw₁", "Δw₂", "Δb", "w₁", "w₂", "b"];
   const tableRow = (tag, cells) => html("tr", {}, ...cells.map((cell) => html(tag, {}, cell)));
   const rows = steps.map((step) => {
     const given = [step.number, run.rows[step.row], ...live.lesson.points[step.row].slice(0, 2), step.t].map(formatNumber);
