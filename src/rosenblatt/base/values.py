@@ -299,6 +299,13 @@ _SPANS: dict[str, int | Fraction] = {
     "ns": Fraction(1, 10**9),
 }
 _DURATION = "".join(f"(?:{_AMOUNT} ?(?:{names}),? ?)?" for names in _SPANS)
+# The only words with which a number, a date or a time can start.
+_FIRST_WORD = re.compile(rf"{_CURRENCY}|{_NAME}|{_WEEKDAY}|{_ERA}|pt?[0-9.,]")
+
+
+def is_plain_name(cell: str) -> bool:
+    """Whether a glance shows that it is no number, date or time, as with gene12 or 1007_s_at."""
+    return "_" in cell or (cell.isascii() and cell[:1].isalpha() and not _FIRST_WORD.match(cell.lower()))
 
 
 def seconds(cell: object, notation: Notation, mark: str | None = None) -> int | Fraction | None:

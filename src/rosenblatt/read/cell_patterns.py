@@ -5,8 +5,9 @@ from functools import lru_cache
 
 import polars as pl
 
+from rosenblatt.base.limits import MAX_COLUMNS
 from rosenblatt.base.spellings import ERROR_TEXTS, MISSING
-from rosenblatt.base.values import DIGITS, Notation, is_currency, number_parts, quantity
+from rosenblatt.base.values import DIGITS, Notation, is_currency, is_plain_name, number_parts, quantity
 
 # Parsing as a float would lose a leading zero, as in the code 007, or round a number of 16 digits.
 LOST_AS_A_FLOAT = r"[+-]?(0[0-9]|[0-9]{16})"
@@ -26,12 +27,15 @@ _DATE, _TIME = Notation("date"), Notation("time")
 
 def value_form(cell: str) -> str | None:
     """The form of a cell's value: "number", "date", "time", or else its unit. None if it has no value."""
-    if _BARE.fullmatch(cell):  # This only saves time.
+    # These two tests only save time.
+    if _BARE.fullmatch(cell):
         return "number"
+    if is_plain_name(cell):
+        return None
     return _value_form(cell) if len(cell) < 100 and re.search(r"\d", cell) else None
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=MAX_COLUMNS)  # A header is looked at several times.
 def _value_form(cell: str) -> str | None:
     if any(quantity(cell, _DATE, order) is not None for order in _DATE.marks):
         return "date"

@@ -4,10 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from rosenblatt.read.cell_patterns import is_missing, is_value, value_form
 
+MAX_VOTERS = 500  # In a wider table, columns that are evenly spread speak for the others.
 UNIT = re.compile(
     r"[(\[].*[)\]]|[%‰$€£¥℃円人歳個件年]|°.?|deg.*|units?|([kcmµμndh]?([mglsvw]|pa|hz|mol)[23²³]?(/\w+)?)"
     r"|h|min|sec|years?|days?|lbs?|ft|in|ppm|usd|eur|jpy",
@@ -18,20 +20,28 @@ _UNKNOWN = re.compile(r"[<>≤≥#].*|unknown|missing|n\.?[da]\.?|tb[ad]|error|�
 
 @dataclass(frozen=True)
 class Column:
-    """What the first cells of a column are like."""
+    """What the first cells of a column are like. It is worked out on demand, as few of a wide table's are."""
 
-    numeric: bool  # Most cells are numbers, dates or times.
-    repeats: bool  # There are few distinct values, as in a categorical column.
-    counts: Counter[str]
-    forms: frozenset[str]  # of its values, as `value_form` names them
+    cells: Sequence[str]
 
-    @classmethod
-    def of(cls, cells: Sequence[str]) -> "Column":
-        counts = Counter(cell for cell in cells if not is_missing(cell))
-        forms = {cell: form for cell in counts if (form := value_form(cell))}
-        numeric = 2 * sum(map(counts.__getitem__, forms)) > counts.total()
-        repeats = counts.total() >= 3 and 2 * len(counts) <= counts.total() + 1
-        return cls(numeric, repeats, counts, frozenset(forms.values()))
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return Counter(cell for cell in self.cells if not is_missing(cell))
+
+    @cached_property
+    def forms(self) -> dict[str, str]:
+        """The `value_form` of each cell that has a value."""
+        return {cell: form for cell in self.counts if (form := value_form(cell))}
+
+    @cached_property
+    def numeric(self) -> bool:
+        """Whether most cells are numbers, dates or times."""
+        return 2 * sum(self.counts[cell] for cell in self.forms) > self.counts.total()
+
+    @property
+    def repeats(self) -> bool:
+        """Whether there are few distinct values, as in a categorical column."""
+        return self.counts.total() >= 3 and 2 * len(self.counts) <= self.counts.total() + 1
 
     @property
     def is_prose(self) -> bool:
@@ -39,7 +49,7 @@ class Column:
 
     def reads(self, cell: str) -> bool:
         """Whether the cell is a value here. 5kg is one among weights, but 1月 is none among counts."""
-        return self.numeric and value_form(cell) in ("number", *self.forms)
+        return self.numeric and value_form(cell) in ("number", *self.forms.values())
 
     def is_stray_word(self, cell: str) -> bool:
         """Whether the cell is a word, in a column of numbers."""
@@ -47,14 +57,15 @@ class Column:
 
 
 def columns_of(rows: Sequence[Sequence[str]], width: int) -> list[Column]:
-    return [Column.of([row[index] for row in rows]) for index in range(width)]
+    return [Column([row[index] for row in rows]) for index in range(width)]
 
 
 def header_votes(row: Sequence[str], columns: Sequence[Column]) -> int:
     """The evidence that a row is a header: +1 for a cell unlike its column, and −1 for a typical one."""
     numbered = counts_up([cell for cell in row if is_value(cell)])  # Names may be 0, 1, 2 or 2019, 2020.
-    votes = 0
-    for cell, column in zip(row, columns, strict=True):
+    votes, step = 0, 1 + len(row) // (MAX_VOTERS + 1)
+    # Counting from the end gives the last column a vote, since it is often the label.
+    for cell, column in zip(row[::-step], columns[::-step], strict=True):
         if not cell or not column.counts:
             continue
         if not column.numeric:

@@ -148,7 +148,7 @@ class _Reader:
     def _whole_numbers(self, numeric: Collection[str]) -> set[str]:
         """Those of these columns whose first rows show no fraction, which may yet turn out to be codes."""
         columns = zip(self.layout.names, self.layout.columns, strict=True)
-        return {name for name, column in columns if name in numeric and "." not in "".join(column.counts)}
+        return {name for name, column in columns if name in numeric and "." not in "".join(column.cells)}
 
     def _parse_regular(
         self, run: bytes, first: int, numeric: Collection[str], whole: set[str]
