@@ -96,7 +96,7 @@ def test_the_proof_names_rows_by_their_lines(show, model):
 def test_three_classes_with_thinned_steps(show):
     X, y = load_iris(return_X_y=True)
     history = Perceptron(record=True).fit(X, np.array(["a", "b", "c"])[y]).history_
-    page = show(history, "#step=70000")
+    page = show(history, f"#step={len(history) // 2}")
     lines = current_lines(page)
     (step,) = history.replay.steps([int(lines[0][0])])
     assert [line[3] for line in lines] == ["a", "b", "c"]
