@@ -1,6 +1,7 @@
 """Whole processes on large files: streaming against Vowpal Wabbit, plain training against pandas, and memory.
 
-Give `plain`, `streamed` or `memory` to run only those. It needs Linux and 10 GB in the temporary folder.
+Give `plain`, `wide`, `streamed` or `memory` to run only those.
+It needs Linux and 10 GB in the temporary folder.
 """
 
 import json
@@ -18,6 +19,7 @@ from harness import Comparison, race, report
 
 ROWS, COLUMNS, PASSES = 200_000, 100, 5  # 150 MB as CSV
 STREAMED_ROWS = 7 * ROWS  # over 1 GB
+WIDE_ROWS, WIDE_COLUMNS = 100, 20_000  # as in a table of genes
 MAX_MEGABYTES = 600
 
 # A child's peak memory starts from its parent's, so a small process stands between us and it.
@@ -70,12 +72,12 @@ def train(data: Path, *options: object) -> Process:
     return python("-m", "rosenblatt", "train", data, "--epochs", PASSES, "--json", "--out", model, *options)
 
 
-def table(rows: int) -> pl.DataFrame:
+def table(rows: int, columns: int = COLUMNS) -> pl.DataFrame:
     """Normal features with four decimals, and a noisy linear label."""
     random = np.random.default_rng(0)
-    X = random.standard_normal((rows, COLUMNS)).round(4)
-    scores = X @ random.standard_normal(COLUMNS) + 3 * random.standard_normal(rows)
-    names = [f"x{place}" for place in range(COLUMNS)]
+    X = random.standard_normal((rows, columns)).round(4)
+    scores = X @ random.standard_normal(columns) + 3 * random.standard_normal(rows)
+    names = [f"x{place}" for place in range(columns)]
     return pl.DataFrame(X, names).with_columns(label=np.where(scores > 0, 1, -1))
 
 
@@ -116,6 +118,20 @@ def plain(folder: Path) -> int:
     return report([comparison], "Peer") | (ours.result.megabytes >= peer.result.megabytes)
 
 
+def wide(folder: Path) -> int:
+    """Few rows and many columns, with our default number of epochs, against pandas with scikit-learn."""
+    table(WIDE_ROWS, WIDE_COLUMNS).write_csv(csv := folder / "rows.csv")
+    ours, peer = race(
+        lambda: python("-m", "rosenblatt", "train", csv, "--json", "--out", folder / "model.json"),
+        lambda: python("-c", PANDAS, csv, PASSES),
+    )
+    # So few rows teach neither side much, so the check is only that ours fits them.
+    has_learnt = json.loads(ours.result.printed)["train_accuracy"] == 1
+    case = f"`train` / pandas and scikit-learn, {WIDE_ROWS} × {WIDE_COLUMNS:,}"
+    note = peaks(ours.result, peer.result)
+    return report([Comparison(case, ours.seconds, peer.seconds, 1.5, has_learnt, note)], "Peer")
+
+
 def peaks(ours: Process, peer: Process) -> str:
     return f"peak {ours.megabytes:.0f} / {peer.megabytes:.0f} MB"
 
@@ -143,7 +159,7 @@ def memory(folder: Path) -> int:
 
 
 if __name__ == "__main__":
-    groups, status = {group.__name__: group for group in (plain, streamed, memory)}, 0
+    groups, status = {group.__name__: group for group in (plain, wide, streamed, memory)}, 0
     if unknown := set(sys.argv[1:]) - set(groups):
         sys.exit(f"Choose among {', '.join(groups)}, not {', '.join(sorted(unknown))}.")
     for name in sys.argv[1:] or groups:
