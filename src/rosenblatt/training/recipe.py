@@ -54,8 +54,9 @@ def run_recipe(data: Prepared, options: TrainOptions, on_disk: ExitStack | None)
     elif options.holdout and not report.test_scores:
         warn(f"Nothing was tested: {option('holdout', options.holdout)} comes to no whole row of any class.")
     if report.test_scores and isinstance(data.split, RandomSplit) and not (data.old or options.kind.textbook):
-        report.strict_tests = strict_tests(data, outcome.fitter, report.test_scores.accuracy)
-        warn_of_strict_tests(report.strict_tests, report.test_scores.accuracy)
+        headline, sides = report.test_scores.accuracy, (outcome.rows, outcome.held_out)
+        report.strict_tests = strict_tests(data, outcome.fitter, outcome.split, sides, headline)
+        warn_of_strict_tests(report.strict_tests, headline)
     return outcome
 
 
@@ -106,7 +107,7 @@ def build_model(data: Prepared, split: Split, options: TrainOptions, on_disk: Ex
         "class_weight": options.class_weight_scheme,
     }
     pipeline = Pipeline(fitter.kind, schema, encoder, classifier, figures, importance, resume)
-    return Outcome(pipeline, report, split, training, fitted.replay, fitter)
+    return Outcome(pipeline, report, split, training, held_out, fitted.replay, fitter)
 
 
 def _test_fold(data: Prepared, number: int, options: TrainOptions, on_disk: ExitStack | None) -> Evaluation:

@@ -65,11 +65,12 @@ class Report:
 
 
 class Outcome(NamedTuple):
-    """What the recipe gives. The last four serve to draw the run, and to test and prove more."""
+    """What the recipe gives. The last five serve to draw the run, and to test and prove more."""
 
     pipeline: Pipeline
     report: Report
     split: Split
     rows: EncodedRows  # the training rows
+    held_out: EncodedRows
     replay: Replay | None
     fitter: Fitter

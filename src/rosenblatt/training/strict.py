@@ -4,20 +4,22 @@ A random split flatters a model if a customer has rows on both sides, or if neig
 So the model is cross-validated once with shuffled rows, and again in each way that keeps such rows apart.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Literal
 
 import numpy as np
 
-from rosenblatt.base.arrays import Array, Block
+from rosenblatt.base.arrays import Array, Block, stack
 from rosenblatt.base.hashing import uniform
 from rosenblatt.base.reporter import option, warn
 from rosenblatt.base.text import percent, quoted
 from rosenblatt.dataset.dataset import Rows
+from rosenblatt.dataset.encoded import EncodedRows
 from rosenblatt.dataset.row_roles import ages, group_hashes
 from rosenblatt.dataset.sampling import as_sample
+from rosenblatt.dataset.split import Split
 from rosenblatt.features.batch import BatchEncoder
 from rosenblatt.features.infer import CODE, CODE_NAME, ID_NAME, NUMBERING_NAME, WHO
 from rosenblatt.model.kinds import KINDS
@@ -63,8 +65,13 @@ class StrictTest:
         )
 
 
-def strict_tests(data: Prepared, fitter: Fitter, headline: float) -> list[StrictTest]:
-    """Each stricter test that the table allows, the lowest first. `headline` is the test accuracy."""
+def strict_tests(
+    data: Prepared, fitter: Fitter, split: Split, sides: Sequence[EncodedRows], headline: float
+) -> list[StrictTest]:
+    """Each stricter test that the table allows, the lowest first.
+
+    `sides` are the training rows and the held-out rows of the `split`, and `headline` is the test accuracy.
+    """
     share = _sample_share(data, fitter)
     if fitter.kind == "perceptron" and share < 1:
         epochs = fitter.options.epochs or max(1, round(MAX_STEPS / (share * len(data.dataset))))
@@ -73,7 +80,7 @@ def strict_tests(data: Prepared, fitter: Fitter, headline: float) -> list[Strict
     @cache
     def sample(group: str | None) -> tuple[list[Rows], Block, Array]:
         rows = list(_sampled_rows(data, share, group, fitter.options.seed))
-        block = _encoded(data, fitter, rows)
+        block = _encoded(data, fitter, rows) if share < 1 else _in_file_order(data, split, sides, rows)
         return rows, block, _right_answers(fitter, block, shuffled_parts(block, fitter.options.seed))
 
     tests = []
@@ -150,9 +157,9 @@ def _repeating_identifiers(data: Prepared) -> list[str]:
 
 
 def _sample_share(data: Prepared, fitter: Fitter) -> float:
-    values_a_row = sum(column.frequencies().sum() for column in fitter.encoder.columns)
-    if not fitter.encoder.sparse:
-        values_a_row = fitter.encoder.width
+    values_a_row: float = fitter.encoder.width
+    if fitter.encoder.sparse:
+        values_a_row = sum(column.frequencies().sum() for column in fitter.encoder.columns)
     most = MAX_ROWS if KINDS[fitter.kind].linear else MAX_NONLINEAR_ROWS
     rows = np.clip(MAX_WORK / (values_a_row * fitter.classes), MIN_ROWS, most)
     return float(min(1, rows / len(data.dataset)))
@@ -175,6 +182,14 @@ def _sampled_rows(data: Prepared, share: float, group: str | None, seed: int) ->
 def _encoded(data: Prepared, fitter: Fitter, rows: list[Rows]) -> Block:
     encode = BatchEncoder(fitter.encoder, data.schema.notations, tokenized=data.tokenized)
     return Block.concatenated([data.dataset.block(part, encode(part.batch)) for part in rows])
+
+
+def _in_file_order(data: Prepared, split: Split, sides: Sequence[EncodedRows], rows: list[Rows]) -> Block:
+    """Every row of the table. The two sides are put back together, which spares encoding them again."""
+    is_held = np.concatenate([split.held(part) for part in rows])
+    X = stack([block.X for side in sides for block in side.in_order()])
+    in_order = X[np.argsort(np.argsort(is_held, kind="stable"))]
+    return Block.concatenated([data.dataset.block(part, None) for part in rows], in_order)
 
 
 def _right_answers(fitter: Fitter, block: Block, parts: Parts) -> Array:
