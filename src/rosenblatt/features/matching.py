@@ -72,7 +72,8 @@ class MatchedTable:
     def cells(self, also: Collection[str] = ()) -> Iterator[Batch]:
         """The batches, with their decimal marks, date orders or libsvm numbering settled."""
         first, sources = self.encoder.columns[0], self.sources()
-        needed = [name for name in dict.fromkeys([*sources, *also]) if name in self.table.columns]
+        present = set(self.table.columns)
+        needed = [name for name in dict.fromkeys([*sources, *also]) if name in present]
         table = self.table = concatenated(self.table, self.other_files, needed, self.options)
         if isinstance(first, Libsvm):
             return first.renumbered(table.read())
