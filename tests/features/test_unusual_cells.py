@@ -208,7 +208,7 @@ def test_long_tails_and_sparse_columns_have_no_outliers():
     random = np.random.default_rng(0)
     gains = np.concatenate([np.zeros(30_000), random.uniform(100, 41_000, 2500), np.full(159, 99_999)])
     for values in (gains, random.exponential(size=1000), np.repeat([0.0, 1], [998, 2]), 1.5 ** np.arange(50)):
-        assert len(without_outliers(values)) == len(values)
+        assert len(without_outliers(np.sort(values))) == len(values)
 
 
 def test_outliers_can_still_mark_a_rare_class():

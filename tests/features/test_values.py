@@ -12,7 +12,14 @@ import polars as pl
 import pytest
 
 from rosenblatt.base.errors import InputError
-from rosenblatt.base.values import Notation, category_key, exact_quantity, quantity
+from rosenblatt.base.values import (
+    Notation,
+    category_key,
+    exact_quantity,
+    is_plain_name,
+    number_parts,
+    quantity,
+)
 from rosenblatt.features.cells import category_keys, exact_quantities, loose_keys, quantities
 from rosenblatt.features.format_1 import format_1_notation
 from rosenblatt.read.table import Batch, Origin
@@ -246,3 +253,33 @@ def test_format_1_reads_as_it_did():
 def test_a_notation_can_be_saved():
     notation = Notation("date", "ymd", first_year=1930)
     assert msgspec.json.decode(msgspec.json.encode(notation), type=Notation) == notation
+
+
+def test_a_plain_name_is_never_a_quantity():
+    """The glance may pass a name on to the rules, but must not stop anything that they can read."""
+    words = ["Jan", "sept", "Mon", "R", "H", "P", "PT", "USD", "US$", "Rs.", "kr", "gene", "x", "e", "T"]
+    words += [
+        "pm",
+        "d",
+        "m",
+        "at",
+        "5",
+        "12",
+        "2020",
+        "5.1.2",
+        "9:30",
+        " ",
+        " ",
+        "-",
+        ".",
+        ",",
+        "(",
+        ")",
+        "_",
+    ]
+    choose = random.Random(0)
+    cells = {"".join(choose.choices(words, k=choose.randint(2, 5))).strip() for _ in range(5000)}
+    cells |= {"Mon 5 Jan 2020", "Jan 5, 2020", "R5.1.2", "PT5M", "P12D", "USD (5)", "Rs. 12", "HK$5"}
+    for cell in filter(is_plain_name, cells):
+        assert (number_parts(cell), quantity(cell, DATE), quantity(cell, TIME)) == (None, None, None), cell
+    assert all(map(is_plain_name, ["gene12", "ENSG00000141510", "TP53", "V1", "1007_s_at"]))

@@ -333,3 +333,13 @@ def test_plain_numbers(tmp_path, content, plain):
     (tmp_path / "data").write_text(content)
     with open_table(tmp_path / "data") as table:
         assert table.plain_numbers(["a", "b"]) == plain
+
+
+@pytest.mark.parametrize("name", ["gene{}", "遺伝子{}", "{}", None])
+def test_the_header_of_a_wide_table_is_judged_from_some_of_its_columns(tmp_path, name):
+    rows = [[f"{(row * 7 + column) % 13}.5" for column in range(1200)] + ["ab"[row % 2]] for row in range(12)]
+    header = [[*map(name.format, range(1200)), "kind"]] if name else []
+    (tmp_path / "wide.csv").write_text("\n".join(map(",".join, header + rows)), encoding="utf-8")
+    with open_table(tmp_path / "wide.csv") as table:
+        assert table.named == bool(name)
+        assert sum(map(len, table.read())) == len(rows)

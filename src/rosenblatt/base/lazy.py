@@ -15,7 +15,9 @@ class _LazyModule:
         self._name = name
 
     def __getattr__(self, attribute: str) -> Any:
-        return getattr(import_module(self._name), attribute)
+        value = getattr(import_module(self._name), attribute)
+        setattr(self, attribute, value)  # Later uses then find it without this call.
+        return value
 
 
 if TYPE_CHECKING:

@@ -45,7 +45,10 @@ def quantities(batch: Batch, column: str, notation: Notation) -> Array:
 
 def parse_quantities(batch: Batch, column: str, notation: Notation) -> tuple[Array, Array]:
     """The `quantities`, and the indices of the cells that hold anything but a plain number."""
-    return _parse(batch.cells[column], notation, _mark(batch, column, notation))
+    cells = batch.cells[column]
+    if cells.dtype == pl.Float64 and notation.kind == "number" and not notation.unit:
+        return cells.to_numpy(), NO_ROWS  # This only saves time.
+    return _parse(cells, notation, _mark(batch, column, notation))
 
 
 def read_quantities(cells: pl.Series, notation: Notation, mark: str | None) -> Array:

@@ -18,7 +18,7 @@ class CellTally:
     """Some of a column's cells: how many there are, the commonest, and the lines of the first."""
 
     total: int = 0
-    values: Counter[str] = field(default_factory=Counter)
+    values: dict[str, int] = field(default_factory=dict)  # with their counts, the commonest first
     lines: list[int] = field(default_factory=list)
     unit: str = "line"
 
@@ -30,14 +30,14 @@ class CellTally:
         self.lines = list(lines)[: MAX_LINES_NAMED + 1]
         counts = values.cast(pl.String).rename("value").value_counts()
         counts = counts.sort(["count", "value"], descending=[True, False]).head(MAX_VALUES_KEPT)
-        self.values.update(dict(counts.rows()))
+        together = Counter(self.values) + Counter(dict(counts.rows()))
         # Only the commonest are kept, so that memory does not grow with the file.
-        self.values = Counter(dict(self.values.most_common(MAX_VALUES_KEPT)))
+        self.values = dict(together.most_common(MAX_VALUES_KEPT))
 
     def __str__(self) -> str:
         lines = listing(self.lines[:MAX_LINES_NAMED])
         more = ", …" if len(self.lines) > MAX_LINES_NAMED else ""
-        commonest = quoted(value for value, _ in self.values.most_common(4))
+        commonest = quoted(list(self.values)[:4])
         return f"{commonest}; {self.unit}{'s' if len(self.lines) > 1 else ''} {lines}{more}"
 
 

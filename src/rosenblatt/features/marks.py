@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, groupby
 
 import numpy as np
@@ -26,6 +26,7 @@ MONTH_ENDS, MANY_YEARS = {1, 28, 29, 30, 31}, 10
 
 # The marks that can read a cell, grouped by the value that they give.
 Ballot = frozenset[frozenset[str]]
+ONLY_A_POINT: Ballot = frozenset([frozenset(".")])
 
 
 def settle_marks(
@@ -45,7 +46,8 @@ def settle_marks(
                 break
         marks = votes.settle()
         if place == 0:
-            settled |= {name: replace(settled[name], mark=mark) for name, mark in marks.items()}
+            with_mark = cache(replace)  # Thousands of columns may share a few notations.
+            settled |= {name: with_mark(settled[name], mark=mark) for name, mark in marks.items()}
         if one_file:
             break
     return settled
@@ -109,8 +111,8 @@ class Vote:
         elif cells.dtype.is_float() and batch.origin.dialect.delimiter and self.notation.kind == "number":
             # The reader has already parsed this text, by its points.
             values = cells.to_numpy()
-            points = int(np.count_nonzero(values > np.floor(values)))
-            self.ballots += Counter({frozenset([frozenset(".")]): points})
+            if points := int(np.count_nonzero(values > np.floor(values))):
+                self.ballots[ONLY_A_POINT] += points
 
     def _count(self, cells: pl.Series, batch: Batch, start: int) -> None:
         """Cells that must vote alike are given one form, which is read once."""
@@ -236,7 +238,9 @@ class FileVotes:
         totals: dict[tuple[str, str | None], Vote] = {}
         for vote in self.votes.values():
             for mark in {None, vote.notation.mark}:
-                totals.setdefault((vote.notation.kind, mark), Vote(vote.notation)).ballots += vote.ballots
+                if (key := (vote.notation.kind, mark)) not in totals:
+                    totals[key] = Vote(vote.notation)
+                totals[key].ballots += vote.ballots
         for name, vote in self.unsettled().items():
             if mark := self._decide(name, vote, totals[vote.notation.kind, vote.notation.mark]):
                 self.marks[name] = self.origin.marks[name] = mark

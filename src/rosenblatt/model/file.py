@@ -1,6 +1,5 @@
 """The model file: versioned JSON. Loading builds only the plain values declared here, and runs no code."""
 
-from dataclasses import asdict
 from typing import Annotated, Any, cast
 
 import msgspec
@@ -108,7 +107,7 @@ def write_model(pipeline: Pipeline, path: PathLike, guard: UpdateGuard | None = 
             dialect.header_lines,
             dialect.cell_rules,
         ),
-        schema={name: asdict(notation) for name, notation in schema.notations.items()},
+        schema={name: vars(notation) for name, notation in schema.notations.items()},
         columns=cast("list[AnyColumn]", pipeline.encoder.columns),
         features=pipeline.encoder.features,
         fires_at_zero=classifier.fires_at_zero,

@@ -33,6 +33,17 @@ class RowParser:
 
     def batch(self, rows: Iterable[Row]) -> Batch:
         """The data among these rows. Those above the table's first are passed over."""
+        data, skipped = self._data(rows)
+        batch = from_rows(list(data.values()), list(data), self.layout.names, self.origin)
+        return self._without_repeats(batch, skipped)
+
+    def cells(self, rows: Iterable[Row]) -> list[list[str]]:
+        """As `batch`, but as bare lists, which is far quicker for a few wide rows."""
+        data = [[cell.strip() for cell in cells] for cells in self._data(rows)[0].values()]
+        return [cells for cells in data if row_key(cells) not in self.layout.repeats]
+
+    def _data(self, rows: Iterable[Row]) -> tuple[dict[int, list[str]], list[int]]:
+        """The cells of each line that has the table's columns, and the numbers of the other lines."""
         layout, data, skipped = self.layout, dict[int, list[str]](), []
         start, end = layout.margin, layout.margin + len(layout.names)
         for line, cells in rows:
@@ -49,8 +60,7 @@ class RowParser:
                 self._found_data()
                 data[line] = cells[start:end]
             self.last_line = line
-        batch = from_rows(list(data.values()), list(data), layout.names, self.origin)
-        return self._without_repeats(batch, skipped)
+        return data, skipped
 
     def regular(self, batch: Batch) -> Batch:
         """The data in a batch that was parsed at once, because each of its lines has the table's columns."""

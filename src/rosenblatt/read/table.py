@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from itertools import compress
@@ -24,7 +24,7 @@ from rosenblatt.read.options import Dialect
 BATCH_CELLS = 2_000_000
 # Without this limit, a batch of short lines would have features far larger than its text.
 MAX_BATCH_ROWS = 100_000
-# Tokenising takes many occurrences as much memory as the text itself.
+# Tokenising takes many times as much memory as the text itself.
 MAX_BATCH_TEXT = 1 << 20
 
 
@@ -118,14 +118,12 @@ class Batch:
 class Table:
     """An open table. Its rows can be read any number of times, unless they come from a pipe."""
 
-    """An open table: its column names, and a way to read its rows any number of occurrences."""
-
     origin: Origin
     form: str  # such as "CSV, utf-8"
     columns: list[str]
     # The argument names the columns that are wanted as numbers, which the reader may parse as it goes.
     batches: Callable[[Collection[str]], Iterator[Batch]]
-    head: Callable[[], Batch] | None = None  # the first rows as text, if the reader can parse numbers
+    head: Callable[[], list[list[str]]] | None = None  # the first rows, if the reader can parse numbers
     named: bool = True  # False if the columns are known only by their position
     sparse: bool = False
     size: int = 0  # in bytes, where it is known
@@ -163,8 +161,9 @@ class Table:
         """The columns among `names` whose first rows hold only plain numbers, and may be read as floats."""
         if self.head is None or self.origin.decimal == "," or not names:
             return set()
-        head = self.head().cells
-        cells = pl.concat([head[name].rename("") for name in names])  # One pass then covers every column.
+        head, index_of = self.head(), {name: index for index, name in enumerate(self.columns)}
+        # With the columns end to end, one pass covers them all.
+        cells = pl.Series([row[index_of[name]] or None for name in names for row in head], dtype=pl.String)
         plain = cells.cast(pl.Float64, strict=False).is_not_null()
         if self.origin.dialect.delimiter != "," and not self.origin.decimal:
             # 1.400 may mean 1400, unless other cells show that the point is the decimal separator.
@@ -251,8 +250,14 @@ def column_names(header: Sequence[str], origin: Origin) -> list[str]:
 
 def stripped(cells: pl.DataFrame) -> pl.DataFrame:
     """With no spaces round any text, and null for an empty one."""
-    texts = [name for name, dtype in cells.schema.items() if dtype == pl.String]
-    return pl.DataFrame(cells.to_dict() | _stripped(cells[texts])) if texts else cells
+    texts = [column for column in cells if column.dtype == pl.String]
+    return with_replaced(cells, _stripped(pl.DataFrame(texts))) if texts else cells
+
+
+def with_replaced(cells: pl.DataFrame, columns: Iterable[pl.Series]) -> pl.DataFrame:
+    """As `with_columns`, which is slow for thousands of them."""
+    by_name = {column.name: column for column in columns}
+    return pl.DataFrame([by_name.get(column.name, column) for column in cells])
 
 
 def tidy(cells: pl.DataFrame, lines: Array, origin: Origin) -> Batch:
@@ -264,13 +269,13 @@ def tidy(cells: pl.DataFrame, lines: Array, origin: Origin) -> Batch:
     return replace(batch.take(np.flatnonzero(is_filled)), skipped=lines[~is_filled].tolist())
 
 
-def _stripped(texts: pl.DataFrame) -> dict[str, pl.Series]:
+def _stripped(texts: pl.DataFrame) -> list[pl.Series]:
     if texts.width <= texts.height:
-        return texts.select(pl.all().str.strip_chars().replace("", None)).to_dict()
+        return texts.select(pl.all().str.strip_chars().replace("", None)).get_columns()
     # Polars has a fixed cost for each column, so a wide table is stripped as one long column.
     joined = texts.unpivot(variable_name="\0name", value_name="\0cell").to_series(1).rechunk()
     joined, height = joined.str.strip_chars().replace("", None), texts.height
-    return {name: joined.slice(index * height, height) for index, name in enumerate(texts.columns)}
+    return [joined.slice(index * height, height).alias(name) for index, name in enumerate(texts.columns)]
 
 
 def from_rows(

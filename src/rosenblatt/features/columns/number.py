@@ -75,19 +75,20 @@ class Number(Column, tag="number", frozen=True):
     def fit(cls, name: str, notation: Notation, training: TrainingRows) -> Self | str:
         sample = training.sample
         values = sample.quantities(name, notation)
-        if np.isinf(values).any():
-            for batch in sample.batches:
+        known, flags = values, []
+        if not (finite := np.isfinite(values)).all():
+            for batch in sample.batches if np.isinf(values).any() else ():
                 refuse_infinite(quantities(batch, name, notation), batch, name)
-        missing, flags, known = np.flatnonzero(np.isnan(values)), [], values
-        if len(missing):
-            counts = missing_markers(sample.text(name)[missing]).rename("word").value_counts().iter_rows()
+            words = missing_markers(sample.text(name)[np.flatnonzero(~finite)])
+            counts = words.rename("word").value_counts().iter_rows()
             flags = sorted(word for word, times in counts if is_common(times, len(values)))
-            known = np.delete(values, missing)
-        if not len(known) or (known.min() == known.max() and not flags):
+            known = values[finite]
+        ordered = np.sort(known)
+        if not len(known) or (ordered[0] == ordered[-1] and not flags):
             return CONSTANT
-        usual = without_outliers(known)
-        center, scale = _mean_and_deviation(usual)
-        column = cls(name, center, scale, flags, limits=clipping_limits(known, usual, scale))
+        usual = without_outliers(ordered)
+        center, scale = _mean_and_deviation(known if len(usual) == len(known) else usual, usual[0], usual[-1])
+        column = cls(name, center, scale, flags, limits=clipping_limits(ordered, usual, scale))
         return column._with_cycles(values, sample.labels)
 
     def _with_cycles(self, values: Array, labels: Array) -> Self:
@@ -335,14 +336,14 @@ def _read(notation: Notation, batch: Batch, source: str, drift: Drift) -> Array:
     return values
 
 
-def _mean_and_deviation(values: Array) -> tuple[float, float]:
-    low, high = float(values.min()), float(values.max())
-    if low == high:
-        return low, 1.0
+def _mean_and_deviation(values: Array, least: float, most: float) -> tuple[float, float]:
+    if least == most:
+        return float(least), 1.0
     # Dividing by a power of two is exact, and keeps the squares within the range of floats.
-    size = 2.0 ** (np.frexp(max(-low, high))[1] - 1)
+    size = 2.0 ** (math.frexp(max(-least, most))[1] - 1)
     scaled = values / size
-    return float(scaled.mean() * size), float(scaled.std() * size)
+    mean = scaled.sum() / len(values)
+    return float(mean * size), math.sqrt(np.square(scaled - mean).sum() / len(values)) * size
 
 
 def usual_bounds(least: float, most: float, scale: float) -> tuple[float, float]:

@@ -19,36 +19,35 @@ def gap_in_ranges(rows: int) -> float:
     return min(max(rows / 100, 1), 3)
 
 
-def without_outliers(values: Array) -> Array:
-    """Start from the middle values, and take in all that are within reach, until no more are.
+def without_outliers(ordered: Array) -> Array:
+    """Start from the middle of the sorted values, and take in all that are within reach, until no more are.
 
     A long tail is taken in step by step, since it has no wide gap.
     """
-    ordered = np.sort(values)
     # In a column of mostly zeros, only the other values show what is usual.
     varied = int(np.count_nonzero(ordered != ordered[len(ordered) // 2]))
     most = min(max(FEW, int(SHARE * varied)), varied // ONE_IN)
     low, high = float(ordered[most]), float(ordered[-1 - most])
     while True:
-        reach = gap_in_ranges(len(values)) * (high - low)
+        reach = gap_in_ranges(len(ordered)) * (high - low)
         usual = ordered[ordered.searchsorted(low - reach) : ordered.searchsorted(high + reach, "right")]
         if (usual[0], usual[-1]) == (low, high):
-            return values if len(usual) == len(values) else usual
+            return usual
         low, high = float(usual[0]), float(usual[-1])
 
 
-def clipping_limits(values: Array, usual: Array, deviation: float) -> Limits:
+def clipping_limits(ordered: Array, usual: Array, deviation: float) -> Limits:
     """Where to clip. A side with no outlier gets a wide limit, for the rows that are not in the sample.
 
     Clipped values should still stand apart, since they may mark a rare class. But a small table
     cannot outweigh them, so there they are brought nearer.
     """
-    low, high = float(usual.min()), float(usual.max())
-    if low == high or len(values) < ONE_IN:
+    low, high = float(usual[0]), float(usual[-1])
+    if low == high or len(ordered) < ONE_IN:
         return None, None
-    near, wide = min(1, len(values) / ROWS_FOR_FULL_REACH), gap_in_ranges(len(values))
-    below = (high - low) * (near if values.min() < low else wide)
-    above = (high - low) * (near if values.max() > high else wide)
+    near, wide = min(1, len(ordered) / ROWS_FOR_FULL_REACH), gap_in_ranges(len(ordered))
+    below = (high - low) * (near if ordered[0] < low else wide)
+    above = (high - low) * (near if ordered[-1] > high else wide)
     return _rounded(low - below, deviation, math.floor), _rounded(high + above, deviation, math.ceil)
 
 

@@ -27,7 +27,7 @@ from rosenblatt.read.options import ReadOptions
 from rosenblatt.read.rows import RowParser
 from rosenblatt.read.sniff_delimiter import DELIMITERS, ONE_COLUMN, find_delimiter, split_at_gaps
 from rosenblatt.read.source import Text, bytes_with_plain_line_ends, count_byte, with_plain_line_ends
-from rosenblatt.read.table import MAX_BATCH_ROWS, Batch, Table, check_width, tidy
+from rosenblatt.read.table import MAX_BATCH_ROWS, Batch, Table, check_width, tidy, with_replaced
 
 HEAD_ROWS, HEAD_CHARACTERS, MIN_HEAD_LINES = 200, 200_000, 8
 BATCH_ROWS_AT_LEAST = 256
@@ -113,8 +113,8 @@ class _Reader:
         usual = min(self.batch_bytes, MAX_BATCH_ROWS * line)
         self.run_length = max(usual, min(8 * self.batch_bytes, BATCH_ROWS_AT_LEAST * line))
 
-    def head(self) -> Batch:
-        return RowParser(self.layout, self.origin).batch(self.head_rows)
+    def head(self) -> list[list[str]]:
+        return RowParser(self.layout, self.origin).cells(self.head_rows)
 
     def batches(self, numeric: Collection[str]) -> Iterator[Batch]:
         self.text.rewind()
@@ -191,8 +191,8 @@ class _Reader:
                 quoted or not cells.to_series(-1).has_nulls() or self._rows_are_even(codes)
             ):
                 batch = tidy(cells.rechunk(), np.arange(first, first + rows), self.origin)
-                exact = {name: _as_floats(batch.cells[name]) for name in whole}
-                return replace(batch, cells=pl.DataFrame(batch.cells.to_dict() | exact)) if exact else batch
+                exact = [_as_floats(batch.cells[name]) for name in whole]
+                return replace(batch, cells=with_replaced(batch.cells, exact)) if exact else batch
         return None
 
     def _rows_are_even(self, codes: Array) -> bool:
