@@ -1,13 +1,18 @@
 """Time us and a peer in turn, in one run, so that a busy machine slows both alike."""
 
+import compileall
 import os
 import platform
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+
+# Installing compiled the peers' Python to bytecode. An editable install does not do that for ours.
+compileall.compile_dir(Path(find_spec("rosenblatt").origin).parent, quiet=1)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 ROSENBLATT_DATA names a folder with penguins.csv and SMSSpamCollection.
 """
 
-import compileall
 import csv
 import os
 import subprocess
@@ -77,7 +76,6 @@ def sms(folder: Path) -> Comparison:
 
 
 def whole_process(model: rosenblatt.Model, row: dict[str, Any]) -> Comparison:
-    compileall.compile_dir(Path(rosenblatt.__file__).parent, quiet=1)  # as installing does, and did for NumPy
     with TemporaryDirectory() as folder:
         model.save(path := os.path.join(folder, "model.json"))
         scripts = f"import rosenblatt; rosenblatt.load({path!r}).predict_one({row!r})", "import numpy"

@@ -44,8 +44,9 @@ def for_each_class(scores: Array) -> Array:
 
 
 def softmax(logits: Array) -> Array:
-    powers = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return np.asarray(powers / powers.sum(axis=1, keepdims=True))
+    powers: Array = np.exp(logits - logits.max(axis=1, keepdims=True))
+    powers /= powers.sum(axis=1, keepdims=True)
+    return powers
 
 
 def calibrate(
@@ -66,8 +67,8 @@ def calibrate(
         spread = float(scores.std()) or 1.0
     rows, classes = scores.shape
     z = scores / spread
-    targets = np.eye(classes)[labels]
-    w = np.ones((rows, 1)) if row_weights is None else row_weights[:, None]
+    own = np.arange(rows), labels
+    w = np.ones(rows) if row_weights is None else row_weights
     # A Gaussian prior on the slope and then the biases.
     prior = np.append(1.0, -np.log(class_weights))
     precision = np.append(0.05, np.ones(classes))
@@ -76,25 +77,27 @@ def calibrate(
         variances = earlier_sizes * (1 - earlier_sizes / earlier)
         precision += INFORMATION_PER_ROW * np.append(earlier if slope else 0, variances)
 
-    def loss(theta: Array) -> float:
-        right = softmax(theta[0] * z + theta[1:])[np.arange(rows), labels]
-        return float(precision @ (theta - prior) ** 2 / 2 - (w[:, 0] * np.log(right.clip(1e-300))).sum())
-
-    theta = prior
-    for _ in range(NEWTON_STEPS):
+    def loss(theta: Array) -> tuple[float, Array]:
+        """The log loss with the prior's penalty, and the probabilities."""
         p = softmax(theta[0] * z + theta[1:])
-        centered = z - (p * z).sum(axis=1, keepdims=True)
-        wp, residuals = w * p, w * (p - targets)
-        gradient = np.append((residuals * z).sum(), residuals.sum(axis=0))
+        log_loss = -(w * np.log(p[own].clip(1e-300))).sum()
+        return float(precision @ (theta - prior) ** 2 / 2 + log_loss), p
+
+    theta, (before, p) = prior, loss(prior)
+    for _ in range(NEWTON_STEPS):
+        centered = z - np.einsum("ij,ij->i", p, z)[:, None]
+        wp = w[:, None] * p
+        expected, moments = wp.sum(axis=0), wp * centered
+        gradient = np.append(-(w * centered[own]).sum(), expected - np.bincount(labels, w, classes))
         gradient += precision * (theta - prior)
-        hessian = np.diag(precision + np.append((wp * centered**2).sum(), wp.sum(axis=0)))
+        hessian = np.diag(precision + np.append(np.einsum("ij,ij", moments, centered), expected))
         hessian[1:, 1:] -= wp.T @ p
-        hessian[0, 1:] = hessian[1:, 0] = (wp * centered).sum(axis=0)
-        step, before = np.linalg.solve(hessian, gradient), loss(theta)
+        hessian[0, 1:] = hessian[1:, 0] = moments.sum(axis=0)
+        step = np.linalg.solve(hessian, gradient)
         step *= min(1.0, 0.8 * theta[0] / max(step[0], 1e-300))  # This keeps the slope positive.
-        while loss(theta - step) > before and np.abs(step).max() > 1e-9:
+        while (tried := loss(theta - step))[0] > before and np.abs(step).max() > 1e-9:
             step /= 2
-        theta = theta - step
+        theta, (before, p) = theta - step, tried
         if np.abs(step).max() < 1e-4:
             break
     return Calibration(float(theta[0]) / spread, np.exp(theta[1:].max() - theta[1:]).tolist())

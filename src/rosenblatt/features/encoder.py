@@ -31,7 +31,7 @@ class Encoder:
     @cached_property
     def starts(self) -> list[int]:
         """The index of each column's first feature, and then the number of features."""
-        return list(accumulate((len(column.features()) for column in self.columns), initial=0))
+        return list(accumulate((column.width() for column in self.columns), initial=0))
 
     @property
     def width(self) -> int:

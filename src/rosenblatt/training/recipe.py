@@ -13,6 +13,7 @@ from rosenblatt.base.reporter import Silent, option, progress, reporting_to, war
 from rosenblatt.base.text import quoted
 from rosenblatt.dataset.encoded import EncodedRows
 from rosenblatt.dataset.split import RandomSplit, Split
+from rosenblatt.engine.blas import one_blas_thread
 from rosenblatt.model.evaluator import KEPT_VALUES, Evaluator
 from rosenblatt.model.metrics import Evaluation
 from rosenblatt.model.pipeline import Classifier, Pipeline, require_two_classes
@@ -79,7 +80,8 @@ def build_model(data: Prepared, split: Split, options: TrainOptions, on_disk: Ex
     folds = validation_folds(fitter, fitted, sample, len(rows))
     at_end_of_run = fitted.classifier.scorer
     averaged = classifier = averaged_with_folds(fitter, fitted.classifier, folds, sample, len(rows))
-    calibration = fit_calibration(fitter, folds, len(rows))
+    with one_blas_thread:  # On a busy machine, its threads take far longer to meet than these sums do.
+        calibration = fit_calibration(fitter, folds, len(rows))
     importance = rank_columns(fitter, folds, calibration, sample, len(rows))
     if not options.kind.textbook:
         classifier = with_shifted_biases(

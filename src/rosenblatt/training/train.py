@@ -10,7 +10,6 @@ from typing import Any
 
 import polars as pl
 
-from rosenblatt.base import limits
 from rosenblatt.base.checks import BOOL, Allowed, listed
 from rosenblatt.base.errors import InputError
 from rosenblatt.base.files import (
@@ -222,12 +221,12 @@ def _prepare(
     sources: list[Data], choice: ColumnChoice, classes: list[Any], reading: ReadOptions, plan: TrainOptions,
     test: Data, on_disk: ExitStack | None,
 ) -> Prepared:  # fmt: skip
-    """Read the rows and infer their schema. For a large file, Numba starts meanwhile on another thread."""
+    """Read the rows and infer their schema. Numba starts meanwhile on another thread."""
     reading = replace(reading, kept=on_disk is None)
     with ThreadPoolExecutor(1) as background:
         with open_sources(sources, choice, reading, plan.seed) as (table, roles):
             _check_test(test, table.format, roles.label, replace(reading, kept=False))
-            if plan.kind.streams and table.size >= limits.SIZES.large_file:
+            if plan.kind.streams:
                 background.submit(copy_context().run, warm_up)
             dataset = read_dataset(table, roles, on_disk)
         dataset = dataset.of_classes(classes)

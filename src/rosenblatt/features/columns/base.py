@@ -112,17 +112,20 @@ class Column(msgspec.Struct, tag_field="kind", frozen=True):
         """The names of its features."""
         raise NotImplementedError
 
+    def width(self) -> int:
+        return len(self.features())
+
     def summary(self) -> str:
         """Its name and size, for the report."""
-        return f"{self.name} ({len(self.features()):,})"
+        return f"{self.name} ({self.width():,})"
 
     def groups(self) -> dict[str, int]:
         """The parts that are explained and ranked as one, with the number of features in each."""
-        return {self.name: len(self.features())}
+        return {self.name: self.width()}
 
     def units(self) -> tuple[Array, Array]:
         """The center and scale of each feature x: its value in the data's units is center + scale · x."""
-        width = len(self.features())
+        width = self.width()
         return np.zeros(width), np.ones(width)
 
     def one_hots(self) -> list[OneHot]:
@@ -130,7 +133,7 @@ class Column(msgspec.Struct, tag_field="kind", frozen=True):
 
     def one_hot_shares(self) -> Array:
         """For one-hot features, the share of the training rows that set each. For the others, 0."""
-        shares = np.zeros(len(self.features()))
+        shares = np.zeros(self.width())
         for run in self.one_hots():
             shares[run.features] = run.shares
         return shares

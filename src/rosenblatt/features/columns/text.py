@@ -95,6 +95,9 @@ class Text(Column, tag="text", frozen=True):
     def features(self) -> list[str]:
         return [_feature_name(self.name, term) for term in self.terms]
 
+    def width(self) -> int:
+        return len(self.terms)
+
     def fragments(self) -> list[int]:
         """The indices of the terms that are fragments of words."""
         return [index for index, term in enumerate(self.terms) if term.startswith(FRAGMENT)]

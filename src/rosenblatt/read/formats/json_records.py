@@ -2,11 +2,13 @@
 
 import json
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from rosenblatt.base.limits import LONGEST_LINE, MOSTLY_EMPTY, mostly_empty
 from rosenblatt.base.spellings import name_key
@@ -21,6 +23,14 @@ OTHER_SHAPE = 'this shape of JSON is not read. Give one object for each row, as 
 _OBJECT = re.compile(r'[\s\[]*\{\s*"')
 _PRETTY_OBJECT = re.compile(r'^[ \t\[]*\{\n\s*"[^"\n]+" ?:', re.MULTILINE)
 _SPACE = re.compile(r"\s*")
+PARTS_KEPT = 4  # each of about a batch
+
+
+class Parsed(NamedTuple):
+    """A part of the file: its records, each with its number, and the numbers of its blank lines."""
+
+    records: list[tuple[int, Record]]
+    blank: list[int]
 
 
 def is_json(start: str, options: ReadOptions) -> bool:
@@ -39,9 +49,18 @@ def is_json_lines(first_line: str) -> bool:
 
 def read_json(text: Text, options: ReadOptions) -> Table:
     by_line = is_json_lines(next(numbered_lines(text, options))[1])
-    records = _line_records if by_line else _objects
     origin = text.origin = text.origin.sniffed("line" if by_line else "row", decimal_point=True)
-    keys = _keys(records(text, options), options, origin)
+    parse = partial(_parsed_lines if by_line else _parsed_objects, text, options)
+    # The keys must be known before the first batch. A file that is small enough is still parsed only once.
+    kept: list[Parsed] | None = [] if options.kept and not origin.is_paused else None
+
+    def every_record() -> Iterator[Record]:
+        nonlocal kept
+        for parsed in parse():
+            kept = None if kept is None or len(kept) >= PARTS_KEPT else [*kept, parsed]
+            yield from (record for _, record in parsed.records)
+
+    keys = _keys(every_record(), options, origin)
     # JSON leaves out the keys that have no value, so a few rows may lack one that the model reads.
     present = set(map(name_key, keys))
     absent = [name for name in options.needed if name_key(name) not in present]
@@ -62,17 +81,13 @@ def read_json(text: Text, options: ReadOptions) -> Table:
 
     def batches(numeric: Collection[str]) -> Iterator[Batch]:
         length = batch_length(len(keys))
-        if not by_line:
-            objects = _objects(text, options)
-            while len(part_of_array := batch(islice(objects, length))):
-                yield part_of_array
-            return
-        # Each chunk is yielded before the next is read, because reading from a pipe may block.
-        for first, chunk in chunks(text, options):
-            lines = chunk.removesuffix("\n").split("\n")
-            for start in range(0, len(lines), length):
-                part, at = "\n".join(lines[start : start + length]) + "\n", first + start
-                yield batch(_records_in_chunk(part, at, origin), blank_lines(part, at))
+        # Each part is yielded before the next is read, because reading from a pipe may block.
+        for records, blank in parse() if kept is None else kept:
+            for start in range(0, max(1, len(records)), length):
+                rest = records[start + length : start + length + 1]
+                due = bisect(blank, rest[0][0]) if rest else len(blank)
+                yield batch(records[start : start + length], blank[:due])
+                blank = blank[due:]
 
     return Table(origin, f"{'JSON Lines' if by_line else 'JSON'}, {text.encoding}", names, batches)
 
@@ -88,12 +103,12 @@ def _with_known_keys(
     return {spellings.get(name_key(key), key): value for key, value in record.items()} | record
 
 
-def _keys(records: Iterator[tuple[int, Record]], options: ReadOptions, origin: Origin) -> list[str]:
+def _keys(records: Iterator[Record], options: ReadOptions, origin: Origin) -> list[str]:
     """Every key in the file. The key that ends most rows comes last, since that is the label by default."""
     keys: Record = {}
     last_keys: Counter[str] = Counter()
     rows = values = 0
-    for _, record in records:
+    for record in records:
         last_key = next(reversed(record), "")
         last_keys[last_key] += 1 if record else 0
         keys.update(record)
@@ -113,9 +128,15 @@ def _keys(records: Iterator[tuple[int, Record]], options: ReadOptions, origin: O
     return [*(key for key in keys if key != last), last]
 
 
-def _line_records(text: Text, options: ReadOptions) -> Iterator[tuple[int, Record]]:
+def _parsed_lines(text: Text, options: ReadOptions) -> Iterator[Parsed]:
     for first, chunk in chunks(text, options):
-        yield from _records_in_chunk(chunk, first, text.origin)
+        yield Parsed(list(_records_in_chunk(chunk, first, text.origin)), blank_lines(chunk, first))
+
+
+def _parsed_objects(text: Text, options: ReadOptions) -> Iterator[Parsed]:
+    objects = _objects(text, options)
+    for first in objects:
+        yield Parsed([first, *islice(objects, batch_length(len(first[1]) or 1) - 1)], [])
 
 
 def _records_in_chunk(chunk: str, first: int, origin: Origin) -> Iterator[tuple[int, Record]]:
