@@ -16,23 +16,12 @@ import pytest
 import rosenblatt
 
 ROOT = Path(__file__).parent.parent
+DOCUMENTS = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("benchmarks/*.md")])
+EXAMPLE = re.compile(r"```(sh|python)\n(.*?)```(?:\s*```text\n(.*?)```)?", re.DOTALL)
 PAGES = [
-    *sorted(ROOT.glob("README*.md")),
-    *(
-        ROOT / "docs" / name
-        for name in [
-            "api.md",
-            "beyond.md",
-            "commands.md",
-            "play.md",
-            "proofs.md",
-            "rules.md",
-            "scikit-learn.md",
-            "serving.md",
-            "tagging.md",
-            "tour.md",
-        ]
-    ),
+    page
+    for page in sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
+    if EXAMPLE.search(page.read_text(encoding="utf-8"))
 ]
 
 
@@ -66,8 +55,11 @@ def run_python(code, names):
 
 
 def run_page(text, cli):
-    """Run a page's examples in order. A text block straight after an sh block is what its commands print."""
-    blocks = re.findall(r"```(sh|python)\n(.*?)```(?:\s*```text\n(.*?)```)?", text, re.DOTALL)
+    """Run a page's examples in order. A text block straight after an sh block is what its commands print.
+
+    An example that needs a cluster is marked `py`, and is not run.
+    """
+    blocks = EXAMPLE.findall(text)
     assert blocks
     names = {}
     for language, code, shown in blocks:
@@ -104,7 +96,8 @@ def test_a_wrong_result_on_a_page_is_caught(page, cli):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["README.md", "README.ja.md"])
-def test_the_readme_example_can_be_redirected_under_cp932(name):
+def test_the_readme_example_can_be_redirected_under_cp932(name, folder):
+    rosenblatt.train_tagger("names", out="names.json")
     code = "".join(re.findall(r"```python\n(.*?)```", (ROOT / name).read_text(encoding="utf-8"), re.DOTALL))
     environment = os.environ | {"PYTHONIOENCODING": "cp932"}
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, env=environment)
@@ -112,21 +105,31 @@ def test_the_readme_example_can_be_redirected_under_cp932(name):
     assert run.returncode == 0
 
 
-@pytest.mark.parametrize("page", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [*DOCUMENTS, *sorted(ROOT.glob("examples/*.ipynb"))], ids=lambda page: str(page.relative_to(ROOT))
+)
 def test_links_lead_somewhere(page):
-    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text(encoding="utf-8")):
-        target = page.parent / name if name else page
-        assert target.exists(), name
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+    links = re.findall(r'(?:\]\(|src=")(?!http)([^)"#]*)#?([^)"]*)', page.read_text(encoding="utf-8"))
+    assert [link for link in links if not leads_somewhere(page, *link)] == []
 
 
-@pytest.mark.parametrize("name", ["README.md", "README.ja.md", "docs/README.md"])
-def test_each_front_page_links_to_every_page(name):
-    front = ROOT / name
-    linked = {front.parent / link for link in re.findall(r"\]\(([^)#]+)", front.read_text(encoding="utf-8"))}
-    assert set(ROOT.glob("docs/*.md")) - linked - {front} == set()
+def leads_somewhere(page, name, anchor):
+    target = page.parent / name if name else page
+    if not (anchor and target.exists()):
+        return target.exists()
+    headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+    return anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+
+
+def test_the_pages_that_the_code_names_exist():
+    code = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("src/**/*.py"))
+    assert [name for name in re.findall(r"docs/[\w-]+\.md", code) if not (ROOT / name).exists()] == []
+
+
+@pytest.mark.parametrize("name", ["README.md", "README.ja.md"])
+def test_each_readme_links_to_every_page(name):
+    links = re.findall(r"\]\(([^)#]+)", (ROOT / name).read_text(encoding="utf-8"))
+    assert set(ROOT.glob("docs/*.md")) - {ROOT / link for link in links} == set()
 
 
 def test_every_option_is_in_the_reference(cli):

@@ -1,6 +1,6 @@
 """How one cell becomes a value: a number, a date, a time or a category's key.
 
-This file needs only the standard library. `docs/values.md` states its rules.
+This file needs only the standard library. `docs/data.md` states its rules.
 """
 
 import math

@@ -52,7 +52,7 @@ class TrainingTable(msgspec.Struct):
 
 
 class ModelFile(msgspec.Struct, kw_only=True):
-    """The keys of the file, in order. `docs/models.md` says what each holds."""
+    """The keys of the file, in order. `docs/serving.md` says what each holds."""
 
     format: str = TABLE_FORMAT
     version: int = VERSION

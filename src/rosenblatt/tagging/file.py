@@ -41,7 +41,7 @@ class Template(msgspec.Struct):
 
 
 class TaggerFile(msgspec.Struct, kw_only=True):
-    """The keys of the file, in order. `docs/models.md` says what each holds."""
+    """The keys of the file, in order. `docs/tagging.md` says what each holds."""
 
     format: str = TAGGER_FORMAT
     version: int = VERSION
