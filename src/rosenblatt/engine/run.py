@@ -150,7 +150,9 @@ class Run:
         t = targets(self.labels, len(model.biases))
         scores = require_finite(model.scores(self.X), self.X)
         if self.rule.joint:
-            leads = scores[t][:, None] - np.where(t, -np.inf, scores).max(axis=1, keepdims=True)
+            own = np.arange(len(scores)), self.labels
+            own_scores, scores[own] = scores[own], -np.inf
+            leads = (own_scores - scores.max(axis=1))[:, None]
             # No lead can have larger terms than this model has.
             sizes = Linear(2 * abs(model.weights).max(axis=0)[None], 2 * abs(model.biases).max(keepdims=True))
             _zero_near_ties(leads, sizes, self.X)
