@@ -7,6 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
+from operator import itemgetter
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 import msgspec
@@ -189,11 +190,12 @@ class TextCell(CellEncoder):
         if (cell := self.cell(value)) is None:
             self.warn(EMPTY_CELL)
             return
-        counts = Counter(text_terms(cell_text(cell), self.notation))
-        weights: RowFeatures = dict(filter(None, map(self.terms.get, counts)))
-        for term, times in counts.items():
-            if times > 1 and (known := self.terms.get(term)):
-                weights[known[0]] *= 1 + math.log(times)
+        found = list(filter(None, map(self.terms.get, text_terms(cell_text(cell), self.notation))))
+        weights: RowFeatures = dict(found)
+        if len(weights) < len(found):
+            for index, times in Counter(map(itemgetter(0), found)).items():
+                if times > 1:
+                    weights[index] *= 1 + math.log(times)
         if not (length := math.hypot(*weights.values())):
             self.warn("a text had no word that the model knows")
         for index, weight in weights.items():
