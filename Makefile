@@ -17,10 +17,12 @@ lint: .venv/installed-test
 	$(BIN)/lint-imports
 
 quick: .venv/installed-test
-	$(BIN)/pytest -n auto -m "not slow"
+	$(BIN)/pytest -n auto --dist worksteal -m "not slow"
 
+# Many tests start the command, which would compile the source each time where Python may not save bytecode.
 test: lint
-	$(BIN)/pytest -n auto
+	$(BIN)/python -m compileall -q src
+	$(BIN)/pytest -n auto --dist worksteal
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
