@@ -102,9 +102,10 @@ def test_names_stay_text_and_japanese_has_glyphs(tmp_path, shape):
 
 @pytest.mark.parametrize("shape", [2, (2,), (1, 2, 1), (-1, -2), (1.0, 2.0), "12", (3, 3)])
 def test_a_bad_shape_is_refused_and_leaves_no_figure(shape):
+    open_before = plt.get_fignums()
     with pytest.raises(InputError, match="shape"):
         plot_weights(Neuron().fit(G, AND), shape)
-    assert plt.get_fignums() == []
+    assert plt.get_fignums() == open_before
 
 
 def test_a_model_without_weights_is_refused():
