@@ -119,15 +119,6 @@ def test_a_few_rows_of_a_file_are_learnt_as_dicts_are(tmp_path):
     assert model.partial_fit(table(200, 3)).evaluate(test).accuracy > 0.8
 
 
-def test_a_few_libsvm_rows_gain_their_features(tmp_path):
-    old, new = tmp_path / "old.svm", tmp_path / "new.svm"
-    old.write_text("".join(f"{i % 2} {1 + i % 2}:1 {10 + i % 7}:2\n" for i in range(60)))
-    new.write_text("".join(f"{i % 2} {5 + i % 2}:4 {10 + i % 7}:2\n" for i in range(6)))
-    model = train(old).partial_fit(new)
-    assert model.pipeline.encoder.features[-2:] == ["feature 5", "feature 6"]
-    assert model.evaluate(old).accuracy == model.evaluate(new).accuracy == 1
-
-
 def test_a_loop_of_single_rows_never_copies_the_model(monkeypatch):
     model = train(table(200, 0))
     monkeypatch.setattr(OnlineLearner, "_new_pipeline", None)

@@ -196,10 +196,11 @@ def test_new_rows_can_be_tested_as_the_first_were(testing):
     assert model.training["test_accuracy"] > 0.7
 
 
-def test_new_libsvm_features_are_learnt(tmp_path):
+@pytest.mark.parametrize("rows", [6, 60], ids=["as corrections", "as a batch"])
+def test_new_libsvm_features_are_learnt(tmp_path, rows):
     old, new = tmp_path / "old.svm", tmp_path / "new.svm"
     old.write_text("".join(f"{i % 2} {1 + i % 2}:1 {10 + i % 7}:2\n" for i in range(60)))
-    new.write_text("".join(f"{i % 2} {5 + i % 2}:4 {10 + i % 7}:2\n" for i in range(60)))
+    new.write_text("".join(f"{i % 2} {5 + i % 2}:4 {10 + i % 7}:2\n" for i in range(rows)))
     model = train(old).partial_fit(new)
     assert model.pipeline.encoder.features[-2:] == ["feature 5", "feature 6"]
     assert model.evaluate(old).accuracy == model.evaluate(new).accuracy == 1

@@ -16,10 +16,10 @@ MIN_MARGIN = 1e-10  # in standard units; training could never find a narrower ma
 def classes_overlap(run: Run) -> bool:
     """Whether some neuron's rows are shown to overlap. They must be dense, and in standard units."""
     rows = run.rows_with_weight()
-    each_neuron = targets(run.labels[rows], len(run.state.biases)).T
-    return _can_tell(run, len(rows)) and any(
-        _overlap(run.X[rows], t, run.rule.bias_input) for t in each_neuron
-    )
+    if not _can_tell(run, len(rows)):
+        return False
+    X, each_neuron = run.X[rows], targets(run.labels[rows], len(run.state.biases)).T
+    return any(_overlap(X, t, run.rule.bias_input) for t in each_neuron)
 
 
 @np.errstate(all="ignore")  # Extreme values only make the proof fail.

@@ -7,6 +7,7 @@ import numpy as np
 from rosenblatt.base.arrays import Array
 from rosenblatt.base.lazy import pl
 from rosenblatt.base.text import listing, number, percent
+from rosenblatt.features.columns.base import positions
 from rosenblatt.features.schema import Label
 from rosenblatt.model.metrics import Evaluation
 from rosenblatt.show.layout import Cell, Figure, Figures, Note, Part, Section, Table
@@ -117,11 +118,7 @@ def _by_class(scores: Evaluation, names: Sequence[str]) -> list[Part]:
 
 def class_numbers(labels: "pl.Series", classes: Sequence[Label]) -> Array:
     """The class of each label in `Evaluation.predictions`, or −1 for one that the model never saw."""
-    names = pl.Series(np.array(classes)).cast(pl.String)
-    numbers = labels.cast(pl.String).replace_strict(
-        names, range(len(names)), default=-1, return_dtype=pl.Int64
-    )
-    return numbers.to_numpy()
+    return positions(labels.cast(pl.String), pl.Series(np.array(classes)).cast(pl.String))
 
 
 def wrong_rows(scores: Evaluation, classes: Sequence[Label]) -> Section:
